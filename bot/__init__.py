@@ -1,0 +1,1 @@
+"""The running program: messengers, storage, delivery and the words of each reply."""

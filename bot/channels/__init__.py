@@ -1,0 +1,1 @@
+"""Messenger updates in, replies out, and nothing else."""

@@ -1,0 +1,87 @@
+"""The contract between a messenger and the durable inbox and outbox."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from skills.core.message import Message
+from skills.core.reply import Reply
+
+
+class Intake(Protocol):
+    """One channel's side of the inbox."""
+
+    async def state(self) -> dict[str, str]:
+        """All that `accept` has stored for this channel: its cursor, and whatever else it keeps."""
+
+    async def accept(self, messages: Sequence[Message], state: Mapping[str, str | None]) -> None:
+        """Commit the messages and the state together; None deletes a key.
+
+        Only then may the channel confirm them to the messenger. A message whose chat and id
+        are already known is dropped.
+        """
+
+    async def move_chat(self, old: str, new: str) -> None:
+        """Move a chat's data and permission to its new id. Harmless when repeated."""
+
+    def allows(self, sender: str, chat: str) -> bool:
+        """Whether this sender is served in this chat."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outgoing:
+    key: str
+    """Unique, and the same for every attempt to send it, across restarts too."""
+    chat: str
+    reply: Reply
+    """One of the parts that `Channel.split` made."""
+    thread: str = ""
+    reply_to: str | None = None
+    """The message to show it as a reply to. Set in groups."""
+
+
+class RetryLaterError(Exception):
+    """The messenger did not take the message this time."""
+
+    def __init__(self, cause: str, *, after: float | None = None, uncertain: bool = False) -> None:
+        super().__init__(cause)
+        self.after = after
+        """Seconds that the messenger asked to wait."""
+        self.uncertain = uncertain
+        """It may have arrived all the same, and sending it again could show it twice."""
+
+
+class UndeliverableError(Exception):
+    """The messenger will never take the message."""
+
+
+class ChatMovedError(Exception):
+    def __init__(self, new_chat: str) -> None:
+        super().__init__(new_chat)
+        self.new_chat = new_chat
+
+
+class Channel(Protocol):
+    name: str
+    """The prefix of its sender and chat ids."""
+
+    async def start(self, intake: Intake) -> None:
+        """Get ready to send. Waits out an outage; raises `SetupError` for refused credentials."""
+
+    async def receive(self) -> None:
+        """Hand updates to the intake until cancelled, waiting out every outage."""
+
+    def split(self, reply: Reply) -> list[Reply]:
+        """Parts within the messenger's size limit. Works before `start`."""
+
+    async def send(self, outgoing: Outgoing) -> str:
+        """Try once, and return the messenger's id for the message.
+
+        Raises `RetryLaterError`, `UndeliverableError` or `ChatMovedError`.
+        """
+
+    async def show_typing(self, chat: str, thread: str) -> None:
+        """Show for about five seconds that an answer is coming. Never raises."""
+
+    async def close(self) -> None:
+        """Release connections. Harmless before `start`."""

@@ -1,0 +1,1 @@
+"""The durable inbox and outbox between the channels and the assistant."""

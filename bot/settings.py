@@ -1,0 +1,139 @@
+"""The config keys, their types and their limits."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    model_validator,
+)
+
+
+def _http_url(value: str) -> str:
+    try:
+        parts = urlsplit(value)
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or re.search(r"\s", value):
+        raise ValueError("must be an address that starts with http:// or https://")
+    return value.rstrip("/")
+
+
+def _time_zone(value: str) -> str:
+    try:
+        ZoneInfo(value)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f'"{value}" is no time zone; write one like "Europe/Berlin"') from None
+    return value
+
+
+def _sender_or_chat(value: object) -> str:
+    text = str(value).strip()
+    if re.fullmatch(r"telegram:(-?[\d*]+)|matrix:(\*|@\S+:\S+|!\S+)", text):
+        return text
+    if re.fullmatch(r"-?\d+", text):
+        raise ValueError(f'{text} lacks its messenger; write "telegram:{text}"')
+    if re.fullmatch(r"[@!]\S+:\S+", text):
+        raise ValueError(f'{text} lacks its messenger; write "matrix:{text}"')
+    raise ValueError(f'"{text}" is no id like "telegram:4711" or "matrix:@anna:example.org"')
+
+
+def _one_person(value: str) -> str:
+    if "*" in value or value.startswith(("telegram:-", "matrix:!")):
+        raise ValueError(f'"{value}" is a chat or a pattern, but an admin is one person')
+    return value
+
+
+def _bot_token(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"\d+:[\w-]+", value.get_secret_value(), re.ASCII):
+        raise ValueError('must be the token from @BotFather, like "123456:ABC-def"')
+    return value
+
+
+def _header_safe(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]*", value.get_secret_value()):
+        raise ValueError("must not hold spaces, line ends or characters outside ASCII")
+    return value
+
+
+def _matrix_user(value: str) -> str:
+    if not re.fullmatch(r"@[^\s:]+:\S+", value):
+        raise ValueError('must be a full id like "@gemerkt:example.org"')
+    return value
+
+
+Url = Annotated[str, AfterValidator(_http_url)]
+Id = Annotated[str, BeforeValidator(_sender_or_chat)]
+Token = Annotated[SecretStr, AfterValidator(_header_safe)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class AccessSettings(Section):
+    admins: list[Annotated[Id, AfterValidator(_one_person)]] = []
+    allow: list[Id] = []
+
+
+class TelegramSettings(Section):
+    token: Annotated[SecretStr, AfterValidator(_bot_token)]
+    base_url: Url = "https://api.telegram.org"
+
+
+class MatrixSettings(Section):
+    homeserver: Url
+    user: Annotated[str, AfterValidator(_matrix_user)]
+    password: SecretStr | None = None
+    access_token: Token | None = None
+
+    @model_validator(mode="after")
+    def _has_credentials(self) -> Self:
+        if not (self.password or self.access_token):
+            raise ValueError("needs matrix.password or matrix.access_token")
+        return self
+
+
+class LlmSettings(Section):
+    base_url: Url
+    model: str = Field(min_length=1)
+    api_key: Token | None = None
+    timeout: float = Field(default=20, gt=0, le=600)
+    """Seconds for one message, retries included."""
+
+
+class LearningSettings(Section):
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    error_budget: float = Field(default=0.05, ge=0, le=0.5)
+    names_file: Path | None = None
+    names_columns: list[str] = []
+
+
+class KnowledgeSettings(Section):
+    folder: Path | None = None
+
+
+class Settings(Section):
+    language: Literal["de", "en"] = "de"
+    timezone: Annotated[str, AfterValidator(_time_zone)] = "Europe/Berlin"
+    access: AccessSettings = AccessSettings()
+    telegram: TelegramSettings | None = None
+    matrix: MatrixSettings | None = None
+    llm: LlmSettings | None = None
+    learning: LearningSettings = LearningSettings()
+    knowledge: KnowledgeSettings = KnowledgeSettings()
+
+    def secrets(self) -> list[str]:
+        """Every value that must stay out of the log."""
+        sections = filter(None, (self.telegram, self.matrix, self.llm))
+        values = (value for section in sections for _, value in section)
+        return [v.get_secret_value() for v in values if isinstance(v, SecretStr) and v]

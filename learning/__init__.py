@@ -1,0 +1,1 @@
+"""What the bot learns and how it routes a message. Knows no messenger."""

@@ -1,0 +1,1 @@
+"""What the bot can do. Knows neither messenger nor router."""

@@ -1,0 +1,1 @@
+"""The skill contract and the types that every layer shares."""

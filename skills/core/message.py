@@ -1,0 +1,69 @@
+"""What somebody sent, in the same shape for every channel."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from skills.core.text import storable
+
+MAX_TEXT_LENGTH = 16_000
+
+
+class Attachment(StrEnum):
+    """What a message carried instead of, or beside, its text."""
+
+    PHOTO = "photo"
+    STICKER = "sticker"
+    VOICE = "voice"
+    OTHER = "other"
+    UNDECRYPTABLE = "undecryptable"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """One message, button press or reaction.
+
+    Senders and chats carry their channel: `telegram:4711`, `matrix:@anna:example.org`.
+    """
+
+    chat: str
+    sender: str
+    text: str
+    """As typed, or the caption, less the mention that addressed the bot."""
+    at: datetime
+    """When it was written, by the messenger's clock."""
+    id: str = ""
+    """The messenger's id for it, unique within the chat."""
+    thread: str = ""
+    group: bool = False
+    addressed: bool = True
+    """False for talk in a group that neither mentions the bot nor replies to it."""
+    attachment: Attachment | None = None
+    forwarded: bool = False
+    anonymous: bool = False
+    """Sent in the name of a group or channel, so not by a person."""
+    reply_to: str | None = None
+    """The id of the message that it replies or reacts to."""
+    quoted: str | None = None
+    """The text of the message that it replies to."""
+    pressed: bool = False
+    """A button or a reaction; `text` is then the answer that it stands for."""
+    question: str | None = None
+    """The bot's question that it refers to: from a button, or looked up from `reply_to`."""
+    request: str | None = None
+    """The request whose answer it replies to, looked up from `reply_to`."""
+    received: datetime | None = None
+    """When it reached the inbox, by this machine's clock."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", storable(self.text))
+        if self.quoted is not None:
+            object.__setattr__(self, "quoted", storable(self.quoted))
+
+    @property
+    def channel(self) -> str:
+        return channel_of(self.chat)
+
+
+def channel_of(sender_or_chat: str) -> str:
+    return sender_or_chat.partition(":")[0]

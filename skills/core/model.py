@@ -1,0 +1,29 @@
+"""What the lower layers need from a language model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    calls: int = 0
+    """Requests sent, retries included."""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    data: Mapping[str, Any] | None
+    """The first JSON object of the answer, not yet validated; None after any failure."""
+    usage: Usage = Usage()
+    alert: str | None = None
+    """A fault that only an admin can mend, such as `HTTP 401`. Set once for each outage."""
+
+
+class LanguageModel(Protocol):
+    async def complete_json(
+        self, instructions: str, content: str, schema: Mapping[str, Any]
+    ) -> Completion:
+        """Never raises, and returns within its deadline."""

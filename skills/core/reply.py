@@ -1,0 +1,103 @@
+"""What the bot says: styled spans rather than markup, so that users' text stays text."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    text: str
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """Styled text. Lines end in `\\n`, inside the spans."""
+
+    spans: tuple[Span, ...] = ()
+
+    @classmethod
+    def of(cls, value: "Text | str") -> "Text":
+        return value if isinstance(value, Text) else cls((Span(value),) if value else ())
+
+    @classmethod
+    def join(cls, parts: Iterable["Text | str"], separator: str = "\n") -> "Text":
+        spans: list[Span] = []
+        for part in filter(None, map(cls.of, parts)):
+            if spans and separator:
+                spans.append(Span(separator))
+            spans.extend(part.spans)
+        return cls(tuple(spans))
+
+    @classmethod
+    def bullets(cls, items: Iterable["Text | str"]) -> "Text":
+        return cls.join(cls.join(("•", item), " ") for item in items)
+
+    @property
+    def plain(self) -> str:
+        return "".join(span.text for span in self.spans)
+
+    def __bool__(self) -> bool:
+        return bool(self.spans)
+
+    def cut(self, start: int, end: int) -> "Text":
+        """The characters from `start` to `end`, in their styles."""
+        spans = []
+        offset = 0
+        for span in self.spans:
+            if piece := span.text[max(start - offset, 0) : max(end - offset, 0)]:
+                spans.append(replace(span, text=piece))
+            offset += len(span.text)
+        return Text(tuple(spans))
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    label: str
+    answer: str
+    """What a press says: `1`, `2`, ..., `yes`, `no`, `others`, `none` or `cancel`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """The text always stands alone: a channel without buttons just leaves them out."""
+
+    text: Text
+    buttons: tuple[Button, ...] = ()
+    question: str | None = None
+    """The id of the question that it asks; 16 ASCII characters."""
+
+    def split(self, fits: Callable[[Text], bool]) -> list["Reply"]:
+        """Parts that each fit, cut at line ends where possible. The last one has the buttons."""
+        parts = []
+        rest = self.text
+        while not fits(rest):
+            end = _natural_end(rest.plain, _longest_fitting(rest, fits))
+            parts.append(rest.cut(0, end))
+            rest = rest.cut(end, len(rest.plain))
+        # Messengers refuse a message of white space.
+        *leading, last = [part for part in (*parts, rest) if part.plain.strip()] or [rest]
+        return [Reply(part, question=self.question) for part in leading] + [
+            replace(self, text=last)
+        ]
+
+
+def _longest_fitting(text: Text, fits: Callable[[Text], bool]) -> int:
+    low, high = 1, len(text.plain)
+    while low < high:
+        middle = (low + high + 1) // 2
+        if fits(text.cut(0, middle)):
+            low = middle
+        else:
+            high = middle - 1
+    return low
+
+
+def _natural_end(plain: str, limit: int) -> int:
+    for separator in "\n ":
+        position = plain.rfind(separator, 0, limit)
+        if position > 0:
+            return position + 1
+    return limit

@@ -1,0 +1,60 @@
+"""Words of a text, and the spelling in which two of them are compared."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import regex
+
+# `12,50` and `7:30` are one number. Marks belong to their letter, in every script.
+_WORD = regex.compile(
+    r"(?P<number>\d++(?:[.,:]\d++)*+(?![\p{L}\p{N}]))"
+    r"|(?P<clitic>(?<=[\p{L}\p{M}])['’´`][sS](?![\p{L}\p{N}]))"
+    r"|[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['’](?![sS](?![\p{L}\p{N}]))(?=\p{L}))*+"
+)
+_SURROGATE = regex.compile(r"[\ud800-\udfff]")
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": "", "’": ""})
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    """As typed, but for `'s`, which is spelled out as `es`."""
+    folded: str
+    start: int
+    end: int
+    is_number: bool = False
+
+
+def fold(text: str) -> str:
+    """One spelling for upper and lower case, composed and decomposed, ü and ue, ß and ss."""
+    lowered = unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFC", lowered).translate(_SPELLED_OUT)
+
+
+def words_of(text: str) -> list[Word]:
+    """The words and numbers of a text, without punctuation and emoji."""
+    words = []
+    for match in _WORD.finditer(text):
+        typed = "es" if match["clitic"] else match[0]
+        words.append(Word(typed, fold(typed), *match.span(), is_number=bool(match["number"])))
+    return words
+
+
+def phrase_of(words: Iterable[Word]) -> str:
+    return " ".join(word.folded for word in words)
+
+
+def is_question(text: str) -> bool:
+    return any(mark in text for mark in "?？؟")
+
+
+def shorten(text: str, limit: int = 80) -> str:
+    """The text on one line, at most `limit` characters long."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def storable(text: str) -> str:
+    """JSON can carry half a surrogate pair; UTF-8, and so SQLite, cannot."""
+    return _SURROGATE.sub("\ufffd", text)

@@ -44,7 +44,8 @@ def _sender_or_chat(value: object) -> str:
         raise ValueError(f'{text} lacks its messenger; write "telegram:{text}"')
     if re.fullmatch(r"[@!]\S+:\S+", text):
         raise ValueError(f'{text} lacks its messenger; write "matrix:{text}"')
-    raise ValueError(f'"{text}" is no id like "telegram:4711" or "matrix:@anna:example.org"')
+    # Not quoted back: it may be a token pasted in the wrong place.
+    raise ValueError('must be an id like "telegram:4711" or "matrix:@anna:example.org"')
 
 
 def _one_person(value: str) -> str:
@@ -71,13 +72,20 @@ def _matrix_user(value: str) -> str:
     return value
 
 
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number, not true or false")
+    return value
+
+
+Number = Annotated[float, BeforeValidator(_not_boolean)]
 Url = Annotated[str, AfterValidator(_http_url)]
 Id = Annotated[str, BeforeValidator(_sender_or_chat)]
 Token = Annotated[SecretStr, AfterValidator(_header_safe)]
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
 class AccessSettings(Section):
@@ -107,13 +115,15 @@ class LlmSettings(Section):
     base_url: Url
     model: str = Field(min_length=1)
     api_key: Token | None = None
-    timeout: float = Field(default=20, gt=0, le=600)
+    timeout: Number = Field(default=20, gt=0, le=600)
     """Seconds for one message, retries included."""
 
 
 class LearningSettings(Section):
-    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    error_budget: float = Field(default=0.05, ge=0, le=0.5)
+    encoder: str = Field(
+        default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1
+    )
+    error_budget: Number = Field(default=0.05, ge=0, le=0.5)
     names_file: Path | None = None
     names_columns: list[str] = []
 

@@ -1,0 +1,109 @@
+"""A scripted OpenAI-compatible endpoint on loopback. It says what a test queued, in order.
+
+    async with ScriptedLlm() as llm:
+        llm.fail(503)
+        llm.answer({"skill": "notes.search"})
+        ...  # point the bot at llm.base_url, then look at llm.requests
+
+With nothing queued, it answers with `llm.default`, which at first is prose without JSON.
+"""
+
+import asyncio
+import json
+from collections import deque
+from dataclasses import dataclass
+
+from aiohttp import web
+
+
+@dataclass(frozen=True)
+class Request:
+    body: dict
+    headers: dict
+    """By lower-case name."""
+
+    @property
+    def prompt(self):
+        return "\n".join(message["content"] for message in self.body["messages"])
+
+
+class ScriptedLlm:
+    def __init__(self):
+        self.base_url = None
+        self.requests = []
+        self.default = "I have no idea."
+        self.hanging = asyncio.Event()
+        """Set once a request has run into `hang`."""
+        self._script = deque()
+        self._closing = asyncio.Event()
+
+    async def __aenter__(self):
+        app = web.Application()
+        app.router.add_post("/v1/chat/completions", self._handle)
+        self._runner = web.AppRunner(app, access_log=None)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self.base_url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/v1"
+        return self
+
+    async def __aexit__(self, *_):
+        self._closing.set()
+        await self._runner.cleanup()
+
+    def answer(self, content, *, finish_reason="stop", times=1):
+        """A dict is sent as JSON text, anything else as it is. Uses 100 + 10 tokens."""
+        self.respond(_completion(content, finish_reason), times=times)
+
+    def fail(self, status, message="Scripted fault", *, headers=None, times=1, **fields):
+        """An error as OpenAI words it; `fields` are such as `code` and `param`."""
+        body = {"error": {"message": message, **fields}}
+        self.respond(body, status=status, headers=headers, times=times)
+
+    def respond(self, body, *, status=200, headers=None, times=1):
+        """Any body: a string as HTML, anything else as JSON."""
+
+        async def step(_):
+            if isinstance(body, str):
+                return web.Response(
+                    text=body, content_type="text/html", status=status, headers=headers
+                )
+            return web.json_response(body, status=status, headers=headers)
+
+        self._script.extend([step] * times)
+
+    def hang(self, *, times=1):
+        """No response for as long as the endpoint runs."""
+
+        async def step(_):
+            self.hanging.set()
+            await self._closing.wait()
+            return web.Response(status=503)
+
+        self._script.extend([step] * times)
+
+    def disconnect(self, *, times=1):
+        async def step(request):
+            request.transport.close()
+            return web.Response()
+
+        self._script.extend([step] * times)
+
+    async def _handle(self, request):
+        headers = {name.lower(): value for name, value in request.headers.items()}
+        self.requests.append(Request(await request.json(), headers))
+        if self._script:
+            return await self._script.popleft()(request)
+        return web.json_response(_completion(self.default, "stop"))
+
+
+def _completion(content, finish_reason):
+    text = json.dumps(content, ensure_ascii=False) if isinstance(content, dict) else content
+    message = {"role": "assistant", "content": text}
+    return {
+        "id": "scripted",
+        "object": "chat.completion",
+        "created": 0,
+        "model": "scripted",
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110},
+    }

@@ -218,6 +218,8 @@ def _explain_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
         return f"not valid TOML: {error}"
     if "overwrite" in str(error):
         hint = "it is set twice"
+    elif "\N{NO-BREAK SPACE}" in line:
+        hint = "the line holds a no-break space; type its spaces again"
     elif "\\" in line:
         hint = "put a value with a backslash in 'single quotes'"
     else:

@@ -3,10 +3,13 @@
 import json
 import logging
 import re
+import sys
 from collections.abc import Sequence
+from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
-from urllib.parse import quote, quote_plus
+from types import TracebackType
+from urllib.parse import quote_plus
 
 from bot.errors import SetupError
 
@@ -22,7 +25,7 @@ _LIBRARY_LEVELS = {
     "httpx2": logging.WARNING,
     "openai": logging.WARNING,
     "peewee": logging.WARNING,
-    # These two quote a whole event when they warn that they cannot parse it.
+    # These two quote a whole event or response when they cannot parse it.
     "nio": logging.CRITICAL + 1,
     "telegram": logging.CRITICAL + 1,
 }
@@ -33,10 +36,9 @@ class _RedactingFormatter(logging.Formatter):
 
     def __init__(self, secrets: Sequence[str]) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
-        spellings = {spelling for secret in secrets if secret for spelling in _spellings(secret)}
         # Longest first: one secret may begin with another.
-        ordered = sorted(spellings, key=len, reverse=True)
-        self._secrets = re.compile("|".join(map(re.escape, ordered)) or "(?!)", re.IGNORECASE)
+        ordered = sorted(filter(None, secrets), key=len, reverse=True)
+        self._secrets = re.compile("|".join(map(_pattern, ordered)) or "(?!)")
 
     def format(self, record: logging.LogRecord) -> str:
         try:
@@ -44,19 +46,23 @@ class _RedactingFormatter(logging.Formatter):
         except (TypeError, ValueError, KeyError):
             # Left to itself, logging would print the arguments unredacted.
             text = f"Malformed log call at {record.pathname}:{record.lineno}"
+        return self.redact(text)
+
+    def redact(self, text: str) -> str:
         return self._secrets.sub("[redacted]", text)
 
 
-def _spellings(secret: str) -> set[str]:
-    return {
-        secret,
-        quote(secret),
-        quote(secret, safe=""),
-        quote_plus(secret),
-        repr(secret)[1:-1],
-        repr(secret.encode())[2:-1],
-        json.dumps(secret)[1:-1],
-    }
+def _pattern(secret: str) -> str:
+    """Character by character, since every URL encoder leaves other ones as they are."""
+    return "".join(map(_spellings, secret))
+
+
+def _spellings(character: str) -> str:
+    raw = character.encode(errors="surrogateescape")
+    percent = "".join(f"%{byte:02X}" for byte in raw)
+    spellings = {character, percent, percent.lower(), quote_plus(raw)}
+    spellings |= {json.dumps(character)[1:-1], repr(raw)[2:-1], character.replace("'", r"\'")}
+    return f"(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})"
 
 
 def configure(
@@ -64,11 +70,32 @@ def configure(
 ) -> None:
     """Sends the log to standard error, or to `file`. A later call replaces an earlier one."""
     handler = _file_handler(file) if file else logging.StreamHandler()
-    handler.setFormatter(_RedactingFormatter(secrets))
+    formatter = _RedactingFormatter(secrets)
+    handler.setFormatter(formatter)
+    # The levels below are not enough: OPENAI_LOG resets one when the SDK is imported.
+    handler.addFilter(_is_no_chatter)
     logging.basicConfig(level=level, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    sys.excepthook = partial(_report_crash, formatter, file)
     for name, floor in _LIBRARY_LEVELS.items():
         logging.getLogger(name).setLevel(max(level, floor))
+
+
+def _report_crash(
+    formatter: _RedactingFormatter,
+    file: Path | None,
+    kind: type[BaseException],
+    error: BaseException,
+    traceback: TracebackType | None,
+) -> None:
+    """Python's own report would go past the redaction."""
+    logging.getLogger(__name__).critical("Crashed", exc_info=(kind, error, traceback))
+    if file:
+        print(formatter.redact(f"Crashed: {error!r}. See {file}"), file=sys.stderr)
+
+
+def _is_no_chatter(record: logging.LogRecord) -> bool:
+    return record.levelno >= _LIBRARY_LEVELS.get(record.name.partition(".")[0], logging.NOTSET)
 
 
 def _file_handler(file: Path) -> logging.Handler:

@@ -37,14 +37,18 @@ class Row:
 
 
 def read_rows(path: Path) -> list[Row]:
-    """Every row that is not empty, a header included."""
+    """Titles and headers included; empty rows, and empty columns at the right, left out."""
     try:
         text = re.sub(r"\r\n?", "\n", decode(_read_bytes(path)))
+        text = text.replace("\N{NO-BREAK SPACE}", " ")
         if declared := _SEP_LINE.match(text):
-            return list(_rows(text[declared.end() :], declared[1]))
-        return list(_rows(text, _delimiter(text)))
+            rows = list(_rows(text[declared.end() :], declared[1]))
+        else:
+            rows = list(_rows(text, _delimiter(text)))
     except TableError as error:
         raise TableError(f"{path}: {error}") from None
+    width = max((n for row in rows for n, cell in enumerate(row.cells, 1) if cell), default=0)
+    return [Row(row.line, row.cells[:width]) for row in rows]
 
 
 def decode(data: bytes) -> str:

@@ -1,0 +1,25 @@
+FROM python:3.11-slim AS build
+RUN pip install --no-cache-dir uv==0.13.15
+ENV UV_PROJECT_ENVIRONMENT=/opt/gemerkt UV_COMPILE_BYTECODE=1 UV_PYTHON_DOWNLOADS=never
+WORKDIR /src
+
+# Dependencies first, so that a change to the code keeps their layer.
+COPY pyproject.toml uv.lock ./
+RUN uv sync --locked --no-dev --no-install-project
+COPY README.md LICENSE ./
+COPY bot bot
+COPY learning learning
+COPY skills skills
+RUN uv sync --locked --no-dev --no-editable
+
+
+FROM python:3.11-slim
+RUN useradd --uid 10001 --create-home gemerkt && install -d -o gemerkt -g gemerkt -m 700 /data
+COPY --from=build /opt/gemerkt /opt/gemerkt
+ENV PATH=/opt/gemerkt/bin:$PATH GEMERKT_DATA=/data PYTHONUNBUFFERED=1
+# A config.toml mounted here is found; without one, the environment is the config.
+WORKDIR /config
+USER 10001
+VOLUME /data
+ENTRYPOINT ["gemerkt"]
+CMD ["run"]

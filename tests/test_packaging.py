@@ -1,0 +1,132 @@
+"""Each way to install gives a command that works from a stranger's folder."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from uv import find_uv_bin
+
+from tests.support.program import clean_environment
+
+ROOT = Path(__file__).parent.parent
+UV = find_uv_bin()
+
+
+def run(*command, cwd, stdin="", **variables):
+    # A git hook's or a test runner's variables would point the tools back at this checkout.
+    inherited = re.compile(r"GIT_(DIR|INDEX_FILE|WORK_TREE)|PYTHONPATH|VIRTUAL_ENV")
+    environment = {k: v for k, v in clean_environment().items() if not inherited.fullmatch(k)}
+    result = subprocess.run(
+        command,
+        cwd=cwd,
+        env=environment | variables,
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=600,
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """A repository of the working tree's files, committed or not."""
+    folder = tmp_path_factory.mktemp("checkout")
+    author = ("-c", "user.name=Test", "-c", "user.email=test@example.org")
+    run("git", "init", cwd=folder)
+    run("git", f"--git-dir={folder / '.git'}", f"--work-tree={ROOT}", "add", ".", cwd=ROOT)
+    run("git", *author, "commit", "--no-gpg-sign", "--no-verify", "-m", "Snapshot", cwd=folder)
+    run("git", "checkout", "--", ".", cwd=folder)
+    return folder
+
+
+def install(requirement, checkout, folder):
+    """With the locked versions, which are already in uv's cache."""
+    pins, environment = folder / "pins.txt", folder / "environment"
+    run(UV, "export", "--frozen", "--no-emit-project", "--no-hashes", "-o", pins, cwd=checkout)
+    run(UV, "venv", "--python", sys.executable, environment, cwd=folder)
+    run(UV, "pip", "install", "--python", environment, "-c", pins, requirement, cwd=folder)
+    return environment / "bin" / "gemerkt"
+
+
+def save_a_note(gemerkt, folder):
+    elsewhere = folder / "elsewhere"
+    (elsewhere / "skills").mkdir(parents=True)
+    for decoy in ("bot.py", "skills/__init__.py"):
+        (elsewhere / decoy).write_text(f"raise SystemExit('the wrong {decoy} was imported')\n")
+    (elsewhere / "config.toml").touch()
+    output = run(
+        *(gemerkt, "chat", "--json", "--data", folder / "data"),
+        cwd=elsewhere,
+        stdin='{"text": "notiz: Milch kaufen"}\n',
+        GEMERKT_LEARNING__ENCODER="none",
+    )
+    reply = json.loads(output)
+    return reply["status"], reply["skill"]
+
+
+def test_the_wheel_runs(checkout, tmp_path):
+    run(UV, "build", "--python", sys.executable, "--out-dir", tmp_path / "dist", cwd=checkout)
+    [wheel] = (tmp_path / "dist").glob("*.whl")
+    assert save_a_note(install(wheel, checkout, tmp_path), tmp_path) == ("done", "notes.add")
+
+
+def test_an_install_from_git_runs(checkout, tmp_path):
+    gemerkt = install(f"gemerkt @ git+{checkout.as_uri()}", checkout, tmp_path)
+    assert save_a_note(gemerkt, tmp_path) == ("done", "notes.add")
+
+
+def dockerfile_stages():
+    """Each stage as a list of (instruction, argument)."""
+    text = (ROOT / "Dockerfile").read_text(encoding="utf-8").replace("\\\n", " ")
+    stages = re.split(r"^FROM .*", text, flags=re.MULTILINE)[1:]
+    return [re.findall(r"^([A-Z]+) (.*)", stage, re.MULTILINE) for stage in stages]
+
+
+def replay(stage, context, root):
+    """Runs a stage with `root` for "/". Of its commands only uv's run: the rest change the host."""
+    allowed = re.findall(r"^!(.*)", (context / ".dockerignore").read_text(), re.MULTILINE)
+    folder, variables = root, {}
+    for instruction, argument in stage:
+        words = shlex.split(argument)
+        if instruction == "WORKDIR":
+            folder = root / argument.lstrip("/")
+            folder.mkdir(parents=True)
+        elif instruction == "ENV":
+            variables |= dict(word.replace("=/", f"={root}/").split("=", 1) for word in words)
+        elif instruction == "COPY":
+            for source in words[:-1]:
+                assert source in allowed, f".dockerignore hides {source}"
+                copy = shutil.copytree if (context / source).is_dir() else shutil.copy
+                copy(context / source, folder / words[-1])
+        elif instruction == "RUN" and words[0] == "uv":
+            # Compiling every dependency would take longer than all the rest.
+            overrides = {"UV_PYTHON": sys.executable, "UV_COMPILE_BYTECODE": "0"}
+            run(UV, *words[1:], cwd=folder, **variables | overrides)
+
+
+def test_what_the_dockerfile_builds_runs_without_its_sources(checkout, tmp_path):
+    build, final = dockerfile_stages()
+    root = tmp_path / "root"
+    replay(build, checkout, root)
+    shutil.rmtree(root / dict(build)["WORKDIR"].lstrip("/"))
+    _, source, target = dict(final)["COPY"].split()
+    [command] = json.loads(dict(final)["ENTRYPOINT"])
+    assert source == target, "the environment's scripts hold their own path"
+    assert f"PATH={target}/bin:" in dict(final)["ENV"]
+    gemerkt = root / target.lstrip("/") / "bin" / command
+    assert save_a_note(gemerkt, tmp_path) == ("done", "notes.add")
+
+
+def test_the_image_serves_without_root_and_keeps_its_data_in_a_volume():
+    final = dict(dockerfile_stages()[-1])
+    assert int(final["USER"]) > 0
+    assert f"--uid {final['USER']} " in final["RUN"]
+    assert f"GEMERKT_DATA={final['VOLUME']}" in final["ENV"].split()
+    assert json.loads(final["ENTRYPOINT"]) + json.loads(final["CMD"]) == ["gemerkt", "run"]

@@ -42,6 +42,9 @@ class Text:
     def __bool__(self) -> bool:
         return bool(self.spans)
 
+    def italic(self) -> "Text":
+        return Text(tuple(replace(span, italic=True) for span in self.spans))
+
     def cut(self, start: int, end: int) -> "Text":
         """The characters from `start` to `end`, in their styles."""
         spans = []

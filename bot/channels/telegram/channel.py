@@ -1,0 +1,139 @@
+"""The Telegram side of the `Channel` contract."""
+
+import asyncio
+import contextlib
+import logging
+import re
+from collections.abc import AsyncIterator, Mapping, Sequence
+
+from telegram import CallbackQuery, LinkPreviewOptions, ReplyParameters
+from telegram.constants import BotCommandLimit, ChatAction
+from telegram.error import InvalidToken
+
+from bot.channels.base import Intake, Outgoing
+from bot.channels.telegram import ids, rendering
+from bot.channels.telegram.failures import REQUEST_FAILURES, Backoff, describe, send_failure
+from bot.channels.telegram.pacing import Pacer
+from bot.channels.telegram.polling import Poller
+from bot.channels.telegram.timings import Timings
+from bot.channels.telegram.transport import make_bot
+from bot.errors import SetupError
+from bot.settings import TelegramSettings
+from skills.core.reply import Reply
+from skills.core.text import shorten, storable
+
+log = logging.getLogger(__name__)
+
+_MENU_COMMAND = re.compile(r"[a-z0-9_]{1,32}")
+
+
+class TelegramChannel:
+    name = ids.NAME
+    _poller: Poller
+
+    def __init__(
+        self,
+        settings: TelegramSettings,
+        menus: Mapping[str, Sequence[tuple[str, str]]],
+        language: str,
+        *,
+        timings: Timings | None = None,
+    ) -> None:
+        """`menus` holds each language's commands and descriptions; `language`'s is the default."""
+        self._menus = menus
+        self._language = language
+        self._timings = timings or Timings()
+        self._bot = make_bot(settings, self._timings)
+        self._pacer = Pacer()
+
+    async def start(self, intake: Intake) -> None:
+        await self._log_in()
+        self._poller = Poller(self._bot, intake, self._timings)
+        log.info("Connected to Telegram as %s", self._bot.name)
+        if not self._bot.can_read_all_group_messages:
+            log.info(
+                "Privacy mode is on: in a group where it is no admin, %s gets commands, replies "
+                "and button presses, but no mentions and no bare answers such as 1. To change "
+                "that, send /setprivacy to @BotFather, then add the bot to the group anew.",
+                self._bot.name,
+            )
+
+    async def receive(self) -> None:
+        # Neither a slow menu nor a slow answer to a press holds up the next poll.
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self._publish_menus())
+            await self._poller.run(lambda press: tasks.create_task(self._acknowledge(press)))
+
+    def split(self, reply: Reply) -> list[Reply]:
+        return reply.split(rendering.fits)
+
+    async def send(self, outgoing: Outgoing) -> str:
+        chat = ids.number_of(outgoing.chat)
+        reply = outgoing.reply
+        await self._pacer.take_turn(chat)
+        try:
+            async with asyncio.timeout(self._timings.request):
+                sent = await self._bot.send_message(
+                    chat,
+                    storable(reply.text.plain),
+                    entities=rendering.entities_of(reply.text) or None,
+                    reply_markup=rendering.keyboard_of(reply),
+                    message_thread_id=_topic(outgoing.thread),
+                    reply_parameters=self._as_reply(outgoing.reply_to, chat),
+                    link_preview_options=LinkPreviewOptions(is_disabled=True),
+                )
+        except REQUEST_FAILURES as error:
+            raise send_failure(error, self._bot.token) from None
+        return ids.message_id(self._bot.id, chat, sent.id)
+
+    async def show_typing(self, chat: str, thread: str) -> None:
+        async with self._dispensable("Showing that the bot types", logging.DEBUG):
+            await self._bot.send_chat_action(ids.number_of(chat), ChatAction.TYPING, _topic(thread))
+
+    async def close(self) -> None:
+        await self._bot.shutdown()
+
+    async def _log_in(self) -> None:
+        backoff = Backoff("Connecting to Telegram", self._timings, self._bot.token)
+        while True:
+            try:
+                async with asyncio.timeout(self._timings.request):
+                    return await self._bot.initialize()
+            except InvalidToken as error:
+                # The library's error quotes the token.
+                raise SetupError(describe(error, self._bot.token)) from None
+            except REQUEST_FAILURES as error:
+                await backoff.pause(error)
+
+    async def _publish_menus(self) -> None:
+        for code in (None, *self._menus):
+            commands = [
+                (name, shorten(description, BotCommandLimit.MAX_DESCRIPTION))
+                for name, description in self._menus.get(code or self._language, ())
+                # One name that Telegram refuses would cost the whole menu.
+                if _MENU_COMMAND.fullmatch(name)
+            ]
+            async with self._dispensable("Setting the command menu", logging.WARNING):
+                await self._bot.set_my_commands(commands, language_code=code)
+
+    async def _acknowledge(self, press: CallbackQuery) -> None:
+        # Stops the button's spinner. Telegram refuses it for a press from a backlog.
+        async with self._dispensable("Acknowledging a button press", logging.DEBUG):
+            await self._bot.answer_callback_query(press.id)
+
+    @contextlib.asynccontextmanager
+    async def _dispensable(self, activity: str, level: int) -> AsyncIterator[None]:
+        """For a request that the bot can do without: one attempt, and a failure is only logged."""
+        try:
+            async with asyncio.timeout(self._timings.request):
+                yield
+        except Exception as error:
+            log.log(level, "%s failed: %s", activity, describe(error, self._bot.token))
+
+    def _as_reply(self, message: str | None, chat: int) -> ReplyParameters | None:
+        number = ids.message_number(message, self._bot.id, chat) if message else None
+        return ReplyParameters(number, allow_sending_without_reply=True) if number else None
+
+
+def _topic(thread: str) -> int | None:
+    return int(thread) if thread else None

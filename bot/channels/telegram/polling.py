@@ -1,0 +1,84 @@
+"""Fetches updates, and confirms them to Telegram only once they are committed.
+
+An offset makes Telegram forget every update below it, and after a quiet week the next number is
+random, so an old offset can destroy new messages. Hence an offset is sent only in the poll right
+after its batch. What is stored instead is the numbers of that batch: after a crash or an outage
+the poll has no offset, and they tell what Telegram repeats from what is new.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+
+from telegram import Bot, CallbackQuery, Update
+
+from bot.channels.base import Intake
+from bot.channels.telegram.failures import Backoff
+from bot.channels.telegram.timings import Timings
+from bot.channels.telegram.updates import WANTED_UPDATES, Migration, read_update
+from skills.core.message import Message
+
+log = logging.getLogger(__name__)
+
+
+class Poller:
+    def __init__(self, bot: Bot, intake: Intake, timings: Timings) -> None:
+        self._bot = bot
+        self._intake = intake
+        self._timings = timings
+        # Each bot has its own numbers, and the operator may change the token.
+        self._cursor_key = f"updates:{bot.id}"
+
+    async def run(self, on_press: Callable[[CallbackQuery], object]) -> None:
+        backoff = Backoff("Receiving from Telegram", self._timings, self._bot.token)
+        offset = None
+        while True:
+            try:
+                updates = await self._fetch(offset)
+                await self._commit(updates)
+            # The inbox's failures too: on a full disk, the updates stay with Telegram.
+            except Exception as error:
+                offset = None
+                await backoff.pause(error)
+                continue
+            backoff.succeeded()
+            offset = updates[-1].update_id + 1 if updates else None
+            for update in updates:
+                if update.callback_query:
+                    on_press(update.callback_query)
+
+    async def _fetch(self, offset: int | None) -> Sequence[Update]:
+        # The watchdog: the HTTP client's own time-out starts anew with every byte that arrives.
+        async with asyncio.timeout(self._timings.poll + self._timings.request):
+            return await self._bot.get_updates(
+                offset, timeout=self._timings.poll, allowed_updates=WANTED_UPDATES
+            )
+
+    async def _commit(self, updates: Sequence[Update]) -> None:
+        if not updates:
+            return
+        committed = (await self._intake.state()).get(self._cursor_key, "").split()
+        numbers: list[str] = []
+        messages: list[Message] = []
+        for update in updates:
+            number = str(update.update_id)
+            event = None if number in committed else self._read(update)
+            if isinstance(event, Migration):
+                # What was written in the old chat has to be in the inbox to move with it.
+                await self._accept(messages, numbers)
+                await self._intake.move_chat(event.old, event.new)
+                messages = []
+            elif event:
+                messages.append(event)
+            numbers.append(number)
+        await self._accept(messages, numbers)
+
+    async def _accept(self, messages: Sequence[Message], numbers: Sequence[str]) -> None:
+        await self._intake.accept(messages, {self._cursor_key: " ".join(numbers)})
+
+    def _read(self, update: Update) -> Message | Migration | None:
+        try:
+            return read_update(update, self._bot.bot)
+        except Exception as error:
+            log.warning("Skipped unreadable update %d (%s)", update.update_id, type(error).__name__)
+            return None

@@ -1,0 +1,177 @@
+"""The `Channel` for Matrix: staying connected, and sending."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import nio
+
+from bot.channels.base import Intake, Outgoing, RetryLaterError, UndeliverableError
+from bot.channels.matrix.client import Client
+from bot.channels.matrix.encryption import Encryption
+from bot.channels.matrix.events import PREFIX
+from bot.channels.matrix.failures import (
+    HomeserverError,
+    LoggedOutError,
+    OutageError,
+    RefusedError,
+    growing_pauses,
+)
+from bot.channels.matrix.invites import Invites
+from bot.channels.matrix.login import Account
+from bot.channels.matrix.progress import Progress
+from bot.channels.matrix.reactions import Allowance, Offers
+from bot.channels.matrix.rendering import content_of, fits
+from bot.channels.matrix.syncing import Syncer
+from bot.channels.matrix.timing import Timing
+from bot.errors import SetupError
+from bot.settings import MatrixSettings
+from skills.core.reply import Reply
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+TYPING_SECONDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Connection:
+    """All that lasts as long as one access token."""
+
+    client: Client
+    encryption: Encryption
+    syncer: Syncer
+    invites: Invites
+    offers: Offers
+
+
+class MatrixChannel:
+    name = "matrix"
+
+    def __init__(
+        self,
+        settings: MatrixSettings,
+        folder: Path,
+        refusal: Callable[[str], str],
+        *,
+        timing: Timing | None = None,
+    ) -> None:
+        self._account = Account(settings, folder)
+        self._refusal = refusal
+        self._timing = timing or Timing()
+        self._allowance = Allowance()
+        self._intake: Intake | None = None
+        self._connection: Connection | None = None
+
+    async def start(self, intake: Intake) -> None:
+        self._intake = intake
+        self._connection = await self._persist(lambda: self._connect(intake), unless=SetupError)
+
+    async def receive(self) -> None:
+        if self._intake is None:
+            raise RuntimeError("receive() needs start() first")
+        while True:
+            if self._connection:
+                await self._follow(self._connection)
+                await self.close()
+            await asyncio.sleep(self._timing.first_pause)
+            try:
+                await self.start(self._intake)
+            except SetupError as error:
+                # The other messenger goes on, and a locked account may be unlocked.
+                log.error("%s", error)
+                await asyncio.sleep(self._timing.longest_pause)
+
+    def split(self, reply: Reply) -> list[Reply]:
+        return reply.split(fits)
+
+    async def send(self, outgoing: Outgoing) -> str:
+        connection = self._connection
+        if connection is None:
+            raise RetryLaterError("not logged in")
+        connection.offers.withdraw(outgoing.chat)
+        self._allowance.spend()
+        room = outgoing.chat.removeprefix(PREFIX)
+        # No outcome is uncertain: the homeserver shows one transaction id only once.
+        try:
+            event_id = await connection.encryption.send(room, content_of(outgoing), outgoing.key)
+        except RefusedError as error:
+            raise UndeliverableError(str(error)) from None
+        except OutageError as error:
+            self._allowance.exhaust()
+            raise RetryLaterError(str(error), after=error.after) from None
+        except LoggedOutError as error:
+            raise RetryLaterError(str(error)) from None
+        except (
+            nio.ProtocolError,
+            nio.EncryptionError,
+            nio.GroupEncryptionError,
+            KeyError,
+        ) as error:
+            raise RetryLaterError(f"the room changed meanwhile ({type(error).__name__})") from None
+        connection.offers.make(outgoing, event_id)
+        return event_id
+
+    async def show_typing(self, chat: str, thread: str) -> None:
+        if self._connection:
+            client = self._connection.client
+            path = ("rooms", chat.removeprefix(PREFIX), "typing", client.user_id)
+            body = {"typing": True, "timeout": TYPING_SECONDS * 1000}
+            with contextlib.suppress(HomeserverError, TimeoutError):
+                async with asyncio.timeout(TYPING_SECONDS):
+                    await client.request("PUT", *path, body=body)
+
+    async def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            await connection.offers.close()
+            await connection.client.close()
+
+    async def _connect(self, intake: Intake) -> Connection:
+        client = await self._account.connect()
+        try:
+            encryption = Encryption(client)
+            await encryption.publish_keys()
+            progress = await Progress.load(intake, client.user_id)
+            syncer = Syncer(client, encryption, progress, self._timing)
+            # Until the first sync the rooms are unknown, and nothing can be sent.
+            await self._persist(syncer.sync, unless=LoggedOutError)
+        except BaseException:
+            await client.close()
+            raise
+        log.info("Connected to Matrix as %s, device %s", client.user_id, client.device_id)
+        invites = Invites(client, progress, intake, self._refusal)
+        return Connection(client, encryption, syncer, invites, Offers(client, self._allowance))
+
+    async def _follow(self, connection: Connection) -> None:
+        """Sync and answer invites until the access token is refused."""
+        syncer = connection.syncer
+        async with asyncio.TaskGroup() as tasks:
+            invites = tasks.create_task(connection.invites.answer_all(syncer.invited, self._timing))
+            try:
+                while True:
+                    await self._persist(syncer.sync, unless=LoggedOutError)
+            except LoggedOutError as error:
+                log.warning("The homeserver logged the bot out (%s)", error)
+                invites.cancel()
+
+    async def _persist(self, attempt: Callable[[], Awaitable[T]], *, unless: type[Exception]) -> T:
+        pauses = growing_pauses(self._timing.first_pause, self._timing.longest_pause)
+        while True:
+            pause = next(pauses)
+            try:
+                return await attempt()
+            except unless:
+                raise
+            except HomeserverError as error:
+                if isinstance(error, OutageError) and error.after:
+                    pause = max(pause, error.after)
+                log.warning("Matrix is unavailable (%s); trying again in %.0f s", error, pause)
+            except Exception:
+                log.exception("Could not take in Matrix events; trying again in %.0f s", pause)
+            await asyncio.sleep(pause)

@@ -1,0 +1,132 @@
+"""nio's client, made to raise its failures and to survive what others send."""
+
+import json
+import logging
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import aiohttp
+import nio
+from nio.store import SqliteStore
+
+from bot.channels.matrix.events import Json, object_at, text_at
+from bot.channels.matrix.failures import (
+    HomeserverError,
+    LoggedOutError,
+    OutageError,
+    RefusedError,
+)
+from bot.channels.matrix.screening import screen_sync
+
+log = logging.getLogger(__name__)
+
+REQUEST_SECONDS = 60
+
+
+class Client(nio.AsyncClient):  # type: ignore[misc]
+    """Left alone, nio returns errors as values and retries some of them without end."""
+
+    def __init__(self, homeserver: str) -> None:
+        super().__init__(homeserver)
+        # nio logs the whole of an event that it dislikes, and peewee the keys that it stores.
+        logging.getLogger("nio").setLevel(logging.CRITICAL)
+        logging.getLogger("peewee").setLevel(logging.INFO)
+
+    def open_key_store(self, path: Path) -> None:
+        path.touch(mode=0o600)
+        self.store_path = str(path.parent)
+        self.config = nio.AsyncClientConfig(store=SqliteStore, store_name=path.name)
+        self.load_store()
+
+    async def request(
+        self, method: str, *path: str, query: dict[str, str] | None = None, body: Json | None = None
+    ) -> Json:
+        """A call to the client-server API whose answer nio does not get to parse."""
+        address = "/_matrix/client/v3/" + "/".join(quote(part, safe="") for part in path)
+        if query:
+            address += "?" + urlencode(query)
+        headers = {"Content-Type": "application/json"}
+        if self.access_token:
+            headers["Authorization"] = f"Bearer {self.access_token}"
+        data = None if body is None else json.dumps(body)
+        return await body_of(await self.send(method, address, data, headers))
+
+    async def send(
+        self,
+        method: str,
+        path: str,
+        data: str | None = None,
+        headers: dict[str, str] | None = None,
+        trace_context: object = None,
+        timeout: float | None = None,  # noqa: ASYNC109
+    ) -> aiohttp.ClientResponse:
+        """Every request passes here, nio's own too. For some of those it sets no time limit."""
+        limit = aiohttp.ClientTimeout(total=timeout or REQUEST_SECONDS)
+        try:
+            response: aiohttp.ClientResponse = await super().send(
+                method, path, data, headers, trace_context, limit
+            )
+            await response.read()
+        except (aiohttp.ClientError, OSError) as error:
+            raise OutageError(type(error).__name__) from None
+        if response.status != HTTPStatus.OK:
+            raise await _failure_of(response)
+        return response
+
+    async def parse_body(self, transport_response: aiohttp.ClientResponse) -> Json:
+        body = await body_of(transport_response)
+        return screen_sync(body) if transport_response.url.path.endswith("/v3/sync") else body
+
+    def _handle_decrypt_to_device(self, to_device_event: object) -> Any:
+        # Anybody can send one, and an error here would fail the same sync again and again.
+        try:
+            return super()._handle_decrypt_to_device(to_device_event)
+        except (AttributeError, LookupError, TypeError, ValueError, nio.EncryptionError) as error:
+            log.warning("Skipped a malformed key message (%s)", type(error).__name__)
+            return None
+
+    async def close(self) -> None:
+        await super().close()
+        if self.store:
+            self.store.database.close()
+
+
+async def body_of(response: aiohttp.ClientResponse) -> Json:
+    try:
+        body = await response.json(content_type=None)
+    except ValueError:
+        body = None
+    if not isinstance(body, dict):
+        raise _not_matrix(response)
+    return body
+
+
+def _not_matrix(response: aiohttp.ClientResponse) -> OutageError:
+    # A proxy in front of a stopped homeserver answers with any status, 404 included.
+    return OutageError(f"HTTP {response.status}, and not from a Matrix homeserver")
+
+
+async def _failure_of(response: aiohttp.ClientResponse) -> HomeserverError:
+    try:
+        body = object_at(await response.json(content_type=None))
+    except ValueError:
+        body = {}
+    status, code = response.status, text_at(body, "errcode")
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        return OutageError("HTTP 429, too many requests", after=_asked_pause(response, body))
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
+        return OutageError(f"HTTP {status}")
+    if not code and status != HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+        return _not_matrix(response)
+    if status == HTTPStatus.UNAUTHORIZED:
+        return LoggedOutError(code, soft=body.get("soft_logout") is True)
+    return RefusedError(status, code)
+
+
+def _asked_pause(response: aiohttp.ClientResponse, body: Json) -> float:
+    if isinstance(milliseconds := body.get("retry_after_ms"), int):
+        return max(milliseconds, 0) / 1000
+    seconds = response.headers.get("Retry-After", "")
+    return float(seconds) if seconds.isdecimal() else 5.0

@@ -1,0 +1,38 @@
+"""The ways in which a request to the homeserver fails, and how long to wait afterwards."""
+
+from collections.abc import Iterator
+
+
+class HomeserverError(Exception):
+    """The message holds a status and an error code, never a secret or what somebody wrote."""
+
+
+class OutageError(HomeserverError):
+    """The same request may succeed later."""
+
+    def __init__(self, cause: str, *, after: float | None = None) -> None:
+        super().__init__(cause)
+        self.after = after
+
+
+class RefusedError(HomeserverError):
+    """The same request will never succeed."""
+
+    def __init__(self, status: int, code: str) -> None:
+        super().__init__(f"HTTP {status} {code}".strip())
+        self.status = status
+
+
+class LoggedOutError(HomeserverError):
+    """The access token is no longer valid. After a soft logout, its device still exists."""
+
+    def __init__(self, code: str, *, soft: bool) -> None:
+        super().__init__(f"HTTP 401 {code}")
+        self.soft = soft
+
+
+def growing_pauses(first: float, longest: float) -> Iterator[float]:
+    pause = first
+    while True:
+        yield pause
+        pause = min(2 * pause, longest)

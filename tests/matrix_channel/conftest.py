@@ -1,0 +1,50 @@
+import pytest
+
+from tests.support.matrix_bot import ChannelUnderTest
+from tests.support.matrix_people import Person, register
+from tests.support.matrix_proxy import faulty_proxy
+from tests.support.synapse import running_synapse
+
+
+@pytest.fixture(scope="session")
+def synapse(tmp_path_factory):
+    with running_synapse(tmp_path_factory.mktemp("synapse")) as server:
+        yield server
+
+
+@pytest.fixture
+async def proxy(synapse):
+    async with faulty_proxy(synapse.url) as running:
+        yield running
+
+
+@pytest.fixture
+async def account(synapse):
+    return await register(synapse.url, "gemerkt")
+
+
+@pytest.fixture
+async def stopped_bot(proxy, account, tmp_path):
+    bot = ChannelUnderTest(proxy.url, account, tmp_path / "matrix")
+    yield bot
+    await bot.stop()
+
+
+@pytest.fixture
+async def bot(stopped_bot):
+    await stopped_bot.start()
+    return stopped_bot
+
+
+@pytest.fixture
+async def anna(synapse):
+    person = await Person(synapse.url, await register(synapse.url, "anna")).log_in()
+    yield person
+    await person.close()
+
+
+@pytest.fixture
+async def ben(synapse):
+    person = await Person(synapse.url, await register(synapse.url, "ben")).log_in()
+    yield person
+    await person.close()

@@ -1,0 +1,110 @@
+"""The skills that the bot has, and the ways of naming one outright."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from skills.core.skill import SLOT, Skill
+from skills.core.text import Word, phrase_of, words_of
+from skills.core.vocabulary import alike, heard, is_content, without_fillers
+
+_LONGEST_PREFIX = 60
+_MOST_NAMING_WORDS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Addressed:
+    """A text that names its skill by a prefix or fits one of its rules."""
+
+    skill: Skill
+    form: str
+    """The prefix or the rule."""
+    rest: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Rule:
+    skill: Skill
+    form: str
+    before: list[str]
+    after: list[str]
+
+    def apply(self, text: str, words: Sequence[Word]) -> Addressed | None:
+        start, end = len(self.before), len(words) - len(self.after)
+        if end < start or (end > start and SLOT not in self.form):
+            return None
+        if _folded(words[:start]) != self.before or _folded(words[end:]) != self.after:
+            return None
+        rest = text[
+            words[start - 1].end if self.before else 0 : words[end].start if self.after else None
+        ]
+        return Addressed(self.skill, self.form, rest.strip(" \n,:"))
+
+
+class Catalogue:
+    def __init__(self, skills: Iterable[Skill] = ()) -> None:
+        self._skills: dict[str, Skill] = {}
+        self._prefixes: dict[str, Skill] = {}
+        self._rules: list[_Rule] = []
+        self._names: list[tuple[Skill, list[str]]] = []
+        for skill in skills:
+            self.add(skill)
+
+    def add(self, skill: Skill) -> None:
+        if skill.key in self._skills:
+            raise ValueError(f"two skills have the key {skill.key}")
+        self._skills[skill.key] = skill
+        for wording in skill.wordings.values():
+            for prefix in (*wording.prefixes, wording.names[0]):
+                self._prefixes.setdefault(phrase_of(words_of(prefix)), skill)
+            for name in wording.names:
+                if words := _folded(filter(is_content, words_of(name))):
+                    self._names.append((skill, words))
+            # One word, such as "löschen", names a skill in a correction but not in any sentence.
+            slot = f" {SLOT}" if skill.arguments else ""
+            for form in (*wording.rules, *(name + slot for name in wording.names if " " in name)):
+                before, _, after = form.partition(SLOT)
+                self._rules.append(
+                    _Rule(skill, form, _folded(words_of(before)), _folded(words_of(after)))
+                )
+        self._rules.sort(key=lambda rule: -len(rule.before) - len(rule.after))
+
+    def __iter__(self) -> Iterator[Skill]:
+        return iter(self._skills.values())
+
+    def __getitem__(self, key: str) -> Skill:
+        return self._skills[key]
+
+    def get(self, key: str | None) -> Skill | None:
+        return self._skills.get(key) if key else None
+
+    def by_prefix(self, text: str) -> Addressed | None:
+        prefix, colon, rest = text.strip().partition(":")
+        if not colon or len(prefix) > _LONGEST_PREFIX:
+            return None
+        phrase = phrase_of(words_of(prefix))
+        skill = self._prefixes.get(phrase) if phrase else None
+        return Addressed(skill, f"{prefix.strip()}:", rest.strip()) if skill else None
+
+    def by_rule(self, text: str) -> Addressed | None:
+        words = without_fillers(words_of(text))
+        return next(filter(None, (rule.apply(text, words) for rule in self._rules)), None)
+
+    def named(self, text: str, *, exactly: bool = False) -> list[Skill]:
+        """The skills whose names the text holds; with `exactly`, and nothing else of weight."""
+        words = words_of(text)
+        if len(words) > _MOST_NAMING_WORDS or any(w.folded in heard("negations") for w in words):
+            return []
+        content = _folded(filter(is_content, words))
+        found = []
+        for skill, name in self._names:
+            if all(any(alike(part, word) for word in content) for part in name):
+                used = {word for word in content if any(alike(part, word) for part in name)}
+                if not exactly or used == set(content):
+                    found.append((skill, used))
+        # "Notizen löschen" names one skill, even if "löschen" alone names two.
+        fullest = [s for s, used in found if not any(used < other for _, other in found)]
+        return list({skill.key: skill for skill in fullest}.values())
+
+
+def _folded(words: Iterable[Word]) -> list[str]:
+    return [word.folded for word in words]

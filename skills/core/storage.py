@@ -1,0 +1,35 @@
+"""What the lower layers need from the database."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from sqlite3 import Row
+from typing import Protocol
+
+
+class Reader(Protocol):
+    async def rows(self, sql: str, *parameters: object) -> list[Row]: ...
+
+    async def row(self, sql: str, *parameters: object) -> Row | None: ...
+
+
+class Writer(Reader, Protocol):
+    """An open transaction."""
+
+    async def execute(self, sql: str, *parameters: object) -> None: ...
+
+    async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+    async def insert(self, sql: str, *parameters: object) -> int:
+        """Returns the new row's id."""
+
+
+Write = Callable[[Writer], Awaitable[object]]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Each module declares its tables, so that none is left behind when a chat's id changes."""
+
+    name: str
+    moves_with_chat: bool
+    """Its `chat` column follows the chat to a new id."""

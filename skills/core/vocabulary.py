@@ -1,0 +1,70 @@
+"""The words that the bot listens for. It listens in every language at once."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
+
+import snowballstemmer
+from rapidfuzz.distance import OSA
+
+from skills.core.language import LANGUAGES, language
+from skills.core.text import Word, phrase_of, words_of
+
+# In shorter words one changed letter mostly makes another word.
+_SHORTEST_WITH_TYPO = 6
+_LONGEST_STEMMED = 60
+
+
+def _entries(key: str) -> list[str]:
+    lists = (language(code).catalogue["hear"][key] for code in LANGUAGES)
+    return [entry for lines in lists for line in lines for entry in line.split(",")]
+
+
+@cache
+def heard(key: str) -> frozenset[str]:
+    """The folded words or phrases of one list in the catalogues' `hear` section."""
+    return frozenset(phrase_of(words_of(entry)) for entry in _entries(key))
+
+
+@cache
+def phrases(key: str) -> frozenset[str]:
+    """Like `heard`, but to be compared with a text that has lost its fillers."""
+    return frozenset(phrase_of(without_fillers(words_of(entry))) for entry in _entries(key)) - {""}
+
+
+@cache
+def ordinals() -> Mapping[str, int]:
+    return {
+        phrase_of(words_of(word)): number
+        for code in LANGUAGES
+        for number, words in enumerate(language(code).catalogue["hear"]["ordinals"], 1)
+        for word in words.split(",")
+    }
+
+
+def without_fillers(words: Iterable[Word]) -> list[Word]:
+    fillers = heard("fillers")
+    return [word for word in words if word.folded not in fillers]
+
+
+def is_content(word: Word) -> bool:
+    return not any(word.folded in heard(key) for key in ("function_words", "fillers", "negations"))
+
+
+@lru_cache(maxsize=8192)
+def stems(folded: str) -> frozenset[str]:
+    if len(folded) > _LONGEST_STEMMED:
+        return frozenset({folded})
+    # A stemmer keeps state, so threads cannot share one.
+    stemmers = (snowballstemmer.stemmer(language(code).catalogue["stemmer"]) for code in LANGUAGES)
+    return frozenset(stemmer.stemWord(folded) for stemmer in stemmers)
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two folded words differ only in their ending, or by one slip of the finger."""
+    if one == other or not stems(one).isdisjoint(stems(other)):
+        return True
+    return (
+        min(len(one), len(other)) >= _SHORTEST_WITH_TYPO
+        and one[0] == other[0]
+        and OSA.distance(one, other, score_cutoff=1) <= 1
+    )

@@ -1,0 +1,24 @@
+"""The skill that lists the skills."""
+
+from skills.core.catalogue import Catalogue
+from skills.core.reply import Text
+from skills.core.skill import Call, Result, Risk, Skill, built_in_wordings
+
+HELP = "help"
+
+
+def help_skill(catalogue: Catalogue) -> Skill:
+    async def run(call: Call) -> Result:
+        say = call.language.say
+        lines = []
+        for skill in catalogue:
+            if skill.key == HELP:
+                continue
+            wording = skill.wording(call.language.code)
+            line = say("help.skill", name=wording.names[0], description=wording.description)
+            example = say("help.example", text=wording.examples[0]) if wording.examples else ""
+            lines.append(Text.join((line, example), " "))
+        abilities = Text.join((say("help.opening"), Text.bullets(lines)))
+        return Result(Text.join((abilities, say("help.learning"), say("help.commands")), "\n\n"))
+
+    return Skill(key=HELP, wordings=built_in_wordings(HELP), risk=Risk.READS, run=run)

@@ -1,0 +1,1 @@
+"""Notes, which belong to the chat they were made in."""

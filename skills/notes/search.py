@@ -1,0 +1,57 @@
+"""From a search term to notes."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from skills.core.text import Word, words_of
+from skills.core.vocabulary import heard, is_content, stems
+from skills.notes.store import Note, Notes
+
+MOST_TERMS = 12
+_SHORTEST_PART = 4
+_LONGEST_COMPOUND = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    notes: list[Note]
+    everything: bool = False
+
+
+def is_term(word: Word) -> bool:
+    """Whether the word says what to look for, rather than that notes are to be looked for."""
+    return is_content(word) and word.folded not in heard("note_words")
+
+
+async def matching(notes: Notes, query: str) -> Found:
+    """The notes that hold every word of the query."""
+    words = words_of(query)
+    if not words:
+        return Found(await notes.with_symbols(query))
+    if not any(map(is_term, words)) and any(word.folded in heard("all") for word in words):
+        return Found(await notes.all(), everything=True)
+    first, *others = [await notes.with_term(term) for term in _terms(words)]
+    return Found(sorted(set(first).intersection(*others), key=lambda note: -(note.id or 0)))
+
+
+async def resembling(notes: Notes, query: str) -> list[Note]:
+    """The notes that hold some of its words, a stem of one, or a part of a compound."""
+    votes: Counter[Note] = Counter()
+    for term in _terms(words_of(query)):
+        forms = {term, *(stem for stem in stems(term) if len(stem) >= _SHORTEST_PART)}
+        forms |= await notes.words_among(_parts(term))
+        votes.update({note for form in forms for note in await notes.with_term(form)})
+    return sorted(votes, key=lambda note: (-votes[note], -(note.id or 0)))
+
+
+def _terms(words: list[Word]) -> list[str]:
+    terms = list(filter(is_term, words)) or words
+    return list(dict.fromkeys(word.folded for word in terms))[:MOST_TERMS]
+
+
+def _parts(compound: str) -> set[str]:
+    if len(compound) > _LONGEST_COMPOUND:
+        return set()
+    lengths = range(_SHORTEST_PART, len(compound))
+    parts = {part for n in lengths for part in (compound[:n], compound[-n:])}
+    return parts - heard("function_words")

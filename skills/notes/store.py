@@ -1,0 +1,105 @@
+"""The notes and their two indexes: trigrams for parts of words, and whole words."""
+
+import json
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from skills.core.storage import Reader, Table, Writer
+from skills.core.text import fold, words_of
+
+TABLES = (
+    Table("notes", moves_with_chat=True),
+    Table("note_words", moves_with_chat=True),
+    Table("note_trigrams", moves_with_chat=False),
+)
+
+_COLUMNS = "id, sender, request, text, created_at"
+_TRIGRAM = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    id: int | None
+    sender: str
+    request: str
+    text: str
+    created_at: float
+
+
+async def save(writer: Writer, chat: str, note: Note) -> int:
+    """A note that had an id gets it back, and with it its place in the order."""
+    note_id = await writer.insert(
+        f"INSERT INTO notes (chat, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)",
+        *(chat, note.id, note.sender, note.request, note.text, note.created_at),
+    )
+    # Both spellings, so that "mueller" and "muller" find "Müller".
+    spellings = dict.fromkeys((_bare(fold(note.text)), fold(_bare(note.text))))
+    await writer.execute(
+        "INSERT INTO note_trigrams (rowid, text) VALUES (?, ?)", note_id, "\n".join(spellings)
+    )
+    await writer.execute_many(
+        "INSERT INTO note_words (chat, word, note) VALUES (?, ?, ?)",
+        [(chat, word, note_id) for word in {word.folded for word in words_of(note.text)}],
+    )
+    return note_id
+
+
+async def delete(writer: Writer, notes: Sequence[Note]) -> None:
+    ids = [(note.id,) for note in notes]
+    await writer.execute_many("DELETE FROM note_trigrams WHERE rowid = ?", ids)
+    await writer.execute_many("DELETE FROM notes WHERE id = ?", ids)
+
+
+@dataclass(frozen=True, slots=True)
+class Notes:
+    """One chat's notes, newest first."""
+
+    database: Reader
+    chat: str
+    hidden_request: str = ""
+    """A request that was saved as a note by mistake must not find itself once corrected."""
+
+    async def all(self) -> list[Note]:
+        return await self._select("TRUE")
+
+    async def with_ids(self, ids: Collection[int]) -> list[Note]:
+        return await self._select("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
+
+    async def with_symbols(self, text: str) -> list[Note]:
+        return await self._select("instr(text, ?) > 0", text)
+
+    async def with_term(self, folded: str) -> list[Note]:
+        """A word counts inside longer words too; a number or a very short word does not."""
+        if len(_bare(folded)) < _TRIGRAM or folded[0].isdigit():
+            return await self._select(
+                "id IN (SELECT note FROM note_words WHERE chat = ? AND word = ?)", self.chat, folded
+            )
+        # In double quotes, FTS5 reads no operators.
+        phrase = '"' + _bare(folded).replace('"', '""') + '"'
+        return await self._select(
+            "id IN (SELECT rowid FROM note_trigrams WHERE note_trigrams MATCH ?)", phrase
+        )
+
+    async def words_among(self, folded: Collection[str]) -> set[str]:
+        rows = await self.database.rows(
+            "SELECT value FROM json_each(?) WHERE EXISTS ("
+            " SELECT 1 FROM note_words JOIN notes ON notes.id = note"
+            " WHERE note_words.chat = ? AND word = value AND request <> ?)",
+            *(json.dumps(list(folded)), self.chat, self.hidden_request),
+        )
+        return {row[0] for row in rows}
+
+    async def _select(self, condition: str, *parameters: object) -> list[Note]:
+        rows = await self.database.rows(
+            f"SELECT {_COLUMNS} FROM notes WHERE chat = ? AND request <> ? AND {condition}"
+            " ORDER BY id DESC",
+            *(self.chat, self.hidden_request, *parameters),
+        )
+        return [Note(*row) for row in rows]
+
+
+def _bare(text: str) -> str:
+    """Without the accents of Latin letters. Other scripts need their marks."""
+    letters = (c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
+    return unicodedata.normalize("NFC", "".join(letters))

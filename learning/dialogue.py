@@ -1,0 +1,175 @@
+"""Where one sender's talk with the bot stands, in one chat and thread."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from learning.lessons import Selection
+from learning.requests import new_id
+from skills.core.message import Message
+from skills.core.storage import Reader, Table, Writer
+
+TABLES = (Table("conversations", moves_with_chat=True),)
+
+QUESTION_LIFETIME = timedelta(minutes=30)
+CORRECTION_WINDOW = timedelta(minutes=10)
+BARE_ANSWER_WINDOW = timedelta(minutes=2)
+# Telegram's times are whole seconds.
+_ROUNDING = timedelta(seconds=2)
+# The messenger's clock is not this machine's.
+_CLOCK_SKEW = timedelta(minutes=2)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Asked:
+    at: datetime
+    id: str = field(default_factory=new_id)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Choice(_Asked):
+    request: str
+    skills: tuple[str, ...]
+    seen: tuple[str, ...] = ()
+    """Offered before, or known to be wrong."""
+    teach_only: bool = False
+    kind: Literal["choice"] = "choice"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MissingValue(_Asked):
+    request: str
+    argument: str
+    kind: Literal["value"] = "value"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Confirmation(_Asked):
+    request: str
+    state: Any
+    kind: Literal["confirmation"] = "confirmation"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CommandConfirmation(_Asked):
+    command: str
+    argument: str
+    kind: Literal["command"] = "command"
+
+
+Question = Annotated[
+    Choice | MissingValue | Confirmation | CommandConfirmation, Field(discriminator="kind")
+]
+CONFIRMATIONS = (Confirmation, CommandConfirmation)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conversation:
+    question: Question | None = None
+    question_sent_at: datetime | None = None
+    interrupted: bool = False
+    """Somebody else has spoken in the group since the question."""
+    request: str | None = None
+    request_at: datetime | None = None
+    """When the last request was made, or last taken up again."""
+    request_is_last: bool = False
+    """No command has come after it."""
+    next_page: Selection | None = None
+
+    def asking(self, question: Question | None) -> "Conversation":
+        return replace(self, question=question, question_sent_at=None, interrupted=False)
+
+    def open_question(self, message: Message) -> Question | None:
+        return self.question if self._age(message) <= QUESTION_LIFETIME else None
+
+    def takes_bare_answer(self, message: Message) -> bool:
+        """Whether talk in a group that does not address the bot may be an answer."""
+        return (
+            isinstance(self.question, Choice | MissingValue)
+            and not self.interrupted
+            and self._age(message) <= BARE_ANSWER_WINDOW
+        )
+
+    def was_seen_by(self, message: Message) -> bool:
+        """Whether the question had been sent when the message was written."""
+        if self.question is None:
+            return False
+        if message.question == self.question.id:
+            return True
+        if message.at < self.question.at - _ROUNDING:
+            return False
+        if message.received is None:
+            return True
+        sent = self.question_sent_at
+        return sent is not None and message.received >= sent and message.at >= sent - _CLOCK_SKEW
+
+    def recent_request(self, message: Message) -> str | None:
+        if self.request_at and -_ROUNDING <= message.at - self.request_at <= CORRECTION_WINDOW:
+            return self.request
+        return None
+
+    def _age(self, message: Message) -> timedelta:
+        if self.question is None:
+            return timedelta.max
+        return message.at - max(self.question.at, self.question_sent_at or self.question.at)
+
+
+_JSON = TypeAdapter(Conversation)
+# Columns of their own, since they change between two of the sender's messages.
+_COLUMNS = {"question_sent_at", "interrupted"}
+
+
+async def load(database: Reader, message: Message) -> Conversation:
+    row = await database.row(
+        "SELECT * FROM conversations WHERE chat = ? AND thread = ? AND sender = ?",
+        *(message.chat, message.thread, message.sender),
+    )
+    if row is None:
+        return Conversation()
+    sent = row["question_sent_at"]
+    return replace(
+        _JSON.validate_json(row["data"]),
+        question_sent_at=None if sent is None else datetime.fromtimestamp(sent, UTC),
+        interrupted=bool(row["interrupted"]),
+    )
+
+
+async def save(writer: Writer, message: Message, conversation: Conversation) -> None:
+    sent = conversation.question_sent_at
+    await writer.execute(
+        "INSERT OR REPLACE INTO conversations"
+        " (chat, thread, sender, question, question_sent_at, interrupted, data)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(message.chat, message.thread, message.sender),
+        conversation.question.id if conversation.question else None,
+        sent.timestamp() if sent else None,
+        conversation.interrupted,
+        _JSON.dump_json(conversation, exclude=_COLUMNS).decode(),
+    )
+
+
+async def interrupt_others(writer: Writer, message: Message) -> None:
+    await writer.execute(
+        "UPDATE conversations SET interrupted = 1"
+        " WHERE chat = ? AND thread = ? AND sender <> ? AND question IS NOT NULL",
+        *(message.chat, message.thread, message.sender),
+    )
+
+
+async def mark_sent(writer: Writer, chat: str, question: str, at: datetime) -> None:
+    await writer.execute(
+        "UPDATE conversations SET question_sent_at = coalesce(question_sent_at, ?)"
+        " WHERE chat = ? AND question = ?",
+        *(at.timestamp(), chat, question),
+    )
+
+
+async def is_for_someone_else(database: Reader, message: Message) -> bool:
+    """Whether the message refers to a question that waits for another sender."""
+    row = await database.row(
+        "SELECT 1 FROM conversations WHERE chat = ? AND question = ? AND sender <> ?",
+        *(message.chat, message.question, message.sender),
+    )
+    return row is not None

@@ -1,0 +1,143 @@
+"""Stages 3 to 9: which skill a new request means."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from learning.decisions import Decline, Offer, Refusal, Run
+from learning.lessons import Lesson, Lessons
+from learning.model_stage import CONFIDENT, ModelStage, most_alike
+from learning.pattern import NAME, Pattern, pattern_of, readings
+from learning.recogniser import CLOSE, Candidate, Recogniser, is_sure
+from learning.requests import Ground, Reason, Request, Via
+from skills.core.catalogue import Addressed, Catalogue
+from skills.core.model import Completion, LanguageModel
+from skills.core.skill import Skill, Value
+from skills.core.text import Word, is_question, shorten, words_of
+
+MOST_CHOICES = 3
+
+Placed = Run | Offer | Decline
+Meter = Callable[[Completion], None]
+
+
+class Names(Protocol):
+    async def among(self, words: Iterable[Word], chat: str) -> set[str]:
+        """The folded words that `<name>` stands for in this chat."""
+
+
+class Placement:
+    def __init__(
+        self, catalogue: Catalogue, lessons: Lessons, names: Names, model: LanguageModel | None
+    ) -> None:
+        self._catalogue = catalogue
+        self._lessons = lessons
+        self._names = names
+        self._recogniser = Recogniser(catalogue)
+        self._model = ModelStage(model, catalogue) if model else None
+
+    async def place(self, request: Request, chat: str, meter: Meter) -> Placed:
+        if prefixed := self._catalogue.by_prefix(request.text):
+            return _outright(request, prefixed, Ground.PREFIX)
+        names = await self._names.among(words_of(request.text), chat)
+        if learned := await self._by_lesson(request, names):
+            return learned
+        if ruled := self._catalogue.by_rule(request.text):
+            return _outright(request, ruled, Ground.RULE)
+        # Stage 6, `similar`, belongs here.
+        ranking = self._recogniser.rank(request.text, holds_name=bool(names))
+        if is_sure(request.text, ranking):
+            best = ranking[0]
+            reason = Reason(Via.LOCAL, Ground.RECOGNISED, best.example, best.score)
+            return _run(request, best.skill, reason)
+        if self._model:
+            return await self._by_model(self._model, request, ranking, meter)
+        return _unsure(request, _close(ranking), Reason(Via.LOCAL, Ground.UNSURE))
+
+    async def ranked(self, request: Request, chat: str) -> list[Skill]:
+        """Every skill, the likeliest first."""
+        names = await self._names.among(words_of(request.text), chat)
+        return [c.skill for c in self._recogniser.rank(request.text, holds_name=bool(names))]
+
+    async def _by_lesson(self, request: Request, names: set[str]) -> Run | Decline | None:
+        literal = pattern_of(request.text).literal
+        if not literal:
+            return None
+        patterns = {pattern.key: pattern for pattern in readings(request.text, names)}
+        asks = is_question(request.text)
+        fitting = [
+            lesson
+            for lesson in await self._lessons.matching(request.sender, patterns, literal)
+            if (lesson.skill is None or self._catalogue.get(lesson.skill))
+            and not (asks and not is_question(lesson.text) and self._lessons.writes(lesson))
+        ]
+        if not fitting:
+            return None
+        lesson = max(
+            fitting,
+            key=lambda lesson: (
+                lesson.literal == literal,
+                is_question(lesson.text) == asks,
+                -lesson.key.count(NAME),
+                lesson.id,
+            ),
+        )
+        reason = Reason(Via.LEARNED, Ground.LESSON, lesson=lesson.id)
+        if lesson.skill is None:
+            return Decline(replace(request, reason=reason), Refusal.TAUGHT_NONE)
+        skill = self._catalogue[lesson.skill]
+        pattern = None if lesson.literal == literal else patterns[lesson.key]
+        return _run(request, skill, reason, _taught_args(skill, lesson, pattern))
+
+    async def _by_model(
+        self, model: ModelStage, request: Request, ranking: Sequence[Candidate], meter: Meter
+    ) -> Placed:
+        taught = await most_alike(request.text, await self._lessons.texts(request.sender))
+        verdict, completion = await model.ask(request.text, taught)
+        meter(completion)
+        if verdict is None:
+            skills = _close(ranking) or [candidate.skill for candidate in ranking]
+            return _unsure(request, skills, Reason(Via.LOCAL, Ground.MODEL_FAILED))
+        reason = Reason(Via.LLM, Ground.MODEL, verdict.summary, verdict.confidence)
+        if verdict.skill and verdict.confidence >= CONFIDENT:
+            return _run(request, verdict.skill, reason, verdict.args)
+        skills = [*filter(None, [verdict.skill]), *verdict.alternatives, *_close(ranking)]
+        return _unsure(request, skills, replace(reason, ground=Ground.MODEL_UNSURE))
+
+
+def _run(
+    request: Request, skill: Skill, reason: Reason, args: dict[str, Value] | None = None
+) -> Run:
+    return Run(replace(request, skill=skill.key, reason=reason, args=args or {}), reason.via)
+
+
+def _outright(request: Request, addressed: Addressed, ground: Ground) -> Run:
+    args = {}
+    for first in addressed.skill.arguments[:1]:
+        value = first.parse(addressed.rest)
+        # After a prefix every character counts; in a sentence the skill knows better.
+        if value is not None and (ground is Ground.PREFIX or first.find is None):
+            args[first.name] = value
+    return _run(request, addressed.skill, Reason(Via.RULE, ground, addressed.form), args)
+
+
+def _taught_args(skill: Skill, lesson: Lesson, pattern: Pattern | None) -> dict[str, Value]:
+    """The new message's words, from the places where the taught one had its term."""
+    if skill.name_argument is None or lesson.term is None:
+        return {}
+    term = pattern.words_at(json.loads(lesson.term_places)) if pattern else lesson.term
+    return {skill.name_argument.name: term}
+
+
+def _close(ranking: Sequence[Candidate]) -> list[Skill]:
+    return [candidate.skill for candidate in ranking if candidate.score >= CLOSE]
+
+
+def _unsure(request: Request, skills: Sequence[Skill], reason: Reason) -> Offer | Decline:
+    request = replace(request, unplaced_as=shorten(pattern_of(request.text).text) or None)
+    if not skills:
+        reason = replace(reason, ground=Ground.NOTHING_CLOSE)
+        return Decline(replace(request, reason=reason), Refusal.NOTHING_CLOSE)
+    distinct = tuple({skill.key: skill for skill in skills}.values())
+    return Offer(replace(request, reason=reason), reason.via, distinct[:MOST_CHOICES])

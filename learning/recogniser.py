@@ -1,0 +1,113 @@
+"""Ranks the skills by their own names, descriptions and examples. It needs no model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skills.core.catalogue import Catalogue
+from skills.core.skill import SLOT, Risk, Skill
+from skills.core.text import Word, is_question, words_of
+from skills.core.vocabulary import alike, heard, is_content, without_fillers
+
+CLOSE = 0.35
+_SURE_TO_READ = 0.75
+_SURE_TO_WRITE = 0.85
+_MARGIN = 0.1
+_FUNCTION_WORD_WEIGHT = 0.25
+# A request says what it wants early on.
+_MOST_WORDS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    skill: Skill
+    score: float
+    example: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class _Example:
+    text: str
+    words: list[Word]
+    slot: int | None
+    """How many of the words stand before the argument."""
+
+    @classmethod
+    def of(cls, text: str) -> "_Example":
+        words = without_fillers(words_of(text))
+        at = text.find(SLOT)
+        return cls(text, words, None if at < 0 else sum(word.start < at for word in words))
+
+    def overlap(self, words: Sequence[Word]) -> float:
+        """The F-score of shared words, where the argument may be anything."""
+        places: dict[int, int] = {}
+        for own, word in enumerate(self.words):
+            free = (n for n in range(len(words)) if n not in places.values())
+            place = next((n for n in free if _same(word, words[n])), None)
+            if place is not None:
+                places[own] = place
+        if not any(is_content(self.words[own]) for own in places):
+            return 0.0
+        shared = _weight([self.words[own] for own in places])
+        argument = self._argument(places, len(words))
+        stray = [w for n, w in enumerate(words) if n not in places.values() and n not in argument]
+        return 2 * shared / (_weight(self.words) + shared + _weight(stray))
+
+    def _argument(self, places: dict[int, int], length: int) -> range:
+        if self.slot is None:
+            return range(0)
+        before = [n for own, n in places.items() if own < self.slot and is_content(self.words[own])]
+        after = [n for own, n in places.items() if own >= self.slot]
+        return range(max(before, default=-1) + 1, max(after, default=length))
+
+
+class Recogniser:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._examples = [(skill, _examples_of(skill, catalogue)) for skill in catalogue]
+
+    def rank(self, text: str, *, holds_name: bool) -> list[Candidate]:
+        """Every skill, best first."""
+        words = without_fillers(words_of(text))[:_MOST_WORDS]
+        candidates = []
+        for skill, examples in self._examples:
+            scores = [(example.overlap(words), example.text) for example in examples]
+            if holds_name and skill.about_names:
+                scores.append((_nearness_by_name(skill, text, words), ""))
+            candidates.append(Candidate(skill, *max(scores, key=lambda score: score[0])))
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def is_sure(text: str, ranking: Sequence[Candidate]) -> bool:
+    best = ranking[0]
+    if len(ranking) > 1 and best.score - ranking[1].score < _MARGIN:
+        return False
+    if best.skill.risk is Risk.READS:
+        return best.score >= _SURE_TO_READ
+    negated = any(word.folded in heard("negations") for word in words_of(text))
+    return best.score >= _SURE_TO_WRITE and not negated and not is_question(text)
+
+
+def _examples_of(skill: Skill, catalogue: Catalogue) -> list[_Example]:
+    texts = []
+    for wording in skill.wordings.values():
+        slot = f" {SLOT}" if skill.arguments else ""
+        texts += [name + slot if " " in name else name for name in wording.names]
+        texts += [wording.description, *wording.examples, *wording.rules]
+    # Without its colon, "notiz: …" would claim every sentence about notes.
+    return [_Example.of(text) for text in texts if not catalogue.by_prefix(text)]
+
+
+def _nearness_by_name(skill: Skill, text: str, words: Sequence[Word]) -> float:
+    """Close, never sure. A statement more likely is to be kept, anything else looked up."""
+    statement = len(words) > 2 and not is_question(text)
+    likely = Risk.WRITES if statement else Risk.READS
+    return CLOSE + (0.1 if skill.risk is likely else 0 if skill.risk is Risk.DESTROYS else 0.05)
+
+
+def _same(one: Word, other: Word) -> bool:
+    if is_content(one) and is_content(other):
+        return alike(one.folded, other.folded)
+    return one.folded == other.folded
+
+
+def _weight(words: Sequence[Word]) -> float:
+    return sum(1 if is_content(word) else _FUNCTION_WORD_WEIGHT for word in words)

@@ -1,0 +1,116 @@
+"""What a sender asked for and how it was routed: the thing that a correction refers to."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from pydantic import TypeAdapter
+
+from skills.core.message import Message
+from skills.core.skill import Value
+from skills.core.storage import Reader, Table, Writer
+
+TABLES = (Table("requests", moves_with_chat=True),)
+
+
+class Via(StrEnum):
+    RULE = "rule"
+    CHOICE = "choice"
+    CORRECTION = "correction"
+    LEARNED = "learned"
+    SIMILAR = "similar"
+    LOCAL = "local"
+    LLM = "llm"
+
+
+class Ground(StrEnum):
+    """Why a request went where it did. Each has its sentence for "warum?"."""
+
+    PREFIX = "prefix"
+    RULE = "rule"
+    LESSON = "lesson"
+    RECOGNISED = "recognised"
+    MODEL = "model"
+    PICKED = "picked"
+    CORRECTED = "corrected"
+    AMENDED = "amended"
+    TEACHING = "teaching"
+    UNSURE = "unsure"
+    MODEL_UNSURE = "model_unsure"
+    MODEL_FAILED = "model_failed"
+    NOTHING_CLOSE = "nothing_close"
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    via: Via
+    ground: Ground
+    detail: str = ""
+    """The prefix, the rule, the nearest example or the model's summary."""
+    score: float | None = None
+    lesson: int | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    id: str
+    sender: str
+    text: str
+    at: datetime
+    quoted: str | None = None
+    own_words: bool = True
+    """False if it was forwarded or has no person behind it. It then teaches nothing."""
+    reason: Reason = Reason(Via.RULE, Ground.TEACHING)
+    skill: str | None = None
+    args: dict[str, Value] = field(default_factory=dict)
+    ran: str | None = None
+    """The last skill that really ran for it."""
+    unplaced_as: str | None = None
+    """Its pattern, if the bot had to ask or decline."""
+
+
+_JSON = TypeAdapter(Request)
+
+
+def new_id() -> str:
+    """Made before the commit, so that a reply can carry it."""
+    return secrets.token_hex(8)
+
+
+def request_from(message: Message) -> Request:
+    return Request(
+        id=new_id(),
+        sender=message.sender,
+        text=message.text.strip(),
+        at=message.at,
+        quoted=message.quoted,
+        own_words=not (message.forwarded or message.anonymous),
+    )
+
+
+async def save(writer: Writer, chat: str, request: Request) -> None:
+    await writer.execute(
+        "INSERT OR REPLACE INTO requests (id, sender, chat, at, unplaced_as, data)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        *(request.id, request.sender, chat, request.at.timestamp(), request.unplaced_as),
+        _JSON.dump_json(request, exclude_defaults=True).decode(),
+    )
+
+
+async def own(database: Reader, message: Message, request_id: str | None) -> Request | None:
+    """The request, if this sender made it in this chat."""
+    row = await database.row(
+        "SELECT data FROM requests WHERE id = ? AND sender = ? AND chat = ?",
+        *(request_id, message.sender, message.chat),
+    )
+    return _JSON.validate_json(row["data"]) if row else None
+
+
+async def most_often_unplaced(database: Reader, limit: int) -> list[tuple[str, int]]:
+    rows = await database.rows(
+        "SELECT unplaced_as, count(*) AS times FROM requests WHERE unplaced_as IS NOT NULL"
+        " GROUP BY unplaced_as ORDER BY times DESC, max(at) DESC LIMIT ?",
+        limit,
+    )
+    return [(pattern, times) for pattern, times in rows]

@@ -1,0 +1,170 @@
+"""From a message to a decision. The first stage that applies wins."""
+
+from dataclasses import dataclass, replace
+
+from learning import dialogue, requests
+from learning.answers import MOST_LISTED, Answers
+from learning.corrections import Corrections
+from learning.decisions import (
+    Command,
+    Decision,
+    Decline,
+    Occasion,
+    Offer,
+    Refusal,
+    Remark,
+    Silence,
+)
+from learning.dialogue import CONFIRMATIONS, Choice, CommandConfirmation, Conversation, Question
+from learning.lessons import Lessons
+from learning.pattern import pattern_of
+from learning.placement import MOST_CHOICES, Meter, Names, Placement
+from learning.requests import Request, Via, request_from
+from learning.teaching import is_teachable
+from learning.utterances import Answer, Correction, Utterance, hear, is_qualified_yes
+from skills.core.catalogue import Catalogue
+from skills.core.message import MAX_TEXT_LENGTH, Message
+from skills.core.model import LanguageModel
+from skills.core.storage import Reader
+
+
+@dataclass(frozen=True, slots=True)
+class Routed:
+    decision: Decision
+    passes_over: Question | None = None
+    """The open question, if the message was for the bot but did not deal with it."""
+
+
+def calls_bot(message: Message) -> bool:
+    """Whether the message is for the bot. In a group, a command needs no mention."""
+    heard = None if message.addressed or message.forwarded else hear(message.text[:200])
+    return message.addressed or (isinstance(heard, Command) and heard.slash)
+
+
+class Router:
+    def __init__(
+        self,
+        database: Reader,
+        catalogue: Catalogue,
+        lessons: Lessons,
+        names: Names,
+        model: LanguageModel | None,
+    ) -> None:
+        self._database = database
+        self._catalogue = catalogue
+        self._placement = Placement(catalogue, lessons, names, model)
+        self._answers = Answers(database, catalogue, self._placement)
+        self._corrections = Corrections(catalogue, self._placement, names)
+
+    async def route(self, message: Message, conversation: Conversation, meter: Meter) -> Routed:
+        question = conversation.open_question(message)
+        if unusable := _unusable(message):
+            return Routed(unusable, question) if message.addressed else Routed(Silence())
+        heard = self._hear(message)
+        if misdirected := await self._misdirected(message, question, heard):
+            return Routed(misdirected)
+        if question and _may_answer(message, conversation):
+            answer = await self._answers.take(question, message, heard)
+            # People say "nein" and "3" to each other too.
+            if answer and (message.addressed or _is_plain_answer(answer, heard)):
+                return Routed(answer)
+        if not calls_bot(message):
+            return Routed(Silence())
+        early = question is not None and not conversation.was_seen_by(message)
+        match heard:
+            case Correction() | int() | Answer() if early:
+                return Routed(Remark.TOO_EARLY)
+            case Correction():
+                return await self._correct(message, conversation, heard)
+            case Command() | Remark():
+                return Routed(heard, question)
+            case int() | Answer():
+                return Routed(Remark.NO_QUESTION, question)
+            case None if isinstance(question, CONFIRMATIONS) and is_qualified_yes(message.text):
+                return Routed(Remark.QUALIFIED, question)
+        return Routed(await self._place(message, question, meter), question)
+
+    async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
+        """Every skill, for "/lerne PHRASE". None if the phrase cannot be taught."""
+        request = request_from(replace(message, text=phrase, quoted=None))
+        if not is_teachable(request, self._catalogue):
+            return None
+        skills = tuple(await self._placement.ranked(request, message.chat))
+        return Offer(request, Via.RULE, skills[:MOST_LISTED], Occasion.TEACHING, teach_only=True)
+
+    def _hear(self, message: Message) -> Utterance | None:
+        heard = hear(message.text)
+        if message.forwarded and heard is not Remark.EMPTY:
+            return None
+        if isinstance(heard, Correction) and not heard.certain:
+            return heard if self._catalogue.named(heard.meant, exactly=True) else None
+        return heard
+
+    async def _misdirected(
+        self, message: Message, question: Question | None, heard: Utterance | None
+    ) -> Remark | Silence | None:
+        """An answer to a question other than the sender's open one."""
+        if message.question is None:
+            return Silence() if message.pressed else None
+        if not isinstance(heard, int | Answer) or (question and question.id == message.question):
+            return None
+        foreign = await dialogue.is_for_someone_else(self._database, message)
+        return Remark.NOT_YOURS if foreign else Remark.OLD_QUESTION
+
+    async def _correct(
+        self, message: Message, conversation: Conversation, correction: Correction
+    ) -> Routed:
+        question = conversation.open_question(message)
+        asked_about = _request_of(question)
+        wanted = message.request or asked_about or conversation.recent_request(message)
+        request = await requests.own(self._database, message, wanted)
+        if request is None:
+            return Routed(Remark.NO_REQUEST, question)
+        decision = await self._corrections.correct(request, correction.meant, message.chat)
+        return Routed(decision, None if request.id == asked_about else question)
+
+    async def _place(self, message: Message, question: Question | None, meter: Meter) -> Decision:
+        request = request_from(message)
+        placed = await self._placement.place(request, message.chat, meter)
+        if isinstance(placed, Decline) and message.forwarded:
+            # Whoever forwards a text wants something done with it.
+            skills = tuple(await self._placement.ranked(request, message.chat))
+            return Offer(placed.request, placed.request.reason.via, skills[:MOST_CHOICES])
+        if isinstance(placed, Offer) and await self._rewords(message, request, question):
+            return Decline(placed.request, Refusal.GAVE_UP)
+        return placed
+
+    async def _rewords(self, message: Message, request: Request, question: Question | None) -> bool:
+        """Whether the message is a second try at a request that the bot was unsure about."""
+        if not isinstance(question, Choice) or message.forwarded:
+            return False
+        first = await requests.own(self._database, message, question.request)
+        return (
+            first is not None
+            and first.unplaced_as is not None
+            and pattern_of(first.text).literal != pattern_of(request.text).literal
+        )
+
+
+def _unusable(message: Message) -> Remark | None:
+    if len(message.text) > MAX_TEXT_LENGTH:
+        return Remark.TOO_LONG
+    return Remark.ATTACHMENT if message.attachment and not message.text.strip() else None
+
+
+def _may_answer(message: Message, conversation: Conversation) -> bool:
+    return (
+        not message.forwarded
+        and conversation.was_seen_by(message)
+        and (message.addressed or conversation.takes_bare_answer(message))
+    )
+
+
+def _is_plain_answer(answer: Decision, heard: Utterance | None) -> bool:
+    return heard not in (Answer.YES, Answer.NO) and answer is not Remark.VALUE_NEEDED
+
+
+def _request_of(question: Question | None) -> str | None:
+    return (
+        None if question is None or isinstance(question, CommandConfirmation) else question.request
+    )

@@ -1,0 +1,142 @@
+"""Talk about the talk: answers, corrections, commands and small talk. No I/O."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+
+import regex
+
+from learning.decisions import Command, Remark
+from skills.core.language import LANGUAGES, language
+from skills.core.text import Word, fold, is_question, phrase_of, words_of
+from skills.core.vocabulary import heard, ordinals, phrases, without_fillers
+
+_SLASH = regex.compile(r"([/!])(\w+)(?:\s+(.*))?", regex.DOTALL)
+_KEYCAP = regex.compile("\ufe0f?\u20e3")
+_APPROVING = regex.compile(r"(?:[👍👌✅🙏][\U0001f3fb-\U0001f3ff\ufe0f]*\s*)+")
+_PLAIN_NUMBER = regex.compile(r"\d{1,18}")
+_SPOKEN_COMMANDS = ("help", "learned", "why", "undo", "more")
+
+
+class Answer(StrEnum):
+    YES = "yes"
+    NO = "no"
+    OTHERS = "others"
+    NONE = "none"
+    CANCEL = "cancel"
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    meant: str = ""
+    certain: bool = True
+    """False for "nein, ...", which corrects only if a skill's name follows."""
+
+
+Utterance = int | Answer | Correction | Command | Remark
+
+
+def hear(text: str) -> Utterance | None:
+    """None for a text that may be a request."""
+    text = text.strip()
+    if command := _slash_command(text):
+        return command
+    if _APPROVING.fullmatch(text):
+        return Remark.OK
+    typed = words_of(_KEYCAP.sub("", text))
+    if not typed:
+        return Remark.EMPTY
+    words = without_fillers(typed)
+    number = number_in(words)
+    if number is not None:
+        return number
+    return _set_phrase(phrase_of(words), text) or _forgetting(words) or _correction(text)
+
+
+def number_in(words: Sequence[Word]) -> int | None:
+    """`2`, `Nr. 2` or `die zweite`, and nothing more."""
+    rest = [word.folded for word in words if word.folded not in heard("number_words")]
+    if len(rest) == 2 and rest[0] in ordinals() and rest[1] == "one":
+        rest.pop()
+    if len(rest) != 1:
+        return None
+    return int(rest[0]) if _PLAIN_NUMBER.fullmatch(rest[0]) else ordinals().get(rest[0])
+
+
+def is_qualified_yes(text: str) -> bool:
+    """Such as "ja, aber nur die erste", which makes no sense as a request of its own."""
+    return _leading(words_of(text), Answer.YES) > 0
+
+
+@cache
+def _command_names() -> Mapping[str, str]:
+    return {
+        fold(name): command
+        for code in LANGUAGES
+        for command, entry in language(code).catalogue["commands"].items()
+        for name in entry["names"]
+    }
+
+
+def _slash_command(text: str) -> Command | Remark | None:
+    if not (match := _SLASH.fullmatch(text)):
+        return None
+    if name := _command_names().get(fold(match[2])):
+        return Command(name, match[3] or "", slash=True)
+    # "!wichtig Milch kaufen" is a message like any other.
+    return Remark.UNKNOWN_COMMAND if match[1] == "/" else None
+
+
+def _set_phrase(phrase: str, text: str) -> Utterance | None:
+    for answer in Answer:
+        if phrase in phrases(answer):
+            return Remark.OK if answer is Answer.YES and is_question(text) else answer
+    for name in _SPOKEN_COMMANDS:
+        if phrase in phrases(name):
+            return Command(name)
+    for remark in (Remark.GREETING, Remark.THANKS, Remark.OK):
+        if phrase in phrases(remark):
+            return remark
+    return None
+
+
+def _forgetting(words: Sequence[Word]) -> Command | None:
+    if not words or words[0].folded not in heard("forget"):
+        return None
+    rest = phrase_of(words[1:])
+    if rest in phrases("forget_that") or rest in phrases("forget_all") or not rest:
+        return Command("forget", rest)
+    return None if number_in(words[1:]) is None else Command("forget", rest)
+
+
+def _correction(text: str) -> Correction | None:
+    words = without_fillers(words_of(text))
+    objection = 0
+    while length := _leading(words[objection:], "objections"):
+        objection += length
+    rest = words[objection:]
+    if objection and not rest:
+        return Correction()
+    # Without a "nein", "ich wollte ..." opens many a plain request.
+    meaning = _leading(rest, "meant") or (_leading(rest, "wanted") if objection else 0)
+    if not objection and not meaning:
+        return None
+    rest = rest[meaning:]
+    contrast = next((n for n, word in enumerate(rest) if word.folded in heard("instead")), None)
+    if contrast is not None and rest[0].folded in heard("negations"):
+        return Correction(_typed(text, rest[contrast + 1 :]))
+    negation = next((n for n, word in enumerate(rest) if word.folded in heard("negations")), 0)
+    if negation and text[: rest[negation].start].rstrip().endswith(","):
+        rest = rest[:negation]
+    return Correction(_typed(text, rest), certain=bool(meaning))
+
+
+def _leading(words: Sequence[Word], key: str) -> int:
+    """How many of the first words make one of these phrases."""
+    lengths = range(min(len(words), 5), 0, -1)
+    return next((n for n in lengths if phrase_of(words[:n]) in phrases(key)), 0)
+
+
+def _typed(text: str, words: Sequence[Word]) -> str:
+    return text[words[0].start : words[-1].end] if words else ""

@@ -1,0 +1,77 @@
+"""Putting the assistant together from the config."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from bot.access import Access
+from bot.assistant import Assistant
+from bot.config import Config
+from bot.errors import SetupError
+from bot.settings import LearningSettings
+from bot.storage.database import Database, open_database
+from bot.turns.turn import Services
+from learning.lessons import Lessons
+from learning.router import Router
+from skills.core.catalogue import Catalogue
+from skills.core.skill import Skill
+from skills.core.tables import TableError
+from skills.help import help_skill
+from skills.notes.names import KnownNames, read_names
+from skills.notes.skills import note_skills
+
+DATABASE_FILE = "gemerkt.db"
+
+
+@dataclass(frozen=True, slots=True)
+class App:
+    assistant: Assistant
+    database: Database
+    access: Access
+
+
+@asynccontextmanager
+async def open_app(
+    config: Config, access: Access, more_skills: Iterable[Skill] = ()
+) -> AsyncIterator[App]:
+    settings = config.settings
+    listed = _listed_names(settings.learning)
+    catalogue = Catalogue((*note_skills(listed), *more_skills))
+    catalogue.add(help_skill(catalogue))
+    _make_data_folder(config)
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(open_database(config.data / DATABASE_FILE))
+        model = None
+        if settings.llm:
+            # Importing the SDK takes a second, which nobody without a model should wait for.
+            from bot.llm.client import ModelClient
+
+            model = ModelClient(settings.llm)
+            stack.push_async_callback(model.close)
+        lessons = Lessons(database, catalogue)
+        services = Services(
+            database=database,
+            catalogue=catalogue,
+            lessons=lessons,
+            router=Router(database, catalogue, lessons, KnownNames(database, listed), model),
+            zone=ZoneInfo(settings.timezone),
+        )
+        await access.load_moves(database)
+        yield App(Assistant(database, services, access, settings.language), database, access)
+
+
+def _listed_names(settings: LearningSettings) -> frozenset[str]:
+    if settings.names_file is None:
+        return frozenset()
+    try:
+        return read_names(settings.names_file, settings.names_columns)
+    except TableError as error:
+        raise SetupError(f"learning.names_file: {error}") from None
+
+
+def _make_data_folder(config: Config) -> None:
+    try:
+        config.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(f"{config.data}: cannot make the data folder: {error.strerror}") from None

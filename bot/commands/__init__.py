@@ -1,0 +1,1 @@
+"""Chat commands, whether typed with a slash or said in words."""

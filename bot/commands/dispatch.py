@@ -1,0 +1,50 @@
+"""Which function serves a command, and who may use it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from bot.commands import explaining, forgetting, general, listing, statistics
+from bot.turns.response import Response
+from bot.turns.turn import Turn
+from bot.turns.undoing import undo
+from learning.decisions import Command
+from learning.requests import Via
+from skills.core.language import LANGUAGES, language
+
+_HANDLERS: dict[str, Callable[[Turn, Command], Awaitable[Response]]] = {
+    "help": general.show_help,
+    "teach": general.teach_phrase,
+    "language": general.choose_language,
+    "learned": listing.learned,
+    "more": listing.more,
+    "forget": forgetting.forget,
+    forgetting.FORGET_ALL: forgetting.forget_all,
+    "restore": forgetting.restore,
+    "why": explaining.why,
+    "undo": undo,
+    "statistics": statistics.statistics,
+}
+_FOR_ADMINS = ("restore", "statistics")
+
+
+async def obey(turn: Turn, command: Command) -> Response:
+    if command.name in _FOR_ADMINS and not turn.may_administer:
+        return turn.answer("access.admins_only")
+    if command.confirmed:
+        turn.ask(None)
+    response = await _HANDLERS[command.name](turn, command)
+    if response.request is None:
+        turn.conversation = replace(turn.conversation, request_is_last=False)
+    return replace(response, via=Via.CHOICE) if command.confirmed else response
+
+
+def menus() -> dict[str, list[tuple[str, str]]]:
+    """Each language's commands for everyone, with their descriptions."""
+    return {
+        code: [
+            (entry["names"][0], entry["description"])
+            for entry in language(code).catalogue["commands"].values()
+            if "description" in entry
+        ]
+        for code in LANGUAGES
+    }

@@ -1,0 +1,96 @@
+"""/vergiss and /wiederherstellen."""
+
+from bot import changes
+from bot.commands.listing import own_lessons
+from bot.commands.quoting import about
+from bot.turns.asking import ask_confirmation
+from bot.turns.response import Response
+from bot.turns.turn import Turn
+from learning.decisions import Command
+from learning.dialogue import CommandConfirmation
+from learning.lessons import Lesson, Selection
+from learning.requests import Request
+from learning.utterances import number_in
+from skills.core.reply import Text
+from skills.core.text import phrase_of, shorten, words_of
+from skills.core.vocabulary import phrases, without_fillers
+
+FORGET_ALL = "forget_all"
+
+
+async def forget(turn: Turn, command: Command) -> Response:
+    words = without_fillers(words_of(command.argument))
+    if not words or phrase_of(words) in phrases("forget_that"):
+        return await _forget_that(turn)
+    if phrase_of(words) in phrases("forget_all"):
+        return await _ask_about_all(turn)
+    if (number := number_in(words)) is None:
+        return turn.answer("forget.usage")
+    lesson = await turn.services.lessons.numbered(number)
+    # Only the command reaches other people's entries, so that an admin's slip of a digit cannot.
+    anyones = command.slash and turn.may_administer
+    if lesson is None or not lesson.active or not (anyones or lesson.sender == turn.message.sender):
+        return turn.answer("forget.unknown", number=number)
+    return await _forget(turn, lesson)
+
+
+async def forget_all(turn: Turn, command: Command) -> Response:
+    """Once confirmed. The argument bounds it to the lessons that the question counted."""
+    lessons, sender, before = turn.services.lessons, turn.message.sender, int(command.argument)
+    count = await lessons.count(Selection(sender=sender, before=before))
+    turn.writes.append(lambda writer: lessons.forget_all(writer, sender, before))
+    return turn.answer("forget.all", count=count)
+
+
+async def restore(turn: Turn, command: Command) -> Response:
+    if (number := number_in(words_of(command.argument))) is None:
+        return turn.answer("restore.usage")
+    lesson = await turn.services.lessons.numbered(number)
+    if lesson is None:
+        return turn.answer("forget.unknown", number=number)
+    if lesson.active:
+        return turn.answer("restore.active", number=number)
+    turn.writes.append(lambda writer: turn.services.lessons.restore(writer, number))
+    return Response(about(turn, "restore.done", lesson))
+
+
+async def _forget_that(turn: Turn) -> Response:
+    message, conversation = turn.message, turn.conversation
+    request = await turn.own_request(message.request or conversation.recent_request(message))
+    if request and (lesson := await _learned_or_used(turn, request)):
+        return await _forget(turn, lesson)
+    change = await changes.last(turn.services.database, message)
+    just_now = conversation.request_is_last or message.request
+    if request and change and change.request == request.id and just_now:
+        question = CommandConfirmation(at=message.at, command="undo", argument="")
+        skill, text = turn.skill_name(change.skill), shorten(request.text)
+        return ask_confirmation(
+            turn, question, turn.say("forget.write_meant", skill=skill, text=text)
+        )
+    # A reply points at one answer; if that taught nothing, no other entry is meant.
+    newest = [] if message.request else await turn.services.lessons.page(own_lessons(turn), 1)
+    return await _forget(turn, newest[0]) if newest else turn.answer("forget.nothing")
+
+
+async def _learned_or_used(turn: Turn, request: Request) -> Lesson | None:
+    lessons = turn.services.lessons
+    lesson = await lessons.taught_by(request.id) or await lessons.numbered(request.reason.lesson)
+    return lesson if lesson and lesson.active else None
+
+
+async def _forget(turn: Turn, lesson: Lesson) -> Response:
+    lessons = turn.services.lessons
+    returning = [about(turn, "forget.back", old) for old in await lessons.superseded_by(lesson)]
+    turn.writes.append(lambda writer: lessons.forget(writer, lesson.id))
+    return Response(Text.join((about(turn, "forget.one", lesson), *returning)))
+
+
+async def _ask_about_all(turn: Turn) -> Response:
+    lessons, own = turn.services.lessons, Selection(sender=turn.message.sender)
+    if not (newest := await lessons.page(own, 1)):
+        return turn.answer("forget.nothing")
+    question = CommandConfirmation(
+        at=turn.message.at, command=FORGET_ALL, argument=str(newest[0].id + 1)
+    )
+    preview = turn.say("forget.ask_all", count=await lessons.count(own))
+    return ask_confirmation(turn, question, preview)

@@ -1,0 +1,43 @@
+"""/hilfe, /lerne and /sprache."""
+
+from bot import people
+from bot.turns.asking import offer
+from bot.turns.response import Response, Status
+from bot.turns.turn import Turn
+from learning.decisions import Command
+from learning.requests import request_from
+from skills.core.language import LANGUAGES, language
+from skills.core.text import fold
+from skills.help import HELP
+
+
+async def show_help(turn: Turn, _: Command) -> Response:
+    """Not taken up as a request: whoever asks for help may then correct what came before."""
+    result = await turn.services.catalogue[HELP].run(turn.call(request_from(turn.message)))
+    for_admins = turn.say("help.admin") if turn.may_administer else ""
+    return Response(result.text, Status.DONE, skill=HELP).framed(after=for_admins)
+
+
+async def teach_phrase(turn: Turn, command: Command) -> Response:
+    if not command.argument:
+        return turn.answer("teach.usage")
+    choice = await turn.services.router.offer_teaching(turn.message, command.argument)
+    return offer(turn, choice) if choice else turn.answer("teach.impossible")
+
+
+async def choose_language(turn: Turn, command: Command) -> Response:
+    if not command.argument:
+        return turn.answer("language.current")
+    if turn.message.anonymous:
+        return turn.answer("language.anonymous")
+    codes = {
+        fold(name): code
+        for code in LANGUAGES
+        for name in (code, *language(code).catalogue["names"])
+    }
+    code = codes.get(fold(command.argument))
+    if code is None:
+        return turn.answer("language.unknown")
+    turn.language = language(code)
+    turn.writes.append(lambda writer: people.set_language(writer, turn.message.sender, code))
+    return turn.answer("language.set")

@@ -1,0 +1,186 @@
+"""One worker for each chat with work: in order within a chat, side by side across chats."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from weakref import WeakValueDictionary
+
+from bot.app import App
+from bot.channels.base import Channel, ChatMovedError, Intake, RetryLaterError
+from bot.delivery import inbox, outbox
+from bot.delivery.sending import send
+from bot.storage import tables
+from bot.storage.database import StorageUnavailableError
+from bot.turns.response import Response
+from skills.core.message import Message, channel_of
+from skills.core.reply import Reply
+from skills.core.storage import Writer
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Pauses:
+    """In seconds."""
+
+    first_retry: float = 1
+    longest_retry: float = 60
+    before_typing: float = 0.25
+    between_typing: float = 4
+    grace: float = 10
+
+
+class Dispatcher:
+    def __init__(self, app: App, channels: Sequence[Channel], pauses: Pauses | None = None) -> None:
+        self._app = app
+        self._channels = {channel.name: channel for channel in channels}
+        self._pauses = pauses or Pauses()
+        self._started: set[str] = set()
+        self._workers: dict[str, asyncio.Task[None]] = {}
+        self._woken: set[str] = set()
+        self._handling: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._stopping = asyncio.Event()
+
+    async def serve(self, channel: Channel) -> None:
+        """Start the channel, take up what it left waiting, and receive until cancelled."""
+        await channel.start(self.intake(channel))
+        self._started.add(channel.name)
+        database = self._app.database
+        for chat in (*await outbox.waiting_chats(database), *await inbox.waiting_chats(database)):
+            self.wake(chat)
+        await channel.receive()
+
+    def intake(self, channel: Channel) -> Intake:
+        return _Intake(self, self._app, channel.name)
+
+    def wake(self, chat: str) -> None:
+        if channel_of(chat) not in self._started or self._stopping.is_set():
+            return
+        self._woken.add(chat)
+        if chat not in self._workers:
+            self._workers[chat] = asyncio.create_task(self._work(chat))
+
+    async def move_chat(self, old: str, new: str) -> None:
+        # A message in hand would otherwise commit under the old id after the move.
+        async with self._lock(old), self._app.database.transaction() as writer:
+            await tables.move_chat(writer, old, new)
+        await self._app.access.load_moves(self._app.database)
+        self.wake(new)
+
+    async def stop(self) -> None:
+        """Finish and answer what is in hand. The rest waits in the inbox for the next start."""
+        self._stopping.set()
+        if workers := list(self._workers.values()):
+            _, unfinished = await asyncio.wait(workers, timeout=self._pauses.grace)
+            for worker in unfinished:
+                worker.cancel()
+            await asyncio.wait(workers)
+
+    async def _work(self, chat: str) -> None:
+        pause = self._pauses.first_retry
+        try:
+            while chat in self._woken:
+                self._woken.discard(chat)
+                wanted = await self._step(chat)
+                if wanted is None:
+                    pause = self._pauses.first_retry
+                elif await self._rest(max(wanted, pause)):
+                    self._woken.add(chat)
+                    pause = min(2 * pause, self._pauses.longest_retry)
+                else:
+                    return
+        finally:
+            del self._workers[chat]
+
+    async def _step(self, chat: str) -> float | None:
+        """Send one reply, or else handle one message. After a fault, the seconds to wait."""
+        database, channel = self._app.database, self._channels[channel_of(chat)]
+        try:
+            # Replies go first: only a question that was sent can be answered.
+            if waiting := await outbox.oldest(database, chat):
+                try:
+                    await send(database, channel, waiting)
+                except ChatMovedError as moved:
+                    await self.move_chat(chat, moved.new_chat)
+            elif self._stopping.is_set() or not await self._handle_next(channel, chat):
+                return None
+        except RetryLaterError as error:
+            log.warning("A reply to %s has to wait: %s", chat, error)
+            return error.after or 0
+        except StorageUnavailableError as error:
+            log.error("Cannot write to the database, trying again: %s", error)
+            return 0
+        except Exception:
+            log.exception("Work for %s failed, trying again", chat)
+            return 0
+        self._woken.add(chat)
+        return None
+
+    async def _handle_next(self, channel: Channel, chat: str) -> bool:
+        async with self._lock(chat):
+            oldest = await inbox.oldest(self._app.database, chat)
+            if oldest is None:
+                return False
+            position, message = oldest
+            message = await outbox.with_context(self._app.database, message)
+            typing = asyncio.create_task(self._show_typing(channel, message))
+            try:
+                deliver = partial(self._deliver, position, message)
+                response = await self._app.assistant.handle(message, deliver)
+            finally:
+                typing.cancel()
+        for notice in response.notices:
+            self.wake(notice.chat)
+        return True
+
+    async def _deliver(
+        self, position: int, message: Message, writer: Writer, response: Response
+    ) -> None:
+        await inbox.finish(writer, position)
+        if response.text:
+            parts = self._channels[message.channel].split(response.reply)
+            await outbox.add(writer, message.chat, parts, message, response.request)
+        for notice in response.notices:
+            if channel := self._channels.get(channel_of(notice.chat)):
+                await outbox.add(writer, notice.chat, channel.split(Reply(notice.text)))
+
+    async def _show_typing(self, channel: Channel, message: Message) -> None:
+        await asyncio.sleep(self._pauses.before_typing)
+        while message.addressed and self._app.access.allows(message.sender, message.chat):
+            await channel.show_typing(message.chat, message.thread)
+            await asyncio.sleep(self._pauses.between_typing)
+
+    async def _rest(self, seconds: float) -> bool:
+        """False if the program is stopping."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._stopping.wait(), seconds)
+        return not self._stopping.is_set()
+
+    def _lock(self, chat: str) -> asyncio.Lock:
+        return self._handling.setdefault(chat, asyncio.Lock())
+
+
+@dataclass(frozen=True, slots=True)
+class _Intake:
+    dispatcher: Dispatcher
+    app: App
+    channel: str
+
+    async def state(self) -> dict[str, str]:
+        return await inbox.state_of(self.app.database, self.channel)
+
+    async def accept(self, messages: Sequence[Message], state: Mapping[str, str | None]) -> None:
+        async with self.app.database.transaction() as writer:
+            chats = await inbox.add(writer, messages)
+            await inbox.save_state(writer, self.channel, state)
+        for chat in chats:
+            self.dispatcher.wake(chat)
+
+    async def move_chat(self, old: str, new: str) -> None:
+        await self.dispatcher.move_chat(old, new)
+
+    def allows(self, sender: str, chat: str) -> bool:
+        return self.app.access.allows(sender, chat)

@@ -1,0 +1,66 @@
+"""Messages that a messenger handed over, kept until their response is committed."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from pydantic import TypeAdapter
+
+from skills.core.message import MAX_TEXT_LENGTH, Message
+from skills.core.storage import Reader, Table, Writer
+
+TABLES = (Table("inbox", moves_with_chat=True), Table("channel_state", moves_with_chat=False))
+
+_JSON = TypeAdapter(Message)
+
+
+async def add(writer: Writer, messages: Sequence[Message]) -> list[str]:
+    """Drops what is already known. Returns the chats, by their present ids."""
+    chats = []
+    for message in messages:
+        # One character over the limit is enough to refuse it.
+        kept = replace(message, text=message.text[: MAX_TEXT_LENGTH + 1])
+        chats += await writer.rows(
+            "INSERT OR IGNORE INTO inbox (chat, origin, message_id, received_at, message)"
+            " VALUES (coalesce((SELECT new FROM moved_chats WHERE old = ?1), ?1), ?1, ?2, ?3, ?4)"
+            " RETURNING chat",
+            *(message.chat, message.id, time.time(), _JSON.dump_json(kept).decode()),
+        )
+    return [row["chat"] for row in chats]
+
+
+async def oldest(database: Reader, chat: str) -> tuple[int, Message] | None:
+    row = await database.row(
+        "SELECT * FROM inbox WHERE chat = ? AND message IS NOT NULL ORDER BY position LIMIT 1", chat
+    )
+    if row is None:
+        return None
+    received = datetime.fromtimestamp(row["received_at"], UTC)
+    message = _JSON.validate_json(row["message"])
+    return row["position"], replace(message, chat=chat, received=received)
+
+
+async def finish(writer: Writer, position: int) -> None:
+    await writer.execute("UPDATE inbox SET message = NULL WHERE position = ?", position)
+
+
+async def waiting_chats(database: Reader) -> list[str]:
+    rows = await database.rows("SELECT DISTINCT chat FROM inbox WHERE message IS NOT NULL")
+    return [row["chat"] for row in rows]
+
+
+async def state_of(database: Reader, channel: str) -> dict[str, str]:
+    rows = await database.rows("SELECT key, value FROM channel_state WHERE channel = ?", channel)
+    return {row["key"]: row["value"] for row in rows}
+
+
+async def save_state(writer: Writer, channel: str, state: Mapping[str, str | None]) -> None:
+    await writer.execute_many(
+        "DELETE FROM channel_state WHERE channel = ? AND key = ?",
+        [(channel, key) for key, value in state.items() if value is None],
+    )
+    await writer.execute_many(
+        "INSERT OR REPLACE INTO channel_state (channel, key, value) VALUES (?, ?, ?)",
+        [(channel, key, value) for key, value in state.items() if value is not None],
+    )

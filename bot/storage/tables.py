@@ -1,0 +1,19 @@
+"""Every table, as the module that owns it declares it."""
+
+from bot import access, changes, counters, people
+from bot.delivery import inbox, outbox
+from learning import dialogue, lessons, requests
+from skills.core.storage import Writer
+from skills.notes import store
+
+_OWNERS = (access, changes, counters, people, inbox, outbox, dialogue, lessons, requests, store)
+TABLES = tuple(table for owner in _OWNERS for table in owner.TABLES)
+
+
+async def move_chat(writer: Writer, old: str, new: str) -> None:
+    for table in TABLES:
+        if table.moves_with_chat:
+            await writer.execute(
+                f"UPDATE OR REPLACE {table.name} SET chat = ? WHERE chat = ?", new, old
+            )
+    await access.record_move(writer, old, new)

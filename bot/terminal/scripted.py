@@ -1,0 +1,117 @@
+"""`gemerkt chat --json`: one JSON object in, one out."""
+
+import json
+import sys
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bot.assistant import Assistant
+from bot.storage.database import StorageUnavailableError
+from bot.terminal.streams import LONGEST_LINE, input_lines
+from bot.turns.response import Response, Status
+from skills.core.message import Message
+from skills.core.reply import Text
+from skills.core.text import storable
+
+OWN_USER = "terminal"
+_YEARS = range(1971, 9000)
+
+
+class _Line(BaseModel):
+    # A misspelt "sender" must not make the line an admin's.
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    text: str
+    sender: str | None = Field(default=None, min_length=1, max_length=200)
+    chat: str | None = Field(default=None, min_length=1, max_length=200)
+    group: bool | None = None
+    at: str | None = None
+    addressed: bool = True
+    forwarded: bool = False
+    quoted: str | None = None
+
+
+class Script:
+    def __init__(self, assistant: Assistant, zone: tzinfo) -> None:
+        self._assistant = assistant
+        self._zone = zone
+        self._clock_offset = timedelta()
+
+    async def run(self) -> None:
+        async for line in input_lines():
+            output = json.dumps(_fields(await self.answer(line)), ensure_ascii=False)
+            # Some readers split lines at these too.
+            for separator in "\x85\u2028\u2029":
+                output = output.replace(separator, f"\\u{ord(separator):04x}")
+            sys.stdout.buffer.write(storable(output).encode() + b"\n")
+            sys.stdout.buffer.flush()
+
+    async def answer(self, line: bytes) -> Response:
+        try:
+            message = self._message(_parse(line))
+        except ValueError as error:
+            return _error(f"Malformed line: {error}")
+        try:
+            return await self._assistant.handle(message)
+        except StorageUnavailableError as error:
+            return _error(f"Nothing was saved: {error}")
+
+    def _message(self, line: _Line) -> Message:
+        if line.at is not None:
+            self._clock_offset = self._moment(line.at) - datetime.now(UTC)
+        sender = f"{OWN_USER}:{storable(line.sender)}" if line.sender else OWN_USER
+        return Message(
+            sender=sender,
+            chat=f"{OWN_USER}:{storable(line.chat)}" if line.chat else sender,
+            text=line.text,
+            at=datetime.now(UTC) + self._clock_offset,
+            group=bool(line.group),
+            addressed=line.addressed or not line.group,
+            forwarded=line.forwarded,
+            quoted=line.quoted,
+        )
+
+    def _moment(self, text: str) -> datetime:
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            raise ValueError("at: must be a time like 2027-03-27T18:00:00+01:00") from None
+        if moment.year not in _YEARS:
+            raise ValueError(f"at: the year must be from {_YEARS[0]} to {_YEARS[-1]}")
+        return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
+
+
+def _parse(line: bytes) -> _Line:
+    if len(line) > LONGEST_LINE:
+        raise ValueError(f"over {LONGEST_LINE:,} bytes; a text may have 16,000 characters")
+    try:
+        data = json.loads(line.decode())
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"not JSON in UTF-8 ({error})") from None
+    if not isinstance(data, dict):
+        raise ValueError('must be an object like {"text": "hilfe"}')
+    try:
+        return _Line.model_validate(data)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise ValueError(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None
+
+
+def _error(text: str) -> Response:
+    return Response(Text.of(text), Status.ERROR)
+
+
+def _fields(response: Response) -> dict[str, Any]:
+    return {
+        "text": response.text.plain,
+        "status": response.status,
+        "skill": response.skill,
+        "via": response.via,
+        "args": dict(response.args),
+        "choices": [{"skill": key, "label": label} for key, label in response.choices.items()],
+        "llm_calls": response.llm_calls,
+        "sources": [],
+        "due": [notice.text.plain for notice in response.notices],
+    }

@@ -1,0 +1,1 @@
+"""Carrying out and wording what the router decided."""

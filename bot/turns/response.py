@@ -1,0 +1,50 @@
+"""What the assistant hands back for one message."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from learning.requests import Via
+from skills.core.reply import Button, Reply, Text
+from skills.core.skill import Value
+
+
+class Status(StrEnum):
+    DONE = "done"
+    ASKED = "asked"
+    CONFIRM = "confirm"
+    ANSWERED = "answered"
+    ERROR = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that the bot says by itself, in any chat."""
+
+    chat: str
+    text: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    text: Text = field(default_factory=Text)
+    """Empty if the bot keeps silent."""
+    status: Status = Status.ANSWERED
+    via: Via = Via.RULE
+    skill: str | None = None
+    args: Mapping[str, Value] = field(default_factory=dict)
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """The offered skills' labels, by key."""
+    buttons: tuple[Button, ...] = ()
+    question: str | None = None
+    request: str | None = None
+    """What a reply to this response would correct."""
+    llm_calls: int = 0
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def reply(self) -> Reply:
+        return Reply(self.text, self.buttons, self.question)
+
+    def framed(self, *, before: Text | str = "", after: Text | str = "") -> "Response":
+        return replace(self, text=Text.join((before, self.text, after), "\n\n"))

@@ -1,0 +1,85 @@
+"""One message on its way to one commit."""
+
+from dataclasses import dataclass, field, replace
+from datetime import tzinfo
+
+from bot.turns.response import Response
+from learning import requests
+from learning.dialogue import Conversation, Question
+from learning.lessons import Lessons
+from learning.requests import Request
+from learning.router import Router
+from skills.core.catalogue import Catalogue
+from skills.core.language import Language
+from skills.core.message import Message
+from skills.core.model import Completion
+from skills.core.reply import Text
+from skills.core.skill import Call
+from skills.core.storage import Reader, Write
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Services:
+    database: Reader
+    catalogue: Catalogue
+    lessons: Lessons
+    router: Router
+    zone: tzinfo
+
+
+@dataclass(slots=True, kw_only=True)
+class Turn:
+    """Collects what is to be written. Nothing is, until the assistant commits it all."""
+
+    services: Services
+    message: Message
+    language: Language
+    may_administer: bool
+    """An admin, in a private chat."""
+    conversation: Conversation
+    writes: list[Write] = field(default_factory=list)
+    completions: list[Completion] = field(default_factory=list)
+
+    def say(self, key: str, /, **values: object) -> Text:
+        return self.language.say(key, **values)
+
+    def answer(self, key: str, /, **values: object) -> Response:
+        return Response(self.say(key, **values))
+
+    def skill_name(self, key: str | None) -> str:
+        if key is None:
+            return self.say("lesson.no_skill").plain
+        skill = self.services.catalogue.get(key)
+        if skill is None:
+            return self.say("lesson.missing_skill", key=key).plain
+        return skill.name(self.language.code)
+
+    def call(self, request: Request, state: object = None) -> Call:
+        return Call(
+            request=request.id,
+            text=request.text,
+            quoted=request.quoted,
+            chat=self.message.chat,
+            sender=self.message.sender,
+            now=self.message.at.astimezone(self.services.zone),
+            language=self.language,
+            database=self.services.database,
+            args=request.args,
+            state=state,
+        )
+
+    def take_up(self, request: Request) -> None:
+        """Make it the request that a correction refers to. That closes any open question."""
+        self.writes.append(lambda writer: requests.save(writer, self.message.chat, request))
+        self.conversation = replace(
+            self.conversation.asking(None),
+            request=request.id,
+            request_at=self.message.at,
+            request_is_last=True,
+        )
+
+    def ask(self, question: Question | None) -> None:
+        self.conversation = self.conversation.asking(question)
+
+    async def own_request(self, request_id: str | None) -> Request | None:
+        return await requests.own(self.services.database, self.message, request_id)

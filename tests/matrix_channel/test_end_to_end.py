@@ -1,0 +1,164 @@
+"""The real program, as a child process, against the real Synapse."""
+
+import asyncio
+import contextlib
+import json
+
+import pytest
+
+from tests.support.fake_telegram import FakeTelegram
+from tests.support.matrix_people import eventually, mention_of
+from tests.support.program import serving
+from tests.support.reference import KAISER, number_of, play_reference
+
+
+class Program:
+    def __init__(self, folder, url, account):
+        self._folder = folder
+        self._matrix = (
+            f'[matrix]\nhomeserver = "{url}"\n'
+            f'user = "{account.id}"\npassword = "{account.password}"\n'
+        )
+        self._running = contextlib.AsyncExitStack()
+        self._starts = 0
+
+    @property
+    def log(self):
+        return (self._folder / "bot.log").read_text(encoding="utf-8", errors="replace")
+
+    async def start(self, *allowed, more="", connected=True):
+        self._config = f"[access]\nallow = {json.dumps(allowed)}\n{self._matrix}{more}"
+        await self._launch()
+        if connected:
+            await self.until_connected()
+
+    async def until_connected(self):
+        """Before that, there may be no device to encrypt for."""
+        await eventually(
+            lambda: (
+                self.log.count("Connected to Matrix") >= self._starts
+                or self._process.returncode is not None
+            )
+        )
+        assert self._process.returncode is None, self.log
+
+    async def stop(self):
+        await self._running.aclose()
+
+    async def kill(self):
+        self._process.kill()
+        await self._process.wait()
+
+    async def restart(self):
+        await self.stop()
+        await self._launch()
+        await self.until_connected()
+
+    async def _launch(self):
+        self._process = await self._running.enter_async_context(serving(self._folder, self._config))
+        self._starts += 1
+
+
+@pytest.fixture
+async def program(proxy, account, tmp_path):
+    program = Program(tmp_path, proxy.url, account)
+    yield program
+    await program.stop()
+    assert "Traceback" not in program.log
+
+
+async def test_the_reference_conversation_in_encrypted_rooms(program, account, anna, ben):
+    await program.start(anna.sender, ben.sender)
+    annas, bens = await anna.room_with(account), await ben.room_with(account)
+
+    await play_reference(
+        lambda text: anna.ask(annas, text), lambda text: ben.ask(bens, text), program.restart
+    )
+
+    assert all(notice.decrypted for notice in anna.notices(annas) + ben.notices(bens))
+    assert "Kaiser" not in program.log
+    assert account.password not in program.log
+
+
+async def test_a_group_by_mention_bare_answer_and_reaction(program, account, anna, ben):
+    await program.start(anna.sender, ben.sender)
+    room = await anna.room_with(account, ben)
+
+    async def answer_to(event_id):
+        """A chat is answered in order, so this also shows that nothing before it was."""
+        notice = await anna.hear(room)
+        assert notice.source["content"]["m.relates_to"]["m.in_reply_to"]["event_id"] == event_id
+        return notice
+
+    async def mention(text):
+        return await answer_to(await anna.say(room, f"{account.id}: {text}", mention_of(account)))
+
+    await anna.say(room, "notiz: das gilt Ben")
+    await ben.say(room, "!wetter")
+    assert "Notiz" in (await answer_to(await ben.say(room, "!hilfe"))).body
+    assert KAISER in (await mention(f"notiz: {KAISER}")).body
+
+    number = number_of("Notizen finden", (await mention("Und Kaiser?")).body)
+    taught = (await answer_to(await anna.say(room, number))).body
+    assert KAISER in taught
+    assert "Gemerkt" in taught
+
+    confirmation = await mention("Notizen löschen: Kaiser")
+    assert KAISER in confirmation.body
+    await ben.react(room, confirmation.event_id, "👍")
+    assert KAISER not in (await anna.hear(room)).body
+    await anna.react(room, confirmation.event_id, "👍")
+    assert "gelöscht" in (await anna.hear(room)).body.lower()
+    assert KAISER not in (await mention("Notizen finden: Kaiser")).body
+
+
+async def test_a_stranger_is_told_their_id_once(program, account, anna, ben):
+    await program.start(anna.sender)
+
+    own_room = await ben.create_room(account)
+    assert ben.sender in (await ben.sees(own_room, account, "leave"))["reason"]
+
+    room = await anna.room_with(account, ben)
+    assert ben.sender in await ben.ask(room, f"{account.id}: notiz: {KAISER}")
+    await ben.say(room, f"{account.id}: notiz: {KAISER}")
+    asked = await anna.say(room, f"{account.id}: Notizen finden: Kaiser")
+    answer = await ben.hear(room)
+    assert answer.source["content"]["m.relates_to"]["m.in_reply_to"]["event_id"] == asked
+    assert KAISER not in answer.body
+
+
+async def test_messages_across_a_kill_take_effect_and_show_once(program, account, anna, proxy):
+    await program.start(anna.sender)
+    room = await anna.room_with(account)
+    # The reply arrives, but the bot is killed before it learns so.
+    release = proxy.hold("/send/")
+    assert "Lager aufräumen" in await anna.ask(room, "notiz: Lager aufräumen")
+    await program.kill()
+    release.set()
+    await anna.say(room, "notiz: Lager streichen")
+
+    await program.restart()
+
+    assert "Lager streichen" in (await anna.hear(room)).body
+    found = await anna.ask(room, "Notizen finden: Lager")
+    assert (found.count("Lager aufräumen"), found.count("Lager streichen")) == (1, 1)
+
+
+async def test_one_program_serves_both_messengers(program, account, anna, proxy):
+    async with FakeTelegram() as telegram:
+        tom = telegram.person(4711)
+        outage = proxy.fail("/login")
+        await program.start(anna.sender, tom.id, more=telegram.config, connected=False)
+        assert KAISER in (await tom.ask(f"notiz: {KAISER}")).text
+
+        outage.end()
+        await program.until_connected()
+        room = await anna.room_with(account)
+        await anna.ask(room, "notiz: Kaiser hat Geburtstag")
+        in_matrix, in_telegram = await asyncio.gather(
+            anna.ask(room, "Notizen finden: Kaiser"), tom.ask("Notizen finden: Kaiser")
+        )
+        await program.stop()
+
+    assert ("Geburtstag" in in_matrix, KAISER in in_matrix) == (True, False)
+    assert ("Geburtstag" in in_telegram.text, KAISER in in_telegram.text) == (False, True)

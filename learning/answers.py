@@ -13,6 +13,7 @@ from skills.core.catalogue import Catalogue
 from skills.core.message import Message
 from skills.core.skill import Skill
 from skills.core.storage import Reader
+from skills.help import HELP
 
 MOST_LISTED = 9
 
@@ -64,7 +65,9 @@ class Answers:
                 Via.CORRECTION,
             )
         else:
-            named = [] if heard else self.catalogue.named(message.text, exactly=True)
+            # "Hilfe" is a command too, and a pick only where it was offered.
+            naming = heard is None or (heard == Command(HELP) and HELP in choice.skills)
+            named = self.catalogue.named(message.text, exactly=True) if naming else []
             via = Via.CHOICE
         if len(named) == 1:
             return self._pick(choice, request, named[0], via)

@@ -82,8 +82,14 @@ def is_sure(text: str, ranking: Sequence[Candidate]) -> bool:
         return False
     if best.skill.risk is Risk.READS:
         return best.score >= _SURE_TO_READ
-    negated = any(word.folded in heard("negations") for word in words_of(text))
-    return best.score >= _SURE_TO_WRITE and not negated and not is_question(text)
+    return best.score >= _SURE_TO_WRITE and may_ask_for_a_write(text)
+
+
+def may_ask_for_a_write(text: str) -> bool:
+    """False for a question or a negation, which similarity cannot tell from the plain request."""
+    words = [word.folded for word in words_of(text)]
+    asks = is_question(text) or not heard("question_words").isdisjoint(words[:1])
+    return not asks and heard("negations").isdisjoint(words)
 
 
 def _examples_of(skill: Skill, catalogue: Catalogue) -> list[_Example]:

@@ -70,6 +70,20 @@ class Router:
                 return Routed(answer)
         if not calls_bot(message):
             return Routed(Silence())
+        return await self._afresh(message, conversation, heard, meter)
+
+    async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
+        """Every skill, for "/lerne PHRASE". None if the phrase cannot be taught."""
+        request = request_from(replace(message, text=phrase, quoted=None))
+        if not is_teachable(request, self._catalogue):
+            return None
+        skills = tuple(await self._placement.ranked(request, message.chat))
+        return Offer(request, Via.RULE, skills[:MOST_LISTED], Occasion.TEACHING, teach_only=True)
+
+    async def _afresh(
+        self, message: Message, conversation: Conversation, heard: Utterance | None, meter: Meter
+    ) -> Routed:
+        question = conversation.open_question(message)
         early = question is not None and not conversation.was_seen_by(message)
         match heard:
             case Correction() | int() | Answer() if early:
@@ -83,14 +97,6 @@ class Router:
             case None if isinstance(question, CONFIRMATIONS) and is_qualified_yes(message.text):
                 return Routed(Remark.QUALIFIED, question)
         return Routed(await self._place(message, question, meter), question)
-
-    async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
-        """Every skill, for "/lerne PHRASE". None if the phrase cannot be taught."""
-        request = request_from(replace(message, text=phrase, quoted=None))
-        if not is_teachable(request, self._catalogue):
-            return None
-        skills = tuple(await self._placement.ranked(request, message.chat))
-        return Offer(request, Via.RULE, skills[:MOST_LISTED], Occasion.TEACHING, teach_only=True)
 
     def _hear(self, message: Message) -> Utterance | None:
         heard = hear(message.text)

@@ -45,7 +45,7 @@ async def more(turn: Turn, _: Command) -> Response:
 
 async def _sender_named(turn: Turn, word: str) -> str | None:
     """A full id; or, for an admin, the id of someone in this messenger without its prefix."""
-    if word.startswith(("telegram:", "matrix:", "terminal:")):
+    if word.startswith(("telegram:", "matrix:", f"{turn.message.channel}:")):
         return word
     if not (word and turn.may_administer):
         return None

@@ -1,0 +1,1 @@
+"""Measurements. Run one with `uv run python -m benchmarks.NAME`."""

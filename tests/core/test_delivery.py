@@ -1,0 +1,198 @@
+"""The inbox, the outbox and the dispatcher, behind a scripted channel."""
+
+import asyncio
+import contextlib
+import itertools
+from collections import deque
+from datetime import UTC, datetime
+
+import pytest
+
+from bot.access import Access
+from bot.app import open_app
+from bot.channels.base import ChatMovedError, RetryLaterError, UndeliverableError
+from bot.delivery.dispatcher import Dispatcher, Pauses
+from skills.core.message import Message
+from skills.core.reply import Text
+from skills.core.skill import Result, Risk, Skill, Wording
+from tests.support.talk import config_for
+
+
+class ScriptedChannel:
+    name = "test"
+
+    def __init__(self):
+        self.faults = deque()
+        self.attempts = []
+        self.sent = asyncio.Queue()
+        self.typing = asyncio.Event()
+        self.started = asyncio.Event()
+        self._ids = itertools.count()
+
+    async def start(self, intake):
+        self.intake = intake
+        self.started.set()
+
+    async def receive(self):
+        await asyncio.Event().wait()
+
+    def split(self, reply):
+        return reply.split(lambda text: len(text.plain) <= 250)
+
+    async def send(self, outgoing):
+        self.attempts.append(outgoing)
+        if self.faults:
+            raise self.faults.popleft()
+        self.sent.put_nowait(outgoing)
+        return outgoing.key
+
+    async def show_typing(self, chat, thread):
+        self.typing.set()
+
+    def message(self, text, chat="test:anna", **fields):
+        fields = {"sender": "test:anna", "id": str(next(self._ids))} | fields
+        return Message(chat=chat, text=text, at=datetime.now(UTC), **fields)
+
+    async def say(self, *texts, **fields):
+        await self.intake.accept([self.message(text, **fields) for text in texts], {})
+
+    async def reply(self):
+        return await asyncio.wait_for(self.sent.get(), 20)
+
+    async def text(self):
+        return (await self.reply()).reply.text.plain
+
+
+class Slow:
+    """A skill that answers when the test lets it."""
+
+    def __init__(self):
+        self.begun, self.release = asyncio.Event(), asyncio.Event()
+        wordings = {"de": Wording(names=("lange warten",))}
+        self.skill = Skill(key="slow", wordings=wordings, risk=Risk.READS, run=self._run)
+
+    async def _run(self, call):
+        self.begun.set()
+        await self.release.wait()
+        return Result(Text.of("fertig"))
+
+
+@contextlib.asynccontextmanager
+async def running(folder, channel, skills=(), grace=20):
+    access = Access([], ["test:anna", "test:family"])
+    async with open_app(config_for(folder), access, skills) as app:
+        pauses = Pauses(first_retry=0.01, before_typing=0.01, grace=grace)
+        dispatcher = Dispatcher(app, [channel], pauses)
+        channel.started.clear()
+        serving = asyncio.create_task(dispatcher.serve(channel))
+        await channel.started.wait()
+        try:
+            yield dispatcher
+        finally:
+            serving.cancel()
+            await asyncio.wait([serving])
+            await dispatcher.stop()
+
+
+@pytest.fixture
+def channel():
+    return ScriptedChannel()
+
+
+async def test_a_chat_keeps_its_order_and_a_redelivery_does_nothing(channel, tmp_path):
+    messages = [channel.message(f"notiz: Posten {number}") for number in range(20)]
+    async with running(tmp_path, channel):
+        await channel.intake.accept(messages, {"cursor": "20", "gone": "x"})
+        await channel.intake.accept(messages[:5], {"gone": None})
+        assert [await channel.text() for _ in messages] == [
+            f"Notiert: Posten {n}" for n in range(20)
+        ]
+    async with running(tmp_path, channel):
+        assert await channel.intake.state() == {"cursor": "20"}
+        await channel.intake.accept([*messages, channel.message("danke")], {})
+        assert await channel.text() == "Gern."
+
+
+async def test_a_slow_chat_shows_typing_and_holds_up_no_other(channel, tmp_path):
+    slow = Slow()
+    async with running(tmp_path, channel, [slow.skill]):
+        await channel.say("lange warten")
+        await channel.typing.wait()
+        await channel.say("danke", chat="test:family")
+        assert await channel.text() == "Gern."
+        slow.release.set()
+        assert await channel.text() == "fertig"
+
+
+async def test_stopping_finishes_what_is_in_hand_and_keeps_the_rest(channel, tmp_path):
+    slow = Slow()
+    async with running(tmp_path, channel, [slow.skill]) as dispatcher:
+        await channel.say("lange warten", "danke")
+        await slow.begun.wait()
+        asyncio.get_running_loop().call_soon(slow.release.set)
+        await dispatcher.stop()
+    assert await channel.text() == "fertig"
+    assert channel.sent.empty()
+    async with running(tmp_path, channel):
+        assert await channel.text() == "Gern."
+
+
+async def test_a_message_that_was_cut_off_is_handled_after_the_restart(channel, tmp_path):
+    slow = Slow()
+    async with running(tmp_path, channel, [slow.skill], grace=0):
+        await channel.say("lange warten")
+        await slow.begun.wait()
+    slow.release.set()
+    async with running(tmp_path, channel, [slow.skill]):
+        assert await channel.text() == "fertig"
+
+
+@pytest.mark.parametrize(
+    ("faults", "arrives"),
+    [
+        ([RetryLaterError("busy")] * 5, True),
+        ([RetryLaterError("timed out", uncertain=True)] * 2, True),
+        ([RetryLaterError("timed out", uncertain=True)] * 3, False),
+        ([UndeliverableError("blocked")], False),
+        ([ZeroDivisionError()], False),
+    ],
+)
+async def test_no_fault_in_sending_blocks_the_next_reply(faults, arrives, channel, tmp_path):
+    channel.faults.extend(faults)
+    async with running(tmp_path, channel):
+        await channel.say("notiz: Milch", "danke")
+        expected = ["Notiert: Milch"] * arrives + ["Gern."]
+        assert [await channel.text() for _ in expected] == expected
+    assert len(channel.attempts) == len(faults) + len(expected)
+    assert len({attempt.key for attempt in channel.attempts}) == 2
+
+
+async def test_a_yes_that_came_before_the_question_confirms_nothing(channel, tmp_path):
+    async with running(tmp_path, channel):
+        await channel.say("notiz: Kaiser", "Lösch die Notiz zu Kaiser", "ja")
+        texts = [await channel.text() for _ in range(3)]
+        assert "vor meiner Frage" in texts[2]
+        await channel.say("ja")
+        assert "Gelöscht" in await channel.text()
+
+
+async def test_a_reply_to_any_part_of_an_answer_corrects_its_request(channel, tmp_path):
+    async with running(tmp_path, channel):
+        await channel.say("merk dir " + "Kaiser " * 40, "notiz: Milch")
+        first_part, _, last = [await channel.reply() for _ in range(3)]
+        assert last.reply.text.plain == "Notiert: Milch"
+        await channel.say("falsch", reply_to=first_part.key)
+        assert "„merk dir Kaiser" in await channel.text()
+
+
+async def test_a_moved_chat_keeps_its_reply_notes_and_permission(channel, tmp_path):
+    ben = {"sender": "test:ben", "group": True}
+    channel.faults.append(ChatMovedError("test:bigger"))
+    async with running(tmp_path, channel):
+        await channel.say("notiz: Kaiser anrufen", chat="test:family", **ben)
+        resent = await channel.reply()
+        assert (resent.chat, resent.reply_to) == ("test:bigger", None)
+    async with running(tmp_path, channel):
+        for chat in ("test:bigger", "test:family"):
+            await channel.say("suche: Kaiser", chat=chat, **ben)
+            assert "Kaiser anrufen" in await channel.text()

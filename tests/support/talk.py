@@ -1,0 +1,55 @@
+"""The real assistant on a real database file, in-process, with a clock that the test moves."""
+
+import contextlib
+from datetime import UTC, datetime, timedelta
+
+from bot.access import Access
+from bot.app import open_app
+from bot.config import Config
+from bot.settings import Settings
+from skills.core.message import Message
+
+START = datetime(2026, 3, 25, 13, 0, tzinfo=UTC)
+
+
+def config_for(folder, **settings):
+    learning = {"encoder": "none"} | settings.pop("learning", {})
+    return Config(Settings.model_validate(settings | {"learning": learning}), folder)
+
+
+class Talk:
+    """`admin` is an admin, `stranger` is not let in, everyone else is a plain sender."""
+
+    def __init__(self, folder, skills=(), **settings):
+        self.config = config_for(folder, **settings)
+        self.now = START
+        self._skills = skills
+        self._running = contextlib.AsyncExitStack()
+
+    async def __aenter__(self):
+        access = Access(["test:admin"], ["test:anna", "test:ben", "test:anonymous"])
+        self.app = await self._running.enter_async_context(
+            open_app(self.config, access, self._skills)
+        )
+        return self
+
+    async def __aexit__(self, *_):
+        await self._running.aclose()
+
+    async def restart(self):
+        await self.__aexit__()
+        await self.__aenter__()
+
+    async def say(self, text, sender="anna", group=None, **fields):
+        self.now += timedelta(seconds=5)
+        message = Message(
+            sender=f"test:{sender}",
+            chat=f"test:{group or sender}",
+            group=bool(group),
+            text=text,
+            **{"at": self.now} | fields,
+        )
+        return await self.app.assistant.handle(message)
+
+    async def column(self, sql):
+        return [row[0] for row in await self.app.database.rows(sql)]

@@ -1,5 +1,6 @@
 """Putting the assistant together from the config."""
 
+import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from skills.core.tables import TableError
 from skills.help import help_skill
 from skills.notes.names import KnownNames, read_names
 from skills.notes.skills import note_skills
+
+log = logging.getLogger(__name__)
 
 DATABASE_FILE = "gemerkt.db"
 
@@ -65,9 +68,12 @@ def _listed_names(settings: LearningSettings) -> frozenset[str]:
     if settings.names_file is None:
         return frozenset()
     try:
-        return read_names(settings.names_file, settings.names_columns)
+        names = read_names(settings.names_file, settings.names_columns)
     except TableError as error:
         raise SetupError(f"learning.names_file: {error}") from None
+    if not names:
+        log.warning("learning.names_file: %s holds no names", settings.names_file)
+    return names
 
 
 def _make_data_folder(config: Config) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from learning.requests import Request
 from skills.core.message import Message
+from skills.core.skill import Value
 from skills.core.storage import Reader, Table, Writer
 
 TABLES = (Table("changes", moves_with_chat=True),)
@@ -19,12 +20,17 @@ class Change:
     request: str
     skill: str
     state: Any
+    amends: dict[str, Value] | None
+    """The arguments of the write that it replaced."""
 
 
-async def record(writer: Writer, chat: str, request: Request, state: object) -> None:
+async def record(
+    writer: Writer, chat: str, request: Request, state: object, amends: dict[str, Value] | None
+) -> None:
     await writer.execute(
-        "INSERT INTO changes (sender, chat, request, skill, state) VALUES (?, ?, ?, ?, ?)",
-        *(request.sender, chat, request.id, request.skill, json.dumps(state)),
+        "INSERT INTO changes (sender, chat, request, skill, state, amends)"
+        " VALUES (?, ?, ?, ?, ?, ?)",
+        *(request.sender, chat, request.id, request.skill, json.dumps(state), json.dumps(amends)),
     )
     await writer.execute(
         "DELETE FROM changes WHERE id IN (SELECT id FROM changes WHERE sender = ? AND chat = ?"
@@ -43,8 +49,8 @@ async def made_by(database: Reader, request: str, skill: str) -> Change | None:
 
 async def make_last(writer: Writer, change: Change) -> None:
     await writer.execute(
-        "INSERT INTO changes (sender, chat, request, skill, state)"
-        " SELECT sender, chat, request, skill, state FROM changes WHERE id = ?",
+        "INSERT INTO changes (sender, chat, request, skill, state, amends)"
+        " SELECT sender, chat, request, skill, state, amends FROM changes WHERE id = ?",
         change.id,
     )
     await drop(writer, change)
@@ -58,6 +64,7 @@ async def _newest(database: Reader, condition: str, *parameters: object) -> Chan
     row = await database.row(
         f"SELECT * FROM changes WHERE {condition} ORDER BY id DESC LIMIT 1", *parameters
     )
-    return (
-        Change(row["id"], row["request"], row["skill"], json.loads(row["state"])) if row else None
-    )
+    if row is None:
+        return None
+    state, amends = json.loads(row["state"]), json.loads(row["amends"])
+    return Change(row["id"], row["request"], row["skill"], state, amends)

@@ -4,11 +4,18 @@ from dataclasses import dataclass, replace
 
 from learning import requests
 from learning.decisions import Command, Decision, Occasion, Offer, Remark, Run
-from learning.dialogue import Choice, CommandConfirmation, Confirmation, MissingValue, Question
+from learning.dialogue import (
+    CONFIRMATIONS,
+    Choice,
+    CommandConfirmation,
+    Confirmation,
+    MissingValue,
+    Question,
+)
 from learning.placement import Placement
 from learning.requests import Request, Via
 from learning.teaching import is_teachable, run_instead, teach_only
-from learning.utterances import Answer, Correction, Utterance
+from learning.utterances import Answer, Correction, Utterance, opens_with
 from skills.core.catalogue import Catalogue
 from skills.core.message import Message
 from skills.core.skill import Skill
@@ -28,6 +35,12 @@ class Answers:
         self, question: Question, message: Message, heard: Utterance | None
     ) -> Decision | None:
         """None if the message is no answer."""
+        if (
+            isinstance(question, CONFIRMATIONS)
+            and not heard
+            and opens_with(message.text, Answer.NO)
+        ):
+            heard = Answer.NO
         if heard is Answer.CANCEL or (heard is Answer.NO and not isinstance(question, Choice)):
             return Remark.CANCELLED
         if isinstance(question, CommandConfirmation):

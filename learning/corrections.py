@@ -10,7 +10,7 @@ from learning.teaching import run_instead
 from skills.core.catalogue import Catalogue
 from skills.core.skill import Skill, Value
 from skills.core.text import words_of
-from skills.core.vocabulary import is_content
+from skills.core.vocabulary import is_content, is_negated
 
 MOST_OTHERS = 4
 
@@ -29,7 +29,7 @@ class Corrections:
         if skill and not named and (args := await self._amended(request, skill, meant, chat)):
             reason = Reason(Via.CORRECTION, Ground.AMENDED)
             amended = replace(request, args=request.args | args, reason=reason)
-            return Run(amended, Via.CORRECTION, amends=True)
+            return Run(amended, Via.CORRECTION, amends=request.args)
         ranked = {s.key: s for s in (*named, *await self.placement.ranked(request, chat))}
         others = tuple(skill for key, skill in ranked.items() if key != request.skill)
         if not others:
@@ -41,6 +41,8 @@ class Corrections:
         self, request: Request, skill: Skill, meant: str, chat: str
     ) -> dict[str, Value] | None:
         """The argument that the words are a new value for."""
+        if is_negated(words_of(meant)):
+            return None
         content = list(filter(is_content, words_of(meant)))
         if skill.name_argument and content:
             known = await self.names.among(content, chat)

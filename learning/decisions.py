@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from learning.dialogue import Confirmation
 from learning.requests import Request, Via
-from skills.core.skill import Skill
+from skills.core.skill import Skill, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +16,8 @@ class Run:
     via: Via
     teaches: bool = False
     wrong_skill: str | None = None
-    amends: bool = False
-    """The request's earlier write gives way to this one."""
+    amends: dict[str, Value] | None = None
+    """The arguments before a new value. The write that was made with them gives way."""
     confirmed: Confirmation | None = None
 
 

@@ -75,7 +75,7 @@ class Conversation:
     request_at: datetime | None = None
     """When the last request was made, or last taken up again."""
     request_is_last: bool = False
-    """No command has come after it."""
+    """No list of lessons has been shown since."""
     next_page: Selection | None = None
 
     def asking(self, question: Question | None) -> "Conversation":

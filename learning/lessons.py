@@ -115,11 +115,14 @@ class Lessons:
         await self._supersede_rivals(writer, number)
 
     async def forget(self, writer: Writer, number: int) -> None:
-        """What it had superseded holds again."""
+        """What it had superseded takes its place."""
         await writer.execute(
-            "UPDATE lessons SET active = (id <> ?1), superseded_by = NULL"
-            " WHERE id = ?1 OR superseded_by = ?1",
+            "UPDATE lessons SET (active, superseded_by) ="
+            " (SELECT active, superseded_by FROM lessons WHERE id = ?1) WHERE superseded_by = ?1",
             number,
+        )
+        await writer.execute(
+            "UPDATE lessons SET active = 0, superseded_by = NULL WHERE id = ?", number
         )
 
     async def forget_all(self, writer: Writer, sender: str, before: int) -> None:

@@ -12,6 +12,7 @@ from skills.core.catalogue import Catalogue
 from skills.core.model import Completion, LanguageModel
 from skills.core.skill import Skill, Value
 from skills.core.text import fold, shorten, storable, words_of
+from skills.core.vocabulary import is_negated
 
 CONFIDENT = 0.6
 MOST_EXAMPLES = 5
@@ -111,7 +112,9 @@ def _arguments(skill: Skill | None, given: object, text: str) -> dict[str, Value
     for argument in skill.arguments:
         value = argument.parse(given.get(argument.name))
         if isinstance(value, str):
-            found = value in text
+            # Cutting "im Keller" from "nicht im Keller" would save the opposite.
+            rest = words_of(text.replace(value, " "))
+            found = value in text and (argument.is_name or not is_negated(rest))
         else:
             found = any(argument.parse(word.text) == value for word in words_of(text))
         if value is not None and found:

@@ -47,6 +47,12 @@ class _Example:
                 places[own] = place
         if not any(is_content(self.words[own]) for own in places):
             return 0.0
+        # In "Notizen zu …", the little word is all that tells it from "Notiz Milch kaufen".
+        if len(places) == 1 < len(self.words):
+            return min(self._score(words, places), _SURE_TO_READ - _MARGIN)
+        return self._score(words, places)
+
+    def _score(self, words: Sequence[Word], places: dict[int, int]) -> float:
         shared = _weight([self.words[own] for own in places])
         argument = self._argument(places, len(words))
         stray = [w for n, w in enumerate(words) if n not in places.values() and n not in argument]

@@ -21,11 +21,12 @@ from learning.pattern import pattern_of
 from learning.placement import MOST_CHOICES, Meter, Names, Placement
 from learning.requests import Request, Via, request_from
 from learning.teaching import is_teachable
-from learning.utterances import Answer, Correction, Utterance, hear, is_qualified_yes
+from learning.utterances import Answer, Correction, Utterance, hear, opens_with
 from skills.core.catalogue import Catalogue
 from skills.core.message import MAX_TEXT_LENGTH, Message
 from skills.core.model import LanguageModel
 from skills.core.storage import Reader
+from skills.core.text import words_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,7 @@ class Router:
     ) -> None:
         self._database = database
         self._catalogue = catalogue
+        self._names = names
         self._placement = Placement(catalogue, lessons, names, model)
         self._answers = Answers(database, catalogue, self._placement)
         self._corrections = Corrections(catalogue, self._placement, names)
@@ -94,7 +96,9 @@ class Router:
                 return Routed(heard, question)
             case int() | Answer():
                 return Routed(Remark.NO_QUESTION, question)
-            case None if isinstance(question, CONFIRMATIONS) and is_qualified_yes(message.text):
+            case None if isinstance(question, CONFIRMATIONS) and opens_with(
+                message.text, Answer.YES
+            ):
                 return Routed(Remark.QUALIFIED, question)
         return Routed(await self._place(message, question, meter), question)
 
@@ -145,11 +149,14 @@ class Router:
         if not isinstance(question, Choice) or message.forwarded:
             return False
         first = await requests.own(self._database, message, question.request)
-        return (
-            first is not None
-            and first.unplaced_as is not None
-            and pattern_of(first.text).literal != pattern_of(request.text).literal
-        )
+        if first is None or first.unplaced_as is None:
+            return False
+        old, new = [
+            await self._names.among(words_of(r.text), message.chat) for r in (first, request)
+        ]
+        about_another = bool(old and new) and old.isdisjoint(new)
+        repeats = pattern_of(first.text).literal == pattern_of(request.text).literal
+        return not (about_another or repeats)
 
 
 def _unusable(message: Message) -> Remark | None:

@@ -19,6 +19,7 @@ def is_teachable(request: Request, catalogue: Catalogue) -> bool:
         request.own_words
         and heard is None
         and catalogue.by_prefix(request.text) is None
+        and not _only_names_a_skill(request, catalogue)
         and bool(pattern_of(request.text))
     )
 
@@ -26,9 +27,9 @@ def is_teachable(request: Request, catalogue: Catalogue) -> bool:
 def run_instead(request: Request, skill: Skill, via: Via, catalogue: Catalogue) -> Run:
     args: dict[str, Value] = {}
     # "notiz: Kaiser", corrected to a search, looks for Kaiser.
-    if prefixed := catalogue.by_prefix(request.text):
-        for first in skill.arguments[:1]:
-            if (value := first.parse(prefixed.rest)) is not None:
+    if catalogue.by_prefix(request.text) or _only_names_a_skill(request, catalogue):
+        for first, given in zip(skill.arguments[:1], request.args.values(), strict=False):
+            if (value := first.parse(given)) is not None:
                 args[first.name] = value
     reason = Reason(via, Ground.PICKED if via is Via.CHOICE else Ground.CORRECTED)
     return Run(
@@ -45,3 +46,8 @@ def teach_only(request: Request, skill: Skill | None) -> Teach:
         replace(request, skill=key, args={}, reason=Reason(Via.CHOICE, Ground.PICKED)),
         wrong_skill=request.skill if request.skill != key else None,
     )
+
+
+def _only_names_a_skill(request: Request, catalogue: Catalogue) -> bool:
+    """Such as "Notiz merken", whose value came in a message of its own."""
+    return bool(catalogue.by_rule(request.text) and catalogue.named(request.text, exactly=True))

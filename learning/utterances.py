@@ -9,12 +9,13 @@ import regex
 
 from learning.decisions import Command, Remark
 from skills.core.language import LANGUAGES, language
-from skills.core.text import Word, fold, is_question, phrase_of, words_of
-from skills.core.vocabulary import heard, ordinals, phrases, without_fillers
+from skills.core.text import Word, fold, phrase_of, words_of
+from skills.core.vocabulary import heard, leading_phrase, ordinals, phrases, without_fillers
 
 _SLASH = regex.compile(r"([/!])(\w+)(?:\s+(.*))?", regex.DOTALL)
 _KEYCAP = regex.compile("\ufe0f?\u20e3")
 _APPROVING = regex.compile(r"(?:[👍👌✅🙏][\U0001f3fb-\U0001f3ff\ufe0f]*\s*)+")
+_DOUBTING = regex.compile("[?？👎❌🚫⛔🤔]")
 _PLAIN_NUMBER = regex.compile(r"\d{1,18}")
 _SPOKEN_COMMANDS = ("help", "learned", "why", "undo", "more")
 
@@ -64,9 +65,9 @@ def number_in(words: Sequence[Word]) -> int | None:
     return int(rest[0]) if _PLAIN_NUMBER.fullmatch(rest[0]) else ordinals().get(rest[0])
 
 
-def is_qualified_yes(text: str) -> bool:
-    """Such as "ja, aber nur die erste", which makes no sense as a request of its own."""
-    return _leading(words_of(text), Answer.YES) > 0
+def opens_with(text: str, answer: Answer) -> bool:
+    """Such as "ja, aber nur die erste" or "nein, behalten", which are no requests of their own."""
+    return leading_phrase(words_of(text), answer) > 0
 
 
 @cache
@@ -91,7 +92,7 @@ def _slash_command(text: str) -> Command | Remark | None:
 def _set_phrase(phrase: str, text: str) -> Utterance | None:
     for answer in Answer:
         if phrase in phrases(answer):
-            return Remark.OK if answer is Answer.YES and is_question(text) else answer
+            return Remark.OK if answer is Answer.YES and _DOUBTING.search(text) else answer
     for name in _SPOKEN_COMMANDS:
         if phrase in phrases(name):
             return Command(name)
@@ -113,15 +114,16 @@ def _forgetting(words: Sequence[Word]) -> Command | None:
 def _correction(text: str) -> Correction | None:
     words = without_fillers(words_of(text))
     objection = 0
-    while length := _leading(words[objection:], "objections"):
+    while length := leading_phrase(words[objection:], "objections"):
         objection += length
     rest = words[objection:]
     if objection and not rest:
         return Correction()
     # Without a "nein", "ich wollte ..." opens many a plain request.
-    meaning = _leading(rest, "meant") or (_leading(rest, "wanted") if objection else 0)
+    meaning = leading_phrase(rest, "meant") or (leading_phrase(rest, "wanted") if objection else 0)
     if not objection and not meaning:
-        return None
+        opinion = leading_phrase(rest, "opinion")
+        return Correction(_typed(text, rest[opinion:]), certain=False) if opinion else None
     rest = rest[meaning:]
     contrast = next((n for n, word in enumerate(rest) if word.folded in heard("instead")), None)
     if contrast is not None and rest[0].folded in heard("negations"):
@@ -130,12 +132,6 @@ def _correction(text: str) -> Correction | None:
     if negation and text[: rest[negation].start].rstrip().endswith(","):
         rest = rest[:negation]
     return Correction(_typed(text, rest), certain=bool(meaning))
-
-
-def _leading(words: Sequence[Word], key: str) -> int:
-    """How many of the first words make one of these phrases."""
-    lengths = range(min(len(words), 5), 0, -1)
-    return next((n for n in lengths if phrase_of(words[:n]) in phrases(key)), 0)
 
 
 def _typed(text: str, words: Sequence[Word]) -> str:

@@ -125,3 +125,13 @@ def test_a_mistake_is_one_line_and_status_2(arguments, cause, environment):
     [line] = done.stderr.decode().splitlines()
     assert (done.returncode, done.stdout) == (2, b"")
     assert cause in line
+
+
+def test_a_chats_name_does_not_reach_a_private_chat(environment):
+    _, foreign, own = script(
+        environment,
+        {"text": "notiz: Geschenk kaufen", "sender": "anna"},
+        {"text": "suche: Geschenk", "sender": "ben", "chat": "anna"},
+        {"text": "suche: Geschenk", "sender": "anna", "chat": "anna"},
+    )
+    assert ["kaufen" in reply["text"] for reply in (foreign, own)] == [False, True]

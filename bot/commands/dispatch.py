@@ -33,8 +33,6 @@ async def obey(turn: Turn, command: Command) -> Response:
     if command.confirmed:
         turn.ask(None)
     response = await _HANDLERS[command.name](turn, command)
-    if response.request is None:
-        turn.conversation = replace(turn.conversation, request_is_last=False)
     return replace(response, via=Via.CHOICE) if command.confirmed else response
 
 

@@ -21,7 +21,7 @@ FORGET_ALL = "forget_all"
 async def forget(turn: Turn, command: Command) -> Response:
     words = without_fillers(words_of(command.argument))
     if not words or phrase_of(words) in phrases("forget_that"):
-        return await _forget_that(turn)
+        return await _forget_that(turn, gives_up=phrase_of(words) in phrases("never_mind"))
     if phrase_of(words) in phrases("forget_all"):
         return await _ask_about_all(turn)
     if (number := number_in(words)) is None:
@@ -29,7 +29,8 @@ async def forget(turn: Turn, command: Command) -> Response:
     lesson = await turn.services.lessons.numbered(number)
     # Only the command reaches other people's entries, so that an admin's slip of a digit cannot.
     anyones = command.slash and turn.may_administer
-    if lesson is None or not lesson.active or not (anyones or lesson.sender == turn.message.sender):
+    forgotten = lesson is None or not (lesson.active or lesson.superseded_by)
+    if lesson is None or forgotten or not (anyones or lesson.sender == turn.message.sender):
         return turn.answer("forget.unknown", number=number)
     return await _forget(turn, lesson)
 
@@ -54,9 +55,13 @@ async def restore(turn: Turn, command: Command) -> Response:
     return Response(about(turn, "restore.done", lesson))
 
 
-async def _forget_that(turn: Turn) -> Response:
+async def _forget_that(turn: Turn, *, gives_up: bool) -> Response:
     message, conversation = turn.message, turn.conversation
     request = await turn.own_request(message.request or conversation.recent_request(message))
+    taught = request and await turn.services.lessons.taught_by(request.id)
+    if gives_up and not taught and conversation.open_question(message):
+        turn.ask(None)
+        return turn.answer("remark.cancelled")
     if request and (lesson := await _learned_or_used(turn, request)):
         return await _forget(turn, lesson)
     change = await changes.last(turn.services.database, message)
@@ -80,7 +85,8 @@ async def _learned_or_used(turn: Turn, request: Request) -> Lesson | None:
 
 async def _forget(turn: Turn, lesson: Lesson) -> Response:
     lessons = turn.services.lessons
-    returning = [about(turn, "forget.back", old) for old in await lessons.superseded_by(lesson)]
+    earlier = await lessons.superseded_by(lesson) if lesson.active else []
+    returning = [about(turn, "forget.back", old) for old in earlier]
     turn.writes.append(lambda writer: lessons.forget(writer, lesson.id))
     return Response(Text.join((about(turn, "forget.one", lesson), *returning)))
 

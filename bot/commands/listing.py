@@ -69,7 +69,7 @@ async def _page(turn: Turn, selection: Selection) -> Response:
     found = await turn.services.lessons.page(selection, PAGE + 1)
     shown = found[:PAGE]
     next_page = replace(selection, before=shown[-1].id) if len(found) > PAGE else None
-    turn.conversation = replace(turn.conversation, next_page=next_page)
+    turn.conversation = replace(turn.conversation, next_page=next_page, request_is_last=False)
     if not shown:
         return turn.answer(_nothing(selection))
     if selection.with_inactive:

@@ -24,7 +24,7 @@ class _Line(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     text: str
-    sender: str | None = Field(default=None, min_length=1, max_length=200)
+    sender: str | None = Field(default=None, pattern=r"^[^#]", max_length=200)
     chat: str | None = Field(default=None, min_length=1, max_length=200)
     group: bool | None = None
     at: str | None = None
@@ -62,9 +62,11 @@ class Script:
         if line.at is not None:
             self._clock_offset = self._moment(line.at) - datetime.now(UTC)
         sender = f"{OWN_USER}:{storable(line.sender)}" if line.sender else OWN_USER
+        # No name that a line gives its chat may reach someone else's private one.
+        private = line.chat in (None, line.sender) and not line.group
         return Message(
             sender=sender,
-            chat=f"{OWN_USER}:{storable(line.chat)}" if line.chat else sender,
+            chat=sender if private else f"{OWN_USER}:#{storable(line.chat or sender)}",
             text=line.text,
             at=datetime.now(UTC) + self._clock_offset,
             group=bool(line.group),

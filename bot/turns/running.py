@@ -7,13 +7,12 @@ from bot import changes
 from bot.turns.asking import ask_confirmation, ask_value
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
-from bot.turns.undoing import take_back
+from bot.turns.undoing import record, take_back
 from learning.decisions import Run, Teach
 from learning.dialogue import Confirmation
 from learning.requests import Request, Via
 from skills.core.reply import Text
 from skills.core.skill import Preview, Result, Risk, Skill
-from skills.core.storage import Writer
 from skills.core.text import shorten
 
 SKILL_SECONDS = 60
@@ -24,7 +23,7 @@ async def run(turn: Turn, decision: Run) -> Response:
     async with asyncio.timeout(SKILL_SECONDS):
         request = await _with_found_arguments(turn, skill, decision.request)
         replaced = await _replace_earlier_write(turn, skill, decision)
-        response = await _advance(turn, skill, request, decision.confirmed)
+        response = await _advance(turn, skill, request, decision)
     first_action = await _first_action(turn, decision)
     note = _learn(turn, request, decision.wrong_skill) if decision.teaches else ""
     return replace(
@@ -55,9 +54,8 @@ async def _with_found_arguments(turn: Turn, skill: Skill, request: Request) -> R
     return replace(request, args=args)
 
 
-async def _advance(
-    turn: Turn, skill: Skill, request: Request, confirmed: Confirmation | None
-) -> Response:
+async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) -> Response:
+    confirmed = decision.confirmed
     missing = [a.name for a in skill.arguments if a.required and a.name not in request.args]
     if missing:
         turn.take_up(request)
@@ -68,7 +66,7 @@ async def _advance(
     else:
         outcome = await skill.run(turn.call(request, confirmed.state if confirmed else None))
         request = replace(request, ran=skill.key)
-        _record(turn, request, outcome)
+        record(turn, request, outcome, decision.amends)
     turn.take_up(request)
     if isinstance(outcome, Result):
         return Response(outcome.text, Status.DONE)
@@ -82,16 +80,6 @@ async def _preview(turn: Turn, skill: Skill, request: Request) -> Preview | Resu
     values = (turn.say("run.argument", name=k, value=v) for k, v in request.args.items())
     heading = turn.say("run.preview", skill=turn.skill_name(skill.key))
     return Preview(Text.join((heading, Text.bullets(values))))
-
-
-def _record(turn: Turn, request: Request, result: Result) -> None:
-    if (write := result.write) is None:
-        return
-
-    async def write_and_remember(writer: Writer) -> None:
-        await changes.record(writer, turn.message.chat, request, await write(writer))
-
-    turn.writes.append(write_and_remember)
 
 
 async def _replace_earlier_write(turn: Turn, skill: Skill, decision: Run) -> Text | str:

@@ -1,17 +1,36 @@
-"""Taking back a write."""
+"""Recording a write, and taking it back."""
+
+from dataclasses import replace
 
 from bot import changes
 from bot.changes import Change
 from bot.turns.response import Response
 from bot.turns.turn import Turn
 from learning.decisions import Command
-from learning.requests import request_from
+from learning.requests import Request, request_from
 from skills.core.reply import Text
+from skills.core.skill import Result, Risk, Value
+from skills.core.storage import Writer
 
 
 async def undo(turn: Turn, _: Command) -> Response:
     change = await changes.last(turn.services.database, turn.message)
-    return Response(await take_back(turn, change)) if change else turn.answer("undo.nothing")
+    if change is None:
+        return turn.answer("undo.nothing")
+    return Response(await take_back(turn, change)).framed(after=await _as_before(turn, change))
+
+
+def record(
+    turn: Turn, request: Request, result: Result, amends: dict[str, Value] | None = None
+) -> None:
+    """Queue the result's write, together with what it takes to undo it."""
+    if (write := result.write) is None:
+        return
+
+    async def write_and_remember(writer: Writer) -> None:
+        await changes.record(writer, turn.message.chat, request, await write(writer), amends)
+
+    turn.writes.append(write_and_remember)
 
 
 async def take_back(turn: Turn, change: Change) -> Text:
@@ -23,4 +42,17 @@ async def take_back(turn: Turn, change: Change) -> Text:
     result = await skill.undo(turn.call(request_from(turn.message), change.state))
     if result.write:
         turn.writes.append(result.write)
+    return result.text
+
+
+async def _as_before(turn: Turn, change: Change) -> Text | str:
+    """Undoing a new value brings back the write with the old one."""
+    skill = turn.services.catalogue.get(change.skill)
+    request = await turn.own_request(change.request) if change.amends else None
+    if not (change.amends and request and skill and skill.undo and skill.risk is Risk.WRITES):
+        return ""
+    request = replace(request, skill=skill.key, args=change.amends)
+    result = await skill.run(turn.call(request))
+    record(turn, request, result)
+    turn.take_up(request)
     return result.text

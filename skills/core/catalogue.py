@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from skills.core.skill import SLOT, Skill
-from skills.core.text import Word, phrase_of, words_of
-from skills.core.vocabulary import alike, heard, is_content, without_fillers
+from skills.core.skill import SLOT, Risk, Skill
+from skills.core.text import Word, is_question, phrase_of, words_of
+from skills.core.vocabulary import alike, heard, without_fillers
 
 _LONGEST_PREFIX = 60
 _MOST_NAMING_WORDS = 12
@@ -27,8 +27,11 @@ class _Rule:
     form: str
     before: list[str]
     after: list[str]
+    takes_questions: bool
 
     def apply(self, text: str, words: Sequence[Word]) -> Addressed | None:
+        if is_question(text) and not self.takes_questions:
+            return None
         start, end = len(self.before), len(words) - len(self.after)
         if end < start or (end > start and SLOT not in self.form):
             return None
@@ -57,15 +60,16 @@ class Catalogue:
             for prefix in (*wording.prefixes, wording.names[0]):
                 self._prefixes.setdefault(phrase_of(words_of(prefix)), skill)
             for name in wording.names:
-                if words := _folded(filter(is_content, words_of(name))):
+                if words := _folded(words_of(name)):
                     self._names.append((skill, words))
             # One word, such as "löschen", names a skill in a correction but not in any sentence.
             slot = f" {SLOT}" if skill.arguments else ""
             for form in (*wording.rules, *(name + slot for name in wording.names if " " in name)):
                 before, _, after = form.partition(SLOT)
-                self._rules.append(
-                    _Rule(skill, form, _folded(words_of(before)), _folded(words_of(after)))
-                )
+                ends = _folded(words_of(before)), _folded(words_of(after))
+                # "Neue Notiz von Anna gelesen?" only happens to start with a skill's name.
+                takes_questions = form in wording.rules or skill.risk is Risk.READS
+                self._rules.append(_Rule(skill, form, *ends, takes_questions))
         self._rules.sort(key=lambda rule: -len(rule.before) - len(rule.after))
 
     def __iter__(self) -> Iterator[Skill]:
@@ -90,16 +94,16 @@ class Catalogue:
         return next(filter(None, (rule.apply(text, words) for rule in self._rules)), None)
 
     def named(self, text: str, *, exactly: bool = False) -> list[Skill]:
-        """The skills whose names the text holds; with `exactly`, and nothing else of weight."""
-        words = words_of(text)
-        if len(words) > _MOST_NAMING_WORDS or any(w.folded in heard("negations") for w in words):
+        """The skills whose names the text holds; with `exactly`, and at most an article before."""
+        words = _folded(without_fillers(words_of(text)))
+        if len(words) > _MOST_NAMING_WORDS or not heard("negations").isdisjoint(words):
             return []
-        content = _folded(filter(is_content, words))
+        words = words[1:] if words and words[0] in heard("number_words") else words
         found = []
         for skill, name in self._names:
-            if all(any(alike(part, word) for word in content) for part in name):
-                used = {word for word in content if any(alike(part, word) for part in name)}
-                if not exactly or used == set(content):
+            if all(any(alike(part, word) for word in words) for part in name):
+                used = {word for word in words if any(alike(part, word) for part in name)}
+                if not exactly or used == set(words):
                     found.append((skill, used))
         # "Notizen löschen" names one skill, even if "löschen" alone names two.
         fullest = [s for s, used in found if not any(used < other for _, other in found)]

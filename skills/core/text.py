@@ -13,6 +13,8 @@ _WORD = regex.compile(
     r"|[\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['’](?![sS](?![\p{L}\p{N}]))(?=\p{L}))*+"
 )
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
+_MOST_MARKS = 30
+_PILED_MARKS = regex.compile(rf"(\p{{M}}{{{_MOST_MARKS}}})\p{{M}}+")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": "", "’": ""})
 
 
@@ -28,8 +30,13 @@ class Word:
 
 def fold(text: str) -> str:
     """One spelling for upper and lower case, composed and decomposed, ü and ue, ß and ss."""
-    lowered = unicodedata.normalize("NFKC", text).casefold()
+    lowered = unicodedata.normalize("NFKC", without_piled_marks(text)).casefold()
     return unicodedata.normalize("NFC", lowered).translate(_SPELLED_OUT)
+
+
+def without_piled_marks(text: str) -> str:
+    """Normalising a run of combining marks takes the square of its length."""
+    return _PILED_MARKS.sub(r"\1", text) if len(text) > _MOST_MARKS else text
 
 
 def words_of(text: str) -> list[Word]:

@@ -1,6 +1,6 @@
 """The words that the bot listens for. It listens in every language at once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 
 import snowballstemmer
@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from skills.core.language import LANGUAGES, language
 from skills.core.text import Word, phrase_of, words_of
 
+LONGEST_PHRASE = 7
 # In shorter words one changed letter mostly makes another word.
 _SHORTEST_WITH_TYPO = 6
 _LONGEST_STEMMED = 60
@@ -44,6 +45,16 @@ def ordinals() -> Mapping[str, int]:
 def without_fillers(words: Iterable[Word]) -> list[Word]:
     fillers = heard("fillers")
     return [word for word in words if word.folded not in fillers]
+
+
+def leading_phrase(words: Sequence[Word], key: str) -> int:
+    """How many of the first words make one of these phrases."""
+    lengths = range(min(len(words), LONGEST_PHRASE), 0, -1)
+    return next((n for n in lengths if phrase_of(words[:n]) in phrases(key)), 0)
+
+
+def is_negated(words: Iterable[Word]) -> bool:
+    return any(word.folded in heard("negations") for word in words)
 
 
 def is_content(word: Word) -> bool:

@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 from skills.core.skill import Call
 from skills.core.text import Word, words_of
-from skills.core.vocabulary import heard, is_content
+from skills.core.vocabulary import (
+    LONGEST_PHRASE,
+    heard,
+    is_content,
+    leading_phrase,
+    without_fillers,
+)
 from skills.notes.search import MOST_TERMS, is_term
 from skills.notes.store import Notes
 
@@ -23,6 +29,8 @@ async def find_text(call: Call) -> str | None:
 async def find_query(call: Call, listed: frozenset[str]) -> str | None:
     """The words that this chat's notes or the operator's list know, else those of weight."""
     words = words_of(call.text)
+    if any(word.folded in heard("except") for word in words):
+        return None
     terms = list(filter(is_term, words))[:MOST_TERMS]
     if not terms:
         return next((word.text for word in words if word.folded in heard("all")), None)
@@ -35,6 +43,11 @@ async def find_query(call: Call, listed: frozenset[str]) -> str | None:
         or word.folded in listed
         or (len(word.folded) >= _SHORTEST_INSIDE_A_WORD and await notes.with_term(word.folded))
     ]
+    noun = next((word for word in words if word.folded in heard("note_nouns")), None)
+    # All that follows "die Notiz" describes it, a name that no note holds too.
+    if noun and known and known[0].start > noun.start:
+        later = (word for word in terms if word.start > noun.start)
+        return " ".join(w.text for w in later if w in known or not w.text[0].islower())
     return " ".join(word.text for word in _nouns_if_any(known or terms, words[0]))
 
 
@@ -45,14 +58,18 @@ def _nouns_if_any(terms: Sequence[Word], first: Word) -> Sequence[Word]:
 
 
 def _without_request(text: str) -> str:
-    words = words_of(text)
+    typed = words_of(text)
+    words = without_fillers(typed)
     content = [index for index, word in enumerate(words) if is_content(word)]
     if not content:
         return text.strip()
-    if words[content[0]].folded in heard("saving"):
-        return _after_request(text, words[content[0] :])
-    if words[content[-1]].folded in heard("saving_last"):
-        return _before_request(text, words[: content[-1] + 1])
+    # Only little words, as in "kannst du dir", may stand before the request.
+    for start in range(content[0] + 1):
+        if length := leading_phrase(words[start : start + LONGEST_PHRASE], "saving"):
+            return _after_request(text, typed[typed.index(words[start + length - 1]) :])
+    last = words[content[-1]]
+    if last.folded in heard("saving_last"):
+        return _before_request(text, typed[: typed.index(last) + 1])
     return text.strip()
 
 
@@ -60,10 +77,10 @@ def _after_request(text: str, words: Sequence[Word]) -> str:
     end = words[0].end
     for word in words[1:]:
         gap = text[end : word.start].strip()
-        if gap == "," and word.folded in heard("that"):
+        if gap in ("", ",") and word.folded in heard("that"):
             end = word.end
             break
-        if gap or not any(word.folded in heard(k) for k in ("saving_tail", "that", "fillers")):
+        if gap or word.folded not in heard("fillers"):
             break
         end = word.end
     return text[end:].lstrip(" \t\n,:").strip() if text[end:].strip(" .!?") else ""

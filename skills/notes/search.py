@@ -34,6 +34,13 @@ async def matching(notes: Notes, query: str) -> Found:
     return Found(sorted(set(first).intersection(*others), key=lambda note: -(note.id or 0)))
 
 
+def closest(notes: list[Note], query: str) -> list[Note]:
+    """Those with the query's whole words, if any have them: "Eis" does not delete "Reis"."""
+    terms = set(_terms(words_of(query)))
+    whole = [note for note in notes if terms <= {word.folded for word in words_of(note.text)}]
+    return whole or notes
+
+
 async def resembling(notes: Notes, query: str) -> list[Note]:
     """The notes that hold some of its words, a stem of one, or a part of a compound."""
     votes: Counter[Note] = Counter()

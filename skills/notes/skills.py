@@ -12,11 +12,12 @@ from skills.core.storage import Writer
 from skills.core.text import shorten
 from skills.notes import store
 from skills.notes.arguments import find_query, find_text
-from skills.notes.search import matching, resembling
+from skills.notes.search import closest, matching, resembling
 from skills.notes.store import Note, Notes
 
 _MOST_SHOWN = 20
 _MOST_CHARACTERS_SHOWN = 8000
+_MOST_DELETED = 50
 _LONGEST_ECHO = 300
 
 
@@ -89,7 +90,11 @@ async def _preview_delete(call: Call) -> Preview | Result:
     if not found.notes:
         key = "notes.none_at_all" if found.everything else "notes.none"
         return Result(call.language.say(key, query=shorten(query)))
-    return Preview(_counted(call, "notes.delete", found.notes), [note.id for note in found.notes])
+    notes = found.notes if found.everything else closest(found.notes, query)
+    shown, spared = notes[:_MOST_DELETED], len(notes) - _MOST_DELETED
+    rest = call.language.say("notes.spared", count=spared) if spared > 0 else ""
+    text = Text.join((_counted(call, "notes.delete", shown), rest))
+    return Preview(text, [note.id for note in shown])
 
 
 async def _delete(call: Call) -> Result:
@@ -120,16 +125,21 @@ def _echo(note: Note) -> str:
 
 
 def _counted(call: Call, key: str, notes: Sequence[Note]) -> Text:
-    return Text.join((call.language.say(key, count=len(notes)), _list(call, notes)))
+    lines = (_line(call, note, _echo(note)) for note in notes)
+    return Text.join((call.language.say(key, count=len(notes)), Text.bullets(lines)))
+
+
+def _line(call: Call, note: Note, text: str) -> Text:
+    day = datetime.fromtimestamp(note.created_at, call.now.tzinfo)
+    date = day.strftime(call.language.catalogue["date_format"])
+    return call.language.say("notes.line", text=text, date=date)
 
 
 def _list(call: Call, notes: Sequence[Note]) -> Text:
     lines = []
     room = _MOST_CHARACTERS_SHOWN
     for note in notes[:_MOST_SHOWN]:
-        day = datetime.fromtimestamp(note.created_at, call.now.tzinfo)
-        date = day.strftime(call.language.catalogue["date_format"])
-        lines.append(call.language.say("notes.line", text=note.text, date=date))
+        lines.append(_line(call, note, note.text))
         if (room := room - len(note.text)) <= 0:
             break
     hidden = len(notes) - len(lines)

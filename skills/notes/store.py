@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from skills.core.storage import Reader, Table, Writer
-from skills.core.text import fold, words_of
+from skills.core.text import fold, without_piled_marks, words_of
 
 TABLES = (
     Table("notes", moves_with_chat=True),
@@ -16,6 +16,8 @@ TABLES = (
 
 _COLUMNS = "id, sender, request, text, created_at"
 _TRIGRAM = 3
+# The time that FTS5 takes for a phrase grows with the square of its length.
+_LONGEST_TERM = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ async def save(writer: Writer, chat: str, note: Note) -> int:
         *(chat, note.id, note.sender, note.request, note.text, note.created_at),
     )
     # Both spellings, so that "mueller" and "muller" find "Müller".
-    spellings = dict.fromkeys((_bare(fold(note.text)), fold(_bare(note.text))))
+    spellings = dict.fromkeys((_bare(fold(note.text)), fold(_bare(without_piled_marks(note.text)))))
     await writer.execute(
         "INSERT INTO note_trigrams (rowid, text) VALUES (?, ?)", note_id, "\n".join(spellings)
     )
@@ -76,7 +78,7 @@ class Notes:
                 "id IN (SELECT note FROM note_words WHERE chat = ? AND word = ?)", self.chat, folded
             )
         # In double quotes, FTS5 reads no operators.
-        phrase = '"' + _bare(folded).replace('"', '""') + '"'
+        phrase = '"' + _bare(folded)[:_LONGEST_TERM].replace('"', '""') + '"'
         return await self._select(
             "id IN (SELECT rowid FROM note_trigrams WHERE note_trigrams MATCH ?)", phrase
         )

@@ -168,3 +168,21 @@ def test_access(sender, chat, allowed):
 def test_two_skills_cannot_share_a_key():
     with pytest.raises(ValueError, match="heating"):
         Catalogue([skill(echoes), replace(skill(echoes), risk=Risk.READS)])
+
+
+async def test_a_deletion_shows_all_that_it_takes(tmp_path):
+    async with Talk(tmp_path) as talk:
+        for number in range(52):
+            await talk.say(f"notiz: Kaiser {number} " + "lang " * 200)
+        question = (await talk.say("Lösch die Notizen zu Kaiser")).text.plain
+        await talk.say("ja")
+        assert question.count("• Kaiser") == 50
+        assert "die 2 älteren bleiben" in question
+        assert await talk.column("SELECT id FROM notes") == [1, 2]
+
+
+@pytest.mark.parametrize("text", ["ﷺ" * 15_000, "a" + "\u0301\u0316" * 7900], ids=["wide", "marks"])
+async def test_a_word_of_any_length_is_stored_and_found(text, tmp_path):
+    async with Talk(tmp_path) as talk:
+        await talk.say(f"notiz: {text}")
+        assert text in (await talk.say(f"suche: {text}")).text.plain

@@ -71,7 +71,8 @@ CREATE TABLE changes (
     chat TEXT NOT NULL,
     request TEXT NOT NULL,
     skill TEXT NOT NULL,
-    state TEXT NOT NULL
+    state TEXT NOT NULL,
+    amends TEXT NOT NULL
 );
 CREATE INDEX changes_by_sender ON changes (sender, chat);
 CREATE INDEX changes_by_request ON changes (request);

@@ -6,6 +6,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
+from threadpoolctl import threadpool_limits
+
 from bot.access import Access
 from bot.assistant import Assistant
 from bot.config import Config
@@ -13,8 +15,11 @@ from bot.errors import SetupError
 from bot.settings import LearningSettings
 from bot.storage.database import Database, open_database
 from bot.turns.turn import Services
+from learning.guessing import Guesser
 from learning.lessons import Lessons
+from learning.placement import Placement
 from learning.router import Router
+from learning.similarity.learner import Learner
 from skills.core.catalogue import Catalogue
 from skills.core.skill import Skill
 from skills.core.tables import TableError
@@ -32,17 +37,23 @@ class App:
     assistant: Assistant
     database: Database
     access: Access
+    learner: Learner
+    placement: Placement
 
 
 @asynccontextmanager
 async def open_app(
-    config: Config, access: Access, more_skills: Iterable[Skill] = ()
+    config: Config, access: Access, more_skills: Iterable[Skill] = (), *, built_in: bool = True
 ) -> AsyncIterator[App]:
-    settings = config.settings
-    listed = _listed_names(settings.learning)
-    catalogue = Catalogue((*note_skills(listed), *more_skills))
-    catalogue.add(help_skill(catalogue))
+    """It starts on n-grams alone; `bot.encoder.starting` adds the encoder."""
+    settings, learning = config.settings, config.settings.learning
+    listed = _listed_names(learning)
+    catalogue = Catalogue((*(note_skills(listed) if built_in else ()), *more_skills))
+    if built_in:
+        catalogue.add(help_skill(catalogue))
     _make_data_folder(config)
+    # The matrices are small. Threads that wait for more work would only take the encoder's core.
+    threadpool_limits(1, user_api="blas")
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(config.data / DATABASE_FILE))
         model = None
@@ -52,16 +63,21 @@ async def open_app(
 
             model = ModelClient(settings.llm)
             stack.push_async_callback(model.close)
-        lessons = Lessons(database, catalogue)
+        lessons, names = Lessons(database, catalogue), KnownNames(database, listed)
+        learner = Learner(database, catalogue, weak=learning.weak_examples)
+        guesser = Guesser(catalogue, learner, learning.error_budget)
+        placement = Placement(catalogue, lessons, names, guesser, model)
         services = Services(
             database=database,
             catalogue=catalogue,
             lessons=lessons,
-            router=Router(database, catalogue, lessons, KnownNames(database, listed), model),
+            router=Router(database, catalogue, names, placement),
             zone=ZoneInfo(settings.timezone),
+            keeps_examples=learning.weak_examples,
         )
         await access.load_moves(database)
-        yield App(Assistant(database, services, access, settings.language), database, access)
+        assistant = Assistant(database, services, access, settings.language)
+        yield App(assistant, database, access, learner, placement)
 
 
 def _listed_names(settings: LearningSettings) -> frozenset[str]:

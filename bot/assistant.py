@@ -9,7 +9,7 @@ from bot import counters, people
 from bot.access import Access, should_tell_stranger
 from bot.commands.dispatch import obey
 from bot.storage.database import Database, StorageUnavailableError
-from bot.turns import asking, remarks, running
+from bot.turns import asking, feedback, remarks, running
 from bot.turns.response import Notice, Response, Status
 from bot.turns.turn import Services, Turn
 from learning import dialogue
@@ -64,10 +64,12 @@ class Assistant:
         return language(self._default_language).say("access.stranger", sender=sender)
 
     async def _begin(self, message: Message) -> Turn:
+        person = await people.load(self._database, message.sender)
         return Turn(
             services=self._services,
             message=message,
-            language=await self.language_of(message.sender),
+            language=language(person.language or self._default_language),
+            keeps_examples=self._services.keeps_examples and person.keeps_examples,
             may_administer=self._access.may_administer(message),
             conversation=await dialogue.load(self._database, message),
         )
@@ -87,7 +89,7 @@ class Assistant:
             if message.group and not message.pressed:
                 await dialogue.interrupt_others(writer, message)
             if turn.may_administer:
-                await people.set_private_chat(writer, message.sender, message.chat)
+                await people.update(writer, message.sender, "private_chat", message.chat)
             if not isinstance(decision, Silence):
                 await dialogue.save(writer, message, turn.conversation)
                 await counters.count_message(writer, _stage(decision, response), turn.completions)
@@ -125,6 +127,7 @@ class Assistant:
 
 
 async def _perform(turn: Turn, decision: Decision) -> Response:
+    feedback.take_from(turn, decision)
     match decision:
         case Run():
             _count_hit(turn, decision.via, decision.request.reason.lesson)

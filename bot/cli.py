@@ -5,6 +5,9 @@ import asyncio
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import fields
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
@@ -51,7 +54,46 @@ def _parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", parents=[common], help="serve Telegram and Matrix")
     run.set_defaults(command=_run)
+
+    about = "replay labelled messages through the router, on a scratch database"
+    evaluate = commands.add_parser("eval", parents=[common], help=about, description=about)
+    option = evaluate.add_argument
+    option("file", type=Path, metavar="FILE", help="JSON Lines or CSV, with text and label")
+    option(
+        "--corrects",
+        type=_share,
+        default=1.0,
+        metavar="SHARE",
+        help="of the wrong actions, how many the sender corrects (default: 1)",
+    )
+    option("--skip", type=partial(_whole, 0), default=0, metavar="N", help="leave out N rows")
+    option("--limit", type=partial(_whole, 1), metavar="N", help="then take at most N")
+    option("--seed", type=int, default=0, metavar="N", help="picks the mistakes that are corrected")
+    option("--trace", type=Path, metavar="OUT", help="write one JSON line for each row")
+    option(
+        "--plot",
+        type=Path,
+        nargs="?",
+        const=Path("learning-curve.png"),
+        metavar="OUT",
+        help="draw the learning curve as PNG, SVG or PDF (default: %(const)s)",
+    )
+    evaluate.set_defaults(command=_eval)
     return parser
+
+
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (share := float(text.replace(",", "."))) <= 1:
+            return share
+    raise argparse.ArgumentTypeError("must be a number from 0 to 1")
+
+
+def _whole(least: int, text: str) -> int:
+    with suppress(ValueError):
+        if (number := int(text)) >= least:
+            return number
+    raise argparse.ArgumentTypeError(f"must be a whole number, at least {least}")
 
 
 # Each command imports what it needs, so that none waits for another's libraries.
@@ -71,3 +113,11 @@ def _run(loaded: Config, _: argparse.Namespace) -> None:
 
     logs.configure(loaded.settings.secrets())
     asyncio.run(serve(loaded))
+
+
+def _eval(loaded: Config, arguments: argparse.Namespace) -> None:
+    from bot.evaluation.command import Options, evaluate
+
+    logs.configure(loaded.settings.secrets())
+    options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
+    asyncio.run(evaluate(loaded.settings.learning, options))

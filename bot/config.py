@@ -29,6 +29,8 @@ _CAUSES = {
     "list_type": 'must be a list, like ["one", "two"]',
     "float_type": "must be a number, like 20 or 0.05",
     "float_parsing": "must be a number, like 20 or 0.05",
+    "bool_type": "must be true or false",
+    "bool_parsing": "must be true or false",
     "literal_error": "must be {expected}",
     "greater_than": "must be more than {gt:g}",
     "greater_than_equal": "must be at least {ge:g}",

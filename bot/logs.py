@@ -23,6 +23,7 @@ _LIBRARY_LEVELS = {
     "httpcore2": logging.WARNING,
     "httpx": logging.WARNING,
     "httpx2": logging.WARNING,
+    "matplotlib": logging.WARNING,
     "openai": logging.WARNING,
     "peewee": logging.WARNING,
     # These two quote a whole event or response when they cannot parse it.

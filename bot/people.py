@@ -1,6 +1,7 @@
 """What the bot keeps about a sender beside their lessons."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from skills.core.storage import Reader, Table, Writer
 
@@ -11,24 +12,24 @@ TABLES = (Table("people", moves_with_chat=False),)
 class Person:
     language: str | None = None
     private_chat: str | None = None
+    keeps_examples: bool = True
 
 
 async def load(database: Reader, sender: str) -> Person:
-    row = await database.row("SELECT language, private_chat FROM people WHERE sender = ?", sender)
+    row = await database.row(
+        "SELECT language, private_chat, keeps_examples FROM people WHERE sender = ?", sender
+    )
     return Person(*row) if row else Person()
 
 
-async def set_language(writer: Writer, sender: str, code: str) -> None:
+async def update(
+    writer: Writer,
+    sender: str,
+    column: Literal["language", "private_chat", "keeps_examples"],
+    value: str | bool,
+) -> None:
     await writer.execute(
-        "INSERT INTO people (sender, language) VALUES (?1, ?2)"
-        " ON CONFLICT DO UPDATE SET language = ?2",
-        *(sender, code),
-    )
-
-
-async def set_private_chat(writer: Writer, sender: str, chat: str) -> None:
-    await writer.execute(
-        "INSERT INTO people (sender, private_chat) VALUES (?1, ?2)"
-        " ON CONFLICT DO UPDATE SET private_chat = ?2",
-        *(sender, chat),
+        f"INSERT INTO people (sender, {column}) VALUES (?1, ?2)"
+        f" ON CONFLICT DO UPDATE SET {column} = ?2",
+        *(sender, value),
     )

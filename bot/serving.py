@@ -11,6 +11,7 @@ from bot.channels.base import Channel
 from bot.commands.dispatch import menus
 from bot.config import Config
 from bot.delivery.dispatcher import Dispatcher
+from bot.encoder.starting import in_background
 from bot.errors import SetupError
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ async def serve(config: Config) -> None:
     async with AsyncExitStack() as stack:
         access = Access(settings.access.admins, settings.access.allow)
         app = await stack.enter_async_context(open_app(config, access))
+        await stack.enter_async_context(in_background(app.learner, settings.learning.encoder))
         channels = _channels(config, app)
         for channel in channels:
             stack.push_async_callback(channel.close)

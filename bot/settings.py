@@ -16,6 +16,8 @@ from pydantic import (
     model_validator,
 )
 
+from bot.encoder.source import DEFAULT as DEFAULT_ENCODER
+
 
 def _http_url(value: str) -> str:
     try:
@@ -120,10 +122,9 @@ class LlmSettings(Section):
 
 
 class LearningSettings(Section):
-    encoder: str = Field(
-        default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", min_length=1
-    )
+    encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
     error_budget: Number = Field(default=0.05, ge=0, le=0.5)
+    weak_examples: bool = True
     names_file: Path | None = None
     names_columns: list[str] = []
 

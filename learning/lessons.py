@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from learning.pattern import pattern_of
 from learning.requests import Request
+from learning.similarity import examples, guesses
 from skills.core.catalogue import Catalogue
 from skills.core.skill import Risk
 from skills.core.storage import Reader, Table, Writer
@@ -31,6 +32,8 @@ class Lesson:
     skill: str | None
     """None if the sender taught that no skill is meant."""
     wrong_skill: str | None
+    args: str
+    """The skill's arguments, as JSON."""
     hits: int
     active: bool
     superseded_by: int | None
@@ -67,13 +70,6 @@ class Lessons:
     async def superseded_by(self, lesson: Lesson) -> list[Lesson]:
         return await _select(self._database, "superseded_by = ?", lesson.id)
 
-    async def texts(self, sender: str) -> list[tuple[str, str | None]]:
-        """The text and skill of each of the sender's lessons that is in force."""
-        rows = await self._database.rows(
-            "SELECT text, skill FROM lessons WHERE sender = ? AND active ORDER BY id DESC", sender
-        )
-        return [(text, key) for text, key in rows if key is None or self._catalogue.get(key)]
-
     async def page(self, selection: Selection, size: int) -> list[Lesson]:
         condition, parameters = _condition(selection)
         return await _select(
@@ -100,11 +96,12 @@ class Lessons:
         places = pattern.places_of(term)
         number = await writer.insert(
             "INSERT INTO lessons (sender, chat, request, text, pattern, key, literal, term,"
-            " term_places, skill, wrong_skill, created_at)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            " term_places, skill, wrong_skill, created_at, args)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(request.sender, chat, request.id, request.text),
             *(pattern.text, pattern.key, pattern.literal),
             *(term if places else None, json.dumps(places), request.skill, wrong_skill, at),
+            json.dumps(request.args),
         )
         await self._supersede_rivals(writer, number)
 
@@ -116,6 +113,7 @@ class Lessons:
 
     async def forget(self, writer: Writer, number: int) -> None:
         """What it had superseded takes its place."""
+        await examples.forget_derived(writer, number)
         await writer.execute(
             "UPDATE lessons SET (active, superseded_by) ="
             " (SELECT active, superseded_by FROM lessons WHERE id = ?1) WHERE superseded_by = ?1",
@@ -126,6 +124,8 @@ class Lessons:
         )
 
     async def forget_all(self, writer: Writer, sender: str, before: int) -> None:
+        await examples.forget_weak(writer, sender)
+        await guesses.forget_all(writer, sender)
         await writer.execute(
             "UPDATE lessons SET active = 0, superseded_by = NULL WHERE sender = ? AND id < ?",
             *(sender, before),

@@ -1,21 +1,18 @@
 """Asking the language model which skill is meant, and believing only what can be checked."""
 
-import asyncio
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rapidfuzz import fuzz, process
-
+from learning.similarity.examples import Example
 from skills.core.catalogue import Catalogue
 from skills.core.model import Completion, LanguageModel
 from skills.core.skill import Skill, Value
-from skills.core.text import fold, shorten, storable, words_of
+from skills.core.text import shorten, storable, words_of
 from skills.core.vocabulary import is_negated
 
 CONFIDENT = 0.6
-MOST_EXAMPLES = 5
 _UNKNOWN = "unknown"
 _LONGEST_MESSAGE = 2000
 _LONGEST_EXAMPLE = 300
@@ -46,20 +43,6 @@ class Verdict:
     args: dict[str, Value]
 
 
-async def most_alike(
-    text: str, taught: Sequence[tuple[str, str | None]]
-) -> list[tuple[str, str | None]]:
-    nearest = await asyncio.to_thread(
-        process.extract,
-        text[:_LONGEST_EXAMPLE],
-        [example[:_LONGEST_EXAMPLE] for example, _ in taught],
-        scorer=fuzz.token_sort_ratio,
-        processor=fold,
-        limit=MOST_EXAMPLES,
-    )
-    return [taught[index] for _, _, index in nearest]
-
-
 class ModelStage:
     def __init__(self, model: LanguageModel, catalogue: Catalogue) -> None:
         self._model = model
@@ -68,13 +51,11 @@ class ModelStage:
         self._instructions = _INSTRUCTIONS + "\n".join(described)
         self._schema = _schema([skill.key for skill in catalogue])
 
-    async def ask(
-        self, text: str, taught: Sequence[tuple[str, str | None]]
-    ) -> tuple[Verdict | None, Completion]:
+    async def ask(self, text: str, taught: Sequence[Example]) -> tuple[Verdict | None, Completion]:
         content = {
             "taught": [
-                {"text": example[:_LONGEST_EXAMPLE], "skill": skill or _UNKNOWN}
-                for example, skill in taught
+                {"text": example.text[:_LONGEST_EXAMPLE], "skill": example.skill or _UNKNOWN}
+                for example in taught
             ],
             "message": text[:_LONGEST_MESSAGE],
         }

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Protocol
 
 from learning.decisions import Decline, Offer, Refusal, Run
+from learning.guessing import Assessment, Guesser
 from learning.lessons import Lesson, Lessons
-from learning.model_stage import CONFIDENT, ModelStage, most_alike
+from learning.model_stage import CONFIDENT, ModelStage
 from learning.pattern import NAME, Pattern, pattern_of, readings
-from learning.recogniser import CLOSE, Candidate, Recogniser, is_sure
 from learning.requests import Ground, Reason, Request, Via
 from skills.core.catalogue import Addressed, Catalogue
 from skills.core.model import Completion, LanguageModel
@@ -29,12 +29,17 @@ class Names(Protocol):
 
 class Placement:
     def __init__(
-        self, catalogue: Catalogue, lessons: Lessons, names: Names, model: LanguageModel | None
+        self,
+        catalogue: Catalogue,
+        lessons: Lessons,
+        names: Names,
+        guesser: Guesser,
+        model: LanguageModel | None,
     ) -> None:
         self._catalogue = catalogue
         self._lessons = lessons
         self._names = names
-        self._recogniser = Recogniser(catalogue)
+        self._guesser = guesser
         self._model = ModelStage(model, catalogue) if model else None
 
     async def place(self, request: Request, chat: str, meter: Meter) -> Placed:
@@ -45,20 +50,19 @@ class Placement:
             return learned
         if ruled := self._catalogue.by_rule(request.text):
             return _outright(request, ruled, Ground.RULE)
-        # Stage 6, `similar`, belongs here.
-        ranking = self._recogniser.rank(request.text, holds_name=bool(names))
-        if is_sure(request.text, ranking):
-            best = ranking[0]
-            reason = Reason(Via.LOCAL, Ground.RECOGNISED, best.example, best.score)
-            return _run(request, best.skill, reason)
+        assessment = await self._guesser.assess(request, holds_name=bool(names))
+        request = replace(request, guess=assessment.guess)
+        if assessment.guess and assessment.guess.acted:
+            skill = self._catalogue[assessment.guess.skill]
+            return _run(request, skill, assessment.reason, assessment.args)
         if self._model:
-            return await self._by_model(self._model, request, ranking, meter)
-        return _unsure(request, _close(ranking), Reason(Via.LOCAL, Ground.UNSURE))
+            return await self._by_model(self._model, request, assessment, meter)
+        return _unsure(request, assessment.ranking if assessment.close else [], assessment.reason)
 
     async def ranked(self, request: Request, chat: str) -> list[Skill]:
         """Every skill, the likeliest first."""
         names = await self._names.among(words_of(request.text), chat)
-        return [c.skill for c in self._recogniser.rank(request.text, holds_name=bool(names))]
+        return (await self._guesser.assess(request, holds_name=bool(names))).ranking
 
     async def _by_lesson(self, request: Request, names: set[str]) -> Run | Decline | None:
         literal = pattern_of(request.text).literal
@@ -91,18 +95,16 @@ class Placement:
         return _run(request, skill, reason, _taught_args(skill, lesson, pattern))
 
     async def _by_model(
-        self, model: ModelStage, request: Request, ranking: Sequence[Candidate], meter: Meter
+        self, model: ModelStage, request: Request, assessment: Assessment, meter: Meter
     ) -> Placed:
-        taught = await most_alike(request.text, await self._lessons.texts(request.sender))
-        verdict, completion = await model.ask(request.text, taught)
+        verdict, completion = await model.ask(request.text, assessment.lessons)
         meter(completion)
         if verdict is None:
-            skills = _close(ranking) or [candidate.skill for candidate in ranking]
-            return _unsure(request, skills, Reason(Via.LOCAL, Ground.MODEL_FAILED))
+            return _unsure(request, assessment.ranking, Reason(Via.LOCAL, Ground.MODEL_FAILED))
         reason = Reason(Via.LLM, Ground.MODEL, verdict.summary, verdict.confidence)
         if verdict.skill and verdict.confidence >= CONFIDENT:
             return _run(request, verdict.skill, reason, verdict.args)
-        skills = [*filter(None, [verdict.skill]), *verdict.alternatives, *_close(ranking)]
+        skills = [*filter(None, [verdict.skill]), *verdict.alternatives, *assessment.close]
         return _unsure(request, skills, replace(reason, ground=Ground.MODEL_UNSURE))
 
 
@@ -128,10 +130,6 @@ def _taught_args(skill: Skill, lesson: Lesson, pattern: Pattern | None) -> dict[
         return {}
     term = pattern.words_at(json.loads(lesson.term_places)) if pattern else lesson.term
     return {skill.name_argument.name: term}
-
-
-def _close(ranking: Sequence[Candidate]) -> list[Skill]:
-    return [candidate.skill for candidate in ranking if candidate.score >= CLOSE]
 
 
 def _unsure(request: Request, skills: Sequence[Skill], reason: Reason) -> Offer | Decline:

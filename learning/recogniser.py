@@ -1,12 +1,13 @@
-"""Ranks the skills by their own names, descriptions and examples. It needs no model."""
+"""Compares a text word by word with the skills' own phrases, whose argument may be anything."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from skills.core.catalogue import Catalogue
 from skills.core.skill import SLOT, Risk, Skill
 from skills.core.text import Word, is_question, words_of
-from skills.core.vocabulary import alike, heard, is_content, without_fillers
+from skills.core.vocabulary import alike, heard, is_content, is_negated, without_fillers
 
 CLOSE = 0.35
 _SURE_TO_READ = 0.75
@@ -28,6 +29,7 @@ class Candidate:
 class _Example:
     text: str
     words: list[Word]
+    content: frozenset[str]
     slot: int | None
     """How many of the words stand before the argument."""
 
@@ -35,7 +37,8 @@ class _Example:
     def of(cls, text: str) -> "_Example":
         words = without_fillers(words_of(text))
         at = text.find(SLOT)
-        return cls(text, words, None if at < 0 else sum(word.start < at for word in words))
+        content = frozenset(word.folded for word in words if is_content(word))
+        return cls(text, words, content, None if at < 0 else sum(word.start < at for word in words))
 
     def overlap(self, words: Sequence[Word]) -> float:
         """The F-score of shared words, where the argument may be anything."""
@@ -68,14 +71,21 @@ class _Example:
 
 class Recogniser:
     def __init__(self, catalogue: Catalogue) -> None:
-        self._examples = [(skill, _examples_of(skill, catalogue)) for skill in catalogue]
+        self._examples = [
+            (skill, [_Example.of(text) for text in catalogue.phrases_of(skill)])
+            for skill in catalogue
+        ]
+        known = {word for _, examples in self._examples for e in examples for word in e.content}
+        self._like = lru_cache(maxsize=8192)(lambda word: [k for k in known if alike(k, word)])
 
     def rank(self, text: str, *, holds_name: bool) -> list[Candidate]:
         """Every skill, best first."""
         words = without_fillers(words_of(text))[:_MOST_WORDS]
+        shared = {known for word in words if is_content(word) for known in self._like(word.folded)}
         candidates = []
         for skill, examples in self._examples:
-            scores = [(example.overlap(words), example.text) for example in examples]
+            near = (example for example in examples if not shared.isdisjoint(example.content))
+            scores = [(0.0, ""), *((example.overlap(words), example.text) for example in near)]
             if holds_name and skill.about_names:
                 scores.append((_nearness_by_name(skill, text, words), ""))
             candidates.append(Candidate(skill, *max(scores, key=lambda score: score[0])))
@@ -88,24 +98,14 @@ def is_sure(text: str, ranking: Sequence[Candidate]) -> bool:
         return False
     if best.skill.risk is Risk.READS:
         return best.score >= _SURE_TO_READ
-    return best.score >= _SURE_TO_WRITE and may_ask_for_a_write(text)
+    return best.score >= _SURE_TO_WRITE and not mood_of(text)
 
 
-def may_ask_for_a_write(text: str) -> bool:
-    """False for a question or a negation, which similarity cannot tell from the plain request."""
-    words = [word.folded for word in words_of(text)]
-    asks = is_question(text) or not heard("question_words").isdisjoint(words[:1])
-    return not asks and heard("negations").isdisjoint(words)
-
-
-def _examples_of(skill: Skill, catalogue: Catalogue) -> list[_Example]:
-    texts = []
-    for wording in skill.wordings.values():
-        slot = f" {SLOT}" if skill.arguments else ""
-        texts += [name + slot if " " in name else name for name in wording.names]
-        texts += [wording.description, *wording.examples, *wording.rules]
-    # Without its colon, "notiz: …" would claim every sentence about notes.
-    return [_Example.of(text) for text in texts if not catalogue.by_prefix(text)]
+def mood_of(text: str) -> set[str]:
+    """What similarity is blind to, and a write must not be: a question, a negation."""
+    words = words_of(text)
+    asks = is_question(text) or any(word.folded in heard("question_words") for word in words[:1])
+    return {mood for mood, present in (("asks", asks), ("negates", is_negated(words))) if present}
 
 
 def _nearness_by_name(skill: Skill, text: str, words: Sequence[Word]) -> float:

@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from pydantic import TypeAdapter
 
+from learning.similarity.evidence import Guess
 from skills.core.message import Message
 from skills.core.skill import Value
 from skills.core.storage import Reader, Table, Writer
@@ -30,6 +31,8 @@ class Ground(StrEnum):
     PREFIX = "prefix"
     RULE = "rule"
     LESSON = "lesson"
+    SIMILAR = "similar"
+    FRAME = "frame"
     RECOGNISED = "recognised"
     MODEL = "model"
     PICKED = "picked"
@@ -37,6 +40,7 @@ class Ground(StrEnum):
     AMENDED = "amended"
     TEACHING = "teaching"
     UNSURE = "unsure"
+    CHECK = "check"
     MODEL_UNSURE = "model_unsure"
     MODEL_FAILED = "model_failed"
     NOTHING_CLOSE = "nothing_close"
@@ -50,6 +54,9 @@ class Reason:
     """The prefix, the rule, the nearest example or the model's summary."""
     score: float | None = None
     lesson: int | None = None
+    example: int | None = None
+    risk: float | None = None
+    """The estimated chance that a guess is wrong."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,6 +71,7 @@ class Request:
     reason: Reason = Reason(Via.RULE, Ground.TEACHING)
     skill: str | None = None
     args: dict[str, Value] = field(default_factory=dict)
+    guess: Guess | None = None
     ran: str | None = None
     """The last skill that really ran for it."""
     unplaced_as: str | None = None

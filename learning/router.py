@@ -16,7 +16,6 @@ from learning.decisions import (
     Silence,
 )
 from learning.dialogue import CONFIRMATIONS, Choice, CommandConfirmation, Conversation, Question
-from learning.lessons import Lessons
 from learning.pattern import pattern_of
 from learning.placement import MOST_CHOICES, Meter, Names, Placement
 from learning.requests import Request, Via, request_from
@@ -24,7 +23,6 @@ from learning.teaching import is_teachable
 from learning.utterances import Answer, Correction, Utterance, hear, opens_with
 from skills.core.catalogue import Catalogue
 from skills.core.message import MAX_TEXT_LENGTH, Message
-from skills.core.model import LanguageModel
 from skills.core.storage import Reader
 from skills.core.text import words_of
 
@@ -44,17 +42,12 @@ def calls_bot(message: Message) -> bool:
 
 class Router:
     def __init__(
-        self,
-        database: Reader,
-        catalogue: Catalogue,
-        lessons: Lessons,
-        names: Names,
-        model: LanguageModel | None,
+        self, database: Reader, catalogue: Catalogue, names: Names, placement: Placement
     ) -> None:
         self._database = database
         self._catalogue = catalogue
         self._names = names
-        self._placement = Placement(catalogue, lessons, names, model)
+        self._placement = placement
         self._answers = Answers(database, catalogue, self._placement)
         self._corrections = Corrections(catalogue, self._placement, names)
 

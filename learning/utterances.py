@@ -106,7 +106,7 @@ def _forgetting(words: Sequence[Word]) -> Command | None:
     if not words or words[0].folded not in heard("forget"):
         return None
     rest = phrase_of(words[1:])
-    if rest in phrases("forget_that") or rest in phrases("forget_all") or not rest:
+    if not rest or any(rest in phrases(f"forget_{what}") for what in ("that", "all", "examples")):
         return Command("forget", rest)
     return None if number_in(words[1:]) is None else Command("forget", rest)
 

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from bot.commands import explaining, forgetting, general, listing, statistics
+from bot.commands import explaining, forgetting, general, listing, statistics, weak_examples
 from bot.turns.response import Response
 from bot.turns.turn import Turn
 from bot.turns.undoing import undo
@@ -21,6 +21,7 @@ _HANDLERS: dict[str, Callable[[Turn, Command], Awaitable[Response]]] = {
     forgetting.FORGET_ALL: forgetting.forget_all,
     "restore": forgetting.restore,
     "why": explaining.why,
+    "examples": weak_examples.switch,
     "undo": undo,
     "statistics": statistics.statistics,
 }

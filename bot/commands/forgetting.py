@@ -1,9 +1,11 @@
 """/vergiss and /wiederherstellen."""
 
 from bot import changes
+from bot.commands import weak_examples
 from bot.commands.listing import own_lessons
 from bot.commands.quoting import about
 from bot.turns.asking import ask_confirmation
+from bot.turns.remarks import cancel
 from bot.turns.response import Response
 from bot.turns.turn import Turn
 from learning.decisions import Command
@@ -24,6 +26,8 @@ async def forget(turn: Turn, command: Command) -> Response:
         return await _forget_that(turn, gives_up=phrase_of(words) in phrases("never_mind"))
     if phrase_of(words) in phrases("forget_all"):
         return await _ask_about_all(turn)
+    if phrase_of(words) in phrases("forget_examples"):
+        return await weak_examples.forget_all(turn)
     if (number := number_in(words)) is None:
         return turn.answer("forget.usage")
     lesson = await turn.services.lessons.numbered(number)
@@ -40,7 +44,11 @@ async def forget_all(turn: Turn, command: Command) -> Response:
     lessons, sender, before = turn.services.lessons, turn.message.sender, int(command.argument)
     count = await lessons.count(Selection(sender=sender, before=before))
     turn.writes.append(lambda writer: lessons.forget_all(writer, sender, before))
-    return turn.answer("forget.all", count=count)
+    weak = await weak_examples.count(turn)
+    entries = turn.say("forget.all", count=count) if count or not weak else ""
+    return Response(
+        Text.join((entries, turn.say("examples.forgotten", count=weak) if weak else ""))
+    )
 
 
 async def restore(turn: Turn, command: Command) -> Response:
@@ -60,8 +68,7 @@ async def _forget_that(turn: Turn, *, gives_up: bool) -> Response:
     request = await turn.own_request(message.request or conversation.recent_request(message))
     taught = request and await turn.services.lessons.taught_by(request.id)
     if gives_up and not taught and conversation.open_question(message):
-        turn.ask(None)
-        return turn.answer("remark.cancelled")
+        return await cancel(turn)
     if request and (lesson := await _learned_or_used(turn, request)):
         return await _forget(turn, lesson)
     change = await changes.last(turn.services.database, message)
@@ -72,6 +79,8 @@ async def _forget_that(turn: Turn, *, gives_up: bool) -> Response:
         return ask_confirmation(
             turn, question, turn.say("forget.write_meant", skill=skill, text=text)
         )
+    if request and (forgotten := await weak_examples.forget_behind(turn, request)):
+        return forgotten
     # A reply points at one answer; if that taught nothing, no other entry is meant.
     newest = [] if message.request else await turn.services.lessons.page(own_lessons(turn), 1)
     return await _forget(turn, newest[0]) if newest else turn.answer("forget.nothing")
@@ -93,10 +102,11 @@ async def _forget(turn: Turn, lesson: Lesson) -> Response:
 
 async def _ask_about_all(turn: Turn) -> Response:
     lessons, own = turn.services.lessons, Selection(sender=turn.message.sender)
-    if not (newest := await lessons.page(own, 1)):
+    newest, weak = await lessons.page(own, 1), await weak_examples.count(turn)
+    if not (newest or weak):
         return turn.answer("forget.nothing")
-    question = CommandConfirmation(
-        at=turn.message.at, command=FORGET_ALL, argument=str(newest[0].id + 1)
-    )
-    preview = turn.say("forget.ask_all", count=await lessons.count(own))
+    before = newest[0].id + 1 if newest else 0
+    question = CommandConfirmation(at=turn.message.at, command=FORGET_ALL, argument=str(before))
+    entries = turn.say("forget.ask_all", count=await lessons.count(own)) if newest else ""
+    preview = Text.join((entries, turn.say("examples.ask_all", count=weak) if weak else ""))
     return ask_confirmation(turn, question, preview)

@@ -39,5 +39,5 @@ async def choose_language(turn: Turn, command: Command) -> Response:
     if code is None:
         return turn.answer("language.unknown")
     turn.language = language(code)
-    turn.writes.append(lambda writer: people.set_language(writer, turn.message.sender, code))
+    turn.writes.append(lambda writer: people.update(writer, turn.message.sender, "language", code))
     return turn.answer("language.set")

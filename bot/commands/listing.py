@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from bot.commands import weak_examples
 from bot.commands.quoting import about
 from bot.turns.response import Response
 from bot.turns.turn import Turn
@@ -26,11 +27,13 @@ async def learned(turn: Turn, command: Command) -> Response:
     everyone = fold(first) in heard("forget_all")
     sender = await _sender_named(turn, first)
     if not (everyone or sender):
-        return await _page(turn, _searching(turn, own_lessons(turn), command.argument))
+        page = await _page(turn, _searching(turn, own_lessons(turn), command.argument))
+        return page.framed(after=await weak_examples.summary(turn, turn.message.sender))
     if not turn.may_administer:
         return turn.answer("access.admins_only")
     selection = Selection(sender=None if everyone else sender, with_inactive=True)
-    return await _page(turn, _searching(turn, selection, "".join(rest)))
+    page = await _page(turn, _searching(turn, selection, "".join(rest)))
+    return page.framed(after=await weak_examples.summary(turn, sender) if sender else "")
 
 
 async def more(turn: Turn, _: Command) -> Response:

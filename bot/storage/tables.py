@@ -3,10 +3,24 @@
 from bot import access, changes, counters, people
 from bot.delivery import inbox, outbox
 from learning import dialogue, lessons, requests
+from learning.similarity import examples, guesses
 from skills.core.storage import Writer
 from skills.notes import store
 
-_OWNERS = (access, changes, counters, people, inbox, outbox, dialogue, lessons, requests, store)
+_OWNERS = (
+    access,
+    changes,
+    counters,
+    people,
+    inbox,
+    outbox,
+    dialogue,
+    lessons,
+    requests,
+    examples,
+    guesses,
+    store,
+)
 TABLES = tuple(table for owner in _OWNERS for table in owner.TABLES)
 
 

@@ -9,10 +9,13 @@ from prompt_toolkit import PromptSession, print_formatted_text
 from prompt_toolkit.formatted_text import FormattedText
 from prompt_toolkit.patch_stdout import patch_stdout
 
+from bot.app import App
 from bot.assistant import Assistant
+from bot.encoder.starting import in_background
 from bot.storage.database import StorageUnavailableError
 from bot.terminal.scripted import OWN_USER
 from bot.terminal.streams import input_lines
+from skills.core.language import Language
 from skills.core.message import Message
 from skills.core.reply import Span, Text
 
@@ -20,9 +23,49 @@ from skills.core.reply import Span, Text
 _CONTROL = regex.compile(r"[^\P{Cc}\n\t]")
 
 
-async def converse(assistant: Assistant) -> None:
-    show((await assistant.language_of(OWN_USER)).say("terminal.banner"))
-    async for text in _prompted() if _on_terminal() else _piped():
+class _EncoderNews:
+    """Progress goes under the prompt; the outcome goes into the conversation."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._fetched = False
+        self.session: PromptSession[str] | None = None
+
+    def progress(self, percent: int) -> None:
+        text = self._language.say("encoder.progress", percent=percent)
+        if self.session:
+            self._set_toolbar(text.plain)
+        elif not self._fetched:
+            _aside(text)
+        self._fetched = True
+
+    def ready(self) -> None:
+        self._set_toolbar(None)
+        if self._fetched:
+            _aside(self._language.say("encoder.ready"))
+
+    def failed(self, cause: str) -> None:
+        self._set_toolbar(None)
+        _aside(self._language.say("encoder.failed", cause=cause))
+
+    def _set_toolbar(self, text: str | None) -> None:
+        if self.session:
+            self.session.bottom_toolbar = text
+            self.session.app.invalidate()
+
+
+async def converse(app: App, encoder: str) -> None:
+    language = await app.assistant.language_of(OWN_USER)
+    show(language.say("terminal.banner"))
+    news = _EncoderNews(language)
+    if _on_terminal():
+        news.session = PromptSession(FormattedText([("bold ansigreen", "> ")]))
+    async with in_background(app.learner, encoder, news):
+        await _answer_all(app.assistant, _prompted(news.session) if news.session else _piped())
+
+
+async def _answer_all(assistant: Assistant, texts: AsyncIterator[str]) -> None:
+    async for text in texts:
         message = Message(sender=OWN_USER, chat=OWN_USER, text=text, at=datetime.now(UTC))
         try:
             response = await assistant.handle(message)
@@ -43,8 +86,11 @@ def show(text: Text) -> None:
         sys.stdout.buffer.flush()
 
 
-async def _prompted() -> AsyncIterator[str]:
-    session: PromptSession[str] = PromptSession(FormattedText([("bold ansigreen", "> ")]))
+def _aside(text: Text) -> None:
+    print(_CONTROL.sub("\ufffd", text.plain), file=sys.stderr, flush=True)
+
+
+async def _prompted(session: PromptSession[str]) -> AsyncIterator[str]:
     while True:
         try:
             with patch_stdout():

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from bot.turns.asking import ask_again
+from bot.turns.feedback import count_against
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
 from learning.decisions import Decline, Remark
+from learning.dialogue import Confirmation, MissingValue
 from learning.requests import Via
 
 _QUESTION_STAYS = (Remark.NOT_OFFERED, Remark.NO_OTHERS, Remark.VALUE_NEEDED)
@@ -18,11 +20,17 @@ async def remark(turn: Turn, decision: Remark) -> Response:
     if decision in _QUESTION_STAYS:
         return replace(await ask_again(turn, text), via=Via.CHOICE)
     if decision is Remark.CANCELLED:
-        turn.ask(None)
-        return Response(text, via=Via.CHOICE)
+        return await cancel(turn)
     if decision is Remark.NO_REQUEST:
         return Response(text, via=Via.CORRECTION)
     return Response(text, Status.ERROR if decision is Remark.TOO_LONG else Status.ANSWERED)
+
+
+async def cancel(turn: Turn) -> Response:
+    if isinstance(question := turn.conversation.question, Confirmation | MissingValue):
+        await count_against(turn, question.request)
+    turn.ask(None)
+    return Response(turn.say("remark.cancelled"), via=Via.CHOICE)
 
 
 def decline(turn: Turn, decision: Decline) -> Response:

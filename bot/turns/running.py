@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot import changes
 from bot.turns.asking import ask_confirmation, ask_value
+from bot.turns.feedback import keep_example
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
 from bot.turns.undoing import record, take_back
@@ -67,6 +68,7 @@ async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) ->
         outcome = await skill.run(turn.call(request, confirmed.state if confirmed else None))
         request = replace(request, ran=skill.key)
         record(turn, request, outcome, decision.amends)
+        keep_example(turn, request)
     turn.take_up(request)
     if isinstance(outcome, Result):
         return Response(outcome.text, Status.DONE)

@@ -25,6 +25,7 @@ class Services:
     lessons: Lessons
     router: Router
     zone: tzinfo
+    keeps_examples: bool
 
 
 @dataclass(slots=True, kw_only=True)
@@ -36,6 +37,8 @@ class Turn:
     language: Language
     may_administer: bool
     """An admin, in a private chat."""
+    keeps_examples: bool
+    """Whether requests that nobody corrects become weak examples."""
     conversation: Conversation
     writes: list[Write] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot import changes
 from bot.changes import Change
+from bot.turns.feedback import count_against
 from bot.turns.response import Response
 from bot.turns.turn import Turn
 from learning.decisions import Command
@@ -17,6 +18,7 @@ async def undo(turn: Turn, _: Command) -> Response:
     change = await changes.last(turn.services.database, turn.message)
     if change is None:
         return turn.answer("undo.nothing")
+    await count_against(turn, change.request, change.skill)
     return Response(await take_back(turn, change)).framed(after=await _as_before(turn, change))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from skills.core.skill import SLOT, Risk, Skill
+from skills.core.skill import SLOT, Risk, Skill, Wording
 from skills.core.text import Word, is_question, phrase_of, words_of
 from skills.core.vocabulary import alike, heard, without_fillers
 
@@ -62,9 +62,7 @@ class Catalogue:
             for name in wording.names:
                 if words := _folded(words_of(name)):
                     self._names.append((skill, words))
-            # One word, such as "löschen", names a skill in a correction but not in any sentence.
-            slot = f" {SLOT}" if skill.arguments else ""
-            for form in (*wording.rules, *(name + slot for name in wording.names if " " in name)):
+            for form in _rules_of(skill, wording):
                 before, _, after = form.partition(SLOT)
                 ends = _folded(words_of(before)), _folded(words_of(after))
                 # "Neue Notiz von Anna gelesen?" only happens to start with a skill's name.
@@ -80,6 +78,14 @@ class Catalogue:
 
     def get(self, key: str | None) -> Skill | None:
         return self._skills.get(key) if key else None
+
+    def phrases_of(self, skill: Skill) -> list[str]:
+        """What a request for the skill may look like, in all its languages."""
+        texts = []
+        for wording in skill.wordings.values():
+            texts += [wording.description, *wording.examples, *_rules_of(skill, wording)]
+        # Without its colon, "notiz: …" would claim every sentence about notes.
+        return [text for text in dict.fromkeys(texts) if text and not self.by_prefix(text)]
 
     def by_prefix(self, text: str) -> Addressed | None:
         prefix, colon, rest = text.strip().partition(":")
@@ -108,6 +114,12 @@ class Catalogue:
         # "Notizen löschen" names one skill, even if "löschen" alone names two.
         fullest = [s for s, used in found if not any(used < other for _, other in found)]
         return list({skill.key: skill for skill in fullest}.values())
+
+
+def _rules_of(skill: Skill, wording: Wording) -> list[str]:
+    # One word, such as "löschen", names a skill in a correction but not in any sentence.
+    slot = f" {SLOT}" if skill.arguments else ""
+    return [*wording.rules, *(name + slot for name in wording.names if " " in name)]
 
 
 def _folded(words: Iterable[Word]) -> list[str]:

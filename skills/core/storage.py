@@ -1,6 +1,7 @@
 """What the lower layers need from the database."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from sqlite3 import Row
 from typing import Protocol
@@ -21,6 +22,10 @@ class Writer(Reader, Protocol):
 
     async def insert(self, sql: str, *parameters: object) -> int:
         """Returns the new row's id."""
+
+
+class Store(Reader, Protocol):
+    def transaction(self) -> AbstractAsyncContextManager[Writer]: ...
 
 
 Write = Callable[[Writer], Awaitable[object]]

@@ -38,9 +38,8 @@ class Row:
 
 def read_rows(path: Path) -> list[Row]:
     """Titles and headers included; empty rows, and empty columns at the right, left out."""
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        text = re.sub(r"\r\n?", "\n", decode(_read_bytes(path)))
-        text = text.replace("\N{NO-BREAK SPACE}", " ")
         if declared := _SEP_LINE.match(text):
             rows = list(_rows(text[declared.end() :], declared[1]))
         else:
@@ -49,6 +48,14 @@ def read_rows(path: Path) -> list[Row]:
         raise TableError(f"{path}: {error}") from None
     width = max((n for row in rows for n, cell in enumerate(row.cells, 1) if cell), default=0)
     return [Row(row.line, row.cells[:width]) for row in rows]
+
+
+def read_text(path: Path) -> str:
+    """In whichever encoding `decode` knows, with plain line ends."""
+    try:
+        return re.sub(r"\r\n?", "\n", decode(_read_bytes(path)))
+    except TableError as error:
+        raise TableError(f"{path}: {error}") from None
 
 
 def decode(data: bytes) -> str:

@@ -116,7 +116,7 @@ async def test_the_prompt_holds_the_five_nearest_of_all_entries(tmp_path):
             for text in ["Was macht die Reifenlage", *(f"Bericht {c}" for c in "abcdefghijkl")]:
                 await talk.say(f"/lerne {text}")
                 await talk.say("Notizen finden")
-            await talk.say("Was macht denn unsere Reifenlage so")
+            await talk.say("Wer kennt die Reifenlage vom alten Anhänger")
         [request] = llm.requests
     assert "Was macht die Reifenlage" in request.prompt
     assert request.prompt.count('"skill": "notes.search"}') == 5

@@ -1,0 +1,1 @@
+"""The sentence encoder: fetched once, converted to ONNX once, and run without PyTorch."""

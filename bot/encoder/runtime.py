@@ -1,0 +1,58 @@
+"""A prepared encoder, ready to turn a text into a vector."""
+
+import os
+import weakref
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from bot.encoder.tokenising import tokeniser_in
+from learning.similarity.features import Vector
+
+GRAPH = "graph.onnx"
+TOKENS = "tokens.int8"
+TABLES = "tables.npz"
+
+MOST_TOKENS = 64
+# The middle layer knows more of the wording, the late one more of the meaning.
+_LAYER_WEIGHTS = np.array([[1], [2]], np.float32)
+
+
+class OnnxEncoder:
+    def __init__(self, folder: Path) -> None:
+        self.name = folder.name
+        self._tokenise = tokeniser_in(folder)
+        with np.load(folder / TABLES) as tables:
+            self._scales, self._positions = tables["scales"], tables["positions"]
+            self._centre = tables["centre"]
+        # The token vectors are four fifths of the model, and a text needs a dozen of them.
+        self._tokens = os.open(folder / TOKENS, os.O_RDONLY)
+        weakref.finalize(self, os.close, self._tokens)
+        self._width = self._positions.shape[1]
+        if os.fstat(self._tokens).st_size != len(self._scales) * self._width:
+            raise ValueError(f"{TOKENS} is cut off")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(
+            folder / GRAPH, options, providers=["CPUExecutionProvider"]
+        )
+
+    def encode(self, text: str) -> Vector:
+        layers = _unit(self.layer_means(text) - self._centre)
+        return _unit((_LAYER_WEIGHTS * layers).sum(axis=0)).astype(np.float16)
+
+    def layer_means(self, text: str) -> NDArray[np.float32]:
+        """One text at a time: in a batch, quantisation would make each depend on the others."""
+        *ids, closing = self._tokenise(text)
+        ids = [*ids[: MOST_TOKENS - 1], closing]
+        rows = b"".join(os.pread(self._tokens, self._width, n * self._width) for n in ids)
+        whole = np.frombuffer(rows, np.int8).reshape(len(ids), self._width)
+        tokens = whole * self._scales[ids, None] + self._positions[: len(ids)]
+        return np.asarray(self._session.run(None, {"tokens": tokens[None]})[0])
+
+
+def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))

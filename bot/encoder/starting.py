@@ -1,0 +1,68 @@
+"""Handing the encoder to the learner. Whatever goes wrong, the bot carries on with n-grams."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Protocol
+
+from bot.encoder.loading import load
+from bot.encoder.source import EncoderError
+from learning.similarity.learner import NO_ENCODER, Learner
+
+log = logging.getLogger(__name__)
+
+_LOGGED_STEP = 10
+
+
+class News(Protocol):
+    def progress(self, percent: int) -> None: ...
+
+    def ready(self) -> None: ...
+
+    def failed(self, cause: str) -> None: ...
+
+
+class _LoggedNews:
+    def __init__(self) -> None:
+        self._next = 0
+
+    def progress(self, percent: int) -> None:
+        if percent >= self._next:
+            log.info("Fetching and preparing the encoder, once: %d %%", percent)
+            self._next = percent - percent % _LOGGED_STEP + _LOGGED_STEP
+
+    def ready(self) -> None:
+        if self._next:
+            log.info("The encoder is ready")
+
+    def failed(self, cause: str) -> None:
+        log.warning("No encoder, so going on with n-grams until the next start: %s", cause)
+
+
+async def start(learner: Learner, setting: str, news: News | None = None) -> bool:
+    """Whether the learner now has an encoder."""
+    if setting == NO_ENCODER:
+        return False
+    news = news or _LoggedNews()
+    try:
+        await learner.use(await load(setting, news.progress))
+    except Exception as error:
+        if not isinstance(error, EncoderError):
+            log.exception("Could not start the encoder")
+        news.failed(str(error))
+        return False
+    news.ready()
+    return True
+
+
+@asynccontextmanager
+async def in_background(
+    learner: Learner, setting: str, news: News | None = None
+) -> AsyncIterator[None]:
+    starting = asyncio.create_task(start(learner, setting, news))
+    try:
+        yield
+    finally:
+        starting.cancel()
+        await asyncio.wait([starting])

@@ -1,0 +1,1 @@
+"""`gemerkt eval`: labelled messages, replayed through the assistant by a simulated sender."""

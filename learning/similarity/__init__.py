@@ -1,0 +1,1 @@
+"""Understanding a sender's other wordings, and knowing when not to trust that."""

@@ -1,0 +1,172 @@
+"""What the learner generalises from: each sender's lessons, and their weaker examples.
+
+Triggers keep the lessons' rows. A weak example is a request that nobody corrected.
+"""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+
+from learning.pattern import pattern_of
+from learning.requests import Request
+from learning.similarity.features import LONGEST_TEXT, Vector
+from skills.core.skill import Value
+from skills.core.storage import Reader, Table, Writer
+
+TABLES = (Table("examples", moves_with_chat=True),)
+
+MOST_WEAK = 6000
+"""For each sender, so that weak examples never crowd out lessons."""
+
+_COLUMNS = f"id, chat, origin, lesson, substr(text, 1, {LONGEST_TEXT}) AS text, skill, args"
+
+
+class Origin(StrEnum):
+    SKILL = "skill"
+    """One of a skill's own example phrases. These are not stored."""
+    TAUGHT = "taught"
+    MODEL = "model"
+    GUESS = "guess"
+    DOUBT = "doubt"
+    """The sender undid or declined what this skill did for this text."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    id: int = 0
+    chat: str = ""
+    origin: Origin
+    lesson: int | None = None
+    text: str
+    skill: str | None
+    args: Mapping[str, Value] = field(default_factory=dict)
+
+
+async def version(database: Reader, sender: str) -> tuple[int, ...]:
+    """Ids only ever rise, so their number and the highest identify the set."""
+    [row] = await database.rows("SELECT count(*), max(id) FROM examples WHERE sender = ?", sender)
+    return tuple(row)
+
+
+async def ids_of(
+    database: Reader, sender: str, skills: Collection[str], origins: Collection[Origin]
+) -> list[int]:
+    [(ids,)] = await database.rows(
+        "SELECT json_group_array(id) FROM examples WHERE sender = ?"
+        " AND (skill IS NULL OR +skill IN (SELECT value FROM json_each(?)))"
+        " AND +origin IN (SELECT value FROM json_each(?))",
+        *(sender, json.dumps(list(skills)), json.dumps(list(origins))),
+    )
+    return sorted(json.loads(ids))
+
+
+async def with_vectors(
+    database: Reader, ids: Sequence[int | None], encoder: str = ""
+) -> list[tuple[Example, Vector | None]]:
+    rows = await database.rows(
+        f"SELECT {_COLUMNS}, iif(encoder = ?, vector, NULL) FROM examples"
+        " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id",
+        *(encoder, json.dumps(ids)),
+    )
+    return [
+        (
+            Example(
+                id=number,
+                chat=chat,
+                origin=Origin(origin),
+                lesson=lesson,
+                text=text,
+                skill=skill,
+                args=json.loads(args),
+            ),
+            None if vector is None else np.frombuffer(vector, "<f2"),
+        )
+        for number, chat, origin, lesson, text, skill, args, vector in rows
+    ]
+
+
+async def numbered(database: Reader, number: int | None) -> Example | None:
+    return next((example for example, _ in await with_vectors(database, [number])), None)
+
+
+async def kept_from(database: Reader, request: str) -> Example | None:
+    row = await database.row(
+        "SELECT id FROM examples WHERE request = ? AND origin IN (?, ?)",
+        *(request, Origin.MODEL, Origin.GUESS),
+    )
+    return await numbered(database, row["id"]) if row else None
+
+
+async def without_vector(database: Reader, encoder: str, after: int, most: int) -> list[int]:
+    rows = await database.rows(
+        "SELECT id FROM examples WHERE id > ? AND encoder IS NOT ? ORDER BY id LIMIT ?",
+        *(after, encoder, most),
+    )
+    return [row["id"] for row in rows]
+
+
+async def save_vectors(writer: Writer, encoder: str, vectors: Mapping[int, Vector]) -> None:
+    await writer.execute_many(
+        "UPDATE examples SET encoder = ?, vector = ? WHERE id = ?",
+        [(encoder, vector.astype("<f2").tobytes(), number) for number, vector in vectors.items()],
+    )
+
+
+async def keep(writer: Writer, chat: str, request: Request, origin: Origin) -> None:
+    """Add a weak example, unless the sender has one of this very text or has too many."""
+    literal = pattern_of(request.text).literal
+    if not (literal and request.own_words and len(request.text) <= LONGEST_TEXT):
+        return
+    same = "sender = ?1 AND literal = ?2 AND lesson IS NULL"
+    if origin is Origin.DOUBT:
+        await writer.execute(f"DELETE FROM examples WHERE {same}", request.sender, literal)
+    await writer.execute(
+        "INSERT INTO examples (sender, literal, chat, request, origin, text, skill, args,"
+        " after_lesson) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,"
+        " (SELECT max(id) FROM lessons WHERE sender = ?1)"
+        f" WHERE NOT EXISTS (SELECT 1 FROM examples WHERE {same}) AND (?5 = ?9 OR"
+        f" (SELECT count(*) FROM examples WHERE sender = ?1 AND lesson IS NULL) < {MOST_WEAK})",
+        *(request.sender, literal, chat, request.id, origin, request.text, request.skill),
+        *(json.dumps(request.args), Origin.DOUBT),
+    )
+
+
+async def withdraw(writer: Writer, request: Request) -> None:
+    """The weak example of this request's text, whichever request left it."""
+    await writer.execute(
+        "DELETE FROM examples WHERE sender = ? AND literal = ? AND lesson IS NULL AND origin <> ?",
+        *(request.sender, pattern_of(request.text).literal, Origin.DOUBT),
+    )
+
+
+async def forget(writer: Writer, example: Example) -> None:
+    """With the later guesses for its skill, which it may have brought about."""
+    await writer.execute(
+        "DELETE FROM examples WHERE id = ?1 OR (id > ?1 AND origin = ?2 AND (sender, skill) ="
+        " (SELECT sender, skill FROM examples WHERE id = ?1))",
+        *(example.id, Origin.GUESS),
+    )
+
+
+async def forget_derived(writer: Writer, lesson: int) -> None:
+    """The weak examples that a lesson may have brought about: the later ones of its skill."""
+    await writer.execute(
+        "DELETE FROM examples WHERE lesson IS NULL AND after_lesson >= ?1"
+        " AND (sender, skill) = (SELECT sender, skill FROM lessons WHERE id = ?1)",
+        lesson,
+    )
+
+
+async def forget_weak(writer: Writer, sender: str) -> None:
+    await writer.execute("DELETE FROM examples WHERE sender = ? AND lesson IS NULL", sender)
+
+
+async def count_weak(database: Reader, sender: str) -> dict[Origin, int]:
+    rows = await database.rows(
+        "SELECT origin, count(*) FROM examples WHERE sender = ? AND origin <> ? GROUP BY origin",
+        *(sender, Origin.TAUGHT),
+    )
+    return {Origin(origin): count for origin, count in rows}

@@ -1,0 +1,81 @@
+"""The words around an argument. After "Und Kaiser?", they find Özdemir in "Und Özdemir?"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from learning.pattern import Token, tokens_of
+from skills.core.skill import Argument
+from skills.core.text import Word, is_question
+from skills.core.vocabulary import is_content, is_negated
+
+_LONGEST_NAME = 3
+_TELLING_LENGTH = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Filling:
+    value: str
+    certain: bool
+    """False if an unrelated message could look the same, so that the bot should ask."""
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    argument: Argument
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    asks: bool
+    telling: bool
+    """Its own words say something. Those of "Und ...?" do not."""
+
+    def __len__(self) -> int:
+        return len(self.before) + len(self.after)
+
+    def fill(self, text: str, tokens: Sequence[Token], keys: tuple[str, ...]) -> Filling | None:
+        start, end = len(self.before), len(keys) - len(self.after)
+        if end <= start or keys[:start] != self.before or keys[end:] != self.after:
+            return None
+        words = [word for token in tokens[start:end] for word in token.words]
+        if self.argument.is_name:
+            if any(token.placeholder for token in tokens[start:end]):
+                return None
+            return self._name(text, words)
+        first = tokens[start - 1].words[-1].end if self.before else 0
+        last = tokens[end].words[0].start if self.after else None
+        value = text[first:last].strip(" \n,:")
+        if self.argument.parse(value) is None:
+            return None
+        return Filling(value, self.telling and is_question(text) == self.asks)
+
+    def _name(self, text: str, words: Sequence[Word]) -> Filling | None:
+        if len(words) > _LONGEST_NAME or not all(map(is_content, words)):
+            return None
+        # A capital at the start of a text says nothing.
+        capitals = bool(self.before) and all(word.text[0].isupper() for word in words)
+        plausible = capitals or (self.telling and len(words) == 1)
+        same_mood = is_question(text) == self.asks or (self.telling and self.asks)
+        return Filling(text[words[0].start : words[-1].end], plausible and same_mood)
+
+
+def keys_of(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tuple(token.placeholder or token.words[0].folded for token in tokens)
+
+
+def frame_of(text: str, argument: Argument, value: str) -> Frame | None:
+    """None unless the value is one unbroken part of the text, and less than all of it."""
+    tokens = tokens_of(text)
+    spelled, sought = _spelled(tokens), _spelled(tokens_of(value))
+    starts = range(len(tokens) - len(sought) + 1) if 0 < len(sought) < len(tokens) else ()
+    start = next((n for n in starts if spelled[n : n + len(sought)] == sought), None)
+    if start is None:
+        return None
+    before, after = tokens[:start], tokens[start + len(sought) :]
+    own = [token.words[0] for token in (*before, *after) if not token.placeholder]
+    if not own:
+        return None
+    telling = len(own) >= _TELLING_LENGTH or any(map(is_content, own)) or is_negated(own)
+    return Frame(argument, keys_of(before), keys_of(after), is_question(text), telling)
+
+
+def _spelled(tokens: Sequence[Token]) -> list[list[str]]:
+    return [[word.folded for word in token.words] for token in tokens]

@@ -1,0 +1,67 @@
+"""Each sender's latest guesses and how they turned out."""
+
+from dataclasses import astuple
+
+import numpy as np
+
+from learning.requests import Request
+from learning.similarity.calibration import History
+from skills.core.storage import Reader, Table, Writer
+
+TABLES = (Table("guesses", moves_with_chat=False),)
+
+WINDOW = 3000
+# Once a single guess hardly matters, the calibration is fitted anew only after every batch.
+_ONE_BY_ONE = 100
+_BATCH = 20
+
+_OWN = "sender = ?1 AND encoder = ?2"
+_SETTLED = f"""{_OWN} AND number <= (
+    SELECT iif(max(number) <= {_ONE_BY_ONE}, max(number), max(number) - max(number) % {_BATCH})
+    FROM guesses WHERE {_OWN})"""
+
+
+async def settle(writer: Writer, request: Request, meant: str | None) -> None:
+    """Record the request's guess, or revise it, in the light of the skill that was meant."""
+    guess = request.guess
+    if guess is None or not request.own_words:
+        return
+    outcome = guess.outcome(meant)
+    if await writer.row(
+        "UPDATE guesses SET outcome = ? WHERE request = ? RETURNING 1", outcome, request.id
+    ):
+        return
+    [(number,)] = await writer.rows(
+        "INSERT INTO guesses SELECT ?1, ?2, coalesce(max(number), 0) + 1, ?, ?, ?, ?, ?, ?, ?, ?"
+        f" FROM guesses WHERE {_OWN} RETURNING number",
+        *(request.sender, guess.encoder, request.id),
+        *(*astuple(guess.evidence), guess.writes, outcome),
+    )
+    if number % _BATCH == 0:
+        await writer.execute(
+            f"DELETE FROM guesses WHERE {_OWN} AND number <= ?",
+            *(request.sender, guess.encoder, number - WINDOW),
+        )
+
+
+async def fingerprint(database: Reader, sender: str, encoder: str) -> tuple[float, ...]:
+    """Changes whenever `history` does, and is far quicker to get."""
+    [row] = await database.rows(
+        f"SELECT count(*), total(margin), total(number * outcome) FROM guesses WHERE {_SETTLED}",
+        *(sender, encoder),
+    )
+    return tuple(row)
+
+
+async def history(database: Reader, sender: str, encoder: str) -> History:
+    rows = await database.rows(
+        "SELECT margin, score, examples, words, fits_form, writes, outcome"
+        f" FROM guesses WHERE {_SETTLED} ORDER BY number",
+        *(sender, encoder),
+    )
+    table = np.array(list(map(tuple, rows)), float).reshape(-1, 7)
+    return History(table[:, :5], table[:, 5], table[:, 6])
+
+
+async def forget_all(writer: Writer, sender: str) -> None:
+    await writer.execute("DELETE FROM guesses WHERE sender = ?", sender)

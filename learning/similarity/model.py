@@ -1,0 +1,164 @@
+"""One sender's model: the skills' own example phrases, then the sender's examples. No I/O."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from learning.pattern import tokens_of
+from learning.similarity.examples import Example, Origin
+from learning.similarity.features import Features, Floats
+from learning.similarity.frames import Filling, Frame, frame_of, keys_of
+from learning.similarity.ridge import Ridge, Sample
+from skills.core.catalogue import Catalogue
+
+MOST_NEAREST_LESSONS = 5
+
+_NOISE = {
+    Origin.SKILL: 0.1,
+    Origin.TAUGHT: 0.1,
+    Origin.MODEL: 0.25,
+    Origin.GUESS: 0.25,
+    Origin.DOUBT: 0.25,
+}
+# Ridge regression favours the skills with many examples. This evens out part of that.
+_BALANCE = 0.15
+_CLOSE_TO_LESSON = 0.7
+_CLOSE_TO_DOUBT = 0.8
+_BYTES_AN_EXAMPLE = 1000
+
+Known = tuple[Example, Features]
+
+
+@dataclass(frozen=True, slots=True)
+class Framed:
+    example: Example
+    argument: str
+    filling: Filling
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Opinion:
+    """What a sender's examples say about one text."""
+
+    scores: Mapping[str | None, float]
+    """By skill; None stands for "no skill is meant"."""
+    examples: int
+    best: str | None
+    """The skill with the highest score, if any has one above zero."""
+    support: Example | None
+    """That skill's nearest example."""
+    likeness: float
+    """Of the text to `support`."""
+    lessons: Sequence[Example]
+    """The nearest that the sender taught."""
+    overruling: Example | None
+    """A lesson so near that nothing weaker may say otherwise."""
+    doubted: frozenset[str | None]
+    """Skills that the sender undid or declined for much the same text."""
+    framed: Framed | None
+
+
+class Model:
+    def __init__(self, catalogue: Catalogue, phrases: Sequence[Known]) -> None:
+        self._catalogue = catalogue
+        self._keys: list[str | None] = [*(skill.key for skill in catalogue), None]
+        self._label_of = {key: label for label, key in enumerate(self._keys)}
+        self._ridge = Ridge(len(self._keys))
+        self._examples: list[Example] = []
+        self._frames: dict[int, Frame] = {}
+        self._labels = np.zeros(0, np.intp)
+        """For each example; one past the last label for a doubt."""
+        self._taught = np.zeros(0, bool)
+        self._phrases = len(phrases)
+        self._rewrite(0, phrases)
+
+    @property
+    def size(self) -> int:
+        """In bytes, roughly."""
+        return self._ridge.size + _BYTES_AN_EXAMPLE * len(self._examples)
+
+    @property
+    def ids(self) -> list[int]:
+        return [example.id for example in self._examples[self._phrases :]]
+
+    def become(self, ids: Sequence[int], new: Mapping[int, Known]) -> None:
+        """Hold exactly these examples. `new` has those that it does not hold yet."""
+        held = self.ids
+        pairs = enumerate(zip(held, ids, strict=False))
+        same = next((n for n, (old, wanted) in pairs if old != wanted), min(len(held), len(ids)))
+        keep = self._phrases + same
+        later = {
+            example.id: (example, self._ridge.table.row(index))
+            for index, example in enumerate(self._examples[keep:], keep)
+        }
+        self._rewrite(keep, [later.get(number) or new[number] for number in ids[same:]])
+
+    def judge(self, text: str, features: Features) -> Opinion:
+        likeness = self._ridge.table.likeness(features)
+        scores = self._balanced(self._ridge.scores(likeness))
+        label = int(scores[:-1].argmax())
+        own = np.flatnonzero((self._labels == label) & (scores[label] > 0))
+        support = own[likeness[own].argmax()] if len(own) else None
+        taught = np.flatnonzero(self._taught)
+        lessons = taught[np.argsort(-likeness[taught], kind="stable")[:MOST_NEAREST_LESSONS]]
+        overrules = len(lessons) and likeness[lessons[0]] >= _CLOSE_TO_LESSON
+        doubts = np.flatnonzero((self._labels == len(self._keys)) & (likeness >= _CLOSE_TO_DOUBT))
+        return Opinion(
+            scores=dict(zip(self._keys, scores.tolist(), strict=True)),
+            examples=len(self._examples),
+            best=None if support is None else self._keys[label],
+            support=None if support is None else self._examples[support],
+            likeness=0 if support is None else float(likeness[support]),
+            lessons=[self._examples[index] for index in lessons],
+            overruling=self._examples[lessons[0]] if overrules else None,
+            doubted=frozenset(self._examples[index].skill for index in doubts),
+            framed=self._framed(text),
+        )
+
+    def _balanced(self, scores: Floats) -> Floats:
+        counts = np.bincount(self._labels, minlength=len(self._keys))[: len(self._keys)]
+        usual = counts.sum() / max(np.count_nonzero(counts), 1)
+        # Rounded, or noise in the last digits would order the skills that have no score.
+        return np.asarray(scores * ((counts + 1) / (usual + 1)) ** -_BALANCE).round(6)
+
+    def _framed(self, text: str) -> Framed | None:
+        tokens = tokens_of(text) if self._frames else []
+        keys = keys_of(tokens)
+        fitting = [
+            ((self._taught[index], len(frame), index), frame, filling)
+            for index, frame in self._frames.items()
+            if (filling := frame.fill(text, tokens, keys))
+        ]
+        if not fitting:
+            return None
+        (*_, index), frame, filling = max(fitting, key=lambda entry: entry[0])
+        return Framed(self._examples[index], frame.argument.name, filling)
+
+    def _rewrite(self, keep: int, known: Sequence[Known]) -> None:
+        for index in range(keep, len(self._examples)):
+            self._frames.pop(index, None)
+        del self._examples[keep:]
+        samples = []
+        for example, features in known:
+            if frame := self._frame_of(example):
+                self._frames[len(self._examples)] = frame
+            self._examples.append(example)
+            label = None if example.origin is Origin.DOUBT else self._label_of[example.skill]
+            samples.append(Sample(features, label, _NOISE[example.origin]))
+        labels = [len(self._keys) if sample.label is None else sample.label for sample in samples]
+        taught = [example.origin is Origin.TAUGHT for example, _ in known]
+        self._labels = np.append(self._labels[:keep], np.array(labels, np.intp))
+        self._taught = np.append(self._taught[:keep], np.array(taught, bool))
+        self._ridge.rewrite(keep, samples)
+
+    def _frame_of(self, example: Example) -> Frame | None:
+        skill = self._catalogue.get(example.skill)
+        if skill is None or example.origin not in (Origin.TAUGHT, Origin.MODEL):
+            return None
+        frames = (
+            frame_of(example.text, argument, str(example.args[argument.name]))
+            for argument in skill.arguments
+            if argument.name in example.args
+        )
+        return next(filter(None, frames), None)

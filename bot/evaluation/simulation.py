@@ -38,26 +38,29 @@ class Attempt:
 
 class Sender:
     def __init__(self, app: App, skills: Sequence[Skill], name: str = SENDER) -> None:
-        self.app = app
+        self._app = app
         self._catalogue = Catalogue(skills)
         self._name = name
         self._now = datetime(2026, 1, 1, tzinfo=UTC)
 
     async def attempt(self, text: str) -> Attempt:
-        self._now += _BETWEEN_MESSAGES
         request = request_from(self._message(text))
-        ranking = [skill.key for skill in await self.app.placement.ranked(request, self._name)]
+        ranking = [skill.key for skill in await self._app.placement.ranked(request, self._name)]
         # "thanks" or "forget it" is talk about the talk, and never reaches a skill.
-        response = await self.say(text) if self.can_teach(text) else Response()
+        response = await self.ask(text) if self.can_teach(text) else Response()
         acted = response.status is Status.DONE
         first = response.skill if acted and response.skill else ranking[0]
         return Attempt(acted, first, list(dict.fromkeys([first, *ranking]))[:MOST_CHOICES])
+
+    async def ask(self, text: str) -> Response:
+        self._now += _BETWEEN_MESSAGES
+        return await self.say(text)
 
     async def correct(self, label: str) -> None:
         await self.say(f"nein, ich meinte {self._catalogue[label].name('de')}")
 
     async def say(self, text: str) -> Response:
-        response = await self.app.assistant.handle(self._message(text))
+        response = await self._app.assistant.handle(self._message(text))
         if response.status is Status.ERROR:
             raise RuntimeError(f"the assistant failed: {response.text.plain}")
         return response

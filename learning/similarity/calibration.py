@@ -21,6 +21,8 @@ _YOUNG_MODEL = 150
 _USUAL_WORDS = 8
 _CAUTION = 0.2
 
+_AIM = 0.92
+"""Of the budget: the risks are estimates, and the budget is meant as a ceiling."""
 _RECENT = 300
 _RISKIEST = 10
 """Times the budget: however much of it is left, no riskier guess is acted on."""
@@ -56,7 +58,7 @@ class Calibration:
         recent = self._recent[writes]
         risks = np.append(recent[recent <= risk], risk)
         acted = 1 - self._checks * risks
-        return risk < _RISKIEST * budget and bool(risks @ acted <= budget * acted.sum())
+        return risk < _RISKIEST * budget and bool(risks @ acted <= _AIM * budget * acted.sum())
 
     def check_rate(self, risk: float) -> float:
         """How often to ask all the same. Checks tell most where the mistakes are."""

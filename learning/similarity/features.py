@@ -4,6 +4,7 @@ A text's features depend on nothing but that text. That is what lets an example 
 retraining, and be forgotten without a trace.
 """
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -21,9 +22,12 @@ Vector = NDArray[np.float16]
 LONGEST_TEXT = 400
 """A request says what it wants early on."""
 
-_GRAM_LENGTHS = range(2, 6)
+_LONGEST_GRAM = 5
+_STEM_LENGTH = 5
+# How a text opens tells a question from an order.
+_OPENING_LENGTHS = (3, 4, 5, 6, 8, 10)
+_SHARES = {"grams": 0.7, "stems": 0.18, "openings": 0.12}
 _BUCKET_BITS = 16
-_LETTERS_SHARE = 0.35
 _SHARPNESS = 1.5
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -39,19 +43,39 @@ class Encoder(Protocol):
 @dataclass(frozen=True, slots=True)
 class Features:
     grams: NDArray[np.int32]
-    """The hashes of its character n-grams."""
+    """The hashes of its character n-grams, its words' stems and its opening."""
+    weights: NDArray[np.float32]
     vector: Vector | None
 
 
 def features_of(text: str, vector: Vector | None) -> Features:
-    spaced = f" {phrase_of(without_fillers(words_of(text[:LONGEST_TEXT])))[:LONGEST_TEXT]} "
-    letters = np.frombuffer(spaced.encode("utf-32-le"), np.uint32).astype(np.uint64)
+    phrase = phrase_of(without_fillers(words_of(text[:LONGEST_TEXT])))[:LONGEST_TEXT]
+    groups = {
+        "grams": np.unique(_gram_hashes(f" {phrase} ")),
+        "stems": _hashes({word[:_STEM_LENGTH] for word in phrase.split()}),
+        "openings": _hashes({f"^{phrase} "[: length + 1] for length in _OPENING_LENGTHS}),
+    }
+    weights = np.repeat(
+        [np.sqrt(_SHARES[name] / max(len(group), 1)) for name, group in groups.items()],
+        [len(group) for group in groups.values()],
+    )
+    grams, first = np.unique(np.concatenate(list(groups.values())), return_index=True)
+    unit = weights[first] / np.linalg.norm(weights[first])
+    return Features(grams.astype(np.int32), unit.astype(np.float32), vector)
+
+
+def _gram_hashes(text: str) -> NDArray[np.uint64]:
+    """Of all its n-grams from length 2 on. Each length's hashes build on the last one's."""
+    letters = np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint64)
     hashes, found = letters * _MIXER, []
-    for length in range(2, _GRAM_LENGTHS.stop):
-        hashes = ((hashes[:-1] ^ (hashes[:-1] >> np.uint64(29))) + letters[length - 1 :]) * _MIXER
-        if length in _GRAM_LENGTHS:
-            found.append(hashes >> np.uint64(64 - _BUCKET_BITS))
-    return Features(np.unique(np.concatenate(found)).astype(np.int32), vector)
+    for added in range(1, _LONGEST_GRAM):
+        hashes = ((hashes[:-1] ^ (hashes[:-1] >> np.uint64(29))) + letters[added:]) * _MIXER
+        found.append(hashes >> np.uint64(64 - _BUCKET_BITS))
+    return np.concatenate(found)
+
+
+def _hashes(texts: set[str]) -> NDArray[np.uint64]:
+    return np.array([zlib.crc32(text.encode()) % 2**_BUCKET_BITS for text in texts], np.uint64)
 
 
 class FeatureTable:
@@ -80,7 +104,7 @@ class FeatureTable:
             self._grams, self._weights = with_room(self._grams, end), with_room(self._weights, end)
             self._starts[self._length + 1] = end
             self._grams[start:end] = row.grams
-            self._weights[start:end] = len(row.grams) ** -0.5
+            self._weights[start:end] = row.weights
             if row.vector is not None:
                 if self._vectors is None:
                     self._vectors = np.zeros((len(rows), len(row.vector)), np.float32)
@@ -92,14 +116,14 @@ class FeatureTable:
         self._length = length
 
     def row(self, index: int) -> Features:
-        grams = self._grams[self._starts[index] : self._starts[index + 1]].copy()
+        span = slice(self._starts[index], self._starts[index + 1])
         vector = None if self._vectors is None else self._vectors[index].astype(np.float16)
-        return Features(grams, vector)
+        return Features(self._grams[span].copy(), self._weights[span].copy(), vector)
 
     def likeness(self, text: Features) -> Floats:
         """To each row: about 0 for an unrelated text, 1 for the same."""
         present = np.zeros(2**_BUCKET_BITS, np.float32)
-        present[text.grams] = len(text.grams) ** -0.5
+        present[text.grams] = text.weights
         letters = self._letters() @ present
         if self._vectors is None or text.vector is None:
             return _kernel(letters, None)
@@ -131,4 +155,4 @@ def _kernel(letters: NDArray[np.float32], cosines: NDArray[np.float32] | None) -
     if cosines is None:
         return letters.astype(np.float64)
     meaning = np.expm1(_SHARPNESS * cosines) / np.float32(np.expm1(_SHARPNESS))
-    return np.asarray(_LETTERS_SHARE * letters + (1 - _LETTERS_SHARE) * meaning, np.float64)
+    return np.asarray(0.5 * meaning + letters * (0.3 + 0.2 * cosines), np.float64)

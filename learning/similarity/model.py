@@ -15,11 +15,11 @@ from skills.core.catalogue import Catalogue
 MOST_NEAREST_LESSONS = 5
 
 _NOISE = {
-    Origin.SKILL: 0.1,
-    Origin.TAUGHT: 0.1,
-    Origin.MODEL: 0.25,
-    Origin.GUESS: 0.25,
-    Origin.DOUBT: 0.25,
+    Origin.SKILL: 0.12,
+    Origin.TAUGHT: 0.12,
+    Origin.MODEL: 0.2,
+    Origin.GUESS: 0.2,
+    Origin.DOUBT: 0.2,
 }
 # Ridge regression favours the skills with many examples. This evens out part of that.
 _BALANCE = 0.15

@@ -23,7 +23,11 @@ def test_every_table_has_an_owner(tmp_path):
     listed = query(
         tmp_path / "db", "SELECT name, type FROM pragma_table_list WHERE schema = 'main'"
     )
-    names = {name for name, kind in listed if kind not in ("shadow", "view") and not name.startswith("sqlite_")}
+    names = {
+        name
+        for name, kind in listed
+        if kind not in ("shadow", "view") and not name.startswith("sqlite_")
+    }
     assert names == {table.name for table in TABLES}
     with_chat = {
         name

@@ -1,0 +1,85 @@
+"""Resident memory with the encoder, after each of many senders has written once. Linux only."""
+
+import asyncio
+import random
+import re
+import statistics
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.corpus import FILES, default_encoder, parser_for, teach_all
+from bot.access import Access
+from bot.app import App, open_app
+from bot.config import Config
+from bot.evaluation.labelled import Labelled, read_labelled
+from bot.evaluation.simulation import Sender, skills_for
+from bot.settings import Settings
+from skills.core.catalogue import Catalogue
+
+SENDERS = [f"sender{number}" for number in range(1000)]
+EXAMPLES = 300
+# The senders draw from one pool, which shortens the set-up and changes nothing in their models.
+POOL = 3000
+
+
+@dataclass(frozen=True)
+class Setting:
+    data: Path
+    rows: list[Labelled]
+
+    def open(self) -> AbstractAsyncContextManager[App]:
+        skills = skills_for(row.label for row in self.rows)
+        config = Config(Settings(), self.data)
+        return open_app(config, Access([], ["sender*"]), skills, built_in=False)
+
+
+async def fill(setting: Setting) -> None:
+    dice, catalogue = random.Random(0), Catalogue(skills_for(row.label for row in setting.rows))
+    encoder = await default_encoder()
+    encoder.encode = cache(encoder.encode)
+    async with setting.open() as app:
+        for sender in SENDERS:
+            await teach_all(app, catalogue, sender, dice.sample(setting.rows[:POOL], EXAMPLES))
+        await app.learner.use(encoder)
+
+
+def run_fill(setting: Setting) -> None:
+    asyncio.run(fill(setting))
+
+
+async def serve(setting: Setting) -> None:
+    # What `gemerkt run` has loaded with both messengers and a model.
+    import bot.channels.matrix
+    import bot.channels.telegram
+    import bot.llm.client  # noqa: F401
+
+    skills, times = skills_for(row.label for row in setting.rows), []
+    async with setting.open() as app:
+        await app.learner.use(await default_encoder())
+        for name, row in zip(SENDERS, setting.rows[POOL:], strict=False):
+            sender, started = Sender(app, skills, name), time.perf_counter()
+            await sender.attempt(row.text)
+            times.append(1000 * (time.perf_counter() - started))
+        print(f"resident: {megabytes('VmRSS')} MB, at its peak {megabytes('VmHWM')} MB")
+        print(f"a sender's first message: median {statistics.median(times):.0f} ms")
+
+
+def megabytes(field: str) -> int:
+    status = Path("/proc/self/status").read_text()
+    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 // 10**6
+
+
+if __name__ == "__main__":
+    massive = read_labelled(parser_for(__doc__).parse_args().folder / FILES["MASSIVE"])
+    with TemporaryDirectory() as scratch:
+        shared = Setting(Path(scratch), massive)
+        # In another process, so that the set-up does not count.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            pool.submit(run_fill, shared).result()
+        asyncio.run(serve(shared))

@@ -3,18 +3,20 @@
 import asyncio
 import statistics
 import time
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Iterator
 
-from benchmarks.corpus import FILES, default_encoder, parser_for, request_of, teach_all
+from benchmarks.corpus import FILES, default_encoder, parser_for, request_of
 from bot.app import App
 from bot.evaluation.labelled import Labelled, read_labelled
 from bot.evaluation.simulation import SENDER, Sender, scratch_app, skills_for
 from bot.settings import LearningSettings
 from learning.pattern import pattern_of
+from learning.similarity import examples
+from learning.similarity.learner import Learner
 from skills.core.catalogue import Catalogue
 
 SIZES = (3000, 10_000)
-TIMED = 400
+TIMED = 500
 
 
 async def milliseconds(work: Awaitable[object]) -> float:
@@ -23,40 +25,51 @@ async def milliseconds(work: Awaitable[object]) -> float:
     return 1000 * (time.perf_counter() - started)
 
 
-async def measure(rows: Sequence[Labelled], size: int) -> dict[str, list[float]]:
-    """The timed messages are taught one by one, and bring the examples up to `size`."""
-    skills = skills_for(row.label for row in rows)
-    async with scratch_app(LearningSettings(), skills) as app:
-        await teach_all(app, Catalogue(skills), SENDER, rows[: size - TIMED])
-        await app.learner.use(await default_encoder())
-        sender = Sender(app, skills)
-        times = {"loading": [await milliseconds(app.learner.catch_up(SENDER))]}
-        times |= {"routing": [], "learning": []}
-        for row in rows[size - TIMED : size]:
-            routing = app.placement.place(request_of(SENDER, row.text), SENDER, print)
-            times["routing"].append(await milliseconds(routing))
-            if sender.can_teach(row.text):
-                await sender.say(f"/lerne {row.text}")
-                [name] = (skill.name("de") for skill in skills if skill.key == row.label)
-                times["learning"].append(await milliseconds(learn(app, sender, name)))
-        return times
+async def converse(app: App, sender: Sender, row: Labelled) -> tuple[float, float | None]:
+    """The time to route the row, and to learn it if the sender had to say what it means."""
 
+    async def learn() -> None:
+        await sender.correct(row.label)
+        await app.learner.catch_up(SENDER)
 
-async def learn(app: App, sender: Sender, name: str) -> None:
-    if "Gemerkt" not in (await sender.say(name)).text.plain:
-        raise SystemExit("the lesson was not learned")
+    routing = await milliseconds(app.placement.place(request_of(SENDER, row.text), SENDER, print))
+    response = await sender.ask(row.text)
+    if response.skill != row.label:
+        return routing, await milliseconds(learn())
     await app.learner.catch_up(SENDER)
+    return routing, None
+
+
+async def grow(
+    app: App, sender: Sender, rows: Iterator[Labelled], size: int
+) -> list[tuple[float, float | None]]:
+    times = []
+    while (await examples.version(app.database, SENDER)).count < size:
+        if sender.can_teach((row := next(rows)).text):
+            times.append(await converse(app, sender, row))
+    return times
 
 
 async def main() -> None:
     rows = read_labelled(parser_for(__doc__).parse_args().folder / FILES["MASSIVE"])
     # A repeated pattern would be answered without the learner.
-    distinct = list({pattern_of(row.text).key: row for row in rows}.values())
+    distinct = iter({pattern_of(row.text).key: row for row in rows}.values())
+    skills, encoder = skills_for(row.label for row in rows), await default_encoder()
     print("examples  step       median ms  p99 ms")
-    for size in SIZES:
-        for step, times in (await measure(distinct, size)).items():
-            p99 = f"{statistics.quantiles(times, n=100)[98]:6.1f}" if len(times) > 1 else ""
-            print(f"{size:8}  {step:9}  {statistics.median(times):9.1f}  {p99}", flush=True)
+    async with scratch_app(LearningSettings(), skills) as app:
+        await app.learner.use(encoder)
+        sender = Sender(app, skills)
+        for size in SIZES:
+            routing, learning = zip(
+                *(await grow(app, sender, distinct, size))[-TIMED:], strict=True
+            )
+            for step, times in (("routing", routing), ("learning", list(filter(None, learning)))):
+                median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[98]
+                print(f"{size:8}  {step:9}  {median:9.1f}  {p99:6.1f}")
+            restarted = Learner(app.database, Catalogue(skills))
+            await restarted.use(encoder)
+            loading = await milliseconds(restarted.catch_up(SENDER))
+            print(f"{size:8}  {'loading':9}  {loading:9.0f}", flush=True)
 
 
 if __name__ == "__main__":

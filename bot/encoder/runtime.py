@@ -34,7 +34,9 @@ class OnnxEncoder:
         if os.fstat(self._tokens).st_size != len(self._scales) * self._width:
             raise ValueError(f"{TOKENS} is cut off")
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = min(os.cpu_count() or 1, 2)
+        # An idle bot must not keep a core busy.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(
             folder / GRAPH, options, providers=["CPUExecutionProvider"]

@@ -5,7 +5,7 @@ sender corrected it, and people do not correct every mistake. So the sender's di
 estimated too, and some confident guesses are checked on purpose.
 """
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
@@ -50,7 +50,7 @@ class Calibration:
 
     def risk(self, evidence: Evidence) -> float:
         """The chance that a guess with this evidence is wrong."""
-        return float(self._risks(np.array([astuple(evidence)], float))[0])
+        return float(self._risks(np.array([evidence.numbers], float))[0])
 
     def allows(self, risk: float, budget: float, *, writes: bool) -> bool:
         """Whether acting on every recent guess as safe as this one would have kept the budget."""

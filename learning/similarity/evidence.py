@@ -17,6 +17,10 @@ class Evidence:
     fits_form: bool = False
     """The text fits a learned frame, or one of the skill's example sentences."""
 
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        return self.margin, self.score, self.examples, self.words, self.fits_form
+
 
 class Outcome(IntEnum):
     RIGHT = 0

@@ -4,7 +4,7 @@ Triggers keep the lessons' rows. A weak example is a request that nobody correct
 """
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -18,7 +18,7 @@ from skills.core.storage import Reader, Table, Writer
 
 TABLES = (Table("examples", moves_with_chat=True),)
 
-MOST_WEAK = 6000
+MOST_WEAK = 8000
 """For each sender, so that weak examples never crowd out lessons."""
 
 _COLUMNS = f"id, chat, origin, lesson, substr(text, 1, {LONGEST_TEXT}) AS text, skill, args"
@@ -45,22 +45,33 @@ class Example:
     args: Mapping[str, Value] = field(default_factory=dict)
 
 
-async def version(database: Reader, sender: str) -> tuple[int, ...]:
-    """Ids only ever rise, so their number and the highest identify the set."""
-    [row] = await database.rows("SELECT count(*), max(id) FROM examples WHERE sender = ?", sender)
-    return tuple(row)
+@dataclass(frozen=True, slots=True)
+class Version:
+    """Ids only ever rise, so their number and the highest identify a sender's examples."""
+
+    count: int = 0
+    highest: int = 0
 
 
-async def ids_of(
-    database: Reader, sender: str, skills: Collection[str], origins: Collection[Origin]
-) -> list[int]:
-    [(ids,)] = await database.rows(
-        "SELECT json_group_array(id) FROM examples WHERE sender = ?"
-        " AND (skill IS NULL OR +skill IN (SELECT value FROM json_each(?)))"
-        " AND +origin IN (SELECT value FROM json_each(?))",
-        *(sender, json.dumps(list(skills)), json.dumps(list(origins))),
+async def version(database: Reader, sender: str) -> Version:
+    [row] = await database.rows(
+        "SELECT count(*), coalesce((SELECT max(id) FROM examples WHERE sender = ?1), 0)"
+        " FROM examples WHERE sender = ?1",
+        sender,
     )
-    return sorted(json.loads(ids))
+    return Version(*row)
+
+
+async def kinds_of(
+    database: Reader, sender: str, after: int, up_to: int
+) -> list[tuple[int, str, str | None]]:
+    """The id, origin and skill of each, oldest first."""
+    [(kinds,)] = await database.rows(
+        "SELECT json_group_array(json_array(id, origin, skill)) FROM examples"
+        " WHERE sender = ? AND id > ? AND id <= ?",
+        *(sender, after, up_to),
+    )
+    return sorted(map(tuple, json.loads(kinds)))
 
 
 async def with_vectors(

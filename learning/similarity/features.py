@@ -87,6 +87,7 @@ class FeatureTable:
         self._grams = np.zeros(0, np.int32)
         self._weights = np.zeros(0, np.float32)
         self._vectors: NDArray[np.float32] | None = None
+        self._last: tuple[Features, Floats] | None = None
 
     def __len__(self) -> int:
         return self._length
@@ -111,6 +112,7 @@ class FeatureTable:
                 self._vectors = with_room(self._vectors, self._length + 1)
                 self._vectors[self._length] = row.vector
             self._length += 1
+            self._last = None
 
     def truncate(self, length: int) -> None:
         self._length = length
@@ -122,6 +124,12 @@ class FeatureTable:
 
     def likeness(self, text: Features) -> Floats:
         """To each row: about 0 for an unrelated text, 1 for the same."""
+        # A text is mostly learned right after it was routed.
+        if self._last is None or self._last[0] is not text:
+            self._last = text, self._compare(text)
+        return self._last[1][: self._length]
+
+    def _compare(self, text: Features) -> Floats:
         present = np.zeros(2**_BUCKET_BITS, np.float32)
         present[text.grams] = text.weights
         letters = self._letters() @ present

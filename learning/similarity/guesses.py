@@ -1,7 +1,5 @@
 """Each sender's latest guesses and how they turned out."""
 
-from dataclasses import astuple
-
 import numpy as np
 
 from learning.requests import Request
@@ -35,7 +33,7 @@ async def settle(writer: Writer, request: Request, meant: str | None) -> None:
         "INSERT INTO guesses SELECT ?1, ?2, coalesce(max(number), 0) + 1, ?, ?, ?, ?, ?, ?, ?, ?"
         f" FROM guesses WHERE {_OWN} RETURNING number",
         *(request.sender, guess.encoder, request.id),
-        *(*astuple(guess.evidence), guess.writes, outcome),
+        *(*guess.evidence.numbers, guess.writes, outcome),
     )
     if number % _BATCH == 0:
         await writer.execute(

@@ -13,8 +13,8 @@ from weakref import WeakValueDictionary
 
 from learning.similarity import examples, guesses
 from learning.similarity.calibration import Calibration
-from learning.similarity.examples import Example, Origin
-from learning.similarity.features import LONGEST_TEXT, Encoder, Features, Vector, features_of
+from learning.similarity.examples import Example, Origin, Version
+from learning.similarity.features import LONGEST_TEXT, Encoder, Features, features_of
 from learning.similarity.model import Known, Model, Opinion
 from skills.core.catalogue import Catalogue
 from skills.core.skill import SLOT
@@ -33,7 +33,7 @@ NO_ENCODER = "none"
 @dataclass(slots=True)
 class _Mind:
     model: Model
-    version: tuple[int, ...] = ()
+    version: Version = field(default_factory=Version)
     calibration: Calibration | None = None
     fingerprint: tuple[float, ...] = ()
 
@@ -43,12 +43,26 @@ class _Space:
     """All that depends on the encoder."""
 
     name: str
-    encode: Callable[[str], Vector] | None
-    phrases: Sequence[Known] = ()
+    features: Callable[[str], Features]
+    phrases: Sequence[Known]
     minds: OrderedDict[str, _Mind] = field(default_factory=OrderedDict)
 
-    def features(self, text: str) -> Features:
-        return features_of(text, self.encode(text[:LONGEST_TEXT]) if self.encode else None)
+    @classmethod
+    def of(cls, encoder: Encoder | None, catalogue: Catalogue) -> "_Space":
+        # A text is often routed and then learned.
+        @lru_cache(maxsize=32)
+        def features(text: str) -> Features:
+            return features_of(text, encoder.encode(text[:LONGEST_TEXT]) if encoder else None)
+
+        phrases = [
+            (
+                Example(origin=Origin.SKILL, text=text, skill=skill.key),
+                features(text.replace(SLOT, "")),
+            )
+            for skill in catalogue
+            for text in catalogue.phrases_of(skill)
+        ]
+        return cls(encoder.name if encoder else NO_ENCODER, features, phrases)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,13 +79,11 @@ class Learner:
         self._catalogue = catalogue
         self._origins = set(Origin) - (set() if weak else {Origin.MODEL, Origin.GUESS})
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._space = self._with_phrases(_Space(NO_ENCODER, None))
+        self._space = _Space.of(None, catalogue)
 
     async def use(self, encoder: Encoder) -> None:
         """Switch to an encoder, once every example has its vector. Until then all works on."""
-        # A text is often routed and then learned.
-        space = _Space(encoder.name, lru_cache(maxsize=32)(encoder.encode))
-        await asyncio.to_thread(self._with_phrases, space)
+        space = await asyncio.to_thread(_Space.of, encoder, self._catalogue)
         last = 0
         while ids := await examples.without_vector(
             self._database, space.name, last, _ENCODED_AT_ONCE
@@ -83,10 +95,8 @@ class Learner:
     async def advise(self, sender: str, text: str) -> Advice:
         space = self._space
         async with self._locks.setdefault(sender, asyncio.Lock()):
-            features, (model, calibration) = await asyncio.gather(
-                asyncio.to_thread(space.features, text), self._caught_up(space, sender)
-            )
-            opinion = await asyncio.to_thread(model.judge, text, features)
+            model, calibration = await self._caught_up(space, sender)
+            opinion = await asyncio.to_thread(lambda: model.judge(text, space.features(text)))
         return Advice(opinion, calibration, space.name)
 
     async def catch_up(self, sender: str) -> None:
@@ -101,8 +111,7 @@ class Learner:
         )
         version = await examples.version(self._database, sender)
         if version != mind.version:
-            await self._update(space, sender, mind.model)
-            mind.version = version
+            await self._update(space, sender, mind, version)
         fingerprint = await guesses.fingerprint(self._database, sender, space.name)
         if mind.calibration is None or fingerprint != mind.fingerprint:
             history = await guesses.history(self._database, sender, space.name)
@@ -114,16 +123,26 @@ class Learner:
         space.minds[sender] = mind
         return mind.model, mind.calibration
 
-    async def _update(self, space: _Space, sender: str, model: Model) -> None:
-        skills = [skill.key for skill in self._catalogue]
-        ids = await examples.ids_of(self._database, sender, skills, self._origins)
-        surplus = max(len(ids) - MOST_EXAMPLES, 0)
-        ids = ids[surplus + -surplus % _DROPPED_AT_ONCE :]
-        missing = set(ids).difference(model.ids)
-        new = await self._load(space, list(missing))
-        # One may have been forgotten since the ids were read.
-        gone = missing.difference(new)
-        await asyncio.to_thread(model.become, [n for n in ids if n not in gone], new)
+    async def _update(self, space: _Space, sender: str, mind: _Mind, version: Version) -> None:
+        held, old = mind.model.ids, mind.version
+        kinds = await examples.kinds_of(self._database, sender, old.highest, version.highest)
+        only_added = old.count + len(kinds) == version.count <= MOST_EXAMPLES
+        if not only_added:
+            kinds = await examples.kinds_of(self._database, sender, 0, version.highest)
+        usable = [
+            number
+            for number, origin, skill in kinds
+            if origin in self._origins and (skill is None or self._catalogue.get(skill))
+        ]
+        surplus = max(len(usable) - MOST_EXAMPLES, 0)
+        usable = usable[surplus + -surplus % _DROPPED_AT_ONCE :]
+        missing = usable if only_added else list(set(usable).difference(held))
+        new = await self._load(space, missing)
+        # One may have been forgotten since the ids were read. The next version shows that too.
+        gone = set(missing).difference(new)
+        ids = [*(held if only_added else ()), *(n for n in usable if n not in gone)]
+        await asyncio.to_thread(mind.model.become, ids, new)
+        mind.version = version
 
     async def _load(self, space: _Space, ids: Sequence[int]) -> dict[int, Known]:
         stored = await examples.with_vectors(self._database, ids, space.name)
@@ -140,12 +159,3 @@ class Learner:
             async with self._database.transaction() as writer:
                 await examples.save_vectors(writer, space.name, vectors)
         return known
-
-    def _with_phrases(self, space: _Space) -> _Space:
-        phrases = [
-            Example(origin=Origin.SKILL, text=text, skill=skill.key)
-            for skill in self._catalogue
-            for text in self._catalogue.phrases_of(skill)
-        ]
-        space.phrases = [(e, space.features(e.text.replace(SLOT, ""))) for e in phrases]
-        return space

@@ -61,6 +61,8 @@ class Opinion:
 
 class Model:
     def __init__(self, catalogue: Catalogue, phrases: Sequence[Known]) -> None:
+        self.ids: list[int] = []
+        """Of the sender's examples that it holds."""
         self._catalogue = catalogue
         self._keys: list[str | None] = [*(skill.key for skill in catalogue), None]
         self._label_of = {key: label for label, key in enumerate(self._keys)}
@@ -78,15 +80,13 @@ class Model:
         """In bytes, roughly."""
         return self._ridge.size + _BYTES_AN_EXAMPLE * len(self._examples)
 
-    @property
-    def ids(self) -> list[int]:
-        return [example.id for example in self._examples[self._phrases :]]
-
-    def become(self, ids: Sequence[int], new: Mapping[int, Known]) -> None:
+    def become(self, ids: list[int], new: Mapping[int, Known]) -> None:
         """Hold exactly these examples. `new` has those that it does not hold yet."""
-        held = self.ids
-        pairs = enumerate(zip(held, ids, strict=False))
-        same = next((n for n, (old, wanted) in pairs if old != wanted), min(len(held), len(ids)))
+        same = len(self.ids)
+        if ids[:same] != self.ids:
+            pairs = enumerate(zip(self.ids, ids, strict=False))
+            same = next((n for n, (held, wanted) in pairs if held != wanted), len(ids))
+        self.ids = ids
         keep = self._phrases + same
         later = {
             example.id: (example, self._ridge.table.row(index))

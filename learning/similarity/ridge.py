@@ -33,8 +33,8 @@ class Ridge:
         self._block = block
         self._targets: list[tuple[int | None, float]] = []
         self._weights = np.zeros((0, labels))
-        self._factor = np.zeros(0)
-        """The last block's lower triangle, row after row."""
+        self._factor = np.zeros(0, np.float32)
+        """The last block's lower triangle, row after row. Reading it is most of an update."""
 
     def __len__(self) -> int:
         return len(self._targets)
@@ -85,7 +85,7 @@ class Ridge:
         index = len(self) - 1
         inside = index % self._block
         offset = inside * (inside + 1) // 2
-        self._shift_block(index, self._factor[offset : offset + inside], +1)
+        self._shift_block(index, self._factor[offset : offset + inside].astype(float), +1)
         self._truncate(index)
 
     def _shift_block(self, index: int, row: Floats, sign: int) -> None:
@@ -98,7 +98,7 @@ class Ridge:
     def _substitute(self, values: Floats, *, forward: bool) -> Floats:
         if not len(values):
             return values
-        return np.asarray(blas.dtpsv(len(values), self._factor, values, trans=int(forward)))
+        return np.asarray(blas.stpsv(len(values), self._factor, values, trans=int(forward)), float)
 
     def _solve(self, start: int, end: int) -> None:
         count = end - start
@@ -117,7 +117,7 @@ class Ridge:
         # The transpose is the layout that LAPACK can overwrite without a copy.
         upper = cholesky(gram.T, overwrite_a=True, check_finite=False)
         self._weights[start:end] = cho_solve((upper, False), residuals, check_finite=False)
-        self._factor = np.concatenate([upper[: n + 1, n] for n in range(count)])
+        self._factor = np.concatenate([upper[: n + 1, n] for n in range(count)], dtype=np.float32)
 
     def _store(self, samples: Sequence[Sample]) -> None:
         self.table.extend([sample.features for sample in samples])

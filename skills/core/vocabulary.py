@@ -58,7 +58,12 @@ def is_negated(words: Iterable[Word]) -> bool:
 
 
 def is_content(word: Word) -> bool:
-    return not any(word.folded in heard(key) for key in ("function_words", "fillers", "negations"))
+    return word.folded not in _little_words()
+
+
+@cache
+def _little_words() -> frozenset[str]:
+    return heard("function_words") | heard("fillers") | heard("negations")
 
 
 @lru_cache(maxsize=8192)

@@ -16,7 +16,7 @@ RUN uv sync --locked --no-dev --no-editable
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home gemerkt && install -d -o gemerkt -g gemerkt -m 700 /data
 COPY --from=build /opt/gemerkt /opt/gemerkt
-ENV PATH=/opt/gemerkt/bin:$PATH GEMERKT_DATA=/data PYTHONUNBUFFERED=1
+ENV PATH=/opt/gemerkt/bin:$PATH GEMERKT_DATA=/data XDG_CACHE_HOME=/data/cache PYTHONUNBUFFERED=1
 # A config.toml mounted here is found; without one, the environment is the config.
 WORKDIR /config
 USER 10001

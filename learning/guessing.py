@@ -9,14 +9,16 @@ from learning.requests import Ground, Reason, Request, Via
 from learning.similarity.evidence import Evidence, Guess
 from learning.similarity.examples import Example, Origin
 from learning.similarity.features import LONGEST_TEXT
-from learning.similarity.learner import Advice, Learner
+from learning.similarity.learner import NO_ENCODER, Advice, Learner
 from learning.similarity.model import Opinion
 from skills.core.catalogue import Catalogue
 from skills.core.skill import Risk, Skill, Value
 from skills.core.text import words_of
 
 _UNSURE = Reason(Via.LOCAL, Ground.UNSURE)
-_CLOSE_SCORE = 0.25
+_CLOSE_SCORE = 0.35
+# Any two sentences of a language share letters.
+_CLOSE_SCORE_BY_LETTERS = 0.55
 _DOUBTFUL_FRAME_SCORE = 0.6
 
 
@@ -53,7 +55,7 @@ class Guesser:
     async def assess(self, request: Request, *, holds_name: bool) -> Assessment:
         advice = await self._learner.advise(request.sender, request.text)
         candidates = self._recogniser.rank(request.text, holds_name=holds_name)
-        assessment = _ranked(advice.opinion, candidates)
+        assessment = _ranked(advice, candidates)
         proposals = self._proposals(request.text, advice.opinion, candidates)
         if not proposals:
             return assessment
@@ -130,22 +132,17 @@ def _because_of(example: Example, ground: Ground) -> Reason:
     return Reason(Via.SIMILAR, ground, lesson=example.lesson, example=example.id)
 
 
-def _ranked(opinion: Opinion, candidates: Sequence[Candidate]) -> Assessment:
-    hinted = {}
+def _ranked(advice: Advice, candidates: Sequence[Candidate]) -> Assessment:
+    opinion = advice.opinion
+    hinted: dict[str | None, float] = {c.skill.key: c.score for c in candidates if c.score >= CLOSE}
     if opinion.framed:
         hinted[opinion.framed.example.skill] = _DOUBTFUL_FRAME_SCORE
     if opinion.overruling:
         hinted[opinion.overruling.skill] = 1
-    scores = {
-        c.skill.key: max(
-            opinion.scores[c.skill.key],
-            hinted.get(c.skill.key, -1),
-            c.score if c.score >= CLOSE else -1,
-        )
-        for c in candidates
-    }
+    scores = {key: max(score, hinted.get(key, score)) for key, score in opinion.scores.items()}
     ranking = sorted((c.skill for c in candidates), key=lambda skill: -scores[skill.key])
-    close = [skill for skill in ranking if scores[skill.key] >= _CLOSE_SCORE]
+    enough = _CLOSE_SCORE_BY_LETTERS if advice.encoder == NO_ENCODER else _CLOSE_SCORE
+    close = [skill for skill in ranking if skill.key in hinted or scores[skill.key] >= enough]
     return Assessment(ranking=ranking, close=close, lessons=opinion.lessons)
 
 

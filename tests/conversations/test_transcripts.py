@@ -90,12 +90,13 @@ class Player:
 
 
 @pytest.mark.parametrize("steps", list(conversations()))
-async def test_transcript(steps, tmp_path):
+@pytest.mark.parametrize("with_encoder", [False, True], ids=["n-grams", "encoder"])
+async def test_transcript(steps, with_encoder, tmp_path, encoder):
     assert any(step[0] in "<=" for step in steps), "the conversation expects nothing"
     async with ScriptedLlm() as llm:
         has_model = any(step.startswith("* model") for step in steps)
         settings = {"llm": {"base_url": llm.base_url, "model": "scripted"}} if has_model else {}
-        async with Talk(tmp_path, **settings) as talk:
+        async with Talk(tmp_path, encoder=encoder if with_encoder else None, **settings) as talk:
             player = Player(talk, llm)
             for step in steps:
                 await player.play(step)

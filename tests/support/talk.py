@@ -20,7 +20,8 @@ def config_for(folder, **settings):
 class Talk:
     """`admin` is an admin, `stranger` is not let in, everyone else is a plain sender."""
 
-    def __init__(self, folder, skills=(), **settings):
+    def __init__(self, folder, skills=(), encoder=None, **settings):
+        self.encoder = encoder
         self.config = config_for(folder, **settings)
         self.now = START
         self._skills = skills
@@ -31,6 +32,8 @@ class Talk:
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)
         )
+        if self.encoder:
+            await self.app.learner.use(self.encoder)
         return self
 
     async def __aexit__(self, *_):

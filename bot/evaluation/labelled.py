@@ -28,9 +28,11 @@ def read_labelled(path: Path) -> list[Labelled]:
     rows = [_labelled(f"{path}: line {line}", *values) for line, values in records]
     if not rows:
         raise TableError(f"{path}: holds no rows")
-    if len({row.label for row in rows}) > MOST_LABELS:
+    # A label that is typed in two ways, such as "Büro" and "büro", is one label.
+    spellings = {fold(row.label): row.label for row in reversed(rows)}
+    if len(spellings) > MOST_LABELS:
         raise TableError(f"{path}: has over {MOST_LABELS:,} labels; are the columns swapped?")
-    return rows
+    return [Labelled(row.text, spellings[fold(row.label)]) for row in rows]
 
 
 def _json_records(path: Path, content: str) -> Iterator[tuple[int, list[object]]]:

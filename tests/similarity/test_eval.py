@@ -17,7 +17,7 @@ ROWS = [Labelled("Tür zu; Licht aus", "haus"), Labelled("Öl prüfen", "auto")]
         b'{"text": "T\\u00fcr zu; Licht aus", "label": "haus", "x": 1}\n\n'
         + '{"Label": "auto", "Text": "Öl prüfen"}'.encode(),
         "text,label\nTür zu; Licht aus,haus\nÖl prüfen,auto\n".encode(),
-        b'Export\r\nNr;LABEL;Text \r\n1;haus;"T\xfcr zu; Licht aus"\r\n;;\r\n2;auto;\xd6l pr\xfcfen',
+        b'Liste\r\nNr;LABEL;Text \r\n1;haus;"T\xfcr zu; Licht aus"\r\n;;\r\n2;auto;\xd6l pr\xfcfen',
         'Text;Label\n"Tür zu; Licht aus";haus\nText;Label\nÖl prüfen;auto\n'.encode("utf-8-sig"),
         "text\tlabel\nTür zu; Licht aus\thaus\nÖl prüfen\tauto\n".encode("utf-16"),
     ],
@@ -25,6 +25,11 @@ ROWS = [Labelled("Tür zu; Licht aus", "haus"), Labelled("Öl prüfen", "auto")]
 def test_files_as_programs_save_them(content, tmp_path):
     (tmp_path / "rows").write_bytes(content)
     assert read_labelled(tmp_path / "rows") == ROWS
+
+
+def test_a_label_typed_in_two_ways_is_one(tmp_path):
+    (tmp_path / "rows").write_text("text,label\na,Büro\nb,bu\u0308ro\n", encoding="utf-8")
+    assert [row.label for row in read_labelled(tmp_path / "rows")] == ["Büro", "Büro"]
 
 
 @pytest.mark.parametrize(

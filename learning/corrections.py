@@ -46,7 +46,9 @@ class Corrections:
         content = list(filter(is_content, words_of(meant)))
         if skill.name_argument and content:
             known = await self.names.among(content, chat)
-            if all(word.folded in known for word in content):
+            # A frame takes unknown names, so its correction does too.
+            framed = request.reason.ground is Ground.FRAME
+            if all(w.folded in known or (framed and w.text[0].isupper()) for w in content):
                 return {skill.name_argument.name: " ".join(word.text for word in content)}
         for argument in skill.arguments:
             swapped = _swap(str(request.args.get(argument.name, "")), meant)

@@ -30,6 +30,7 @@ class Assessment:
     """Those of them that are worth offering."""
     lessons: Sequence[Example]
     """The sender's lessons that are most like the request."""
+    doubted: frozenset[str | None]
     guess: Guess | None = None
     reason: Reason = _UNSURE
     args: dict[str, Value] = field(default_factory=dict)
@@ -104,7 +105,8 @@ class Guesser:
             [argument] = (a for a in skill.arguments if a.name == framed.argument)
             args = {argument.name: argument.parse(framed.filling.value) or framed.filling.value}
             reason = _because_of(framed.example, Ground.FRAME)
-            proposals.append(_Proposal(skill, by_form, reason, args))
+            safe = _is_safe(text, skill, framed.example)
+            proposals.append(_Proposal(skill, by_form, reason, args, safe))
         if opinion.best and opinion.support:
             proposals.append(self._by_score(text, opinion, opinion.support, by_form.words))
         if is_sure(text, candidates):
@@ -124,8 +126,11 @@ class Guesser:
             reason = Reason(Via.LOCAL, Ground.RECOGNISED, support.text, opinion.likeness)
         else:
             reason = replace(_because_of(support, Ground.SIMILAR), score=opinion.likeness)
-        safe = skill.risk is Risk.READS or mood_of(text) <= mood_of(support.text)
-        return _Proposal(skill, evidence, reason, safe=safe)
+        return _Proposal(skill, evidence, reason, safe=_is_safe(text, skill, support))
+
+
+def _is_safe(text: str, skill: Skill, example: Example) -> bool:
+    return skill.risk is Risk.READS or mood_of(text) <= mood_of(example.text)
 
 
 def _because_of(example: Example, ground: Ground) -> Reason:
@@ -143,7 +148,9 @@ def _ranked(advice: Advice, candidates: Sequence[Candidate]) -> Assessment:
     ranking = sorted((c.skill for c in candidates), key=lambda skill: -scores[skill.key])
     enough = _CLOSE_SCORE_BY_LETTERS if advice.encoder == NO_ENCODER else _CLOSE_SCORE
     close = [skill for skill in ranking if skill.key in hinted or scores[skill.key] >= enough]
-    return Assessment(ranking=ranking, close=close, lessons=opinion.lessons)
+    return Assessment(
+        ranking=ranking, close=close, lessons=opinion.lessons, doubted=opinion.doubted
+    )
 
 
 def _lot(text: str, opinion: Opinion) -> float:

@@ -102,10 +102,16 @@ class Placement:
         if verdict is None:
             return _unsure(request, assessment.ranking, Reason(Via.LOCAL, Ground.MODEL_FAILED))
         reason = Reason(Via.LLM, Ground.MODEL, verdict.summary, verdict.confidence)
-        if verdict.skill and verdict.confidence >= CONFIDENT:
+        if verdict.skill is None:
+            ground = Ground.MODEL_UNKNOWN
+        elif verdict.confidence < CONFIDENT:
+            ground = Ground.MODEL_UNSURE
+        elif verdict.skill.key in assessment.doubted:
+            ground = Ground.MODEL_DOUBTED
+        else:
             return _run(request, verdict.skill, reason, verdict.args)
         skills = [*filter(None, [verdict.skill]), *verdict.alternatives, *assessment.close]
-        return _unsure(request, skills, replace(reason, ground=Ground.MODEL_UNSURE))
+        return _unsure(request, skills, replace(reason, ground=ground))
 
 
 def _run(

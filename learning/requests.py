@@ -42,6 +42,8 @@ class Ground(StrEnum):
     UNSURE = "unsure"
     CHECK = "check"
     MODEL_UNSURE = "model_unsure"
+    MODEL_UNKNOWN = "model_unknown"
+    MODEL_DOUBTED = "model_doubted"
     MODEL_FAILED = "model_failed"
     NOTHING_CLOSE = "nothing_close"
 

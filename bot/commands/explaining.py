@@ -6,6 +6,7 @@ from bot.turns.turn import Turn
 from learning.decisions import Command
 from learning.requests import Ground, Reason, Via
 from learning.similarity import examples
+from learning.similarity.examples import Origin
 from skills.core.reply import Text
 from skills.core.text import shorten
 
@@ -25,7 +26,7 @@ async def why(turn: Turn, _: Command) -> Response:
         outcome,
         await _grounds(turn, request.reason),
         turn.say("why.risk", percent=max(round(100 * risk), 1)) if risk is not None else "",
-        turn.say("why.kept") if kept else "",
+        turn.say("why.kept") if kept and kept.origin is not Origin.DOUBT else "",
     )
     return Response(Text.join(lines))
 

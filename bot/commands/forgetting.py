@@ -12,6 +12,7 @@ from learning.decisions import Command
 from learning.dialogue import CommandConfirmation
 from learning.lessons import Lesson, Selection
 from learning.requests import Request
+from learning.similarity import examples
 from learning.utterances import number_in
 from skills.core.reply import Text
 from skills.core.text import phrase_of, shorten, words_of
@@ -71,16 +72,18 @@ async def _forget_that(turn: Turn, *, gives_up: bool) -> Response:
         return await cancel(turn)
     if request and (lesson := await _learned_or_used(turn, request)):
         return await _forget(turn, lesson)
+    example = await weak_examples.forget_behind(turn, request) if request else Text()
     change = await changes.last(turn.services.database, message)
     just_now = conversation.request_is_last or message.request
     if request and change and change.request == request.id and just_now:
         question = CommandConfirmation(at=message.at, command="undo", argument="")
         skill, text = turn.skill_name(change.skill), shorten(request.text)
-        return ask_confirmation(
-            turn, question, turn.say("forget.write_meant", skill=skill, text=text)
+        offer = turn.say(
+            "forget.undo_too" if example else "forget.write_meant", skill=skill, text=text
         )
-    if request and (forgotten := await weak_examples.forget_behind(turn, request)):
-        return forgotten
+        return ask_confirmation(turn, question, Text.join((example, offer)))
+    if example:
+        return Response(example)
     # A reply points at one answer; if that taught nothing, no other entry is meant.
     newest = [] if message.request else await turn.services.lessons.page(own_lessons(turn), 1)
     return await _forget(turn, newest[0]) if newest else turn.answer("forget.nothing")
@@ -97,7 +100,9 @@ async def _forget(turn: Turn, lesson: Lesson) -> Response:
     earlier = await lessons.superseded_by(lesson) if lesson.active else []
     returning = [about(turn, "forget.back", old) for old in earlier]
     turn.writes.append(lambda writer: lessons.forget(writer, lesson.id))
-    return Response(Text.join((about(turn, "forget.one", lesson), *returning)))
+    derived = await examples.count_derived(turn.services.database, lesson.id)
+    along = turn.say("forget.derived", count=derived) if derived else ""
+    return Response(Text.join((about(turn, "forget.one", lesson), along, *returning)))
 
 
 async def _ask_about_all(turn: Turn) -> Response:

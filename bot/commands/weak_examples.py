@@ -52,16 +52,20 @@ async def forget_all(turn: Turn) -> Response:
     return turn.answer("examples.forgotten" if number else "forget.nothing", count=number)
 
 
-async def forget_behind(turn: Turn, request: Request) -> Response | None:
+async def forget_behind(turn: Turn, request: Request) -> Text:
     """The weak example that the request rested on, and the one that it left."""
     database = turn.services.database
     used = await examples.numbered(database, request.reason.example)
     found = filter(None, (used, await examples.kept_from(database, request.id)))
     lines = [_forget(turn, example) for example in found if example.lesson is None]
-    return Response(Text.join(lines)) if lines else None
+    return Text.join(lines)
 
 
 def _forget(turn: Turn, example: Example) -> Text:
     turn.writes.append(lambda writer: examples.forget(writer, example))
     skill = turn.skill_name(example.skill)
-    return turn.say("examples.one", text=quoted(turn, example), skill=skill)
+    return turn.say(
+        "examples.one_doubt" if example.origin is Origin.DOUBT else "examples.one",
+        text=quoted(turn, example),
+        skill=skill,
+    )

@@ -1,7 +1,7 @@
 """`gemerkt eval`, from its flags to its summary."""
 
 import json
-import os.path
+import os
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -37,16 +37,19 @@ async def evaluate(learning: LearningSettings, options: Options) -> None:
     async with scratch_app(learning, skills) as app:
         encoder = learning.encoder if await start(app.learner, learning.encoder) else "none"
         pairs = ((row.text, row.label) for row in rows)
+        sender = Sender(app, skills)
         with ExitStack() as stack:
             trace = stack.enter_context(_for_writing(options.trace)) if options.trace else None
             bar = stack.enter_context(tqdm(total=len(rows), unit="row", mininterval=1))
-            async for attempt in replay(Sender(app, skills), pairs, options.corrects, options.seed):
+            async for attempt in replay(sender, pairs, options.corrects, options.seed):
                 scored.append((attempt, rows[len(scored)].label))
                 bar.update()
                 if trace:
                     print(json.dumps(asdict(attempt)), file=trace)
     print(f"{len(rows):,} rows, {len(skills):,} labels, error budget {learning.error_budget:.1%}")
     print(f"encoder: {encoder}\n\n{summary(scored)}")
+    if talk := sum(not sender.can_teach(row.text) for row in rows):
+        print(f"\nCommands or small talk, which count as not handled: {talk:,} of the rows")
     if options.plot:
         plot(options.plot, {options.file.name: {"Gemerkt": [scored]}}, learning.error_budget)
 
@@ -65,10 +68,12 @@ def _check_outputs(options: Options) -> None:
     """Before the replay, which may take minutes."""
     if options.plot and options.plot.suffix.lower() not in PLOT_FORMATS:
         raise SetupError(f"--plot {options.plot}: must end in {', '.join(PLOT_FORMATS)}")
-    for path in filter(None, (options.trace, options.plot)):
-        if os.path.exists(path) and path.samefile(options.file):  # noqa: PTH110
-            raise SetupError(f"{path}: is the input, and would be overwritten")
-        _for_writing(path).close()
+    paths = [path for path in (options.file, options.trace, options.plot) if path]
+    for number, path in enumerate(paths[1:], 1):
+        if any(path.resolve() == earlier.resolve() for earlier in paths[:number]):
+            raise SetupError(f"{path}: is the input or the other output, and would be overwritten")
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise SetupError(f"{path}: cannot be written")
 
 
 def _for_writing(path: Path) -> TextIO:

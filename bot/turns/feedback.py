@@ -22,6 +22,8 @@ def take_from(turn: Turn, decision: Decision) -> None:
     _settle(turn, request, request.skill if isinstance(decision, Run | Teach) else None)
     if isinstance(decision, Run | Offer) and decision.via is Via.CORRECTION:
         turn.writes.append(lambda writer: examples.withdraw(writer, request))
+        if isinstance(decision, Offer):
+            _doubt(turn, request)
 
 
 def keep_example(turn: Turn, request: Request) -> None:
@@ -33,10 +35,13 @@ def keep_example(turn: Turn, request: Request) -> None:
 async def count_against(turn: Turn, request_id: str, skill: str | None = None) -> None:
     """After an undo or a declined question: the guess was wrong, but what was meant is unknown."""
     request = await turn.own_request(request_id)
-    if request is None or request.reason.ground not in _ORIGINS:
-        return
-    if skill in (None, request.skill):
+    if request and request.reason.ground in _ORIGINS and skill in (None, request.skill):
         _settle(turn, request, None)
+        _doubt(turn, request)
+
+
+def _doubt(turn: Turn, request: Request) -> None:
+    if turn.keeps_examples and request.reason.ground in _ORIGINS:
         chat = turn.message.chat
         turn.writes.append(lambda writer: examples.keep(writer, chat, request, Origin.DOUBT))
 

@@ -22,6 +22,9 @@ MOST_WEAK = 8000
 """For each sender, so that weak examples never crowd out lessons."""
 
 _COLUMNS = f"id, chat, origin, lesson, substr(text, 1, {LONGEST_TEXT}) AS text, skill, args"
+# What a lesson may have brought about, through the scores or the model's prompt.
+_DERIVED = """origin IN ('model', 'guess') AND after_lesson >= ?1
+    AND (sender, skill) = (SELECT sender, skill FROM lessons WHERE id = ?1)"""
 
 
 class Origin(StrEnum):
@@ -105,8 +108,7 @@ async def numbered(database: Reader, number: int | None) -> Example | None:
 
 async def kept_from(database: Reader, request: str) -> Example | None:
     row = await database.row(
-        "SELECT id FROM examples WHERE request = ? AND origin IN (?, ?)",
-        *(request, Origin.MODEL, Origin.GUESS),
+        "SELECT id FROM examples WHERE request = ? AND lesson IS NULL", request
     )
     return await numbered(database, row["id"]) if row else None
 
@@ -131,17 +133,20 @@ async def keep(writer: Writer, chat: str, request: Request, origin: Origin) -> N
     literal = pattern_of(request.text).literal
     if not (literal and request.own_words and len(request.text) <= LONGEST_TEXT):
         return
-    same = "sender = ?1 AND literal = ?2 AND lesson IS NULL"
+    same = "sender = ?1 AND literal = ?2 AND lesson IS NULL AND (skill = ?3 OR origin <> 'doubt')"
     if origin is Origin.DOUBT:
-        await writer.execute(f"DELETE FROM examples WHERE {same}", request.sender, literal)
+        await writer.execute(
+            f"DELETE FROM examples WHERE {same}", request.sender, literal, request.skill
+        )
     await writer.execute(
-        "INSERT INTO examples (sender, literal, chat, request, origin, text, skill, args,"
+        "INSERT INTO examples (sender, literal, skill, origin, chat, request, text, args, source,"
         " after_lesson) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,"
-        " (SELECT max(id) FROM lessons WHERE sender = ?1)"
-        f" WHERE NOT EXISTS (SELECT 1 FROM examples WHERE {same}) AND (?5 = ?9 OR"
+        " (SELECT id FROM examples WHERE id = ?9), (SELECT max(id) FROM lessons WHERE sender = ?1)"
+        f" WHERE NOT EXISTS (SELECT 1 FROM examples WHERE {same}) AND (?4 = 'doubt' OR"
         f" (SELECT count(*) FROM examples WHERE sender = ?1 AND lesson IS NULL) < {MOST_WEAK})",
-        *(request.sender, literal, chat, request.id, origin, request.text, request.skill),
-        *(json.dumps(request.args), Origin.DOUBT),
+        *(request.sender, literal, request.skill, origin, chat, request.id, request.text),
+        json.dumps(request.args),
+        request.reason.example if origin is Origin.GUESS else None,
     )
 
 
@@ -154,21 +159,17 @@ async def withdraw(writer: Writer, request: Request) -> None:
 
 
 async def forget(writer: Writer, example: Example) -> None:
-    """With the later guesses for its skill, which it may have brought about."""
-    await writer.execute(
-        "DELETE FROM examples WHERE id = ?1 OR (id > ?1 AND origin = ?2 AND (sender, skill) ="
-        " (SELECT sender, skill FROM examples WHERE id = ?1))",
-        *(example.id, Origin.GUESS),
-    )
+    """The guesses that rested on it go too."""
+    await writer.execute("DELETE FROM examples WHERE id = ?", example.id)
+
+
+async def count_derived(database: Reader, lesson: int) -> int:
+    [(count,)] = await database.rows(f"SELECT count(*) FROM examples WHERE {_DERIVED}", lesson)
+    return int(count)
 
 
 async def forget_derived(writer: Writer, lesson: int) -> None:
-    """The weak examples that a lesson may have brought about: the later ones of its skill."""
-    await writer.execute(
-        "DELETE FROM examples WHERE lesson IS NULL AND after_lesson >= ?1"
-        " AND (sender, skill) = (SELECT sender, skill FROM lessons WHERE id = ?1)",
-        lesson,
-    )
+    await writer.execute(f"DELETE FROM examples WHERE {_DERIVED}", lesson)
 
 
 async def forget_weak(writer: Writer, sender: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from learning.pattern import Token, tokens_of
+from learning.utterances import hear
 from skills.core.skill import Argument
 from skills.core.text import Word, is_question
 from skills.core.vocabulary import is_content, is_negated
@@ -45,16 +46,23 @@ class Frame:
         value = text[first:last].strip(" \n,:")
         if self.argument.parse(value) is None:
             return None
-        return Filling(value, self.telling and is_question(text) == self.asks)
+        # Any text at all fits behind "Ich brauche noch", so only a colon makes it certain.
+        bounded = self.argument.kind is not str or text[first:last].lstrip().startswith(":")
+        return Filling(value, bounded and self.telling and is_question(text) == self.asks)
+
+    def fits(self, text: str) -> bool:
+        tokens = tokens_of(text)
+        return self.fill(text, tokens, keys_of(tokens)) is not None
 
     def _name(self, text: str, words: Sequence[Word]) -> Filling | None:
-        if len(words) > _LONGEST_NAME or not all(map(is_content, words)):
+        value = text[words[0].start : words[-1].end]
+        if len(words) > _LONGEST_NAME or not all(map(is_content, words)) or hear(value) is not None:
             return None
         # A capital at the start of a text says nothing.
         capitals = bool(self.before) and all(word.text[0].isupper() for word in words)
         plausible = capitals or (self.telling and len(words) == 1)
         same_mood = is_question(text) == self.asks or (self.telling and self.asks)
-        return Filling(text[words[0].start : words[-1].end], plausible and same_mood)
+        return Filling(value, plausible and same_mood)
 
 
 def keys_of(tokens: Sequence[Token]) -> tuple[str, ...]:

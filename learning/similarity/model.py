@@ -104,16 +104,17 @@ class Model:
         lessons = taught[np.argsort(-likeness[taught], kind="stable")[:MOST_NEAREST_LESSONS]]
         overrules = len(lessons) and likeness[lessons[0]] >= _CLOSE_TO_LESSON
         doubts = np.flatnonzero((self._labels == len(self._keys)) & (likeness >= _CLOSE_TO_DOUBT))
+        nearest = [self._examples[index] for index in lessons]
         return Opinion(
             scores=dict(zip(self._keys, scores.tolist(), strict=True)),
             examples=len(self._examples),
             best=None if support is None else self._keys[label],
             support=None if support is None else self._examples[support],
             likeness=0 if support is None else float(likeness[support]),
-            lessons=[self._examples[index] for index in lessons],
-            overruling=self._examples[lessons[0]] if overrules else None,
+            lessons=nearest,
+            overruling=nearest[0] if overrules else None,
             doubted=frozenset(self._examples[index].skill for index in doubts),
-            framed=self._framed(text),
+            framed=self._framed(text, nearest),
         )
 
     def _balanced(self, scores: Floats) -> Floats:
@@ -122,7 +123,7 @@ class Model:
         # Rounded, or noise in the last digits would order the skills that have no score.
         return np.asarray(scores * ((counts + 1) / (usual + 1)) ** -_BALANCE).round(6)
 
-    def _framed(self, text: str) -> Framed | None:
+    def _framed(self, text: str, lessons: Sequence[Example]) -> Framed | None:
         tokens = tokens_of(text) if self._frames else []
         keys = keys_of(tokens)
         fitting = [
@@ -133,7 +134,11 @@ class Model:
         if not fitting:
             return None
         (*_, index), frame, filling = max(fitting, key=lambda entry: entry[0])
-        return Framed(self._examples[index], frame.argument.name, filling)
+        example = self._examples[index]
+        rivals = (lesson for lesson in lessons if lesson.skill != example.skill)
+        if not self._taught[index] and any(frame.fits(rival.text) for rival in rivals):
+            return None
+        return Framed(example, frame.argument.name, filling)
 
     def _rewrite(self, keep: int, known: Sequence[Known]) -> None:
         for index in range(keep, len(self._examples)):

@@ -101,9 +101,10 @@ def test_an_uncorrected_mistake_is_made_again(evaluate):
     assert evaluate(rows, "--corrects", "0")[-1]["predicted"] == "a"
 
 
-def test_a_row_is_never_taken_for_a_command(evaluate):
+def test_a_row_is_never_taken_for_a_command(evaluate, capsys):
     talk = ["vergiss das", "nein, ich meinte q0001", "hilfe", "1", "🎉"]
     trace = evaluate([("Licht an", "a"), *((text, "b") for text in talk), ("Licht an", "a")])
+    assert "not handled: 5 of the rows" in capsys.readouterr().out
     assert [line["acted"] for line in trace] == [False] * 6 + [True]
     assert trace[-1]["predicted"] == "a"
 
@@ -117,9 +118,13 @@ def test_a_row_is_never_taken_for_a_command(evaluate):
         (["--plot", "curve.doc"], "must end in"),
         (["--trace", "missing/trace"], "cannot be written"),
         (["--trace", "rows.jsonl"], "is the input"),
+        (["--trace", "out.png", "--plot", "out.png"], "the other output"),
+        (["--plot", "missing/curve.png"], "cannot be written"),
     ],
 )
-def test_a_wrong_flag_is_one_line(flags, cause, evaluate, capsys):
+def test_a_wrong_flag_is_one_line_and_loses_nothing(flags, cause, evaluate, tmp_path, capsys):
+    (tmp_path / "trace").write_text("earlier")
     assert evaluate(labelled(3), *flags) == 2
     [line] = capsys.readouterr().err.splitlines()
     assert cause in line
+    assert (tmp_path / "trace").read_text() == "earlier"

@@ -17,12 +17,15 @@ CREATE TABLE examples (
     args TEXT NOT NULL,
     -- The sender's newest lesson at the time: this example may owe itself to any up to that one.
     after_lesson INTEGER,
+    -- The example that this guess rested on, and without which it has no ground.
+    source INTEGER REFERENCES examples ON DELETE CASCADE,
     encoder TEXT,
     vector BLOB
 );
 CREATE INDEX examples_by_sender ON examples (sender, id, origin, skill);
 CREATE INDEX examples_by_request ON examples (request);
 CREATE INDEX examples_by_lesson ON examples (lesson) WHERE lesson IS NOT NULL;
+CREATE INDEX examples_by_source ON examples (source);
 CREATE INDEX examples_weak ON examples (sender, literal) WHERE lesson IS NULL;
 
 CREATE VIEW lessons_as_examples AS

@@ -21,8 +21,9 @@ _YOUNG_MODEL = 150
 _USUAL_WORDS = 8
 _CAUTION = 0.2
 
-_AIM = 0.92
+_AIM = 0.95
 """Of the budget: the risks are estimates, and the budget is meant as a ceiling."""
+_HALF_TRUSTED = 100
 _RECENT = 300
 _RISKIEST = 10
 """Times the budget: however much of it is left, no riskier guess is acted on."""
@@ -45,6 +46,8 @@ class Calibration:
     def __init__(self, history: History) -> None:
         self._weights, self._covariance = _fit(_terms(history.evidence), history.outcomes)
         self._checks = _CHECKS_PER_RISK if len(history.outcomes) >= _UNCHECKED_AT_FIRST else 0
+        # A fit on few guesses flatters the very ones that it ranks safest.
+        self._trust = len(history.outcomes) / (len(history.outcomes) + _HALF_TRUSTED)
         risks = self._risks(history.evidence)
         self._recent = {kind: risks[history.writes == kind][-_RECENT:] for kind in (False, True)}
 
@@ -58,7 +61,8 @@ class Calibration:
         recent = self._recent[writes]
         risks = np.append(recent[recent <= risk], risk)
         acted = 1 - self._checks * risks
-        return risk < _RISKIEST * budget and bool(risks @ acted <= _AIM * budget * acted.sum())
+        within = risks @ acted <= self._trust * _AIM * budget * acted.sum()
+        return risk < _AIM * budget or (risk < _RISKIEST * budget and bool(within))
 
     def check_rate(self, risk: float) -> float:
         """How often to ask all the same. Checks tell most where the mistakes are."""

@@ -30,13 +30,13 @@ async def converse(app: App, sender: Sender, row: Labelled) -> tuple[float, floa
 
     async def learn() -> None:
         await sender.correct(row.label)
-        await app.learner.catch_up(SENDER)
+        await app.learner.settled()
 
     routing = await milliseconds(app.placement.place(request_of(SENDER, row.text), SENDER, print))
     response = await sender.ask(row.text)
     if response.skill != row.label:
         return routing, await milliseconds(learn())
-    await app.learner.catch_up(SENDER)
+    await app.learner.settled()
     return routing, None
 
 
@@ -68,7 +68,7 @@ async def main() -> None:
                 print(f"{size:8}  {step:9}  {median:9.1f}  {p99:6.1f}")
             restarted = Learner(app.database, Catalogue(skills))
             await restarted.use(encoder)
-            loading = await milliseconds(restarted.catch_up(SENDER))
+            loading = await milliseconds(restarted.advise(SENDER, "hallo Welt"))
             print(f"{size:8}  {'loading':9}  {loading:9.0f}", flush=True)
 
 

@@ -65,12 +65,14 @@ async def open_app(
             stack.push_async_callback(model.close)
         lessons, names = Lessons(database, catalogue), KnownNames(database, listed)
         learner = Learner(database, catalogue, weak=learning.weak_examples)
+        stack.push_async_callback(learner.settled)
         guesser = Guesser(catalogue, learner, learning.error_budget)
         placement = Placement(catalogue, lessons, names, guesser, model)
         services = Services(
             database=database,
             catalogue=catalogue,
             lessons=lessons,
+            learner=learner,
             router=Router(database, catalogue, names, placement),
             zone=ZoneInfo(settings.timezone),
             keeps_examples=learning.weak_examples,

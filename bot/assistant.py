@@ -95,6 +95,9 @@ class Assistant:
                 await counters.count_message(writer, _stage(decision, response), turn.completions)
             if deliver:
                 await deliver(writer, response)
+        # A hit by pattern changes no example.
+        if turn.writes and response.via is not Via.LEARNED:
+            self._services.learner.catch_up_soon(message.sender)
         return response
 
     async def _turn_away(self, message: Message, deliver: Deliver | None) -> Response:

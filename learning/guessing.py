@@ -16,6 +16,7 @@ from skills.core.skill import Risk, Skill, Value
 from skills.core.text import words_of
 
 _UNSURE = Reason(Via.LOCAL, Ground.UNSURE)
+_CHECK = Reason(Via.LOCAL, Ground.CHECK)
 _CLOSE_SCORE = 0.35
 # Any two sentences of a language share letters.
 _CLOSE_SCORE_BY_LETTERS = 0.55
@@ -80,9 +81,7 @@ class Guesser:
             ranking=[proposal.skill, *others],
             close=[proposal.skill, *(skill for skill in others if skill in assessment.close)],
             guess=guess,
-            reason=Reason(Via.LOCAL, Ground.CHECK)
-            if checked
-            else replace(proposal.reason, risk=risk),
+            reason=_CHECK if checked else replace(proposal.reason, risk=risk),
             args=proposal.args,
         )
 

@@ -47,9 +47,8 @@ async def forget_all(turn: Turn, command: Command) -> Response:
     turn.writes.append(lambda writer: lessons.forget_all(writer, sender, before))
     weak = await weak_examples.count(turn)
     entries = turn.say("forget.all", count=count) if count or not weak else ""
-    return Response(
-        Text.join((entries, turn.say("examples.forgotten", count=weak) if weak else ""))
-    )
+    picked_up = turn.say("examples.forgotten", count=weak) if weak else ""
+    return Response(Text.join((entries, picked_up)))
 
 
 async def restore(turn: Turn, command: Command) -> Response:

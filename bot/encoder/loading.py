@@ -29,6 +29,13 @@ async def load(setting: str, progress: Callable[[int], None]) -> Encoder:
     return await asyncio.to_thread(_open, folder)
 
 
+def is_prepared(setting: str) -> bool:
+    try:
+        return Source(setting).prepared_folder().exists()
+    except EncoderError:
+        return False
+
+
 def _open(folder: Path) -> Encoder:
     try:
         # Imported here, off the event loop, and only by those who use an encoder.

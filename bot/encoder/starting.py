@@ -6,13 +6,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Protocol
 
-from bot.encoder.loading import load
+from bot.encoder.loading import is_prepared, load
 from bot.encoder.source import EncoderError
 from learning.similarity.learner import NO_ENCODER, Learner
 
 log = logging.getLogger(__name__)
 
 _LOGGED_STEP = 10
+_LONGEST_WAIT = 10
 
 
 class News(Protocol):
@@ -62,6 +63,9 @@ async def in_background(
 ) -> AsyncIterator[None]:
     starting = asyncio.create_task(start(learner, setting, news))
     try:
+        # A second's wait spares the first messages after a restart from being judged on n-grams.
+        if is_prepared(setting):
+            await asyncio.wait([starting], timeout=_LONGEST_WAIT)
         yield
     finally:
         starting.cancel()

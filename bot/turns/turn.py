@@ -9,6 +9,7 @@ from learning.dialogue import Conversation, Question
 from learning.lessons import Lessons
 from learning.requests import Request
 from learning.router import Router
+from learning.similarity.learner import Learner
 from skills.core.catalogue import Catalogue
 from skills.core.language import Language
 from skills.core.message import Message
@@ -23,6 +24,7 @@ class Services:
     database: Reader
     catalogue: Catalogue
     lessons: Lessons
+    learner: Learner
     router: Router
     zone: tzinfo
     keeps_examples: bool

@@ -5,6 +5,7 @@ was committed, by whichever process. So a rollback or a restart changes no decis
 """
 
 import asyncio
+import contextlib
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -80,6 +81,7 @@ class Learner:
         self._origins = set(Origin) - (set() if weak else {Origin.MODEL, Origin.GUESS})
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._space = _Space.of(None, catalogue)
+        self._catching_up: set[asyncio.Task[None]] = set()
 
     async def use(self, encoder: Encoder) -> None:
         """Switch to an encoder, once every example has its vector. Until then all works on."""
@@ -99,10 +101,23 @@ class Learner:
             opinion = await asyncio.to_thread(lambda: model.judge(text, space.features(text)))
         return Advice(opinion, calibration, space.name)
 
-    async def catch_up(self, sender: str) -> None:
-        """Take in what was committed now, rather than at the sender's next message."""
+    def catch_up_soon(self, sender: str) -> None:
+        """Take in what was committed while the reply goes out, not at the next message."""
+        if sender in self._space.minds:
+            task = asyncio.create_task(self._catch_up(sender))
+            self._catching_up.add(task)
+            task.add_done_callback(self._catching_up.discard)
+
+    async def settled(self) -> None:
+        """Wait for all that `catch_up_soon` began."""
+        if self._catching_up:
+            await asyncio.wait(self._catching_up)
+
+    async def _catch_up(self, sender: str) -> None:
         async with self._locks.setdefault(sender, asyncio.Lock()):
-            await self._caught_up(self._space, sender)
+            # The sender's next message tries again, and reports the fault if it lasts.
+            with contextlib.suppress(Exception):
+                await self._caught_up(self._space, sender)
 
     async def _caught_up(self, space: _Space, sender: str) -> tuple[Model, Calibration]:
         # Out of the cache meanwhile, so that a failure leaves no half-changed model in it.

@@ -8,8 +8,10 @@ from scipy.special import erf, softmax
 
 from bot.encoder.loading import load
 from bot.encoder.source import DEFAULT, EncoderError, Source
+from bot.encoder.starting import in_background
 from tests.support.fake_hub import HEADS, WIDTH, WORDS, FakeHub, write_tiny_bert
 from tests.support.program import GEMERKT, clean_environment
+from tests.support.talk import Talk
 
 
 def cosine(encoder, one, other):
@@ -112,6 +114,11 @@ async def test_an_unusable_folder_is_refused_with_its_cause(file, content, cause
     (hub.folder / file).write_text(content) if content else (hub.folder / file).unlink()
     with pytest.raises(EncoderError, match=cause):
         await load(str(hub.folder), print)
+
+
+async def test_a_prepared_encoder_serves_the_very_first_message(encoder, tmp_path):
+    async with Talk(tmp_path) as talk, in_background(talk.app.learner, DEFAULT):
+        assert (await talk.app.learner.advise("anna", "Guten Rutsch")).encoder == encoder.name
 
 
 async def chat(folder, *flags, **variables):

@@ -83,7 +83,7 @@ async def test_after_forgetting_the_scores_are_those_of_the_rest(tmp_path, encod
         before = await scores(app.learner)
         for number in forgotten:
             assert "Vergessen" in (await sender.say(f"vergiss {number}")).text.plain
-            await app.learner.catch_up("anna")
+            await app.learner.settled()
         after = await scores(app.learner)
     async with running(tmp_path / "never knew", encoder) as app:
         await teach(app, [row for number, row in enumerate(rows, 1) if number not in forgotten])

@@ -11,8 +11,8 @@ from bot.evaluation.labelled import Labelled, read_labelled
 from bot.evaluation.simulation import SENDER, Sender, scratch_app, skills_for
 from bot.settings import LearningSettings
 from learning.pattern import pattern_of
-from learning.similarity import examples
 from learning.similarity.learner import Learner
+from learning.similarity.versions import version_of
 from skills.core.catalogue import Catalogue
 
 SIZES = (3000, 10_000)
@@ -44,7 +44,7 @@ async def grow(
     app: App, sender: Sender, rows: Iterator[Labelled], size: int
 ) -> list[tuple[float, float | None]]:
     times = []
-    while (await examples.version(app.database, SENDER)).count < size:
+    while (await version_of(app.database, SENDER)).count < size:
         if sender.can_teach((row := next(rows)).text):
             times.append(await converse(app, sender, row))
     return times

@@ -84,8 +84,8 @@ class Recogniser:
         shared = {known for word in words if is_content(word) for known in self._like(word.folded)}
         candidates = []
         for skill, examples in self._examples:
-            near = (example for example in examples if not shared.isdisjoint(example.content))
-            scores = [(0.0, ""), *((example.overlap(words), example.text) for example in near)]
+            scores = [(0.0, "")]
+            scores += [(e.overlap(words), e.text) for e in examples if shared & e.content]
             if holds_name and skill.about_names:
                 scores.append((_nearness_by_name(skill, text, words), ""))
             candidates.append(Candidate(skill, *max(scores, key=lambda score: score[0])))

@@ -31,9 +31,11 @@ class _Builder:
         return self.node("LayerNormalization", states, scale, bias, epsilon=self._epsilon)
 
     def layer(self, states: str, name: str) -> str:
-        parts = [
-            self._dense(states, f"{name}.attention.self.{p}") for p in ("query", "key", "value")
-        ]
+        # One product for all three quantises the states once.
+        kinds = (f"{name}.attention.self.{kind}" for kind in ("query", "key", "value"))
+        parts = [f"{name}.{part}" for part in range(3)]
+        joined = self._dense(states, *kinds)
+        self.nodes.append(helper.make_node("Split", [joined], parts, axis=2, num_outputs=3))
         mixed = self.node("MultiHeadAttention", *parts, num_heads=self._heads, domain=_RUNTIME)
         attended = self._residual(mixed, states, f"{name}.attention.output")
         wide = self.node("Gelu", self._dense(attended, f"{name}.intermediate.dense"))
@@ -43,10 +45,13 @@ class _Builder:
         summed = self.node("Add", self._dense(states, f"{name}.dense"), skipped)
         return self.norm(summed, f"{name}.LayerNorm")
 
-    def _dense(self, states: str, name: str) -> str:
+    def _dense(self, states: str, *names: str) -> str:
+        matrix, bias = (
+            np.concatenate([self._weights(f"{name}.{kind}") for name in names])
+            for kind in ("weight", "bias")
+        )
         # Seven bits: with eight, sums saturate on processors without VNNI.
-        whole, scales = quantised(self._weights(f"{name}.weight"), limit=63)
-        bias = self._weights(f"{name}.bias")
+        whole, scales = quantised(matrix, limit=63)
         return self.node(
             "DynamicQuantizeMatMul", states, whole.T, scales, "", bias, domain=_RUNTIME
         )

@@ -3,7 +3,7 @@
 from bot import access, changes, counters, people
 from bot.delivery import inbox, outbox
 from learning import dialogue, lessons, requests
-from learning.similarity import examples, guesses
+from learning.similarity import examples, guesses, versions
 from skills.core.storage import Writer
 from skills.notes import store
 
@@ -19,6 +19,7 @@ _OWNERS = (
     requests,
     examples,
     guesses,
+    versions,
     store,
 )
 TABLES = tuple(table for owner in _OWNERS for table in owner.TABLES)

@@ -48,23 +48,6 @@ class Example:
     args: Mapping[str, Value] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class Version:
-    """Ids only ever rise, so their number and the highest identify a sender's examples."""
-
-    count: int = 0
-    highest: int = 0
-
-
-async def version(database: Reader, sender: str) -> Version:
-    [row] = await database.rows(
-        "SELECT count(*), coalesce((SELECT max(id) FROM examples WHERE sender = ?1), 0)"
-        " FROM examples WHERE sender = ?1",
-        sender,
-    )
-    return Version(*row)
-
-
 async def kinds_of(
     database: Reader, sender: str, after: int, up_to: int
 ) -> list[tuple[int, str, str | None]]:

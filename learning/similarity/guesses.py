@@ -4,6 +4,7 @@ import numpy as np
 
 from learning.requests import Request
 from learning.similarity.calibration import History
+from learning.similarity.versions import outdate_calibration
 from skills.core.storage import Reader, Table, Writer
 
 TABLES = (Table("guesses", moves_with_chat=False),)
@@ -15,8 +16,8 @@ _BATCH = 20
 
 _OWN = "sender = ?1 AND encoder = ?2"
 _SETTLED = f"""{_OWN} AND number <= (
-    SELECT iif(max(number) <= {_ONE_BY_ONE}, max(number), max(number) - max(number) % {_BATCH})
-    FROM guesses WHERE {_OWN})"""
+    SELECT iif(last <= {_ONE_BY_ONE}, last, last - last % {_BATCH})
+    FROM (SELECT max(number) AS last FROM guesses WHERE {_OWN}))"""
 
 
 async def settle(writer: Writer, request: Request, meant: str | None) -> None:
@@ -25,9 +26,16 @@ async def settle(writer: Writer, request: Request, meant: str | None) -> None:
     if guess is None or not request.own_words:
         return
     outcome = guess.outcome(meant)
-    if await writer.row(
-        "UPDATE guesses SET outcome = ? WHERE request = ? RETURNING 1", outcome, request.id
-    ):
+    revised = await writer.row(
+        "UPDATE guesses SET outcome = ? WHERE request = ? RETURNING number", outcome, request.id
+    )
+    if revised:
+        settled = await writer.row(
+            f"SELECT 1 FROM guesses WHERE {_SETTLED} AND number = ?3",
+            *(request.sender, guess.encoder, revised["number"]),
+        )
+        if settled:
+            await outdate_calibration(writer, request.sender)
         return
     [(number,)] = await writer.rows(
         "INSERT INTO guesses SELECT ?1, ?2, coalesce(max(number), 0) + 1, ?, ?, ?, ?, ?, ?, ?, ?"
@@ -35,20 +43,12 @@ async def settle(writer: Writer, request: Request, meant: str | None) -> None:
         *(request.sender, guess.encoder, request.id),
         *(*guess.evidence.numbers, guess.writes, outcome),
     )
-    if number % _BATCH == 0:
+    if number <= _ONE_BY_ONE or number % _BATCH == 0:
+        await outdate_calibration(writer, request.sender)
         await writer.execute(
             f"DELETE FROM guesses WHERE {_OWN} AND number <= ?",
             *(request.sender, guess.encoder, number - WINDOW),
         )
-
-
-async def fingerprint(database: Reader, sender: str, encoder: str) -> tuple[float, ...]:
-    """Changes whenever `history` does, and is far quicker to get."""
-    [row] = await database.rows(
-        f"SELECT count(*), total(margin), total(number * outcome) FROM guesses WHERE {_SETTLED}",
-        *(sender, encoder),
-    )
-    return tuple(row)
 
 
 async def history(database: Reader, sender: str, encoder: str) -> History:
@@ -63,3 +63,4 @@ async def history(database: Reader, sender: str, encoder: str) -> History:
 
 async def forget_all(writer: Writer, sender: str) -> None:
     await writer.execute("DELETE FROM guesses WHERE sender = ?", sender)
+    await outdate_calibration(writer, sender)

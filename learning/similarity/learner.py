@@ -14,9 +14,10 @@ from weakref import WeakValueDictionary
 
 from learning.similarity import examples, guesses
 from learning.similarity.calibration import Calibration
-from learning.similarity.examples import Example, Origin, Version
+from learning.similarity.examples import Example, Origin
 from learning.similarity.features import LONGEST_TEXT, Encoder, Features, features_of
 from learning.similarity.model import Known, Model, Opinion
+from learning.similarity.versions import Version, version_of
 from skills.core.catalogue import Catalogue
 from skills.core.skill import SLOT
 from skills.core.storage import Store
@@ -36,7 +37,6 @@ class _Mind:
     model: Model
     version: Version = field(default_factory=Version)
     calibration: Calibration | None = None
-    fingerprint: tuple[float, ...] = ()
 
 
 @dataclass(slots=True)
@@ -124,14 +124,13 @@ class Learner:
         mind = space.minds.pop(sender, None) or _Mind(
             await asyncio.to_thread(Model, self._catalogue, space.phrases)
         )
-        version = await examples.version(self._database, sender)
-        if version != mind.version:
+        old, version = mind.version, await version_of(self._database, sender)
+        if (version.count, version.highest) != (old.count, old.highest):
             await self._update(space, sender, mind, version)
-        fingerprint = await guesses.fingerprint(self._database, sender, space.name)
-        if mind.calibration is None or fingerprint != mind.fingerprint:
+        if mind.calibration is None or version.calibration != old.calibration:
             history = await guesses.history(self._database, sender, space.name)
             mind.calibration = await asyncio.to_thread(Calibration, history)
-            mind.fingerprint = fingerprint
+        mind.version = version
         excess = sum(other.model.size for other in (mind, *space.minds.values())) - CACHE_BYTES
         while excess > 0 and space.minds:
             excess -= space.minds.popitem(last=False)[1].model.size
@@ -157,7 +156,6 @@ class Learner:
         gone = set(missing).difference(new)
         ids = [*(held if only_added else ()), *(n for n in usable if n not in gone)]
         await asyncio.to_thread(mind.model.become, ids, new)
-        mind.version = version
 
     async def _load(self, space: _Space, ids: Sequence[int]) -> dict[int, Known]:
         stored = await examples.with_vectors(self._database, ids, space.name)

@@ -28,6 +28,22 @@ CREATE INDEX examples_by_lesson ON examples (lesson) WHERE lesson IS NOT NULL;
 CREATE INDEX examples_by_source ON examples (source);
 CREATE INDEX examples_weak ON examples (sender, literal) WHERE lesson IS NULL;
 
+-- Tells at a glance whether a sender's model or calibration is out of date.
+CREATE TABLE learners (
+    sender TEXT PRIMARY KEY,
+    examples INTEGER NOT NULL DEFAULT 0,
+    calibration INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+
+CREATE TRIGGER example_added AFTER INSERT ON examples BEGIN
+    INSERT INTO learners (sender, examples) VALUES (new.sender, 1)
+    ON CONFLICT DO UPDATE SET examples = examples + 1;
+END;
+
+CREATE TRIGGER example_removed AFTER DELETE ON examples BEGIN
+    UPDATE learners SET examples = examples - 1 WHERE sender = old.sender;
+END;
+
 CREATE VIEW lessons_as_examples AS
 SELECT sender, chat, request, 'taught' AS origin, id AS lesson, text, literal, skill, args
 FROM lessons WHERE active;

@@ -28,6 +28,10 @@ class Token:
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
 
+    @property
+    def key(self) -> str:
+        return self.placeholder or self.words[0].folded
+
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
@@ -48,7 +52,7 @@ class Pattern:
         """For comparing."""
         if not self._is_general():
             return self.literal
-        return " ".join(token.placeholder or token.words[0].folded for token in self.tokens)
+        return " ".join(token.key for token in self.tokens)
 
     @property
     def literal(self) -> str:

@@ -15,6 +15,7 @@ from bot.evaluation.labelled import Labelled, read_labelled
 from bot.evaluation.results import PLOT_FORMATS, Scored, plot, summary
 from bot.evaluation.simulation import Sender, replay, scratch_app, skills_for
 from bot.settings import LearningSettings
+from learning.similarity.learner import NO_ENCODER
 from skills.core.tables import TableError
 
 
@@ -35,7 +36,7 @@ async def evaluate(learning: LearningSettings, options: Options) -> None:
     skills = skills_for(row.label for row in rows)
     scored: list[Scored] = []
     async with scratch_app(learning, skills) as app:
-        encoder = learning.encoder if await start(app.learner, learning.encoder) else "none"
+        encoder = learning.encoder if await start(app.learner, learning.encoder) else NO_ENCODER
         pairs = ((row.text, row.label) for row in rows)
         sender = Sender(app, skills)
         with ExitStack() as stack:

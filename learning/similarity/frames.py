@@ -66,7 +66,7 @@ class Frame:
 
 
 def keys_of(tokens: Sequence[Token]) -> tuple[str, ...]:
-    return tuple(token.placeholder or token.words[0].folded for token in tokens)
+    return tuple(token.key for token in tokens)
 
 
 def frame_of(text: str, argument: Argument, value: str) -> Frame | None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from learning.requests import Request
+from skills.core.call import Value
 from skills.core.message import Message
-from skills.core.skill import Value
 from skills.core.storage import Reader, Table, Writer
 
 TABLES = (Table("changes", moves_with_chat=True),)

@@ -1,6 +1,7 @@
 """The config keys, their types and their limits."""
 
 import re
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -74,6 +75,12 @@ def _matrix_user(value: str) -> str:
     return value
 
 
+def _time_of_day(value: object) -> time:
+    if match := re.fullmatch(r"([01]?\d|2[0-3])(?:[:.]([0-5]\d)(?::00)?)?", str(value).strip()):
+        return time(int(match[1]), int(match[2] or 0))
+    raise ValueError('must be a time of day, like "09:00"')
+
+
 def _not_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number, not true or false")
@@ -129,6 +136,10 @@ class LearningSettings(Section):
     names_columns: list[str] = []
 
 
+class ReminderSettings(Section):
+    default_time: Annotated[time, BeforeValidator(_time_of_day)] = time(9)
+
+
 class KnowledgeSettings(Section):
     folder: Path | None = None
 
@@ -141,6 +152,7 @@ class Settings(Section):
     matrix: MatrixSettings | None = None
     llm: LlmSettings | None = None
     learning: LearningSettings = LearningSettings()
+    reminders: ReminderSettings = ReminderSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
 
     def secrets(self) -> list[str]:

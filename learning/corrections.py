@@ -7,8 +7,9 @@ from learning.pattern import tokens_of
 from learning.placement import Names, Placement
 from learning.requests import Ground, Reason, Request, Via
 from learning.teaching import run_instead
+from skills.core.call import Value
 from skills.core.catalogue import Catalogue
-from skills.core.skill import Skill, Value
+from skills.core.skill import Skill
 from skills.core.text import words_of
 from skills.core.vocabulary import is_content, is_negated
 

@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from learning.dialogue import Confirmation
 from learning.requests import Request, Via
-from skills.core.skill import Skill, Value
+from skills.core.call import Value
+from skills.core.skill import Skill
 
 
 @dataclass(frozen=True, slots=True)

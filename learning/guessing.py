@@ -11,8 +11,9 @@ from learning.similarity.examples import Example, Origin
 from learning.similarity.features import LONGEST_TEXT
 from learning.similarity.learner import NO_ENCODER, Advice, Learner
 from learning.similarity.model import Opinion
+from skills.core.call import Value
 from skills.core.catalogue import Catalogue
-from skills.core.skill import Risk, Skill, Value
+from skills.core.skill import Risk, Skill
 from skills.core.text import words_of
 
 _UNSURE = Reason(Via.LOCAL, Ground.UNSURE)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from learning.similarity.examples import Example
+from skills.core.call import Value
 from skills.core.catalogue import Catalogue
 from skills.core.model import Completion, LanguageModel
-from skills.core.skill import Skill, Value
+from skills.core.skill import Skill
 from skills.core.text import shorten, storable, words_of
 from skills.core.vocabulary import is_negated
 

@@ -11,9 +11,10 @@ from learning.lessons import Lesson, Lessons
 from learning.model_stage import CONFIDENT, ModelStage
 from learning.pattern import NAME, Pattern, pattern_of, readings
 from learning.requests import Ground, Reason, Request, Via
+from skills.core.call import Value
 from skills.core.catalogue import Addressed, Catalogue
 from skills.core.model import Completion, LanguageModel
-from skills.core.skill import Skill, Value
+from skills.core.skill import Skill
 from skills.core.text import Word, is_question, shorten, words_of
 
 MOST_CHOICES = 3

@@ -8,8 +8,8 @@ from enum import StrEnum
 from pydantic import TypeAdapter
 
 from learning.similarity.evidence import Guess
+from skills.core.call import Value
 from skills.core.message import Message
-from skills.core.skill import Value
 from skills.core.storage import Reader, Table, Writer
 
 TABLES = (Table("requests", moves_with_chat=True),)

@@ -6,8 +6,9 @@ from learning.decisions import Run, Teach
 from learning.pattern import pattern_of
 from learning.requests import Ground, Reason, Request, Via
 from learning.utterances import Correction, hear
+from skills.core.call import Value
 from skills.core.catalogue import Catalogue
-from skills.core.skill import Skill, Value
+from skills.core.skill import Skill
 
 
 def is_teachable(request: Request, catalogue: Catalogue) -> bool:

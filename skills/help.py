@@ -1,8 +1,9 @@
 """The skill that lists the skills."""
 
+from skills.core.call import Call
 from skills.core.catalogue import Catalogue
 from skills.core.reply import Text
-from skills.core.skill import Call, Result, Risk, Skill, built_in_wordings
+from skills.core.skill import Result, Risk, Skill, built_in_wordings
 
 HELP = "help"
 

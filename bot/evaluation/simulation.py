@@ -16,10 +16,11 @@ from bot.turns.response import Response, Status
 from learning.placement import MOST_CHOICES
 from learning.requests import request_from
 from learning.teaching import is_teachable
+from skills.core.call import Call
 from skills.core.catalogue import Catalogue
 from skills.core.message import Message
 from skills.core.reply import Text
-from skills.core.skill import Call, Result, Risk, Skill, Wording
+from skills.core.skill import Result, Risk, Skill, Wording
 
 SENDER = "simulated"
 

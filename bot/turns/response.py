@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from learning.requests import Via
+from skills.core.call import Value
 from skills.core.reply import Button, Reply, Text
-from skills.core.skill import Value
 
 
 class Status(StrEnum):

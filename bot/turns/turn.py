@@ -10,12 +10,12 @@ from learning.lessons import Lessons
 from learning.requests import Request
 from learning.router import Router
 from learning.similarity.learner import Learner
+from skills.core.call import Call
 from skills.core.catalogue import Catalogue
 from skills.core.language import Language
 from skills.core.message import Message
 from skills.core.model import Completion
 from skills.core.reply import Text
-from skills.core.skill import Call
 from skills.core.storage import Reader, Write
 
 

@@ -9,8 +9,9 @@ from bot.turns.response import Response
 from bot.turns.turn import Turn
 from learning.decisions import Command
 from learning.requests import Request, request_from
+from skills.core.call import Value
 from skills.core.reply import Text
-from skills.core.skill import Result, Risk, Value
+from skills.core.skill import Result, Risk
 from skills.core.storage import Writer
 
 

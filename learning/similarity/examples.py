@@ -13,7 +13,7 @@ import numpy as np
 from learning.pattern import pattern_of
 from learning.requests import Request
 from learning.similarity.features import LONGEST_TEXT, Vector
-from skills.core.skill import Value
+from skills.core.call import Value
 from skills.core.storage import Reader, Table, Writer
 
 TABLES = (Table("examples", moves_with_chat=True),)

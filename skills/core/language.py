@@ -44,5 +44,19 @@ class Language:
 
 @cache
 def language(code: str) -> Language:
-    source = files("skills.core").joinpath("languages", f"{code}.toml")
-    return Language(code, tomllib.loads(source.read_text(encoding="utf-8")))
+    """All the files in the language's folder, as one catalogue."""
+    catalogue: dict[str, Any] = {}
+    for file in sorted(files("skills.core").joinpath("languages", code).iterdir(), key=str):
+        if file.name.endswith(".toml"):
+            _merge(catalogue, tomllib.loads(file.read_text(encoding="utf-8")))
+    return Language(code, catalogue)
+
+
+def _merge(whole: dict[str, Any], part: Mapping[str, Any]) -> None:
+    for key, value in part.items():
+        if key not in whole:
+            whole[key] = value
+        elif isinstance(value, dict):
+            _merge(whole[key], value)
+        else:
+            raise ValueError(f"two language files define {key}")

@@ -7,18 +7,17 @@ the reply, so a skill that raises has changed nothing.
 import math
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import IntEnum
 from typing import Any
 
-from skills.core.language import LANGUAGES, Language, language
+from skills.core.call import Args, Call, Value
+from skills.core.displays import Display
+from skills.core.language import LANGUAGES, language
 from skills.core.reply import Text
-from skills.core.storage import Reader, Writer
+from skills.core.storage import Writer
 
 SLOT = "…"
 """In an example or a rule: where the first argument stands."""
-
-Value = str | int | float
 
 
 class Risk(IntEnum):
@@ -28,29 +27,13 @@ class Risk(IntEnum):
     """Or acts outside. Always confirmed first, however the skill was reached."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Call:
-    request: str
-    """The id of the request. It stays the same when the sender corrects the bot."""
-    text: str
-    """The request as it was typed."""
-    quoted: str | None
-    chat: str
-    sender: str
-    now: datetime
-    """In the sender's time zone."""
-    language: Language
-    database: Reader
-    args: Mapping[str, Value] = field(default_factory=dict)
-    state: Any = None
-    """For `run`, the state of the confirmed `Preview`; for `undo`, what the write returned."""
-
-
 @dataclass(frozen=True, slots=True)
 class Result:
     text: Text
     write: Callable[[Writer], Awaitable[Any]] | None = None
     """Returns, as JSON data, what `undo` will need."""
+    display: Display | None = None
+    failed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +45,36 @@ class Preview:
     """JSON data with which `run` acts on what was shown, and on nothing newer."""
 
 
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """A question of the skill's own. The answer comes back as typed, as `args[argument]`."""
+
+    text: Text
+    argument: str
+    args: Args = field(default_factory=dict)
+    """All that is known so far."""
+
+
+class Fit(IntEnum):
+    HINT = 0
+    """Worth offering among the choices, but not worth acting on."""
+    FRAGMENT = 1
+    """Acts, but could also be the value that the bot just asked for, or part of another request."""
+    SENTENCE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """What a skill's sentence rule makes of a text."""
+
+    fit: Fit
+    form: str = ""
+    """The words that decided it, for "warum?"."""
+    args: Args = field(default_factory=dict)
+    rest: str = ""
+    """The end of the text, if that is a further request. It is then routed by itself."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Argument:
     name: str
@@ -71,6 +84,8 @@ class Argument:
     """Its words become `<name>` in a taught pattern."""
     find: Callable[[Call], Awaitable[Value | None]] | None = None
     """Takes the value from the request. Without a value, the sender is asked."""
+    accepts: Callable[[str], bool] | None = None
+    """Whether a text can be the answer to the question for it at all."""
 
     def parse(self, value: object) -> Value | None:
         """The value in this argument's type, or None if it is none."""
@@ -108,13 +123,24 @@ class Skill:
     wordings: Mapping[str, Wording]
     """By language code. The first stands in for a missing one."""
     risk: Risk
-    run: Callable[[Call], Awaitable[Result]]
+    run: Callable[[Call], Awaitable[Result | Preview]]
+    """A `Preview` makes this one request risk 2: after a yes, it is called again with the state."""
     arguments: tuple[Argument, ...] = ()
+    claim: Callable[[Call], Awaitable[Claim | None]] | None = None
+    """A sentence rule in code, for what `Wording.rules` cannot say. It sees every new request."""
+    understand: Callable[[Call], Awaitable[Args | Ask | Result]] | None = None
+    """Completes the arguments before each run. Given its own outcome, it must change nothing."""
+    amend: Callable[[Call, str], Awaitable[Args | None]] | None = None
+    """All the arguments after "nein, ich meinte ...", if those words are a new value."""
     preview: Callable[[Call], Awaitable[Preview | Result]] | None = None
     """For risk 2. A `Result` says that there is nothing to do."""
     undo: Callable[[Call], Awaitable[Result]] | None = None
     about_names: bool = False
     """A message that holds a known name comes close to this skill."""
+    acts_outside: bool = False
+    """`run` has an effect that no commit can take back, so it is never repeated after a crash."""
+    only_for: tuple[str, ...] | None = None
+    """Senders, patterns with `*`, or `admins`. For anyone else the skill does not exist."""
 
     def wording(self, code: str) -> Wording:
         return self.wordings.get(code) or next(iter(self.wordings.values()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skills.core.skill import Call
+from skills.core.call import Call
 from skills.core.text import Word, words_of
 from skills.core.vocabulary import (
     LONGEST_PHRASE,

@@ -6,8 +6,9 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from skills.core.call import Call
 from skills.core.reply import Text
-from skills.core.skill import Argument, Call, Preview, Result, Risk, Skill, built_in_wordings
+from skills.core.skill import Argument, Preview, Result, Risk, Skill, built_in_wordings
 from skills.core.storage import Writer
 from skills.core.text import shorten
 from skills.notes import store

@@ -1,0 +1,56 @@
+"""What a skill is told about a request and its surroundings."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Protocol
+
+from skills.core.language import Language
+from skills.core.storage import Reader
+
+Value = str | int | float
+Args = Mapping[str, Value]
+
+
+@dataclass(frozen=True, slots=True)
+class Previous:
+    """The sender's request before this one, in this chat and of the last ten minutes."""
+
+    skill: str
+    args: Args
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    chat: str
+    title: str
+
+
+class Groups(Protocol):
+    async def joined_by(self, sender: str, chats: Iterable[str]) -> list[Group]:
+        """Those of the chats that are groups with the sender in them. It may ask the messenger."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Call:
+    request: str
+    """The id of the request. It stays the same when the sender corrects the bot."""
+    text: str
+    """The request as it was typed."""
+    quoted: str | None
+    chat: str
+    sender: str
+    now: datetime
+    """When the message in hand was written, in the sender's time zone."""
+    language: Language
+    database: Reader
+    groups: Groups
+    group: bool = False
+    thread: str = ""
+    refers_to: str | None = None
+    """The id of the display or question that the message replies to."""
+    previous: Previous | None = None
+    """Set for `claim` only."""
+    args: Args = field(default_factory=dict)
+    state: Any = None
+    """For `run`, the state of the confirmed `Preview`; for `undo`, what the write returned."""

@@ -1,0 +1,92 @@
+"""What the bot showed, so that a number or a button means what its reader saw."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from pydantic import TypeAdapter
+
+from skills.core.call import Call, Value
+from skills.core.reply import Button
+from skills.core.storage import Reader, Table, Writer
+
+TABLES = (Table("displays", moves_with_chat=True),)
+
+# For so long, a sender counts by their own display even if the group has seen a newer one.
+_OWN_FOR = timedelta(minutes=30)
+# Telegram's times are whole seconds, and its clock is not this machine's.
+_ROUNDING = timedelta(seconds=2)
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """A button that anyone in the chat may press, at any time."""
+
+    answer: str
+    """`1`, `2`, ..., `yes` or `later`. On Matrix it picks the reaction."""
+    skill: str
+    args: dict[str, Value]
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Display:
+    kind: str
+    items: tuple[int, ...] = ()
+    """The ids behind the numbers 1, 2, ..."""
+    actions: tuple[Action, ...] = ()
+    about: dict[str, Value] = field(default_factory=dict)
+
+    @property
+    def buttons(self) -> tuple[Button, ...]:
+        return tuple(Button(action.label, action.answer) for action in self.actions)
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    display: Display
+    age: timedelta
+    replied_to: bool
+
+
+_JSON = TypeAdapter(Display)
+_WITHOUT_LABELS = {"actions": {"__all__": {"label"}}}
+
+
+async def save(
+    writer: Writer, key: str, display: Display, *, chat: str, thread: str, sender: str, at: float
+) -> None:
+    await writer.execute(
+        "INSERT OR REPLACE INTO displays (id, chat, thread, sender, at, kind, data)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(key, chat, thread, sender, at, display.kind),
+        _JSON.dump_json(display, exclude=_WITHOUT_LABELS).decode(),
+    )
+
+
+async def named(database: Reader, chat: str, key: str | None) -> Display | None:
+    row = await database.row("SELECT data FROM displays WHERE id = ? AND chat = ?", key, chat)
+    return _JSON.validate_json(row["data"]) if row else None
+
+
+async def seen(call: Call, *kinds: str) -> Seen | None:
+    """The display that the message replies to, else the last that its sender saw.
+
+    With `kinds`, displays of other kinds are passed over.
+    """
+    now = call.now.timestamp()
+    wanted = f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "TRUE"
+    here = f"chat = ? AND thread = ? AND at <= ? AND {wanted}"
+    place = (call.chat, call.thread, now + _ROUNDING.total_seconds(), *kinds)
+    for condition, *parameters in (
+        (f"id = ? AND chat = ? AND {wanted}", call.refers_to, call.chat, *kinds),
+        (f"{here} AND sender = ? AND at >= ?", *place, call.sender, now - _OWN_FOR.total_seconds()),
+        (here, *place),
+    ):
+        row = await call.database.row(
+            f"SELECT * FROM displays WHERE {condition} ORDER BY at DESC, rowid DESC LIMIT 1",
+            *parameters,
+        )
+        if row:
+            age = timedelta(seconds=now - row["at"])
+            return Seen(_JSON.validate_json(row["data"]), age, row["id"] == call.refers_to)
+    return None

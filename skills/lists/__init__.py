@@ -1,0 +1,1 @@
+"""Named lists, which belong to the chat they were made in."""

@@ -1,0 +1,107 @@
+"""Reading lists and their items. Whether the sender may is for `access` to say."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from skills.core.storage import Reader, Table
+
+TABLES = (
+    Table("lists", moves_with_chat=True),
+    Table("list_items", moves_with_chat=False),
+    Table("list_uses", moves_with_chat=True),
+)
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class List:
+    id: int
+    chat: str
+    request: str
+    name: str
+    removed: bool
+    group: str | None = None
+    """The group's title, which may be empty, if the list is reached from a private chat."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    id: int
+    list: int
+    request: str
+    text: str
+    key: str
+    removing_request: str | None
+
+    @property
+    def is_open(self) -> bool:
+        return self.removing_request is None
+
+
+async def lists_in(database: Reader, chat: str) -> list[List]:
+    return await _lists(database, "removed_at IS NULL AND chat = ?", chat)
+
+
+async def all_lists(database: Reader) -> list[List]:
+    return await _lists(database, "removed_at IS NULL")
+
+
+async def lists_with_stems(database: Reader, stems: Iterable[str]) -> list[List]:
+    return await _lists(database, f"removed_at IS NULL AND stem {_AMONG}", json.dumps([*stems]))
+
+
+async def lists_with_ids(database: Reader, ids: Iterable[int]) -> list[List]:
+    """Deleted ones too."""
+    return await _lists(database, f"id {_AMONG}", json.dumps([*ids]))
+
+
+async def lists_holding(database: Reader, parts: Iterable[str], request: str) -> list[List]:
+    """Those with one of these strings in the key of an item that `open_items` would give."""
+    return await _lists(
+        database,
+        "removed_at IS NULL AND EXISTS (SELECT 1 FROM list_items, json_each(?) AS part"
+        " WHERE list = lists.id AND coalesce(removing_request, ?) = ?"
+        " AND instr(list_items.key, part.value))",
+        *(json.dumps([*parts]), request, request),
+    )
+
+
+async def open_items(database: Reader, ids: Iterable[int], request: str = "") -> list[Item]:
+    """Those of these lists. What `request` ticked off counts, for its correction undoes that."""
+    condition = f"list {_AMONG} AND coalesce(removing_request, ?) = ?"
+    return await _items(database, condition, json.dumps([*ids]), request, request)
+
+
+async def items_with_ids(database: Reader, ids: Iterable[int]) -> list[Item]:
+    """Ticked ones too."""
+    return await _items(database, f"id {_AMONG}", json.dumps([*ids]))
+
+
+async def last_changed(database: Reader, chat: str, sender: str) -> tuple[int, float] | None:
+    """The list's id, and when."""
+    row = await database.row(
+        "SELECT list, at FROM list_uses WHERE chat = ? AND sender = ?", chat, sender
+    )
+    return (row["list"], row["at"]) if row else None
+
+
+async def _lists(database: Reader, condition: str, *parameters: object) -> list[List]:
+    rows = await database.rows(
+        f"SELECT id, chat, request, name, removed_at FROM lists WHERE {condition} ORDER BY id",
+        *parameters,
+    )
+    return [
+        List(row["id"], row["chat"], row["request"], row["name"], row["removed_at"] is not None)
+        for row in rows
+    ]
+
+
+async def _items(database: Reader, condition: str, *parameters: object) -> list[Item]:
+    rows = await database.rows(
+        "SELECT id, list, request, text, key, removing_request FROM list_items"
+        f" WHERE {condition} ORDER BY id",
+        *parameters,
+    )
+    return [Item(*row) for row in rows]

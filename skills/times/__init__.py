@@ -1,0 +1,1 @@
+"""Time expressions in German and English: reading them, repeating them, wording them."""

@@ -1,0 +1,49 @@
+"""What comes of reading a text."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from skills.times.schedule import Schedule
+
+
+class Problem(StrEnum):
+    """A reason to ask."""
+
+    MISSING = auto()
+    PAST = auto()
+    PARTIAL = auto()
+    """Words about time that were not understood, or that name no day."""
+    CONFLICT = auto()
+    IMPOSSIBLE = auto()
+    TOO_OFTEN = auto()
+    TOO_FAR = auto()
+
+
+class Note(StrEnum):
+    """A rule that was applied, and that the sender should hear of."""
+
+    DEFAULT_HOUR = auto()
+    SKIPPED = auto()
+    REPEATED = auto()
+    SHORT_MONTH = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """It has either a schedule or a problem."""
+
+    schedule: Schedule | None
+    problem: Problem | None
+    spans: tuple[tuple[int, int], ...]
+    """Where the time words stand, with their prepositions, even if there is a problem."""
+    rest: str
+    """The text without them."""
+    notes: tuple[Note, ...] = ()
+
+
+class UnclearError(Exception):
+    """Ends a reading early. It never leaves this package."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.problem = problem

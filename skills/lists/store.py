@@ -48,8 +48,8 @@ async def all_lists(database: Reader) -> list[List]:
     return await _lists(database, "removed_at IS NULL")
 
 
-async def lists_with_stems(database: Reader, stems: Iterable[str]) -> list[List]:
-    return await _lists(database, f"removed_at IS NULL AND stem {_AMONG}", json.dumps([*stems]))
+async def lists_with_stem(database: Reader, stem: str) -> list[List]:
+    return await _lists(database, "removed_at IS NULL AND stem = ?", stem)
 
 
 async def lists_with_ids(database: Reader, ids: Iterable[int]) -> list[List]:

@@ -1,6 +1,7 @@
 -- What is ticked off or deleted keeps its row for a while, so that undo and old buttons need only ids.
 
--- `stem` is not unique: a chat that moves to a new id must not replace a list there.
+-- `stem` is the start of the name, which all its spellings share. Names are not unique here: a chat
+-- that moves to a new id must not replace a list there.
 CREATE TABLE lists (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     chat TEXT NOT NULL,

@@ -1,0 +1,136 @@
+"""From a piece of text to items, or to their numbers."""
+
+from collections.abc import Iterator, Sequence
+
+import regex
+
+from skills.core.text import Word, fold, words_of
+from skills.core.vocabulary import heard, is_content, is_negated, ordinals, stems
+from skills.lists.store import Item
+from skills.lists.words import Line, any_is, is_a, is_asking, is_filler, is_opening_verb
+
+MOST_ON_A_LIST = 200
+MOST_AT_ONCE = 50
+LONGEST_ITEM = 200
+
+_MOST_WORDS_UNASKED = 6
+# "Eis" is no kind of "Reis", but "Hafermilch" is a kind of "Milch".
+_SHORTEST_PART = 4
+_QUOTES = '"„“”«»'
+_PIECE = regex.compile(
+    rf"(?P<kept>\([^()]{{0,{LONGEST_ITEM}}}+\)|[\"„“«»][^{_QUOTES}]{{0,{LONGEST_ITEM}}}+[\"“”«»])"
+    r"|(?P<mark>;|(?<!\d),|,(?!\d))|(?<=\s)\p{L}++(?=\s)"
+)
+_BULLET = regex.compile(r"^(?:(?:[-*–]|\d{1,3}[.)])\s+|[•·☐]\s*|\[ ?\]\s*)+")
+_NUMBER = regex.compile(r"(\d{1,4})(?:\s*[-–]\s*(\d{1,4}))?")
+
+
+def split(text: str) -> list[str]:
+    """The lines of the text; of a single line, the parts between commas and "und"."""
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    parts = [_BULLET.sub("", line) for line in lines] if len(lines) > 1 else _parts(text)
+    return list(filter(None, map(_tidy, parts)))
+
+
+def key_of(text: str) -> str:
+    return " ".join(fold(text).split())
+
+
+def numbers_in(text: str) -> list[int]:
+    """Those of "1, 3 und 4", "2-5" or "die zweite". None at all if anything else is said."""
+    pieces = []
+    line = Line.of(text)
+    for index, word in enumerate(line.words):
+        if word.is_number or word.folded in ordinals():
+            pieces.append(f"{line.gap(index)}{ordinals().get(word.folded, word.folded)}")
+        elif is_a(word, "through"):
+            pieces.append("-")
+        elif not (is_filler(word) or is_a(word, "and", "numbering")):
+            return []
+    if regex.search(r"\d{5}", joined := "".join(pieces)):
+        return []
+    numbers: dict[int, None] = {}
+    for first, last in _NUMBER.findall(joined)[:MOST_ON_A_LIST]:
+        low, high = sorted((int(first), int(last or first)))
+        numbers |= dict.fromkeys(range(low, min(high, low + MOST_ON_A_LIST) + 1))
+    return list(numbers)[:MOST_ON_A_LIST]
+
+
+def means_all(text: str) -> bool:
+    words = [w for w in words_of(text) if not is_a(w, "things", "determiners") or is_a(w, "all")]
+    return bool(words) and all(is_a(word, "all") for word in words)
+
+
+def points_elsewhere(text: str) -> bool:
+    """ "das" or "diesen Artikel" name no item."""
+    words = words_of(text)
+    return bool(words) and all(is_a(w, "things", "determiners", "modifiers") for w in words)
+
+
+def is_clause(words: Sequence[Word]) -> bool:
+    return any_is(words, "clause")
+
+
+def looks_like_items(text: str) -> bool:
+    """Whether words that came with no verb of ours name things, rather than ask or tell."""
+    parts = [words_of(part) for part in split(text)]
+    return bool(parts) and not any(words and _is_sentence(words) for words in parts)
+
+
+def matching(wanted: str, items: Sequence[Item]) -> list[Item]:
+    """The items that fit best: the very text, else its words, else the ends of compounds."""
+    if same := [item for item in items if item.key == key_of(wanted)]:
+        return same
+    terms = terms_of(wanted)
+    if not terms:
+        return []
+    worded = [(item, terms_of(item.text)) for item in items]
+    tiers = (
+        (item for item, own in worded if own == terms),
+        (item for item, own in worded if terms <= own),
+        (item for item, own in worded if all(any(_fits(t, o) for o in own) for t in terms)),
+    )
+    return next(filter(None, map(list, tiers)), [])
+
+
+def terms_of(text: str) -> frozenset[str]:
+    return frozenset(word.folded for word in words_of(text[:LONGEST_ITEM]) if is_content(word))
+
+
+def _fits(term: str, own: str) -> bool:
+    if len(term) < _SHORTEST_PART:
+        return term == own
+    plural = any(own == term + end or term == own + end for end in heard("list_plural_endings"))
+    return own.endswith(term) or (plural and not stems(term).isdisjoint(stems(own)))
+
+
+def _is_sentence(words: Sequence[Word]) -> bool:
+    first = words[0]
+    # "dimm das Licht", "dim the lights": a verb that no vocabulary holds.
+    commands = len(words) > 1 and is_content(first) and is_a(words[1], "articles")
+    return (
+        len(words) > _MOST_WORDS_UNASKED
+        or commands
+        or is_asking(first)
+        or (is_opening_verb(first) and not is_a(first, "noun_like"))
+        or is_clause(words)
+        or any_is(words, "persons")
+        or is_negated(words)
+        or is_a(words[-1], "switches")
+    )
+
+
+def _parts(text: str) -> Iterator[str]:
+    start = 0
+    for match in _PIECE.finditer(text):
+        if match["mark"] or (not match["kept"] and fold(match[0]) in heard("list_and")):
+            yield text[start : match.start()]
+            start = match.end()
+    yield text[start:]
+
+
+def _tidy(part: str) -> str:
+    text = " ".join(part.split()).strip(" ,;:").rstrip(" .!")
+    if len(text) > 1 and text[0] in _QUOTES and text[-1] in _QUOTES:
+        return text[1:-1].strip()
+    return text

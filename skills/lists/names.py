@@ -1,0 +1,101 @@
+"""When two spellings name one list."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from skills.core.language import LANGUAGES, language
+from skills.core.text import Word, words_of
+from skills.core.vocabulary import heard
+from skills.lists.words import Line, is_a
+
+LONGEST_NAME = 50
+# Shorter words differ by their last letter: "Eisliste" is not "Liste Ei".
+_STEM = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    shown: str
+    key: str
+    """Empty for a bare "die Liste"."""
+    unlinked: frozenset[str]
+    """The key without the letters that may only link a compound, as in "Geburtstag-s-liste"."""
+    private: bool
+    foreign: bool
+    """It is more likely some other program's list, such as a playlist."""
+
+    @property
+    def stem(self) -> str:
+        return self.key[:_STEM]
+
+    def fits(self, other: "Name") -> bool:
+        return self.key == other.key or self.key in other.unlinked or other.key in self.unlinked
+
+
+def name_of(text: str) -> Name:
+    line = Line.of(text)
+    start = line.skip(0, "to", "from", "determiners", "private")
+    noun = next((n for n in range(start, len(line)) if head_of(line.words[n]) is not None), None)
+    if noun is None:
+        head, tail = "", _key(line.words[start:])
+    else:
+        head = _key(line.words[start:noun]) + (head_of(line.words[noun]) or "")
+        tail = _key(line.words[noun + 1 :])
+    if noun is not None and not head:
+        start = line.skip(noun + 1, "naming", "of", "determiners")
+    shown = " ".join(line.between(start, len(line)).split()).strip(" ,:.!?\"'„“”‚‘’«»")
+    unlinked = {head.removesuffix(link) for link in heard("list_linking")}
+    return Name(
+        shown=shown[:1].upper() + shown[1:],
+        key=_synonyms().get(head, head) + _synonyms().get(tail, tail),
+        unlinked=frozenset(part + tail for part in unlinked if len(part) >= _STEM),
+        private=any(is_a(word, "private") for word in line.words[:start]),
+        foreign=(head or tail) in heard("list_foreign"),
+    )
+
+
+def head_of(word: Word) -> str | None:
+    """ "einkaufs" for "Einkaufsliste", nothing for "Liste", and None for any other word."""
+    if is_a(word, "nouns", "plurals"):
+        return ""
+    for ending in heard("list_nouns") | heard("list_plurals"):
+        head = word.folded.removesuffix(ending)
+        # Not every word in -list or -listen is one: Journalist, Finalisten.
+        known = head in _synonyms() or head in heard("list_heads") | heard("list_foreign")
+        if head != word.folded and (known or ending in heard("list_endings")):
+            return head
+    return None
+
+
+def is_well_known(words: list[Word]) -> bool:
+    return "".join(word.folded for word in words) in _synonyms()
+
+
+def with_group(text: str) -> tuple[Name, str] | None:
+    """ "Einkaufsliste der Familie" as a name and what may be the title of a group."""
+    line = Line.of(text)
+    for index in range(line.skip(0, "to", "from", "determiners") + 1, len(line)):
+        if line.has(index, "of"):
+            title = line.skip(index, "of", "determiners", "group")
+            return name_of(line.between(0, index)), line.between(title, len(line))
+    return None
+
+
+def names_group(text: str, title: str) -> bool:
+    words = {w.folded for w in words_of(text) if not is_a(w, "of", "determiners", "group")}
+    return bool(words) and words <= {word.folded for word in words_of(title)}
+
+
+def _key(words: list[Word]) -> str:
+    return "".join(w.folded for w in words if not is_a(w, "determiners", "naming", "of"))
+
+
+@cache
+def _synonyms() -> Mapping[str, str]:
+    synonyms: dict[str, str] = {}
+    for lines in zip(*(language(c).catalogue["hear"]["list_same"] for c in LANGUAGES), strict=True):
+        entries = ",".join(lines).split(",")
+        keys = ["".join(word.folded for word in words_of(entry)) for entry in entries]
+        synonyms |= dict.fromkeys(keys, keys[0])
+    return synonyms

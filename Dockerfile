@@ -8,6 +8,7 @@ COPY pyproject.toml uv.lock ./
 RUN uv sync --locked --no-dev --no-install-project
 COPY README.md LICENSE ./
 COPY bot bot
+COPY gemerkt gemerkt
 COPY learning learning
 COPY skills skills
 RUN uv sync --locked --no-dev --no-editable

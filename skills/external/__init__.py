@@ -1,0 +1,1 @@
+"""The operator's own skills: HTTP calls, plug-ins and MCP tools."""

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from benchmarks.corpus import FILES, TUNING_ROWS_FROM, default_encoder, parser_for, request_of
+from benchmarks.corpus import FILES, TUNING_ROWS_FROM, default_encoder, parser_for, placing
 from bot.evaluation.labelled import Labelled, read_labelled
 from bot.evaluation.simulation import SENDER, Sender, scratch_app, skills_for
 from bot.settings import LearningSettings
@@ -64,7 +64,7 @@ async def household(rows: Sequence[Labelled], encoder: Encoder, seed: int) -> Co
                 lessons += await converse(sender, *message)
             counts[goal, "lessons"] = lessons
             for text, label in unseen:
-                placed = await app.placement.place(request_of(SENDER, text), SENDER, print)
+                placed, _ = await (await placing(app, SENDER, text))()
                 if isinstance(placed, Run):
                     counts[goal, "handled"] += 1
                     counts[goal, "wrong"] += placed.request.skill != label

@@ -5,7 +5,7 @@ import statistics
 import time
 from collections.abc import Awaitable, Iterator
 
-from benchmarks.corpus import FILES, default_encoder, parser_for, request_of
+from benchmarks.corpus import FILES, default_encoder, parser_for, placing
 from bot.app import App
 from bot.evaluation.labelled import Labelled, read_labelled
 from bot.evaluation.simulation import SENDER, Sender, scratch_app, skills_for
@@ -32,7 +32,7 @@ async def converse(app: App, sender: Sender, row: Labelled) -> tuple[float, floa
         await sender.correct(row.label)
         await app.learner.settled()
 
-    routing = await milliseconds(app.placement.place(request_of(SENDER, row.text), SENDER, print))
+    routing = await milliseconds((await placing(app, SENDER, row.text))())
     response = await sender.ask(row.text)
     if response.skill != row.label:
         return routing, await milliseconds(learn())

@@ -4,7 +4,6 @@ import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
 
 from threadpoolctl import threadpool_limits
 
@@ -12,20 +11,18 @@ from bot.access import Access
 from bot.assistant import Assistant
 from bot.config import Config
 from bot.errors import SetupError
-from bot.settings import LearningSettings
+from bot.extensions import own_skills
+from bot.services import Services
+from bot.settings import LearningSettings, Settings
 from bot.storage.database import Database, open_database
-from bot.turns.turn import Services
-from learning.guessing import Guesser
-from learning.lessons import Lessons
-from learning.placement import Placement
-from learning.router import Router
 from learning.similarity.learner import Learner
-from skills.core.catalogue import Catalogue
 from skills.core.skill import Skill
 from skills.core.tables import TableError
-from skills.help import help_skill
+from skills.help import HELP
+from skills.lists.skills import list_skills
 from skills.notes.names import KnownNames, read_names
 from skills.notes.skills import note_skills
+from skills.reminders.skills import reminder_skills
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +32,16 @@ DATABASE_FILE = "gemerkt.db"
 @dataclass(frozen=True, slots=True)
 class App:
     assistant: Assistant
+    services: Services
     database: Database
-    access: Access
-    learner: Learner
-    placement: Placement
+
+    @property
+    def access(self) -> Access:
+        return self.services.access
+
+    @property
+    def learner(self) -> Learner:
+        return self.services.learner
 
 
 @asynccontextmanager
@@ -46,11 +49,9 @@ async def open_app(
     config: Config, access: Access, more_skills: Iterable[Skill] = (), *, built_in: bool = True
 ) -> AsyncIterator[App]:
     """It starts on n-grams alone; `bot.encoder.starting` adds the encoder."""
-    settings, learning = config.settings, config.settings.learning
-    listed = _listed_names(learning)
-    catalogue = Catalogue((*(note_skills(listed) if built_in else ()), *more_skills))
-    if built_in:
-        catalogue.add(help_skill(catalogue))
+    settings = config.settings
+    listed = _listed_names(settings.learning)
+    skills = [*(_built_in_skills(settings, listed) if built_in else ()), *more_skills]
     _make_data_folder(config)
     # The matrices are small. Threads that wait for more work would only take the encoder's core.
     threadpool_limits(1, user_api="blas")
@@ -63,23 +64,22 @@ async def open_app(
 
             model = ModelClient(settings.llm)
             stack.push_async_callback(model.close)
-        lessons, names = Lessons(database, catalogue), KnownNames(database, listed)
-        learner = Learner(database, catalogue, weak=learning.weak_examples)
-        stack.push_async_callback(learner.settled)
-        guesser = Guesser(catalogue, learner, learning.error_budget)
-        placement = Placement(catalogue, lessons, names, guesser, model)
+        own = await stack.enter_async_context(own_skills(config, [HELP, *(s.key for s in skills)]))
+        skills += own.skills
+        names = KnownNames(database, listed)
         services = Services(
-            database=database,
-            catalogue=catalogue,
-            lessons=lessons,
-            learner=learner,
-            router=Router(database, catalogue, names, placement),
-            zone=ZoneInfo(settings.timezone),
-            keeps_examples=learning.weak_examples,
+            database, settings, access, skills, names=names, model=model, with_help=built_in
         )
+        services.problems = own.problems
+        stack.push_async_callback(services.learner.settled)
         await access.load_moves(database)
-        assistant = Assistant(database, services, access, settings.language)
-        yield App(assistant, database, access, learner, placement)
+        yield App(Assistant(services), services, database)
+
+
+def _built_in_skills(settings: Settings, listed_names: frozenset[str]) -> list[Skill]:
+    # Their sentence rules are asked in this order: a reminder may well be about a list.
+    reminders = reminder_skills(settings.reminders.default_time)
+    return [*note_skills(listed_names), *reminders, *list_skills()]
 
 
 def _listed_names(settings: LearningSettings) -> frozenset[str]:

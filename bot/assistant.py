@@ -4,18 +4,21 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import assert_never
+from zoneinfo import ZoneInfo
 
-from bot import counters, people
-from bot.access import Access, should_tell_stranger
+from bot import counters, effects, groups, people
+from bot.access import should_tell_stranger
 from bot.commands.dispatch import obey
-from bot.storage.database import Database, StorageUnavailableError
+from bot.services import Services
+from bot.storage.database import StorageUnavailableError
 from bot.turns import asking, feedback, remarks, running
+from bot.turns.parts import with_rest
 from bot.turns.response import Notice, Response, Status
-from bot.turns.turn import Services, Turn
+from bot.turns.turn import Turn
 from learning import dialogue
 from learning.decisions import Command, Decision, Decline, Offer, Remark, Run, Silence, Teach
 from learning.dialogue import CONFIRMATIONS, Conversation
-from learning.requests import Via
+from learning.requests import Via, request_from
 from learning.router import Routed, calls_bot
 from skills.core.language import Language, language
 from skills.core.message import Message, channel_of
@@ -28,33 +31,44 @@ Deliver = Callable[[Writer, Response], Awaitable[None]]
 
 
 class Assistant:
-    def __init__(
-        self, database: Database, services: Services, access: Access, default_language: str
-    ) -> None:
-        self._database = database
+    def __init__(self, services: Services) -> None:
         self._services = services
-        self._access = access
-        self._default_language = default_language
+        self._database = services.database
+        self._access = services.access
+        self._default_language = services.settings.language
+
+    async def answer(self, message: Message) -> Response:
+        """Every request of the message, in one response. For callers without an inbox."""
+        response = await self.handle(message)
+        while response.rest:
+            response = response.followed_by(await self.handle(response.rest))
+        return response
 
     async def handle(self, message: Message, deliver: Deliver | None = None) -> Response:
-        """`deliver` joins the commit, so that nothing is said that was not also saved.
+        """The message's first request.
+
+        `deliver` joins the commit, so that nothing is said that was not also saved.
 
         Raises only `StorageUnavailableError`, and then has changed nothing.
         """
         if not self._access.allows(message.sender, message.chat):
             return await self._turn_away(message, deliver)
-        turn = await self._begin(message)
+        turn = await self.begin(message)
         before, routed = turn.conversation, None
         try:
-            routed = await self._services.router.route(message, before, turn.completions.append)
+            call = turn.call(request_from(message))
+            routed = await turn.routing.router.route(message, before, call, turn.completions.append)
             response = _after_open_confirmation(turn, routed, await _perform(turn, routed.decision))
+            response = with_rest(turn, routed, response)
             return await self._commit(turn, routed.decision, response, deliver)
         except StorageUnavailableError:
             raise
         except Exception:
             log.exception("Could not handle a message in %s", message.chat)
         decision = routed.decision if routed else None
-        return await self._commit(turn, decision, _apology(turn, before, decision), deliver)
+        apology = _apology(turn, before, decision)
+        response = with_rest(turn, routed, apology) if routed else apology
+        return await self._commit(turn, decision, response, deliver)
 
     async def language_of(self, sender: str) -> Language:
         person = await people.load(self._database, sender)
@@ -63,13 +77,16 @@ class Assistant:
     def refusal(self, sender: str) -> Text:
         return language(self._default_language).say("access.stranger", sender=sender)
 
-    async def _begin(self, message: Message) -> Turn:
+    async def begin(self, message: Message) -> Turn:
         person = await people.load(self._database, message.sender)
+        settings = self._services.settings
         return Turn(
             services=self._services,
+            routing=self._services.routing_for(message.sender),
+            zone=ZoneInfo(person.zone or settings.timezone),
             message=message,
             language=language(person.language or self._default_language),
-            keeps_examples=self._services.keeps_examples and person.keeps_examples,
+            keeps_examples=settings.learning.weak_examples and person.keeps_examples,
             may_administer=self._access.may_administer(message),
             conversation=await dialogue.load(self._database, message),
         )
@@ -86,6 +103,10 @@ class Assistant:
         async with self._database.transaction() as writer:
             for write in turn.writes:
                 await write(writer)
+            if turn.began_effect:
+                await effects.end(writer, message)
+            if message.group:
+                await groups.note_member(writer, message)
             if message.group and not message.pressed:
                 await dialogue.interrupt_others(writer, message)
             if turn.may_administer:
@@ -125,7 +146,7 @@ class Assistant:
                 # Only Matrix has no private chat with someone until they open one.
                 if chat or channel_of(admin) != "matrix":
                     text = (await self.language_of(admin)).say("access.model_alert", cause=cause)
-                    notices.append(Notice(chat or admin, text))
+                    notices.append(Notice(chat or admin, text, admin))
         return tuple(notices)
 
 
@@ -174,6 +195,9 @@ def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Res
     if not isinstance(decision, Run):
         return response
     request = decision.request
+    if turn.began_effect:
+        unknown = turn.say("run.outcome_unknown", skill=turn.skill_name(request.skill))
+        response = replace(response, text=unknown)
     turn.take_up(request)
     return replace(response, via=decision.via, skill=request.skill, request=request.id)
 

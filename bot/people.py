@@ -13,11 +13,12 @@ class Person:
     language: str | None = None
     private_chat: str | None = None
     keeps_examples: bool = True
+    zone: str | None = None
 
 
 async def load(database: Reader, sender: str) -> Person:
     row = await database.row(
-        "SELECT language, private_chat, keeps_examples FROM people WHERE sender = ?", sender
+        "SELECT language, private_chat, keeps_examples, zone FROM people WHERE sender = ?", sender
     )
     return Person(*row) if row else Person()
 
@@ -25,7 +26,7 @@ async def load(database: Reader, sender: str) -> Person:
 async def update(
     writer: Writer,
     sender: str,
-    column: Literal["language", "private_chat", "keeps_examples"],
+    column: Literal["language", "private_chat", "keeps_examples", "zone"],
     value: str | bool,
 ) -> None:
     await writer.execute(

@@ -14,11 +14,13 @@ from learning.dialogue import (
 )
 from learning.placement import Placement
 from learning.requests import Request, Via
+from learning.rules import ruling_on
 from learning.teaching import is_teachable, run_instead, teach_only
 from learning.utterances import Answer, Correction, Utterance, opens_with
+from skills.core.call import Call
 from skills.core.catalogue import Catalogue
 from skills.core.message import Message
-from skills.core.skill import Skill
+from skills.core.skill import Argument, Skill
 from skills.core.storage import Reader
 from skills.help import HELP
 
@@ -32,7 +34,7 @@ class Answers:
     placement: Placement
 
     async def take(
-        self, question: Question, message: Message, heard: Utterance | None
+        self, question: Question, message: Message, heard: Utterance | None, call: Call
     ) -> Decision | None:
         """None if the message is no answer."""
         if (
@@ -56,7 +58,7 @@ class Answers:
             return None
         if isinstance(question, Confirmation):
             return Run(request, Via.CHOICE, confirmed=question) if heard is Answer.YES else None
-        return self._fill(question, request, skill, message.text, heard)
+        return await self._fill(question, request, skill, call, heard)
 
     async def _choose(
         self, choice: Choice, request: Request, message: Message, heard: Utterance | None
@@ -99,23 +101,27 @@ class Answers:
         listed = tuple(others[:MOST_LISTED])
         return Offer(request, Via.CHOICE, listed, Occasion.OTHERS, seen, choice.teach_only)
 
-    def _fill(
+    async def _fill(
         self,
         asked: MissingValue,
         request: Request,
         skill: Skill,
-        text: str,
+        call: Call,
         heard: Utterance | None,
     ) -> Decision | None:
         if isinstance(heard, Answer):
             return Remark.VALUE_NEEDED
         if not (heard is None or isinstance(heard, int)):
             return None
-        if self.catalogue.by_prefix(text) or self.catalogue.by_rule(text):
+        text = call.text
+        if (
+            self.catalogue.by_prefix(text)
+            or (await ruling_on(text, call, self.catalogue)).is_sentence
+        ):
             return None
-        argument = next((a for a in skill.arguments if a.name == asked.argument), None)
-        if argument is None:
-            return None
-        if (value := argument.parse(text)) is None:
+        declared = (argument for argument in skill.arguments if argument.name == asked.argument)
+        argument = next(declared, Argument(name=asked.argument))
+        value = argument.parse(text)
+        if value is None or (argument.accepts and not argument.accepts(text)):
             return Remark.VALUE_NEEDED
         return Run(replace(request, args=request.args | {argument.name: value}), Via.CHOICE)

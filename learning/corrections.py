@@ -7,7 +7,7 @@ from learning.pattern import tokens_of
 from learning.placement import Names, Placement
 from learning.requests import Ground, Reason, Request, Via
 from learning.teaching import run_instead
-from skills.core.call import Value
+from skills.core.call import Args, Call
 from skills.core.catalogue import Catalogue
 from skills.core.skill import Skill
 from skills.core.text import words_of
@@ -22,39 +22,46 @@ class Corrections:
     placement: Placement
     names: Names
 
-    async def correct(self, request: Request, meant: str, chat: str) -> Run | Offer | Remark:
+    async def correct(self, request: Request, meant: str, call: Call) -> Run | Offer | Remark:
         named = self.catalogue.named(meant)
         if len(named) == 1 and named[0].key != request.skill:
             return run_instead(request, named[0], Via.CORRECTION, self.catalogue)
         skill = self.catalogue.get(request.skill)
-        if skill and not named and (args := await self._amended(request, skill, meant, chat)):
+        if skill and not named and (args := await self._amended(request, skill, meant, call)):
             reason = Reason(Via.CORRECTION, Ground.AMENDED)
-            amended = replace(request, args=request.args | args, reason=reason)
+            amended = replace(request, args=dict(args), reason=reason)
             return Run(amended, Via.CORRECTION, amends=request.args)
-        ranked = {s.key: s for s in (*named, *await self.placement.ranked(request, chat))}
+        ranked = {s.key: s for s in (*named, *await self.placement.ranked(request, call.chat))}
         others = tuple(skill for key, skill in ranked.items() if key != request.skill)
         if not others:
             return Remark.NO_OTHERS
         seen = (request.skill,) if request.skill else ()
         return Offer(request, Via.CORRECTION, others[:MOST_OTHERS], Occasion.CORRECTION, seen)
 
-    async def _amended(
-        self, request: Request, skill: Skill, meant: str, chat: str
-    ) -> dict[str, Value] | None:
-        """The argument that the words are a new value for."""
-        if is_negated(words_of(meant)):
+    async def _amended(self, request: Request, skill: Skill, meant: str, call: Call) -> Args | None:
+        """The arguments with the new value, if the words are one."""
+        if not meant or is_negated(words_of(meant)):
             return None
+        if skill.amend:
+            as_made = replace(
+                call,
+                request=request.id,
+                text=request.text,
+                quoted=request.quoted,
+                args=request.args,
+            )
+            return await skill.amend(as_made, meant)
         content = list(filter(is_content, words_of(meant)))
         if skill.name_argument and content:
-            known = await self.names.among(content, chat)
+            known = await self.names.among(content, call.chat)
             # A frame takes unknown names, so its correction does too.
             framed = request.reason.ground is Ground.FRAME
             if all(w.folded in known or (framed and w.text[0].isupper()) for w in content):
-                return {skill.name_argument.name: " ".join(word.text for word in content)}
+                return request.args | {skill.name_argument.name: " ".join(w.text for w in content)}
         for argument in skill.arguments:
             swapped = _swap(str(request.args.get(argument.name, "")), meant)
             if (value := argument.parse(swapped)) is not None:
-                return {argument.name: value}
+                return request.args | {argument.name: value}
         return None
 
 

@@ -42,6 +42,8 @@ class Choice(_Asked):
 class MissingValue(_Asked):
     request: str
     argument: str
+    wording: str = ""
+    """The skill's own, if it asked by itself."""
     kind: Literal["value"] = "value"
 
 

@@ -22,6 +22,7 @@ _CLOSE_SCORE = 0.35
 # Any two sentences of a language share letters.
 _CLOSE_SCORE_BY_LETTERS = 0.55
 _DOUBTFUL_FRAME_SCORE = 0.6
+_RULE_HINT_SCORE = 0.7
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,16 +50,21 @@ class _Proposal:
 
 
 class Guesser:
-    def __init__(self, catalogue: Catalogue, learner: Learner, error_budget: float) -> None:
+    def __init__(
+        self, catalogue: Catalogue, recogniser: Recogniser, learner: Learner, error_budget: float
+    ) -> None:
+        """The learner may know more skills than the catalogue, which holds the permitted ones."""
         self._catalogue = catalogue
         self._learner = learner
         self._budget = error_budget
-        self._recogniser = Recogniser(catalogue)
+        self._recogniser = recogniser
 
-    async def assess(self, request: Request, *, holds_name: bool) -> Assessment:
+    async def assess(
+        self, request: Request, *, holds_name: bool, hinted: Sequence[Skill] = ()
+    ) -> Assessment:
         advice = await self._learner.advise(request.sender, request.text)
         candidates = self._recogniser.rank(request.text, holds_name=holds_name)
-        assessment = _ranked(advice, candidates)
+        assessment = _ranked(advice, candidates, hinted)
         proposals = self._proposals(request.text, advice.opinion, candidates)
         if not proposals:
             return assessment
@@ -100,14 +106,15 @@ class Guesser:
         """In the order of the stages: what the sender taught before what the skills say."""
         by_form = Evidence(0, 0, opinion.examples, len(words_of(text[:LONGEST_TEXT])), True)
         proposals = []
-        if (framed := opinion.framed) and framed.filling.certain:
+        framed = opinion.framed
+        if framed and framed.filling.certain and self._catalogue.get(framed.example.skill):
             skill = self._catalogue[str(framed.example.skill)]
             [argument] = (a for a in skill.arguments if a.name == framed.argument)
             args = {argument.name: argument.parse(framed.filling.value) or framed.filling.value}
             reason = _because_of(framed.example, Ground.FRAME)
             safe = _is_safe(text, skill, framed.example)
             proposals.append(_Proposal(skill, by_form, reason, args, safe))
-        if opinion.best and opinion.support:
+        if self._catalogue.get(opinion.best) and opinion.support:
             proposals.append(self._by_score(text, opinion, opinion.support, by_form.words))
         if is_sure(text, candidates):
             best = candidates[0]
@@ -137,9 +144,13 @@ def _because_of(example: Example, ground: Ground) -> Reason:
     return Reason(Via.SIMILAR, ground, lesson=example.lesson, example=example.id)
 
 
-def _ranked(advice: Advice, candidates: Sequence[Candidate]) -> Assessment:
+def _ranked(
+    advice: Advice, candidates: Sequence[Candidate], by_rule: Sequence[Skill]
+) -> Assessment:
     opinion = advice.opinion
     hinted: dict[str | None, float] = {c.skill.key: c.score for c in candidates if c.score >= CLOSE}
+    for skill in by_rule:
+        hinted[skill.key] = max(hinted.get(skill.key, 0), _RULE_HINT_SCORE)
     if opinion.framed:
         hinted[opinion.framed.example.skill] = _DOUBTFUL_FRAME_SCORE
     if opinion.overruling:

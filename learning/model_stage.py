@@ -57,6 +57,7 @@ class ModelStage:
             "taught": [
                 {"text": example.text[:_LONGEST_EXAMPLE], "skill": example.skill or _UNKNOWN}
                 for example in taught
+                if example.skill is None or self._catalogue.get(example.skill)
             ],
             "message": text[:_LONGEST_MESSAGE],
         }

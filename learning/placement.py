@@ -3,16 +3,20 @@
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
+from learning import requests
 from learning.decisions import Decline, Offer, Refusal, Run
 from learning.guessing import Assessment, Guesser
 from learning.lessons import Lesson, Lessons
 from learning.model_stage import CONFIDENT, ModelStage
 from learning.pattern import NAME, Pattern, pattern_of, readings
 from learning.requests import Ground, Reason, Request, Via
-from skills.core.call import Value
-from skills.core.catalogue import Addressed, Catalogue
+from learning.rules import Ruled, outright, ruling_on
+from learning.splitting import Splitter
+from skills.core.call import Call, Previous, Value
+from skills.core.catalogue import Catalogue
 from skills.core.model import Completion, LanguageModel
 from skills.core.skill import Skill
 from skills.core.text import Word, is_question, shorten, words_of
@@ -35,23 +39,55 @@ class Placement:
         lessons: Lessons,
         names: Names,
         guesser: Guesser,
+        splitter: Splitter,
         model: LanguageModel | None,
     ) -> None:
         self._catalogue = catalogue
         self._lessons = lessons
         self._names = names
         self._guesser = guesser
+        self._splitter = splitter
         self._model = ModelStage(model, catalogue) if model else None
 
-    async def place(self, request: Request, chat: str, meter: Meter) -> Placed:
-        if prefixed := self._catalogue.by_prefix(request.text):
-            return _outright(request, prefixed, Ground.PREFIX)
+    async def place(
+        self, request: Request, call: Call, meter: Meter, recent: str | None = None
+    ) -> tuple[Placed, str]:
+        """The first request of the text, and what is left. `recent` is the sender's last one."""
+        if settled := await self._by_prefix_or_lesson(request, call.chat):
+            return settled, ""
+        call, rest = replace(call, previous=await _previous(call, recent)), ""
+        taught = partial(self._taught, request, call.chat)
+        if request.own_words and (seam := await self._splitter.split(call, taught)):
+            request, rest = replace(request, text=seam.head), seam.tail
+            if settled := await self._by_prefix_or_lesson(request, call.chat):
+                return settled, rest
+        ruling = await ruling_on(request.text, call, self._catalogue)
+        if (ruled := ruling.ruled) is None:
+            return await self._guess(request, call.chat, ruling.hinted, meter), rest
+        if ruled.rest:
+            request = replace(request, text=request.text.removesuffix(ruled.rest).strip())
+            rest = "; ".join(filter(None, (await self._splitter.leftover(ruled, call), rest)))
+        return _outright(request, ruled, Ground.RULE), rest
+
+    async def ranked(self, request: Request, chat: str) -> list[Skill]:
+        """Every skill, the likeliest first."""
         names = await self._names.among(words_of(request.text), chat)
-        if learned := await self._by_lesson(request, names):
-            return learned
-        if ruled := self._catalogue.by_rule(request.text):
-            return _outright(request, ruled, Ground.RULE)
-        assessment = await self._guesser.assess(request, holds_name=bool(names))
+        return (await self._guesser.assess(request, holds_name=bool(names))).ranking
+
+    async def _by_prefix_or_lesson(self, request: Request, chat: str) -> Run | Decline | None:
+        if prefixed := self._catalogue.by_prefix(request.text):
+            return _outright(request, outright(prefixed, verbatim=True), Ground.PREFIX)
+        return await self._by_lesson(request, await self._names.among(words_of(request.text), chat))
+
+    async def _taught(self, request: Request, chat: str, text: str) -> str | None:
+        placed = await self._by_prefix_or_lesson(replace(request, text=text), chat)
+        return placed.request.skill if placed else None
+
+    async def _guess(
+        self, request: Request, chat: str, hinted: Sequence[Skill], meter: Meter
+    ) -> Placed:
+        names = await self._names.among(words_of(request.text), chat)
+        assessment = await self._guesser.assess(request, holds_name=bool(names), hinted=hinted)
         request = replace(request, guess=assessment.guess)
         if assessment.guess and assessment.guess.acted:
             skill = self._catalogue[assessment.guess.skill]
@@ -59,11 +95,6 @@ class Placement:
         if self._model:
             return await self._by_model(self._model, request, assessment, meter)
         return _unsure(request, assessment.ranking if assessment.close else [], assessment.reason)
-
-    async def ranked(self, request: Request, chat: str) -> list[Skill]:
-        """Every skill, the likeliest first."""
-        names = await self._names.among(words_of(request.text), chat)
-        return (await self._guesser.assess(request, holds_name=bool(names))).ranking
 
     async def _by_lesson(self, request: Request, names: set[str]) -> Run | Decline | None:
         literal = pattern_of(request.text).literal
@@ -121,14 +152,15 @@ def _run(
     return Run(replace(request, skill=skill.key, reason=reason, args=args or {}), reason.via)
 
 
-def _outright(request: Request, addressed: Addressed, ground: Ground) -> Run:
-    args = {}
-    for first in addressed.skill.arguments[:1]:
-        value = first.parse(addressed.rest)
-        # After a prefix every character counts; in a sentence the skill knows better.
-        if value is not None and (ground is Ground.PREFIX or first.find is None):
-            args[first.name] = value
-    return _run(request, addressed.skill, Reason(Via.RULE, ground, addressed.form), args)
+def _outright(request: Request, ruled: Ruled, ground: Ground) -> Run:
+    return _run(request, ruled.skill, Reason(Via.RULE, ground, ruled.form), ruled.args)
+
+
+async def _previous(call: Call, recent: str | None) -> Previous | None:
+    request = await requests.own(call.database, call, recent) if recent else None
+    if request is None or request.ran is None or request.ran != request.skill:
+        return None
+    return Previous(request.ran, request.args)
 
 
 def _taught_args(skill: Skill, lesson: Lesson, pattern: Pattern | None) -> dict[str, Value]:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from pydantic import TypeAdapter
 
 from learning.similarity.evidence import Guess
-from skills.core.call import Value
+from skills.core.call import Call, Value
 from skills.core.message import Message
 from skills.core.storage import Reader, Table, Writer
 
@@ -36,6 +36,7 @@ class Ground(StrEnum):
     RECOGNISED = "recognised"
     MODEL = "model"
     PICKED = "picked"
+    PRESSED = "pressed"
     CORRECTED = "corrected"
     AMENDED = "amended"
     TEACHING = "teaching"
@@ -108,11 +109,11 @@ async def save(writer: Writer, chat: str, request: Request) -> None:
     )
 
 
-async def own(database: Reader, message: Message, request_id: str | None) -> Request | None:
+async def own(database: Reader, where: Message | Call, request_id: str | None) -> Request | None:
     """The request, if this sender made it in this chat."""
     row = await database.row(
         "SELECT data FROM requests WHERE id = ? AND sender = ? AND chat = ?",
-        *(request_id, message.sender, message.chat),
+        *(request_id, where.sender, where.chat),
     )
     return _JSON.validate_json(row["data"]) if row else None
 

@@ -13,15 +13,19 @@ from learning.decisions import (
     Offer,
     Refusal,
     Remark,
+    Run,
     Silence,
 )
 from learning.dialogue import CONFIRMATIONS, Choice, CommandConfirmation, Conversation, Question
 from learning.pattern import pattern_of
-from learning.placement import MOST_CHOICES, Meter, Names, Placement
-from learning.requests import Request, Via, request_from
+from learning.placement import MOST_CHOICES, Meter, Names, Placed, Placement
+from learning.requests import Ground, Reason, Request, Via, request_from
 from learning.teaching import is_teachable
 from learning.utterances import Answer, Correction, Utterance, hear, opens_with
+from skills.core import displays
+from skills.core.call import Call
 from skills.core.catalogue import Catalogue
+from skills.core.displays import Display
 from skills.core.message import MAX_TEXT_LENGTH, Message
 from skills.core.storage import Reader
 from skills.core.text import words_of
@@ -32,6 +36,8 @@ class Routed:
     decision: Decision
     passes_over: Question | None = None
     """The open question, if the message was for the bot but did not deal with it."""
+    rest: str = ""
+    """A further request in the same message."""
 
 
 def calls_bot(message: Message) -> bool:
@@ -51,21 +57,27 @@ class Router:
         self._answers = Answers(database, catalogue, self._placement)
         self._corrections = Corrections(catalogue, self._placement, names)
 
-    async def route(self, message: Message, conversation: Conversation, meter: Meter) -> Routed:
+    async def route(
+        self, message: Message, conversation: Conversation, call: Call, meter: Meter
+    ) -> Routed:
+        """`call` is the message as the skills' rules get to see it."""
         question = conversation.open_question(message)
         if unusable := _unusable(message):
             return Routed(unusable, question) if message.addressed else Routed(Silence())
         heard = self._hear(message)
-        if misdirected := await self._misdirected(message, question, heard):
+        if display := await self._display_behind(message, question):
+            if pressed := _pressed(message, heard, display, self._catalogue):
+                return Routed(pressed, question if isinstance(pressed, Run) else None)
+        elif misdirected := await self._misdirected(message, question, heard):
             return Routed(misdirected)
         if question and _may_answer(message, conversation):
-            answer = await self._answers.take(question, message, heard)
+            answer = await self._answers.take(question, message, heard, call)
             # People say "nein" and "3" to each other too.
             if answer and (message.addressed or _is_plain_answer(answer, heard)):
                 return Routed(answer)
         if not calls_bot(message):
             return Routed(Silence())
-        return await self._afresh(message, conversation, heard, meter)
+        return await self._afresh(message, conversation, heard, call, meter)
 
     async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
         """Every skill, for "/lerne PHRASE". None if the phrase cannot be taught."""
@@ -76,7 +88,12 @@ class Router:
         return Offer(request, Via.RULE, skills[:MOST_LISTED], Occasion.TEACHING, teach_only=True)
 
     async def _afresh(
-        self, message: Message, conversation: Conversation, heard: Utterance | None, meter: Meter
+        self,
+        message: Message,
+        conversation: Conversation,
+        heard: Utterance | None,
+        call: Call,
+        meter: Meter,
     ) -> Routed:
         question = conversation.open_question(message)
         early = question is not None and not conversation.was_seen_by(message)
@@ -84,7 +101,7 @@ class Router:
             case Correction() | int() | Answer() if early:
                 return Routed(Remark.TOO_EARLY)
             case Correction():
-                return await self._correct(message, conversation, heard)
+                return await self._correct(message, conversation, heard, call)
             case Command() | Remark():
                 return Routed(heard, question)
             case int() | Answer():
@@ -93,7 +110,9 @@ class Router:
                 message.text, Answer.YES
             ):
                 return Routed(Remark.QUALIFIED, question)
-        return Routed(await self._place(message, question, meter), question)
+        request, recent = request_from(message), conversation.recent_request(message)
+        placed, rest = await self._placement.place(request, call, meter, recent)
+        return Routed(await self._reconsidered(placed, message, question), question, rest)
 
     def _hear(self, message: Message) -> Utterance | None:
         heard = hear(message.text)
@@ -102,6 +121,11 @@ class Router:
         if isinstance(heard, Correction) and not heard.certain:
             return heard if self._catalogue.named(heard.meant, exactly=True) else None
         return heard
+
+    async def _display_behind(self, message: Message, question: Question | None) -> Display | None:
+        if message.question is None or (question and question.id == message.question):
+            return None
+        return await displays.named(self._database, message.chat, message.question)
 
     async def _misdirected(
         self, message: Message, question: Question | None, heard: Utterance | None
@@ -115,7 +139,7 @@ class Router:
         return Remark.NOT_YOURS if foreign else Remark.OLD_QUESTION
 
     async def _correct(
-        self, message: Message, conversation: Conversation, correction: Correction
+        self, message: Message, conversation: Conversation, correction: Correction, call: Call
     ) -> Routed:
         question = conversation.open_question(message)
         asked_about = _request_of(question)
@@ -123,12 +147,13 @@ class Router:
         request = await requests.own(self._database, message, wanted)
         if request is None:
             return Routed(Remark.NO_REQUEST, question)
-        decision = await self._corrections.correct(request, correction.meant, message.chat)
+        decision = await self._corrections.correct(request, correction.meant, call)
         return Routed(decision, None if request.id == asked_about else question)
 
-    async def _place(self, message: Message, question: Question | None, meter: Meter) -> Decision:
-        request = request_from(message)
-        placed = await self._placement.place(request, message.chat, meter)
+    async def _reconsidered(
+        self, placed: Placed, message: Message, question: Question | None
+    ) -> Decision:
+        request = placed.request
         if isinstance(placed, Decline) and message.forwarded:
             # Whoever forwards a text wants something done with it.
             skills = tuple(await self._placement.ranked(request, message.chat))
@@ -156,6 +181,24 @@ def _unusable(message: Message) -> Remark | None:
     if len(message.text) > MAX_TEXT_LENGTH:
         return Remark.TOO_LONG
     return Remark.ATTACHMENT if message.attachment and not message.text.strip() else None
+
+
+def _pressed(
+    message: Message, heard: Utterance | None, display: Display, catalogue: Catalogue
+) -> Run | Silence | None:
+    """A display's button. Replying with its number does the same."""
+    answer = message.text if message.pressed else str(heard)
+    action = next((action for action in display.actions if action.answer == answer), None)
+    if action is None or catalogue.get(action.skill) is None:
+        return Silence() if message.pressed else None
+    request = replace(
+        request_from(replace(message, text="", quoted=None)),
+        own_words=False,
+        skill=action.skill,
+        args=action.args,
+        reason=Reason(Via.CHOICE, Ground.PRESSED),
+    )
+    return Run(request, Via.CHOICE)
 
 
 def _may_answer(message: Message, conversation: Conversation) -> bool:

@@ -38,6 +38,8 @@ class Outgoing:
     thread: str = ""
     reply_to: str | None = None
     """The message to show it as a reply to. Set in groups."""
+    notify: str | None = None
+    """The person who must not miss it, on a messenger where replies are silent."""
 
 
 class RetryLaterError(Exception):
@@ -82,6 +84,9 @@ class Channel(Protocol):
 
     async def show_typing(self, chat: str, thread: str) -> None:
         """Show for about five seconds that an answer is coming. Never raises."""
+
+    async def is_member(self, chat: str, sender: str) -> bool:
+        """Whether the sender is in the group right now. False where that cannot be told."""
 
     async def close(self) -> None:
         """Release connections. Harmless before `start`."""

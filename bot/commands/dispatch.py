@@ -3,7 +3,15 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from bot.commands import explaining, forgetting, general, listing, statistics, weak_examples
+from bot.commands import (
+    explaining,
+    forgetting,
+    general,
+    listing,
+    statistics,
+    time_zone,
+    weak_examples,
+)
 from bot.turns.response import Response
 from bot.turns.turn import Turn
 from bot.turns.undoing import undo
@@ -15,6 +23,7 @@ _HANDLERS: dict[str, Callable[[Turn, Command], Awaitable[Response]]] = {
     "help": general.show_help,
     "teach": general.teach_phrase,
     "language": general.choose_language,
+    "timezone": time_zone.choose_zone,
     "learned": listing.learned,
     "more": listing.more,
     "forget": forgetting.forget,

@@ -23,7 +23,7 @@ async def why(turn: Turn, _: Command) -> Response:
     risk = request.reason.risk
     kept = await examples.kept_from(turn.services.database, request.id)
     lines = (
-        outcome,
+        outcome if request.text else "",
         await _grounds(turn, request.reason),
         turn.say("why.risk", percent=max(round(100 * risk), 1)) if risk is not None else "",
         turn.say("why.kept") if kept and kept.origin is not Origin.DOUBT else "",

@@ -1,27 +1,39 @@
 """/hilfe, /lerne and /sprache."""
 
+from collections.abc import Sequence
+
 from bot import people
 from bot.turns.asking import offer
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
 from learning.decisions import Command
 from learning.requests import request_from
-from skills.core.language import LANGUAGES, language
+from skills.core.language import LANGUAGES, Language, language
+from skills.core.reply import Text
 from skills.core.text import fold
 from skills.help import HELP
 
 
 async def show_help(turn: Turn, _: Command) -> Response:
     """Not taken up as a request: whoever asks for help may then correct what came before."""
-    result = await turn.services.catalogue[HELP].run(turn.call(request_from(turn.message)))
+    result = await turn.routing.catalogue[HELP].run(turn.call(request_from(turn.message)))
     for_admins = turn.say("help.admin") if turn.may_administer else ""
-    return Response(result.text, Status.DONE, skill=HELP).framed(after=for_admins)
+    problems = problem_report(turn.language, turn.services.problems) if turn.may_administer else ""
+    return (
+        Response(result.text, Status.DONE, skill=HELP)
+        .framed(after=for_admins)
+        .framed(after=problems)
+    )
+
+
+def problem_report(speech: Language, problems: Sequence[str]) -> Text:
+    return Text.join((speech.say("help.problems"), Text.bullets(problems))) if problems else Text()
 
 
 async def teach_phrase(turn: Turn, command: Command) -> Response:
     if not command.argument:
         return turn.answer("teach.usage")
-    choice = await turn.services.router.offer_teaching(turn.message, command.argument)
+    choice = await turn.routing.router.offer_teaching(turn.message, command.argument)
     return offer(turn, choice) if choice else turn.answer("teach.impossible")
 
 

@@ -62,7 +62,7 @@ def _searching(turn: Turn, selection: Selection, search: str) -> Selection:
         return selection
     skills = tuple(
         skill.key
-        for skill in turn.services.catalogue
+        for skill in turn.services.all_skills
         if any(fold(search) in fold(name) for name in (skill.key, turn.skill_name(skill.key)))
     )
     return replace(selection, search=search, skills=skills)
@@ -94,7 +94,7 @@ def _nothing(selection: Selection) -> str:
 
 
 def _details(turn: Turn, lesson: Lesson) -> Text:
-    taught = datetime.fromtimestamp(lesson.created_at, turn.services.zone)
+    taught = datetime.fromtimestamp(lesson.created_at, turn.zone)
     details = turn.say(
         "learned.details",
         sender=lesson.sender,

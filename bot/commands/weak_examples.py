@@ -15,7 +15,7 @@ from skills.core.vocabulary import heard
 
 async def switch(turn: Turn, command: Command) -> Response:
     sender, word = turn.message.sender, fold(command.argument)
-    if not turn.services.keeps_examples or turn.message.anonymous:
+    if not turn.services.settings.learning.weak_examples or turn.message.anonymous:
         return turn.answer("examples.unavailable")
     if not word:
         state = turn.answer("examples.on" if turn.keeps_examples else "examples.off")

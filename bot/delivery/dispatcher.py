@@ -3,15 +3,17 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from weakref import WeakValueDictionary
 
 from bot.app import App
 from bot.channels.base import Channel, ChatMovedError, Intake, RetryLaterError
 from bot.delivery import inbox, outbox
-from bot.delivery.sending import send
+from bot.delivery.reminding import Due, Reminding
+from bot.delivery.sending import send, send_reminder
 from bot.storage import tables
 from bot.storage.database import StorageUnavailableError
 from bot.turns.response import Response
@@ -41,6 +43,8 @@ class Dispatcher:
         self._started: set[str] = set()
         self._workers: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
+        self._reminding = Reminding(app.services)
+        self._with_due_reminder: set[str] = set()
         self._handling: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._stopping = asyncio.Event()
 
@@ -48,10 +52,15 @@ class Dispatcher:
         """Start the channel, take up what it left waiting, and receive until cancelled."""
         await channel.start(self.intake(channel))
         self._started.add(channel.name)
+        self._app.services.groups.messengers[channel.name] = channel.is_member
         database = self._app.database
         for chat in (*await outbox.waiting_chats(database), *await inbox.waiting_chats(database)):
             self.wake(chat)
-        await channel.receive()
+        watching = asyncio.create_task(self._watch_reminders(channel.name))
+        try:
+            await channel.receive()
+        finally:
+            watching.cancel()
 
     def intake(self, channel: Channel) -> Intake:
         return _Intake(self, self._app, channel.name)
@@ -79,6 +88,12 @@ class Dispatcher:
                 worker.cancel()
             await asyncio.wait(workers)
 
+    async def _watch_reminders(self, channel: str) -> None:
+        async for chats in self._reminding.watch(channel):
+            self._with_due_reminder.update(chats)
+            for chat in chats:
+                self.wake(chat)
+
     async def _work(self, chat: str) -> None:
         pause = self._pauses.first_retry
         try:
@@ -96,16 +111,17 @@ class Dispatcher:
             del self._workers[chat]
 
     async def _step(self, chat: str) -> float | None:
-        """Send one reply, or else handle one message. After a fault, the seconds to wait."""
+        """Send one reply or reminder, or handle one message. After a fault, seconds to wait."""
         database, channel = self._app.database, self._channels[channel_of(chat)]
         try:
             # Replies go first: only a question that was sent can be answered.
             if waiting := await outbox.oldest(database, chat):
-                try:
-                    await send(database, channel, waiting)
-                except ChatMovedError as moved:
-                    await self.move_chat(chat, moved.new_chat)
-            elif self._stopping.is_set() or not await self._handle_next(channel, chat):
+                await self._follow_move(chat, send(database, channel, waiting))
+            elif self._stopping.is_set():
+                return None
+            elif due := await self._due_reminder(chat):
+                await self._follow_move(chat, send_reminder(self._reminding, channel, due))
+            elif not await self._handle_next(channel, chat):
                 return None
         except RetryLaterError as error:
             log.warning("A reply to %s has to wait: %s", chat, error)
@@ -118,6 +134,20 @@ class Dispatcher:
             return 0
         self._woken.add(chat)
         return None
+
+    async def _follow_move(self, chat: str, sending: Awaitable[None]) -> None:
+        try:
+            await sending
+        except ChatMovedError as moved:
+            await self.move_chat(chat, moved.new_chat)
+
+    async def _due_reminder(self, chat: str) -> Due | None:
+        if chat not in self._with_due_reminder:
+            return None
+        due = await self._reminding.next_in(chat, datetime.now(UTC))
+        if due is None:
+            self._with_due_reminder.discard(chat)
+        return due
 
     async def _handle_next(self, channel: Channel, chat: str) -> bool:
         async with self._lock(chat):
@@ -139,13 +169,14 @@ class Dispatcher:
     async def _deliver(
         self, position: int, message: Message, writer: Writer, response: Response
     ) -> None:
-        await inbox.finish(writer, position)
+        await inbox.finish(writer, position, response.rest)
         if response.text:
             parts = self._channels[message.channel].split(response.reply)
             await outbox.add(writer, message.chat, parts, message, response.request)
         for notice in response.notices:
             if channel := self._channels.get(channel_of(notice.chat)):
-                await outbox.add(writer, notice.chat, channel.split(Reply(notice.text)))
+                parts = channel.split(Reply(notice.text))
+                await outbox.add(writer, notice.chat, parts, notify=notice.person)
 
     async def _show_typing(self, channel: Channel, message: Message) -> None:
         await asyncio.sleep(self._pauses.before_typing)

@@ -41,8 +41,10 @@ async def oldest(database: Reader, chat: str) -> tuple[int, Message] | None:
     return row["position"], replace(message, chat=chat, received=received)
 
 
-async def finish(writer: Writer, position: int) -> None:
-    await writer.execute("UPDATE inbox SET message = NULL WHERE position = ?", position)
+async def finish(writer: Writer, position: int, rest: Message | None) -> None:
+    """A further request of the same message keeps its place."""
+    left = _JSON.dump_json(rest).decode() if rest else None
+    await writer.execute("UPDATE inbox SET message = ? WHERE position = ?", left, position)
 
 
 async def waiting_chats(database: Reader) -> list[str]:

@@ -33,12 +33,18 @@ async def add(
     parts: Sequence[Reply],
     answered: Message | None = None,
     request: str | None = None,
+    notify: str | None = None,
 ) -> None:
     thread = answered.thread if answered else ""
     reply_to = answered.id if answered and answered.group and not answered.pressed else None
     for number, part in enumerate(parts, 1):
         outgoing = Outgoing(
-            key=secrets.token_hex(16), chat=chat, reply=part, thread=thread, reply_to=reply_to
+            key=secrets.token_hex(16),
+            chat=chat,
+            reply=part,
+            thread=thread,
+            reply_to=reply_to,
+            notify=notify,
         )
         await writer.execute(
             "INSERT INTO outbox (chat, request, is_last_part, outgoing) VALUES (?, ?, ?, ?)",
@@ -81,12 +87,13 @@ async def mark_seen(writer: Writer, waiting: Waiting, at: datetime) -> None:
         await dialogue.mark_sent(writer, waiting.outgoing.chat, question, at)
 
 
-async def record_sent(writer: Writer, waiting: Waiting, message_id: str) -> None:
-    outgoing = waiting.outgoing
+async def record_sent(
+    writer: Writer, outgoing: Outgoing, message_id: str, request: str | None = None
+) -> None:
     await writer.execute(
         "INSERT OR REPLACE INTO sent (chat, message_id, thread, request, question)"
         " VALUES (?, ?, ?, ?, ?)",
-        *(outgoing.chat, message_id, outgoing.thread, waiting.request, outgoing.reply.question),
+        *(outgoing.chat, message_id, outgoing.thread, request, outgoing.reply.question),
     )
 
 

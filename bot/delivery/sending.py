@@ -1,4 +1,4 @@
-"""One attempt to send a waiting reply, and what follows from its outcome."""
+"""One attempt to send a waiting reply or a due reminder, and what follows from its outcome."""
 
 import logging
 from datetime import UTC, datetime
@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from bot.channels.base import Channel, ChatMovedError, RetryLaterError, UndeliverableError
 from bot.delivery import outbox
 from bot.delivery.outbox import Waiting
+from bot.delivery.reminding import Due, Reminding
 from bot.storage.database import Database
 
 log = logging.getLogger(__name__)
@@ -39,5 +40,20 @@ async def send(database: Database, channel: Channel, waiting: Waiting) -> None:
     else:
         async with database.transaction() as writer:
             await outbox.mark_seen(writer, waiting, started)
-            await outbox.record_sent(writer, waiting, message_id)
+            await outbox.record_sent(writer, waiting.outgoing, message_id, waiting.request)
             await outbox.drop(writer, waiting)
+
+
+async def send_reminder(reminding: Reminding, channel: Channel, due: Due) -> None:
+    """Raises like `send`. Whatever happens, it is delivered only once the messenger has it."""
+    try:
+        message_id = await channel.send(due.outgoing)
+    except Exception as error:
+        waits = isinstance(error, RetryLaterError) and not error.uncertain
+        if waits or isinstance(error, ChatMovedError):
+            raise
+        foreseen = isinstance(error, RetryLaterError | UndeliverableError)
+        log.error("A reminder for %s failed: %s", due.outgoing.chat, error, exc_info=not foreseen)
+        await reminding.failed(due)
+    else:
+        await reminding.delivered(due, message_id)

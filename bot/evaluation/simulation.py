@@ -46,7 +46,8 @@ class Sender:
 
     async def attempt(self, text: str) -> Attempt:
         request = request_from(self._message(text))
-        ranking = [skill.key for skill in await self._app.placement.ranked(request, self._name)]
+        placement = self._app.services.routing_for(self._name).placement
+        ranking = [skill.key for skill in await placement.ranked(request, self._name)]
         # "thanks" or "forget it" is talk about the talk, and never reaches a skill.
         response = await self.ask(text) if self.can_teach(text) else Response()
         acted = response.status is Status.DONE
@@ -61,7 +62,7 @@ class Sender:
         await self.say(f"nein, ich meinte {self._catalogue[label].name('de')}")
 
     async def say(self, text: str) -> Response:
-        response = await self._app.assistant.handle(self._message(text))
+        response = await self._app.assistant.answer(self._message(text))
         if response.status is Status.ERROR:
             raise RuntimeError(f"the assistant failed: {response.text.plain}")
         return response

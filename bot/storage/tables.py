@@ -1,16 +1,22 @@
 """Every table, as the module that owns it declares it."""
 
-from bot import access, changes, counters, people
+from bot import access, changes, counters, effects, groups, people
 from bot.delivery import inbox, outbox
 from learning import dialogue, lessons, requests
 from learning.similarity import examples, guesses, versions
+from skills.core import displays
 from skills.core.storage import Writer
-from skills.notes import store
+from skills.lists import store as lists
+from skills.notes import store as notes
+from skills.reminders import store as reminders
 
 _OWNERS = (
     access,
     changes,
     counters,
+    displays,
+    effects,
+    groups,
     people,
     inbox,
     outbox,
@@ -20,7 +26,9 @@ _OWNERS = (
     examples,
     guesses,
     versions,
-    store,
+    notes,
+    lists,
+    reminders,
 )
 TABLES = tuple(table for owner in _OWNERS for table in owner.TABLES)
 

@@ -1,7 +1,9 @@
 """`gemerkt chat` for a person."""
 
+import asyncio
 import sys
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import regex
@@ -11,6 +13,8 @@ from prompt_toolkit.patch_stdout import patch_stdout
 
 from bot.app import App
 from bot.assistant import Assistant
+from bot.commands.general import problem_report
+from bot.delivery.reminding import Reminding
 from bot.encoder.starting import in_background
 from bot.storage.database import StorageUnavailableError
 from bot.terminal.scripted import OWN_USER
@@ -57,18 +61,36 @@ class _EncoderNews:
 async def converse(app: App, encoder: str) -> None:
     language = await app.assistant.language_of(OWN_USER)
     show(language.say("terminal.banner"))
+    if problems := problem_report(language, app.services.problems):
+        show(problems)
     news = _EncoderNews(language)
     if _on_terminal():
         news.session = PromptSession(FormattedText([("bold ansigreen", "> ")]))
     async with in_background(app.learner, encoder, news):
-        await _answer_all(app.assistant, _prompted(news.session) if news.session else _piped())
+        reminding = asyncio.create_task(_show_reminders(Reminding(app.services)))
+        try:
+            await _answer_all(app.assistant, _prompted(news.session) if news.session else _piped())
+        finally:
+            reminding.cancel()
+            await asyncio.wait([reminding])
+
+
+async def _show_reminders(reminding: Reminding) -> None:
+    async for chats in reminding.watch(OWN_USER):
+        # A reminder that could not be marked stays due, and comes with a later look.
+        with suppress(StorageUnavailableError):
+            while OWN_USER in chats and (
+                due := await reminding.next_in(OWN_USER, datetime.now(UTC))
+            ):
+                await reminding.delivered(due)
+                show(due.outgoing.reply.text)
 
 
 async def _answer_all(assistant: Assistant, texts: AsyncIterator[str]) -> None:
     async for text in texts:
         message = Message(sender=OWN_USER, chat=OWN_USER, text=text, at=datetime.now(UTC))
         try:
-            response = await assistant.handle(message)
+            response = await assistant.answer(message)
         except StorageUnavailableError as error:
             show(Text.of(f"Nothing was saved: {error}"))
             continue

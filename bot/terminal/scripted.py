@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bot.assistant import Assistant
+from bot.delivery.reminding import Reminding
 from bot.storage.database import StorageUnavailableError
 from bot.terminal.streams import LONGEST_LINE, input_lines
 from bot.turns.response import Response, Status
@@ -34,29 +35,33 @@ class _Line(BaseModel):
 
 
 class Script:
-    def __init__(self, assistant: Assistant, zone: tzinfo) -> None:
+    def __init__(self, assistant: Assistant, reminding: Reminding, zone: tzinfo) -> None:
         self._assistant = assistant
+        self._reminding = reminding
         self._zone = zone
         self._clock_offset = timedelta()
 
     async def run(self) -> None:
         async for line in input_lines():
-            output = json.dumps(_fields(await self.answer(line)), ensure_ascii=False)
+            output = json.dumps(_fields(*await self.answer(line)), ensure_ascii=False)
             # Some readers split lines at these too.
             for separator in "\x85\u2028\u2029":
                 output = output.replace(separator, f"\\u{ord(separator):04x}")
             sys.stdout.buffer.write(storable(output).encode() + b"\n")
             sys.stdout.buffer.flush()
 
-    async def answer(self, line: bytes) -> Response:
+    async def answer(self, line: bytes) -> tuple[Response, list[Text]]:
+        """The response, and the reminders that fell due before it."""
+        due: list[Text] = []
         try:
             message = self._message(_parse(line))
         except ValueError as error:
-            return _error(f"Malformed line: {error}")
+            return _error(f"Malformed line: {error}"), due
         try:
-            return await self._assistant.handle(message)
+            due = [reply.text for reply in await self._reminding.take_all(OWN_USER, message.at)]
+            return await self._assistant.answer(message), due
         except StorageUnavailableError as error:
-            return _error(f"Nothing was saved: {error}")
+            return _error(f"Nothing was saved: {error}"), due
 
     def _message(self, line: _Line) -> Message:
         if line.at is not None:
@@ -70,6 +75,7 @@ class Script:
             text=line.text,
             at=datetime.now(UTC) + self._clock_offset,
             group=bool(line.group),
+            title=line.chat or "",
             addressed=line.addressed or not line.group,
             forwarded=line.forwarded,
             quoted=line.quoted,
@@ -105,7 +111,7 @@ def _error(text: str) -> Response:
     return Response(Text.of(text), Status.ERROR)
 
 
-def _fields(response: Response) -> dict[str, Any]:
+def _fields(response: Response, due: list[Text]) -> dict[str, Any]:
     return {
         "text": response.text.plain,
         "status": response.status,
@@ -115,5 +121,5 @@ def _fields(response: Response) -> dict[str, Any]:
         "choices": [{"skill": key, "label": label} for key, label in response.choices.items()],
         "llm_calls": response.llm_calls,
         "sources": [],
-        "due": [notice.text.plain for notice in response.notices],
+        "due": [text.plain for text in (*due, *(notice.text for notice in response.notices))],
     }

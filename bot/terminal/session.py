@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 from bot.access import Access
 from bot.app import open_app
 from bot.config import Config
+from bot.delivery.reminding import Reminding
 from bot.encoder.starting import start
 from bot.terminal.scripted import OWN_USER, Script
 
@@ -15,7 +16,9 @@ async def chat(config: Config, *, as_json: bool) -> None:
         if as_json:
             # First the encoder, so that a script's results do not depend on its timing.
             await start(app.learner, encoder)
-            await Script(app.assistant, ZoneInfo(config.settings.timezone)).run()
+            await Script(
+                app.assistant, Reminding(app.services), ZoneInfo(config.settings.timezone)
+            ).run()
         else:
             # prompt_toolkit is slow to import, and scripts do not need it.
             from bot.terminal.interactive import converse

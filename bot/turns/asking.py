@@ -10,6 +10,7 @@ from learning.dialogue import Choice, CommandConfirmation, Confirmation, Missing
 from learning.requests import Request
 from learning.utterances import Answer
 from skills.core.reply import Button, Text
+from skills.core.skill import Ask
 from skills.core.text import shorten
 
 
@@ -28,10 +29,13 @@ def offer(turn: Turn, decision: Offer) -> Response:
     return replace(_choices(turn, choice, opening, hint), via=decision.via)
 
 
-def ask_value(turn: Turn, request: Request, argument: str) -> Response:
-    question = MissingValue(at=turn.message.at, request=request.id, argument=argument)
+def ask_value(turn: Turn, request: Request, ask: Ask) -> Response:
+    question = MissingValue(
+        at=turn.message.at, request=request.id, argument=ask.argument, wording=ask.text.plain
+    )
     turn.ask(question)
-    return _value_question(turn, question, request)
+    response = _value_question(turn, question, request)
+    return replace(response, text=ask.text or response.text)
 
 
 def ask_confirmation(
@@ -73,8 +77,9 @@ def _choices(turn: Turn, choice: Choice, opening: Text, hint: str) -> Response:
 
 
 def _value_question(turn: Turn, question: MissingValue, request: Request) -> Response:
-    skill = turn.services.catalogue.get(request.skill)
+    skill = turn.routing.catalogue.get(request.skill)
     asked = skill.wording(turn.language.code).questions.get(question.argument) if skill else None
+    asked = question.wording or asked
     return Response(
         Text.of(asked) if asked else turn.say("run.value", name=question.argument),
         Status.ASKED,

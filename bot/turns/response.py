@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from learning.requests import Via
 from skills.core.call import Value
+from skills.core.message import Message
 from skills.core.reply import Button, Reply, Text
 
 
@@ -23,6 +24,7 @@ class Notice:
 
     chat: str
     text: Text
+    person: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,10 +43,25 @@ class Response:
     """What a reply to this response would correct."""
     llm_calls: int = 0
     notices: tuple[Notice, ...] = ()
+    rest: Message | None = None
+    """A further request of the same message, to be handled next."""
 
     @property
     def reply(self) -> Reply:
         return Reply(self.text, self.buttons, self.question)
+
+    def followed_by(self, later: "Response") -> "Response":
+        """As one. It tells of the first request, unless the later one asks or failed."""
+        leading = self if later.status in (Status.DONE, Status.ANSWERED) else later
+        return replace(
+            leading,
+            text=Text.join((self.text, later.text), "\n\n"),
+            buttons=later.buttons,
+            question=later.question,
+            llm_calls=self.llm_calls + later.llm_calls,
+            notices=self.notices + later.notices,
+            rest=later.rest,
+        )
 
     def framed(self, *, before: Text | str = "", after: Text | str = "") -> "Response":
         return replace(self, text=Text.join((before, self.text, after), "\n\n"))

@@ -1,9 +1,10 @@
 """Running a skill, learning from the sender's pick, and saying both."""
 
 import asyncio
+import logging
 from dataclasses import replace
 
-from bot import changes
+from bot import changes, effects
 from bot.turns.asking import ask_confirmation, ask_value
 from bot.turns.feedback import keep_example
 from bot.turns.response import Response, Status
@@ -12,19 +13,31 @@ from bot.turns.undoing import record, take_back
 from learning.decisions import Run, Teach
 from learning.dialogue import Confirmation
 from learning.requests import Request, Via
+from skills.core.call import Call
 from skills.core.reply import Text
-from skills.core.skill import Preview, Result, Risk, Skill
+from skills.core.skill import Ask, Preview, Result, Risk, Skill
 from skills.core.text import shorten
+
+log = logging.getLogger(__name__)
 
 SKILL_SECONDS = 60
 
 
 async def run(turn: Turn, decision: Run) -> Response:
-    skill = turn.services.catalogue[str(decision.request.skill)]
+    skill = turn.routing.catalogue[str(decision.request.skill)]
     async with asyncio.timeout(SKILL_SECONDS):
-        request = await _with_found_arguments(turn, skill, decision.request)
-        replaced = await _replace_earlier_write(turn, skill, decision)
-        response = await _advance(turn, skill, request, decision)
+        request, obstacle = (
+            (decision.request, None)
+            if decision.confirmed
+            else await _understood(turn, skill, decision.request)
+        )
+        # While a question is open, the earlier result stands.
+        asks = isinstance(obstacle, Ask)
+        replaced = "" if asks else await _replace_earlier_write(turn, skill, request)
+        if obstacle:
+            response = _respond(turn, request, obstacle)
+        else:
+            response = await _advance(turn, skill, request, decision)
     first_action = await _first_action(turn, decision)
     note = _learn(turn, request, decision.wrong_skill) if decision.teaches else ""
     return replace(
@@ -38,42 +51,68 @@ async def run(turn: Turn, decision: Run) -> Response:
 
 async def teach(turn: Turn, decision: Teach) -> Response:
     request = decision.request
-    if skill := turn.services.catalogue.get(request.skill):
-        request = await _with_found_arguments(turn, skill, request)
+    if skill := turn.routing.catalogue.get(request.skill):
+        request, _ = await _understood(turn, skill, request)
     turn.take_up(request)
     note = _learn(turn, request, decision.wrong_skill)
     return Response(note, via=Via.CHOICE, request=request.id)
 
 
-async def _with_found_arguments(turn: Turn, skill: Skill, request: Request) -> Request:
+async def _understood(
+    turn: Turn, skill: Skill, request: Request
+) -> tuple[Request, Ask | Result | None]:
+    """The request with all the arguments to be had, and what keeps it from running."""
     args = dict(request.args)
     for argument in skill.arguments:
         if argument.name not in args and argument.find:
             value = argument.parse(await argument.find(turn.call(request)))
             if value is not None:
                 args[argument.name] = value
-    return replace(request, args=args)
+    request = replace(request, args=args)
+    outcome = await skill.understand(turn.call(request)) if skill.understand else args
+    if isinstance(outcome, Result):
+        return request, outcome
+    if isinstance(outcome, Ask):
+        return replace(request, args=dict(outcome.args)), outcome
+    missing = (a.name for a in skill.arguments if a.required and a.name not in outcome)
+    return replace(request, args=dict(outcome)), next((Ask(Text(), m) for m in missing), None)
 
 
 async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) -> Response:
     confirmed = decision.confirmed
-    missing = [a.name for a in skill.arguments if a.required and a.name not in request.args]
-    if missing:
-        turn.take_up(request)
-        return ask_value(turn, request, missing[0])
-    outcome: Preview | Result
     if skill.risk is Risk.DESTROYS and confirmed is None:
-        outcome = await _preview(turn, skill, request)
-    else:
-        outcome = await skill.run(turn.call(request, confirmed.state if confirmed else None))
+        return _respond(turn, request, await _preview(turn, skill, request))
+    call = turn.call(request, confirmed.state if confirmed else None)
+    outcome = await (_run_outside(turn, skill, call) if skill.acts_outside else skill.run(call))
+    if isinstance(outcome, Result):
         request = replace(request, ran=skill.key)
         record(turn, request, outcome, decision.amends)
         keep_example(turn, request)
+    return _respond(turn, request, outcome)
+
+
+async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview:
+    unknown = Result(turn.say("run.outcome_unknown", skill=turn.skill_name(skill.key)), failed=True)
+    first_try = await effects.begin(turn.services.database, turn.message, skill.key)
+    turn.began_effect = True
+    if not first_try:
+        return unknown
+    try:
+        return await skill.run(call)
+    except Exception:
+        log.exception("The skill %s failed", skill.key)
+        return unknown
+
+
+def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask) -> Response:
     turn.take_up(request)
-    if isinstance(outcome, Result):
-        return Response(outcome.text, Status.DONE)
-    question = Confirmation(at=turn.message.at, request=request.id, state=outcome.state)
-    return ask_confirmation(turn, question, outcome.text)
+    if isinstance(outcome, Ask):
+        return turn.show(outcome.display, ask_value(turn, request, outcome))
+    if isinstance(outcome, Preview):
+        question = Confirmation(at=turn.message.at, request=request.id, state=outcome.state)
+        return ask_confirmation(turn, question, outcome.text)
+    response = Response(outcome.text, Status.ERROR if outcome.failed else Status.DONE)
+    return turn.show(outcome.display, response)
 
 
 async def _preview(turn: Turn, skill: Skill, request: Request) -> Preview | Result:
@@ -84,18 +123,18 @@ async def _preview(turn: Turn, skill: Skill, request: Request) -> Preview | Resu
     return Preview(Text.join((heading, Text.bullets(values))))
 
 
-async def _replace_earlier_write(turn: Turn, skill: Skill, decision: Run) -> Text | str:
+async def _replace_earlier_write(turn: Turn, skill: Skill, request: Request) -> Text | str:
     """A new value, or a correction back to the first skill, must not leave two results."""
-    if skill.undo is None or not (decision.amends or decision.wrong_skill):
+    if skill.undo is None or request.ran is None:
         return ""
-    earlier = await changes.made_by(turn.services.database, decision.request.id, skill.key)
+    earlier = await changes.made_by(turn.services.database, request.id, skill.key)
     return await take_back(turn, earlier) if earlier else ""
 
 
 async def _first_action(turn: Turn, decision: Run) -> Text | str:
     """What became of the skill that ran by mistake."""
     request = decision.request
-    first = turn.services.catalogue.get(request.ran)
+    first = turn.routing.catalogue.get(request.ran)
     if first is None or decision.wrong_skill is None or first.key == request.skill:
         return ""
     name = turn.skill_name(first.key)

@@ -3,31 +3,19 @@
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
+from bot.services import Routing, Services
 from bot.turns.response import Response
 from learning import requests
 from learning.dialogue import Conversation, Question
-from learning.lessons import Lessons
-from learning.requests import Request
-from learning.router import Router
-from learning.similarity.learner import Learner
+from learning.requests import Request, new_id
+from skills.core import displays
 from skills.core.call import Call
-from skills.core.catalogue import Catalogue
+from skills.core.displays import Display
 from skills.core.language import Language
 from skills.core.message import Message
 from skills.core.model import Completion
 from skills.core.reply import Text
-from skills.core.storage import Reader, Write
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Services:
-    database: Reader
-    catalogue: Catalogue
-    lessons: Lessons
-    learner: Learner
-    router: Router
-    zone: tzinfo
-    keeps_examples: bool
+from skills.core.storage import Write
 
 
 @dataclass(slots=True, kw_only=True)
@@ -35,8 +23,10 @@ class Turn:
     """Collects what is to be written. Nothing is, until the assistant commits it all."""
 
     services: Services
+    routing: Routing
     message: Message
     language: Language
+    zone: tzinfo
     may_administer: bool
     """An admin, in a private chat."""
     keeps_examples: bool
@@ -44,6 +34,7 @@ class Turn:
     conversation: Conversation
     writes: list[Write] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
+    began_effect: bool = False
 
     def say(self, key: str, /, **values: object) -> Text:
         return self.language.say(key, **values)
@@ -54,7 +45,7 @@ class Turn:
     def skill_name(self, key: str | None) -> str:
         if key is None:
             return self.say("lesson.no_skill").plain
-        skill = self.services.catalogue.get(key)
+        skill = self.services.all_skills.get(key)
         if skill is None:
             return self.say("lesson.missing_skill", key=key).plain
         return skill.name(self.language.code)
@@ -66,12 +57,34 @@ class Turn:
             quoted=request.quoted,
             chat=self.message.chat,
             sender=self.message.sender,
-            now=self.message.at.astimezone(self.services.zone),
+            now=self.message.at.astimezone(self.zone),
             language=self.language,
             database=self.services.database,
+            groups=self.services.groups,
+            group=self.message.group,
+            thread=self.message.thread,
+            refers_to=self.message.question,
             args=request.args,
             state=state,
         )
+
+    def show(self, display: Display | None, response: Response) -> Response:
+        """Keep the display, under an id that its buttons and any reply to it will carry."""
+        if display is None:
+            return response
+        key, message = response.question or new_id(), self.message
+        self.writes.append(
+            lambda writer: displays.save(
+                writer,
+                key,
+                display,
+                chat=message.chat,
+                thread=message.thread,
+                sender=message.sender,
+                at=message.at.timestamp(),
+            )
+        )
+        return replace(response, buttons=display.buttons, question=key)
 
     def take_up(self, request: Request) -> None:
         """Make it the request that a correction refers to. That closes any open question."""

@@ -27,11 +27,13 @@ def record(
     turn: Turn, request: Request, result: Result, amends: dict[str, Value] | None = None
 ) -> None:
     """Queue the result's write, together with what it takes to undo it."""
-    if (write := result.write) is None:
+    # An outside effect counts too, or "rückgängig" would reach past it to something older.
+    if result.write is None and not turn.began_effect:
         return
 
     async def write_and_remember(writer: Writer) -> None:
-        await changes.record(writer, turn.message.chat, request, await write(writer), amends)
+        state = await result.write(writer) if result.write else None
+        await changes.record(writer, turn.message.chat, request, state, amends)
 
     turn.writes.append(write_and_remember)
 
@@ -39,7 +41,7 @@ def record(
 async def take_back(turn: Turn, change: Change) -> Text:
     # Dropped even if it cannot be undone, or it would bar the way to earlier ones for ever.
     turn.writes.append(lambda writer: changes.drop(writer, change))
-    skill = turn.services.catalogue.get(change.skill)
+    skill = turn.routing.catalogue.get(change.skill)
     if skill is None or skill.undo is None:
         return turn.say("undo.impossible", skill=turn.skill_name(change.skill))
     result = await skill.undo(turn.call(request_from(turn.message), change.state))
@@ -50,12 +52,14 @@ async def take_back(turn: Turn, change: Change) -> Text:
 
 async def _as_before(turn: Turn, change: Change) -> Text | str:
     """Undoing a new value brings back the write with the old one."""
-    skill = turn.services.catalogue.get(change.skill)
+    skill = turn.routing.catalogue.get(change.skill)
     request = await turn.own_request(change.request) if change.amends else None
     if not (change.amends and request and skill and skill.undo and skill.risk is Risk.WRITES):
         return ""
     request = replace(request, skill=skill.key, args=change.amends)
     result = await skill.run(turn.call(request))
+    if not isinstance(result, Result):
+        return ""
     record(turn, request, result)
     turn.take_up(request)
     return result.text

@@ -36,6 +36,8 @@ class Message:
     """The messenger's id for it, unique within the chat."""
     thread: str = ""
     group: bool = False
+    title: str = ""
+    """The group's name, if it has one."""
     addressed: bool = True
     """False for talk in a group that neither mentions the bot nor replies to it."""
     attachment: Attachment | None = None
@@ -49,13 +51,16 @@ class Message:
     pressed: bool = False
     """A button or a reaction; `text` is then the answer that it stands for."""
     question: str | None = None
-    """The bot's question that it refers to: from a button, or looked up from `reply_to`."""
+    """The question or display that it refers to: from a button, or looked up from `reply_to`."""
     request: str | None = None
     """The request whose answer it replies to, looked up from `reply_to`."""
     received: datetime | None = None
     """When it reached the inbox, by this machine's clock."""
+    part: int = 0
+    """How many earlier requests of the same message are done. `text` is what is left."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "title", storable(self.title))
         object.__setattr__(self, "text", storable(self.text))
         if self.quoted is not None:
             object.__setattr__(self, "quoted", storable(self.quoted))

@@ -60,7 +60,7 @@ class Text:
 class Button:
     label: str
     answer: str
-    """What a press says: `1`, `2`, ..., `yes`, `no`, `others`, `none` or `cancel`."""
+    """What a press says: `1`, `2`, ..., `yes`, `no`, `others`, `none`, `cancel` or `later`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +70,7 @@ class Reply:
     text: Text
     buttons: tuple[Button, ...] = ()
     question: str | None = None
-    """The id of the question that it asks; 16 ASCII characters."""
+    """The id of the question that it asks, or of the display that it is; 16 ASCII characters."""
 
     def split(self, fits: Callable[[Text], bool]) -> list["Reply"]:
         """Parts that each fit, cut at line ends where possible. The last one has the buttons."""

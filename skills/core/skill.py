@@ -53,6 +53,8 @@ class Ask:
     argument: str
     args: Args = field(default_factory=dict)
     """All that is known so far."""
+    display: Display | None = None
+    """For the numbers that the question offers."""
 
 
 class Fit(IntEnum):

@@ -1,15 +1,18 @@
 """Plays the conversations in `transcripts/`. README.md beside this file has the format."""
 
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import pytest
 
+from bot.turns.response import Response
 from skills.core.message import Attachment
 from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk
 
+BERLIN = ZoneInfo("Europe/Berlin")
 SAYS = re.compile(r"(?P<sender>\w*)(?:@(?P<group>\w+))?(?P<mode>[>~]) ?(?:\[(.*?)\] ?)?(.*)")
 
 
@@ -60,6 +63,14 @@ class Player:
             self.talk.now += timedelta(minutes=int(value))
         elif verb == "restart":
             await self.talk.restart()
+        elif verb == "at":
+            self.talk.now = datetime.fromisoformat(value).replace(tzinfo=BERLIN).astimezone(UTC)
+        elif verb == "due":
+            replies = await self.talk.due()
+            assert len(replies) == int(value), [reply.text.plain for reply in replies]
+            self.responses += [Response(r.text, question=r.question) for r in replies]
+        elif verb == "leave":
+            await self.talk.leave(*value.split("@"))
         elif verb == "model" and value.isdigit():
             self.llm.fail(int(value))
         elif verb == "model":

@@ -49,6 +49,9 @@ class ScriptedChannel:
     async def show_typing(self, chat, thread):
         self.typing.set()
 
+    async def is_member(self, chat, sender):
+        return False
+
     def message(self, text, chat="test:anna", **fields):
         fields = {"sender": "test:anna", "id": str(next(self._ids))} | fields
         return Message(chat=chat, text=text, at=datetime.now(UTC), **fields)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from bot.access import Access
 from bot.app import open_app
 from bot.config import Config
+from bot.delivery.reminding import Reminding
 from bot.settings import Settings
 from skills.core.message import Message
 
@@ -32,6 +33,7 @@ class Talk:
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)
         )
+        self.reminding = Reminding(self.app.services)
         if self.encoder:
             await self.app.learner.use(self.encoder)
         return self
@@ -49,10 +51,20 @@ class Talk:
             sender=f"test:{sender}",
             chat=f"test:{group or sender}",
             group=bool(group),
+            title=(group or "").title(),
             text=text,
             **{"at": self.now} | fields,
         )
-        return await self.app.assistant.handle(message)
+        return await self.app.assistant.answer(message)
+
+    async def due(self):
+        """The reminders that have fallen due, as if a messenger had accepted each."""
+        return await self.reminding.take_all("test", self.now)
+
+    async def leave(self, sender, group):
+        async with self.app.database.transaction() as writer:
+            sql = "DELETE FROM members WHERE sender = ? AND chat = ?"
+            await writer.execute(sql, f"test:{sender}", f"test:{group}")
 
     async def column(self, sql):
         return [row[0] for row in await self.app.database.rows(sql)]

@@ -126,6 +126,12 @@ class MatrixChannel:
                 async with asyncio.timeout(TYPING_SECONDS):
                     await client.request("PUT", *path, body=body)
 
+    async def is_member(self, chat: str, sender: str) -> bool:
+        rooms = self._connection.client.rooms if self._connection else {}
+        room = rooms.get(chat.removeprefix(PREFIX))
+        member = room.users.get(sender.removeprefix(PREFIX)) if room else None
+        return member is not None and not member.invited
+
     async def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection:

@@ -79,6 +79,7 @@ class Reader:
             at=datetime.fromtimestamp(event.source["origin_server_ts"] / 1000, UTC),
             # The members are those at the end of the sync, and the sender may have left by then.
             group=len({*self._client.rooms[event.room].users, event.sender}) > 2,
+            title=str(self._client.rooms[event.room].name or ""),
         )
 
     async def _fetch(self, room: str, event_id: str) -> Event | None:

@@ -13,7 +13,8 @@ from bot.channels.matrix.failures import HomeserverError
 
 log = logging.getLogger(__name__)
 
-_OFFERED = {str(n): f"{n}\ufe0f\u20e3" for n in range(1, 10)} | {"yes": "👍", "no": "👎"}
+_KEYCAPS = {str(n): f"{n}\ufe0f\u20e3" for n in range(1, 10)}
+_OFFERED = _KEYCAPS | {"yes": "👍", "no": "👎", "later": "⏰"}
 _VARIANTS_AND_SKIN_TONES = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 _ANSWERS = {_VARIANTS_AND_SKIN_TONES.sub("", key): answer for answer, key in _OFFERED.items()} | {
     "✅": "yes",

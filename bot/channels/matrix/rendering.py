@@ -4,7 +4,7 @@ import html
 import json
 
 from bot.channels.base import Outgoing
-from bot.channels.matrix.events import Json
+from bot.channels.matrix.events import PREFIX, Json
 from skills.core.reply import Span, Text
 
 # An event holds 65,536 bytes. Encryption adds a third, and the envelope takes its share.
@@ -13,7 +13,12 @@ MOST_CONTENT_BYTES = 44_000
 
 def content_of(outgoing: Outgoing) -> Json:
     relation = _relation(outgoing.thread, outgoing.reply_to)
-    return _notice(outgoing.reply.text) | ({"m.relates_to": relation} if relation else {})
+    content = _notice(outgoing.reply.text) | ({"m.relates_to": relation} if relation else {})
+    if outgoing.notify:
+        # A notice never notifies.
+        mention = {"user_ids": [outgoing.notify.removeprefix(PREFIX)]}
+        content |= {"msgtype": "m.text", "m.mentions": mention}
+    return content
 
 
 def fits(text: Text) -> bool:

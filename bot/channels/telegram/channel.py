@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 
-from telegram import CallbackQuery, LinkPreviewOptions, ReplyParameters
+from telegram import CallbackQuery, ChatMemberRestricted, LinkPreviewOptions, ReplyParameters
 from telegram.constants import BotCommandLimit, ChatAction
 from telegram.error import InvalidToken
 
@@ -89,6 +89,14 @@ class TelegramChannel:
     async def show_typing(self, chat: str, thread: str) -> None:
         async with self._dispensable("Showing that the bot types", logging.DEBUG):
             await self._bot.send_chat_action(ids.number_of(chat), ChatAction.TYPING, _topic(thread))
+
+    async def is_member(self, chat: str, sender: str) -> bool:
+        async with self._dispensable("Asking who is in a group", logging.INFO):
+            member = await self._bot.get_chat_member(ids.number_of(chat), ids.number_of(sender))
+            if isinstance(member, ChatMemberRestricted):
+                return member.is_member
+            return member.status not in (member.LEFT, member.BANNED)
+        return False
 
     async def close(self) -> None:
         await self._bot.shutdown()

@@ -81,6 +81,7 @@ def _written(message: telegram.Message, me: telegram.User) -> Message | None:
         id=_id(message, me),
         thread=_thread(message),
         group=group,
+        title=message.chat.title or "",
         addressed=address.to_bot,
         attachment=attachment,
         forwarded=message.forward_origin is not None,

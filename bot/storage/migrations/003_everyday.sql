@@ -31,3 +31,22 @@ CREATE TABLE effects (
     skill TEXT NOT NULL,
     PRIMARY KEY (chat, message_id)
 );
+
+-- `due` is the occurrence at hand, `send_at` the next attempt to deliver it.
+CREATE TABLE reminders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    request TEXT NOT NULL,
+    text TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    due REAL NOT NULL,
+    send_at REAL,
+    attempts INTEGER NOT NULL,
+    delivered INTEGER NOT NULL,
+    put_off_from INTEGER,
+    changed_at REAL NOT NULL
+);
+CREATE INDEX reminders_to_send ON reminders (send_at, chat) WHERE send_at IS NOT NULL;
+CREATE INDEX reminders_by_chat ON reminders (chat, send_at);

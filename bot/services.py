@@ -1,0 +1,77 @@
+"""What a turn works with. Each sender gets a router that knows only the skills they may use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from bot.access import Access
+from bot.groups import Membership
+from bot.settings import Settings
+from learning.guessing import Guesser
+from learning.lessons import Lessons
+from learning.placement import Names, Placement
+from learning.recogniser import Recogniser
+from learning.router import Router
+from learning.similarity.learner import Learner
+from learning.splitting import Splitter
+from skills.core.catalogue import Catalogue
+from skills.core.model import LanguageModel
+from skills.core.skill import Skill
+from skills.core.storage import Store
+from skills.help import help_skill
+
+
+@dataclass(frozen=True, slots=True)
+class Routing:
+    catalogue: Catalogue
+    placement: Placement
+    router: Router
+
+
+class Services:
+    def __init__(
+        self,
+        database: Store,
+        settings: Settings,
+        access: Access,
+        skills: Sequence[Skill],
+        *,
+        names: Names,
+        model: LanguageModel | None,
+        with_help: bool,
+    ) -> None:
+        self.database = database
+        self.settings = settings
+        self.access = access
+        self.groups = Membership(database)
+        self.problems: Sequence[str] = ()
+        """With the operator's own skills, for admins to see."""
+        self._skills = skills
+        self._names = names
+        self._model = model
+        self._with_help = with_help
+        self.all_skills = self._catalogue_without(frozenset())
+        self.lessons = Lessons(database, self.all_skills)
+        self.learner = Learner(database, self.all_skills, weak=settings.learning.weak_examples)
+        self._routing = lru_cache(maxsize=64)(self._routing_without)
+
+    def routing_for(self, sender: str) -> Routing:
+        limited = ((s.key, s.only_for) for s in self._skills if s.only_for is not None)
+        hidden = (key for key, only_for in limited if not self.access.is_among(sender, only_for))
+        return self._routing(frozenset(hidden))
+
+    def _routing_without(self, hidden: frozenset[str]) -> Routing:
+        catalogue = self._catalogue_without(hidden) if hidden else self.all_skills
+        recogniser = Recogniser(catalogue)
+        guesser = Guesser(catalogue, recogniser, self.learner, self.settings.learning.error_budget)
+        splitter = Splitter(catalogue, recogniser)
+        placement = Placement(catalogue, self.lessons, self._names, guesser, splitter, self._model)
+        return Routing(
+            catalogue, placement, Router(self.database, catalogue, self._names, placement)
+        )
+
+    def _catalogue_without(self, hidden: frozenset[str]) -> Catalogue:
+        catalogue = Catalogue(skill for skill in self._skills if skill.key not in hidden)
+        if self._with_help:
+            catalogue.add(help_skill(catalogue))
+        return catalogue

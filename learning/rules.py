@@ -1,0 +1,49 @@
+"""Stage 5: the skills' own sentence rules, in code and as templates."""
+
+from dataclasses import dataclass, field, replace
+
+from skills.core.call import Call, Value
+from skills.core.catalogue import Addressed, Catalogue
+from skills.core.skill import Fit, Skill
+
+
+@dataclass(frozen=True, slots=True)
+class Ruled:
+    skill: Skill
+    form: str
+    args: dict[str, Value] = field(default_factory=dict)
+    fit: Fit = Fit.SENTENCE
+    rest: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    ruled: Ruled | None
+    hinted: tuple[Skill, ...] = ()
+
+    @property
+    def is_sentence(self) -> bool:
+        return self.ruled is not None and self.ruled.fit is Fit.SENTENCE
+
+
+async def ruling_on(text: str, call: Call, catalogue: Catalogue) -> Ruling:
+    """A rule in code knows more than a template, so it is asked first."""
+    call, hinted = replace(call, text=text, args={}), []
+    for skill in catalogue:
+        if skill.claim and (claim := await skill.claim(call)):
+            if claim.fit > Fit.HINT:
+                form = claim.form or skill.name(call.language.code)
+                return Ruling(Ruled(skill, form, dict(claim.args), claim.fit, claim.rest))
+            hinted.append(skill)
+    addressed = catalogue.by_rule(text)
+    return Ruling(outright(addressed, verbatim=False) if addressed else None, tuple(hinted))
+
+
+def outright(addressed: Addressed, *, verbatim: bool) -> Ruled:
+    """After a prefix every character counts; in a sentence the skill may know better."""
+    args = {}
+    for first in addressed.skill.arguments[:1]:
+        value = first.parse(addressed.rest)
+        if value is not None and (verbatim or first.find is None):
+            args[first.name] = value
+    return Ruled(addressed.skill, addressed.form, args)

@@ -1,0 +1,1 @@
+"""Reminders: adding, listing, moving and cancelling them, and what a due one says."""

@@ -1,0 +1,96 @@
+"""`reminders.add`."""
+
+from dataclasses import dataclass
+from datetime import time
+from functools import partial
+
+from skills.core.call import Args, Call, Value
+from skills.core.reply import Text
+from skills.core.skill import Ask, Result
+from skills.core.text import shorten, words_of
+from skills.core.vocabulary import heard
+from skills.reminders import store, timing, wording
+from skills.reminders.sentences import sentence_of
+from skills.reminders.store import Reminder
+from skills.reminders.subject import subject_in_answer, subject_of
+from skills.times.reading import complete, read_time, revise
+
+MOST_PENDING = 1000
+"""In one chat."""
+LONGEST_TEXT = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Adding:
+    default_time: time
+
+    async def understand(self, call: Call) -> Args | Ask | Result:
+        args = self._arguments(call)
+        text = str(args.get("text", ""))
+        if len(text) > LONGEST_TEXT:
+            return Result(call.language.say("reminders.too_long", most=LONGEST_TEXT), failed=True)
+        if "said" in args:
+            key = "reminders.when_about" if text else "reminders.when"
+            question = call.language.say(key, text=shorten(text))
+            return timing.ask(call, args, question, self.default_time)
+        return args if text else Ask(call.language.say("reminders.what"), "text", args)
+
+    async def amend(self, call: Call, meant: str) -> Args | None:
+        schedule = timing.settled(call)
+        if schedule:
+            reading = revise(schedule, meant, call.now, self.default_time)
+        else:
+            reading = complete(str(call.args.get("said", "")), meant, call.now, self.default_time)
+        args = timing.with_reading(call.args, reading, meant) if reading.spans else dict(call.args)
+        if timing.is_only_time(reading):
+            return args
+        words = words_of(reading.rest)
+        about = bool(words) and words[0].folded in heard("reminder_of")
+        # Where the sentence asked for a reminder in so many words, the skill is not in doubt.
+        plain = sentence_of(call.text) and not any(w.folded in heard("note_words") for w in words)
+        subject = subject_in_answer(reading.rest)
+        return args | {"text": subject} if subject and (about or plain) else None
+
+    async def run(self, call: Call) -> Result:
+        schedule, say = timing.settled(call), call.language.say
+        if schedule is None:
+            raise ValueError("the time is not settled")
+        if await store.count_pending(call.database, call.chat) >= MOST_PENDING:
+            return Result(say("reminders.too_many", most=MOST_PENDING), failed=True)
+        reminder = Reminder(
+            chat=call.chat,
+            thread=call.thread,
+            sender=call.sender,
+            request=call.request,
+            text=str(call.args["text"]),
+            rule=schedule.rule,
+            due=schedule.first.timestamp(),
+            send_at=schedule.first.timestamp(),
+            changed_at=call.now.timestamp(),
+        )
+        said = say("reminders.added", when=wording.when(call, reminder), text=reminder.text)
+        return Result(
+            Text.join((said, wording.remarks(call, self.default_time))),
+            partial(store.change, chat=call.chat, saved=[reminder]),
+        )
+
+    def _arguments(self, call: Call) -> dict[str, Value]:
+        args = dict(call.args)
+        if (answer := timing.answer_in(args)) is not None:
+            reading = complete(str(args["said"]), answer, call.now, self.default_time)
+            if not (args.get("text") or timing.is_only_time(reading)):
+                args["text"] = subject_in_answer(reading.rest)
+            return timing.with_reading(args, reading, answer)
+        if timing.settled(call) or "said" in args:
+            return args | {"text": subject_in_answer(str(args.get("text", "")))}
+        reading = read_time(call.text, call.now, self.default_time)
+        given = str(args.get("text", ""))
+        # A prefix, a learned frame or the model may have left the time words in it.
+        subject = subject_in_answer(given) if given and given in reading.rest else ""
+        subject = subject or subject_of(reading.rest) or _pointed_at(call)
+        return timing.with_reading({"text": subject} if subject else {}, reading, call.text)
+
+
+def _pointed_at(call: Call) -> str:
+    """What "daran" stands for in a reply."""
+    return shorten(call.quoted or "", LONGEST_TEXT)

@@ -1,0 +1,165 @@
+"""Which reminders a sentence means: by number, by a word of their text, or by their time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+
+from skills.core import displays
+from skills.core.call import Args, Call
+from skills.core.reply import Text
+from skills.core.skill import Ask, Result
+from skills.core.text import Word, words_of
+from skills.core.vocabulary import alike, heard, is_content, ordinals
+from skills.reminders import store, wording
+from skills.reminders.due import DUE
+from skills.reminders.store import Reminder
+from skills.times.reading import Note, Reading, read_time
+
+_SHORTEST_INSIDE_A_WORD = 4
+_LONGEST_NUMBER = 6
+_MOST_TERMS = 12
+_OWN_WORDS = (
+    "remind",
+    "remind_last",
+    "reminder_nouns",
+    "reminder_words",
+    "reminder_done",
+    "reminder_cancel_verbs",
+    "reminder_move_verbs",
+    "reminder_list_verbs",
+    "reminder_request",
+    "number_words",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Selected:
+    reminders: list[Reminder]
+    certain: bool = True
+    """False if these are only the ones to choose from."""
+
+
+async def select(call: Call, text: str, *, several: bool) -> Selected | Result:
+    """A `Result` says why there is none."""
+    pending = await store.pending(call.database, call.chat)
+    reading = day_named(call, text)
+    words = words_of(reading.rest)
+    if not reading.spans and not _terms(words) and (numbers := numbers_in(text)):
+        return await _by_number(call, numbers, pending, several=several)
+    if not (reading.spans or _terms(words)) and (pointed := await _pointed_at(call, words)):
+        return Selected(pointed)
+    if not pending:
+        return Result(call.language.say("reminders.none"))
+    # What looks like a time may be part of a reminder's text.
+    found = fitting(call, pending, reading) or matching(pending, text)
+    if not found:
+        listed, display = wording.numbered(call, pending)
+        return Result(Text.join((call.language.say("reminders.no_match"), listed)), display=display)
+    lists = ("reminder_all", "reminder_plurals", "and")
+    wants_all = several and any(word.folded in heard(key) for word in words for key in lists)
+    excepts = any(word.folded in heard("except") for word in words)
+    return Selected(pending, False) if excepts else Selected(found, wants_all or len(found) == 1)
+
+
+def ask_which(call: Call, key: str, reminders: Sequence[Reminder], args: Args) -> Ask:
+    listed, display = wording.numbered(call, reminders)
+    return Ask(Text.join((call.language.say(key), listed)), "which", args, display)
+
+
+def fitting(call: Call, reminders: Sequence[Reminder], reading: Reading) -> list[Reminder]:
+    """Those with the words and the time of what was read, as far as it has either."""
+    found = matching(reminders, reading.rest) if _terms(words_of(reading.rest)) else list(reminders)
+    return [r for r in found if not reading.spans or _falls_on(call, r, reading)]
+
+
+def matching(reminders: Sequence[Reminder], text: str) -> list[Reminder]:
+    """Those that hold the most of the text's words. "Müll und Arzt" names two."""
+    groups: list[list[Word]] = [[]]
+    for word in words_of(text):
+        groups.append([]) if word.folded in heard("and") else groups[-1].append(word)
+    own = [(reminder, [word.folded for word in words_of(reminder.text)]) for reminder in reminders]
+    ids = set()
+    for terms in map(_terms, groups[:_MOST_TERMS]):
+        scores = {r.id: sum(_closeness(term, words) for term in terms) for r, words in own}
+        best = max(scores.values(), default=0)
+        ids |= {number for number, score in scores.items() if 0 < score == best}
+    return [reminder for reminder in reminders if reminder.id in ids]
+
+
+def numbers_in(text: str) -> list[int]:
+    words = (word.folded for word in words_of(text))
+    parts = (part for word in words for part in word.split(","))
+    numbers = (
+        int(part) if part.isdecimal() and len(part) <= _LONGEST_NUMBER else ordinals().get(part)
+        for part in parts
+    )
+    return list(dict.fromkeys(number for number in numbers if number is not None))
+
+
+def ids_in(args: Args) -> list[int]:
+    return [int(number) for number in str(args.get("ids", "")).split()]
+
+
+def as_ids(reminders: Sequence[Reminder]) -> str:
+    return " ".join(str(reminder.id) for reminder in reminders)
+
+
+def day_named(call: Call, text: str) -> Reading:
+    """Read from midnight, so that "heute" and "um 8" find this morning's too."""
+    return read_time(text, _start_of_day(call.now), time(23, 59))
+
+
+async def _by_number(
+    call: Call, numbers: list[int], pending: list[Reminder], *, several: bool
+) -> Selected | Result:
+    seen = await displays.seen(call, wording.LISTED)
+    if seen is None or (len(numbers) > 1 and not several):
+        return Selected(pending, False) if pending else Result(call.language.say("reminders.none"))
+    items = seen.display.items
+    if unknown := [number for number in numbers if not 1 <= number <= len(items)]:
+        return Result(call.language.say("reminders.no_number", number=unknown[0]))
+    wanted = {items[number - 1] for number in numbers}
+    found = [reminder for reminder in pending if reminder.id in wanted]
+    return Selected(found) if found else Result(call.language.say("reminders.gone"))
+
+
+async def _pointed_at(call: Call, words: Sequence[Word]) -> list[Reminder]:
+    """ "die Erinnerung" is the one replied to; "die letzte" or "das" the one just set."""
+    folded = {word.folded for word in words}
+    if folded & (heard("reminder_all") | heard("reminder_plurals")):
+        return []
+    seen = await displays.seen(call, DUE)
+    if seen and seen.replied_to:
+        return await store.with_ids(call.database, call.chat, seen.display.items)
+    if folded & heard("reminder_last"):
+        last = await store.last_changed(call.database, call.chat, call.sender)
+        return [reminder for reminder in last if not reminder.delivered]
+    return []
+
+
+def _terms(words: Sequence[Word]) -> list[str]:
+    own = (word for word in words if is_content(word) and not word.is_number)
+    terms = (w.folded for w in own if not any(w.folded in heard(key) for key in _OWN_WORDS))
+    return [term for term in terms if term not in ordinals()][:_MOST_TERMS]
+
+
+def _closeness(term: str, words: Sequence[str]) -> int:
+    if any(alike(term, word) for word in words):
+        return 2
+    return len(term) >= _SHORTEST_INSIDE_A_WORD and any(term in word for word in words)
+
+
+def _falls_on(call: Call, reminder: Reminder, reading: Reading) -> bool:
+    if reading.schedule is None:
+        return False
+    named = reading.schedule.first
+    own: datetime | None = reminder.moment
+    if reminder.rule and reminder.moment < _start_of_day(named):
+        own = reminder.schedule.after(_start_of_day(named))
+    if own is None or own.astimezone(named.tzinfo).date() != named.date():
+        return False
+    return Note.DEFAULT_HOUR in reading.notes or own.timestamp() == named.timestamp()
+
+
+def _start_of_day(moment: datetime) -> datetime:
+    return moment.replace(hour=0, minute=0, second=0, microsecond=0)

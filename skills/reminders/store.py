@@ -1,0 +1,120 @@
+"""The reminders' rows."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass, fields
+from datetime import UTC, datetime
+from typing import Any
+
+from skills.core.storage import Reader, Table, Writer
+from skills.times.schedule import Schedule
+
+TABLES = (Table("reminders", moves_with_chat=True),)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reminder:
+    id: int | None = None
+    chat: str
+    thread: str
+    sender: str
+    request: str
+    text: str
+    rule: str = ""
+    """Empty unless it recurs."""
+    due: float
+    send_at: float | None
+    """None once it is delivered, or given up."""
+    attempts: int = 0
+    delivered: bool = False
+    """A one-off stays after that, so that "später" can bring it back."""
+    put_off_from: int | None = None
+    """The recurring reminder of which this is one occurrence, put off."""
+    changed_at: float
+
+    @property
+    def moment(self) -> datetime:
+        return datetime.fromtimestamp(self.due, UTC)
+
+    @property
+    def schedule(self) -> Schedule:
+        return Schedule.parse(self.moment, self.rule)
+
+
+_COLUMNS = [field.name for field in fields(Reminder)]
+_SAVE = (
+    f"INSERT OR REPLACE INTO reminders ({', '.join(_COLUMNS)})"
+    f" VALUES ({', '.join('?' * len(_COLUMNS))})"
+)
+
+
+async def save(writer: Writer, reminder: Reminder) -> int:
+    return await writer.insert(_SAVE, *asdict(reminder).values())
+
+
+async def update(writer: Writer, old: Reminder, new: Reminder) -> None:
+    """Its delivery state, unless it has been moved or cancelled meanwhile."""
+    await writer.execute(
+        "UPDATE reminders SET due = ?, send_at = ?, attempts = ?, delivered = ?"
+        " WHERE id = ? AND due = ?",
+        *(new.due, new.send_at, new.attempts, new.delivered, old.id, old.due),
+    )
+
+
+async def change(
+    writer: Writer, chat: str, saved: Sequence[Reminder] = (), removed: Sequence[Reminder] = ()
+) -> dict[str, Any]:
+    """Returns what it takes to undo that."""
+    before = await with_ids(writer, chat, [r.id for r in (*saved, *removed) if r.id])
+    await writer.execute_many("DELETE FROM reminders WHERE id = ?", [(r.id,) for r in removed])
+    ids = [await save(writer, reminder) for reminder in saved]
+    added = [number for number, reminder in zip(ids, saved, strict=True) if reminder.id is None]
+    return {"before": [asdict(reminder) for reminder in before], "added": added}
+
+
+async def pending(database: Reader, chat: str) -> list[Reminder]:
+    """The soonest first."""
+    return await _select(database, "chat = ? AND NOT delivered ORDER BY due, id", chat)
+
+
+async def count_pending(database: Reader, chat: str) -> int:
+    [(count,)] = await database.rows(
+        "SELECT count(*) FROM reminders WHERE chat = ? AND NOT delivered", chat
+    )
+    return int(count)
+
+
+async def with_ids(database: Reader, chat: str, ids: Collection[int]) -> list[Reminder]:
+    return await _select(
+        database,
+        "id IN (SELECT value FROM json_each(?)) AND +chat = ? ORDER BY due, id",
+        *(json.dumps(list(ids)), chat),
+    )
+
+
+async def put_off_from(database: Reader, parent: Reminder) -> list[Reminder]:
+    return await _select(database, "chat = ? AND put_off_from = ?", parent.chat, parent.id)
+
+
+async def last_changed(database: Reader, chat: str, sender: str) -> list[Reminder]:
+    condition = "chat = ? AND sender = ? ORDER BY changed_at DESC, id DESC LIMIT 1"
+    return await _select(database, condition, chat, sender)
+
+
+async def next_due(database: Reader, chat: str, now: float) -> Reminder | None:
+    condition = "chat = ? AND send_at <= ? ORDER BY send_at, id LIMIT 1"
+    return next(iter(await _select(database, condition, chat, now)), None)
+
+
+async def chats_with_due(database: Reader, channel: str, now: float) -> list[str]:
+    rows = await database.rows(
+        "SELECT DISTINCT chat FROM reminders INDEXED BY reminders_to_send"
+        " WHERE send_at <= ? AND chat || ':' GLOB ? || ':*'",
+        *(now, channel),
+    )
+    return [row["chat"] for row in rows]
+
+
+async def _select(database: Reader, condition: str, *parameters: object) -> list[Reminder]:
+    rows = await database.rows(f"SELECT * FROM reminders WHERE {condition}", *parameters)
+    return [Reminder(**dict(row)) for row in rows]

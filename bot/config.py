@@ -1,11 +1,10 @@
 """Reads the settings from a TOML file and the environment, and explains what is wrong with them."""
 
 import codecs
-import difflib
 import os.path
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -14,7 +13,9 @@ import platformdirs
 from pydantic import ValidationError
 
 from bot.errors import SetupError
-from bot.settings import Section, Settings
+from bot.section import Section, nearest
+from bot.settings import Settings
+from skills.external.templates import variables_in
 
 _PREFIX = "GEMERKT_"
 _CONFIG_VARIABLE = "GEMERKT_CONFIG"
@@ -27,6 +28,8 @@ _CAUSES = {
     "path_type": "must be a path in quotes",
     "string_too_short": "must not be empty",
     "list_type": 'must be a list, like ["one", "two"]',
+    "dict_type": "must be a table: a [section] of its own, or {{ key = value }}",
+    "model_type": "must be a table: a [section] of its own, or {{ key = value }}",
     "float_type": "must be a number, like 20 or 0.05",
     "float_parsing": "must be a number, like 20 or 0.05",
     "bool_type": "must be true or false",
@@ -44,19 +47,21 @@ class Config:
     settings: Settings
     data: Path
     """The data folder, which may not exist yet."""
+    folder: Path = Path()
+    """The config file's."""
 
 
 def load(config: Path | None, data: Path | None, environ: Mapping[str, str]) -> Config:
     """Flags win over the environment, and that over the file. Any mistake is a `SetupError`."""
     file = _config_file(config, environ)
     from_file = _read_file(file) if file else {}
-    from_environment = dict(_read_environment(environ))
+    from_environment = dict(_read_environment(environ, variables_in(from_file)))
     origins = dict.fromkeys(from_file, str(file)) | {k: _variable(k) for k in from_environment}
     try:
-        settings = Settings.model_validate(_nested(from_file | from_environment))
+        settings = Settings.model_validate(_nested(from_file | from_environment), context=environ)
     except ValidationError as error:
         raise _mistake(_explain(error, origins)) from None
-    return Config(settings, _data_folder(data, environ))
+    return Config(settings, _data_folder(data, environ), file.parent if file else Path())
 
 
 def known_keys(section: type[Section] = Settings, prefix: str = "") -> dict[str, Any]:
@@ -161,16 +166,21 @@ def _variable(key: str) -> str:
     return _PREFIX + key.upper().replace(".", "__")
 
 
-def _read_environment(environ: Mapping[str, str]) -> Iterator[tuple[str, Any]]:
-    types = known_keys()
+def _read_environment(
+    environ: Mapping[str, str], secrets: Collection[str]
+) -> Iterator[tuple[str, Any]]:
+    """`secrets` are the variables that the file names. They may have the prefix too."""
+    types = {key: kind for key, kind in known_keys().items() if get_origin(kind) is not dict}
     keys = {_variable(key): key for key in types}
     for name, raw in environ.items():
         if not name.startswith(_PREFIX) or name in (_CONFIG_VARIABLE, _DATA_VARIABLE):
             continue
         if name not in keys:
+            if name in secrets:
+                continue
             names = [n.removeprefix(_PREFIX) for n in (*keys, _CONFIG_VARIABLE, _DATA_VARIABLE)]
-            nearest = _nearest(name.removeprefix(_PREFIX).upper(), names)
-            hint = f"did you mean {_PREFIX}{nearest}?" if nearest else "unset it"
+            close = nearest(name.removeprefix(_PREFIX).upper(), names)
+            hint = f"did you mean {_PREFIX}{close}?" if close else "unset it"
             raise _mistake(f"{name}: unknown environment variable; {hint}")
         # Compose files and service units pass a variable that is not set as an empty one.
         if value := raw.strip():
@@ -188,12 +198,6 @@ def _list(variable: str, value: str) -> Any:
         raise _mistake(f'{variable}: must be a list, like one,two or ["one", "two"]') from None
 
 
-def _nearest(word: str, candidates: Iterable[str]) -> str | None:
-    names = list(candidates)
-    close = difflib.get_close_matches(word, names, n=1, cutoff=0.65)
-    return next(iter(close or [name for name in names if name.endswith(f"_{word}")]), None)
-
-
 def _explain_unknown(key: str, keys: Iterable[str]) -> str:
     if key in _sections():
         return f"{key} must be one section, written [{key}] on a line of its own"
@@ -206,8 +210,8 @@ def _explain_unknown(key: str, keys: Iterable[str]) -> str:
     headings = {} if section else {home: f"[{home}]" for home in sorted(_sections())}
     anywhere = {known: f"{home}.{known}".lstrip(".") for home, known in parts}
     for candidates in (here | headings, anywhere):
-        if nearest := _nearest(name.lower(), candidates):
-            return f"unknown key {key}; did you mean {candidates[nearest]}?"
+        if close := nearest(name.lower(), candidates):
+            return f"unknown key {key}; did you mean {candidates[close]}?"
     return f"unknown key {key}; known here: {', '.join((here | headings).values())}"
 
 
@@ -235,7 +239,7 @@ def _explain(error: ValidationError, origins: Mapping[str, str]) -> str:
     entry = "".join(f", entry {part + 1}" for part in first["loc"] if isinstance(part, int))
     template = _CAUSES.get(first["type"])
     cause = template.format_map(first.get("ctx", {})) if template else first["msg"]
-    if first["type"] == "missing":
+    if first["type"] == "missing" and key in known_keys():
         cause += f"; set it in the config file or as {_variable(key)}"
     # A missing key has no origin, so name what switched its section on.
     section = key.partition(".")[0]

@@ -1,23 +1,26 @@
 """The config keys, their types and their limits."""
 
 import re
+from collections.abc import Mapping
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
+    PrivateAttr,
     SecretStr,
     model_validator,
 )
 
 from bot.encoder.source import DEFAULT as DEFAULT_ENCODER
+from bot.section import Number, Section
+from bot.skill_settings import HttpSettings, McpSettings, PluginSettings
+from skills.external.templates import variables_in
 
 
 def _http_url(value: str) -> str:
@@ -81,20 +84,9 @@ def _time_of_day(value: object) -> time:
     raise ValueError('must be a time of day, like "09:00"')
 
 
-def _not_boolean(value: object) -> object:
-    if isinstance(value, bool):
-        raise ValueError("must be a number, not true or false")
-    return value
-
-
-Number = Annotated[float, BeforeValidator(_not_boolean)]
 Url = Annotated[str, AfterValidator(_http_url)]
 Id = Annotated[str, BeforeValidator(_sender_or_chat)]
 Token = Annotated[SecretStr, AfterValidator(_header_safe)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
 class AccessSettings(Section):
@@ -154,9 +146,27 @@ class Settings(Section):
     learning: LearningSettings = LearningSettings()
     reminders: ReminderSettings = ReminderSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
+    plugins: PluginSettings = PluginSettings()
+    http: dict[str, HttpSettings] = {}
+    mcp: dict[str, McpSettings] = {}
+
+    _variables: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    def model_post_init(self, context: Any, /) -> None:
+        """The context of the validation is the environment."""
+        calls = [call.endpoint.templates for call in self.http.values()]
+        for name in variables_in([calls, [server.templates for server in self.mcp.values()]]):
+            if value := (context or {}).get(name, "").strip():
+                self._variables[name] = value
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        """The environment variables that the operator's skills name, as far as they are set."""
+        return self._variables
 
     def secrets(self) -> list[str]:
         """Every value that must stay out of the log."""
         sections = filter(None, (self.telegram, self.matrix, self.llm))
         values = (value for section in sections for _, value in section)
-        return [v.get_secret_value() for v in values if isinstance(v, SecretStr) and v]
+        keys = (v.get_secret_value() for v in values if isinstance(v, SecretStr) and v)
+        return [*keys, *self._variables.values()]

@@ -167,9 +167,10 @@ def test_the_example_loads_as_the_defaults():
 
 def test_the_example_holds_every_key_and_loads_with_all_switched_on():
     text = re.sub(r"^# (?=\w+ = )", "", EXAMPLE.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    text = re.sub(r"^# (?=\[[\w.]+\]$)", "", text, flags=re.MULTILINE)
     shown = set()
     for name, value in tomllib.loads(text).items():
-        shown |= {f"{name}.{key}" for key in value} if isinstance(value, dict) else {name}
+        shown |= {name} if name in known_keys() else {f"{name}.{key}" for key in value}
     assert shown == known_keys().keys()
     assert len(load(write(text), None, {}).settings.secrets()) == 4
 

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -60,20 +61,24 @@ def save_a_note(gemerkt, folder):
     (elsewhere / "skills").mkdir(parents=True)
     for decoy in ("bot.py", "skills/__init__.py"):
         (elsewhere / decoy).write_text(f"raise SystemExit('the wrong {decoy} was imported')\n")
-    (elsewhere / "config.toml").touch()
+    (elsewhere / "config.toml").write_text('[plugins]\nfolder = "own"\n')
+    shutil.copytree(ROOT / "examples/plugin/plugins", elsewhere / "own")
     output = run(
         *(gemerkt, "chat", "--json", "--data", folder / "data"),
         cwd=elsewhere,
-        stdin='{"text": "notiz: Milch kaufen"}\n',
+        stdin='{"text": "Würfle mit 6 Seiten"}\n{"text": "notiz: Milch kaufen"}\n',
         GEMERKT_LEARNING__ENCODER="none",
     )
-    reply = json.loads(output)
+    rolled, reply = map(json.loads, output.splitlines())
+    assert (rolled["status"], rolled["skill"]) == ("done", "roll")
     return reply["status"], reply["skill"]
 
 
 def test_the_wheel_runs(checkout, tmp_path):
     run(UV, "build", "--python", sys.executable, "--out-dir", tmp_path / "dist", cwd=checkout)
     [wheel] = (tmp_path / "dist").glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        assert "gemerkt/py.typed" in archive.namelist()
     assert save_a_note(install(wheel, checkout, tmp_path), tmp_path) == ("done", "notes.add")
 
 

@@ -1,0 +1,86 @@
+"""The operator's own skills: HTTP calls, plug-ins and the tools of MCP servers."""
+
+import logging
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from bot.config import Config
+from bot.extensions.roster import Roster
+from bot.skill_settings import HttpSettings, PluginSettings
+from skills.core.skill import Skill
+from skills.core.text import shorten
+from skills.external.assembly import assemble
+from skills.external.plugin_loading import from_entry_points, from_folder
+from skills.external.templates import Secrets
+
+log = logging.getLogger(__name__)
+
+_LONGEST_PROBLEM = 1000
+_INSTALL_MCP = 'MCP is not installed; install "gemerkt[mcp]", or run `uv sync --extra mcp`'
+
+
+@dataclass(frozen=True, slots=True)
+class OwnSkills:
+    skills: Sequence[Skill] = ()
+    problems: Sequence[str] = ()
+    """What could not be loaded or reached, one line each."""
+
+
+@asynccontextmanager
+async def own_skills(config: Config, taken: Collection[str]) -> AsyncIterator[OwnSkills]:
+    """`taken` are the keys of the built-in skills."""
+    settings, roster = config.settings, Roster(taken)
+    secrets = Secrets(settings.variables)
+    for key, call in settings.http.items():
+        _add_call(roster, key, call, secrets)
+    _add_plug_ins(roster, settings.plugins)
+    async with AsyncExitStack() as stack:
+        await _add_servers(roster, config, secrets, stack)
+        # A plug-in's error may quote any secret, and admins read these lines in a chat.
+        every = Secrets(dict(zip(settings.secrets(), settings.secrets(), strict=True)))
+        problems = [shorten(every.redact(line), _LONGEST_PROBLEM) for line in roster.problems]
+        for problem in problems:
+            log.warning("%s", problem)
+        yield OwnSkills(roster.skills, problems)
+
+
+def _add_call(roster: Roster, key: str, settings: HttpSettings, secrets: Secrets) -> None:
+    # aiohttp is slow to import.
+    from skills.external.http_call import HttpCall
+
+    try:
+        action = HttpCall(
+            endpoint=settings.endpoint,
+            secrets=secrets,
+            reply=settings.reply,
+            seconds=settings.timeout,
+            parameters=settings.parameters,
+        )
+        roster.add(f"http.{key}", assemble(settings.declaration(key), action))
+    except ValueError as error:
+        roster.report(f"http.{key}", f"left out: {error}")
+
+
+def _add_plug_ins(roster: Roster, settings: PluginSettings) -> None:
+    in_folder = from_folder(settings.folder) if settings.folder else ()
+    for loaded in (*in_folder, *from_entry_points(settings.entry_points)):
+        if isinstance(loaded.outcome, Skill):
+            roster.add(loaded.origin, loaded.outcome)
+        else:
+            roster.report(loaded.origin, loaded.outcome)
+
+
+async def _add_servers(
+    roster: Roster, config: Config, secrets: Secrets, stack: AsyncExitStack
+) -> None:
+    if not config.settings.mcp:
+        return
+    if find_spec("mcp") is None:
+        for name in config.settings.mcp:
+            roster.report(f"mcp.{name}", f"left out: {_INSTALL_MCP}")
+        return
+    from bot.extensions.servers import add_servers
+
+    await add_servers(roster, config, secrets, stack)

@@ -1,0 +1,78 @@
+"""Say sentences to the real bot, with your skills and a temporary database.
+
+with Bot(double) as bot:
+    assert bot.say("Verdopple 21").text == "42"
+"""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack, ExitStack
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import ModuleType
+from typing import Literal, Self
+
+from bot.access import Access
+from bot.app import open_app
+from bot.config import Config
+from bot.extensions.roster import Roster
+from bot.settings import LearningSettings, Settings
+from bot.terminal.scripted import OWN_USER
+from skills.core.language import language as _language
+from skills.core.message import Message
+from skills.external.plugin_loading import skills_in
+
+__all__ = ["Bot", "Reply"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """The fields mean what they do in `gemerkt chat --json`."""
+
+    text: str
+    status: str
+    """`done`, `asked`, `confirm`, `answered` or `error`."""
+    skill: str | None
+    args: Mapping[str, str | int | float]
+
+
+class Bot:
+    """For plain tests, not async ones: it runs an event loop of its own, for async skills too."""
+
+    def __init__(
+        self, *plugins: Callable[..., object] | ModuleType, language: Literal["de", "en"] = "de"
+    ) -> None:
+        """`plugins` are functions with `@skill`, or modules that hold some."""
+        roster = Roster(_language(language).catalogue["skills"])
+        for plugin in plugins:
+            if not (skills := skills_in(plugin)):
+                raise ValueError(f"{plugin!r} has no @skill")
+            for skill in skills:
+                roster.add(skill.key, skill)
+        if roster.problems:
+            raise ValueError(roster.problems[0])
+        self._skills = roster.skills
+        self._settings = Settings(language=language, learning=LearningSettings(encoder="none"))
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            config = Config(self._settings, Path(stack.enter_context(TemporaryDirectory())))
+            self._runner = stack.enter_context(asyncio.Runner())
+            running = AsyncExitStack()
+            opening = open_app(config, Access([OWN_USER], ["*"]), self._skills)
+            self._app = self._runner.run(running.enter_async_context(opening))
+            stack.callback(lambda: self._runner.run(running.aclose()))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def say(self, text: str, *, sender: str = OWN_USER, at: datetime | None = None) -> Reply:
+        """In the sender's private chat. Only the default sender is an admin."""
+        moment = (at or datetime.now(UTC)).astimezone(UTC)
+        message = Message(sender=sender, chat=sender, text=text, at=moment)
+        response = self._runner.run(self._app.assistant.answer(message))
+        return Reply(response.text.plain, response.status.value, response.skill, response.args)

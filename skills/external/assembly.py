@@ -1,0 +1,116 @@
+"""A declaration and an action, put together as a skill like any built-in one."""
+
+import logging
+from dataclasses import replace
+from functools import partial
+
+from skills.core.call import Args, Call, Value
+from skills.core.language import LANGUAGES
+from skills.core.reply import Text
+from skills.core.skill import SLOT, Ask, Claim, Fit, Result, Risk, Skill
+from skills.external.action import Action, FailedError
+from skills.external.declaration import Declaration
+from skills.external.extraction import Found, extract, fits_exactly
+from skills.external.parameters import Parameter, Scalar
+from skills.external.phrases import Phrase
+
+log = logging.getLogger(__name__)
+
+
+def assemble(declaration: Declaration, action: Action) -> Skill:
+    own = _OwnSkill(declaration, action)
+    return Skill(
+        key=declaration.key,
+        wordings=own.wordings,
+        risk=declaration.risk,
+        arguments=tuple(replace(p, find=partial(own.find, p.name)) for p in action.parameters),
+        claim=own.claim if declaration.long_rules else None,
+        understand=own.understand,
+        run=own.run,
+        acts_outside=declaration.risk > Risk.READS,
+        only_for=declaration.only_for,
+    )
+
+
+class _OwnSkill:
+    def __init__(self, declaration: Declaration, action: Action) -> None:
+        self.wordings = {code: declaration.wording(code) for code in LANGUAGES}
+        self._declaration = declaration
+        self._action = action
+        self._long_rules = declaration.long_rules
+        by_name = (Phrase.of(f"{name} {SLOT}") for name in dict.fromkeys(declaration.names))
+        self._phrases = [*declaration.phrases, *by_name]
+
+    async def claim(self, call: Call) -> Claim | None:
+        for rule in self._long_rules:
+            if fits_exactly(call.text, self._action.parameters, rule):
+                return Claim(Fit.SENTENCE, rule.shown)
+        return None
+
+    async def find(self, name: str, call: Call) -> Value | None:
+        return self._found(call).values.get(name)
+
+    async def understand(self, call: Call) -> Args | Ask | Result:
+        try:
+            await self._action.prepare()
+            outcome = self._complete(call)
+            if not isinstance(outcome, Ask):
+                self._action.check(self._values(outcome))
+        except FailedError as failure:
+            return self._failed(call, failure)
+        return outcome
+
+    async def run(self, call: Call) -> Result:
+        try:
+            await self._action.prepare()
+            # A confirmation may be older than the config, or than the server's tool.
+            if self._complete(call) != call.args:
+                raise FailedError("changed")
+            text = await self._action.perform(self._values(call.args), call)
+        except FailedError as failure:
+            return self._failed(call, failure)
+        if not text.plain.strip():
+            ending = "external.empty" if self._declaration.risk is Risk.READS else "external.done"
+            text = call.language.say(ending, skill=self._name(call))
+        return Result(text)
+
+    def _found(self, call: Call) -> Found:
+        return extract(call.text, self._action.parameters, self._phrases)
+
+    def _complete(self, call: Call) -> Args | Ask:
+        parameters, found = self._action.parameters, self._found(call)
+        given = {**found.values, **call.args}
+        args = {p.name: v for p in parameters if (v := p.parse(given.get(p.name))) is not None}
+        for parameter in parameters:
+            # A default must not stand in for a value that the sender may have given.
+            doubted = any(v not in args.values() for v in found.doubts.get(parameter.name, ()))
+            if parameter.name not in args and (parameter.required or doubted):
+                return Ask(self._question(call, parameter), parameter.name, args)
+        return {p.name: p.default for p in parameters if p.default is not None} | args
+
+    def _question(self, call: Call, parameter: Parameter) -> Text:
+        say = call.language.say
+        own = self.wordings[call.language.code].questions.get(parameter.name)
+        question = Text.of(own) if own else say("run.value", name=parameter.name)
+        labels = {value: label for label, value in reversed(list(parameter.choices.items()))}
+        if parameter.is_switch:
+            return Text.join((question, say("external.switch")), " ")
+        listed = ", ".join(label for label in parameter.choices if label in labels.values())
+        return Text.join((question, listed and say("external.choices", choices=listed)), " ")
+
+    def _values(self, args: Args) -> dict[str, Scalar]:
+        parameters = self._action.parameters
+        return {p.name: p.sent(args[p.name]) for p in parameters if p.name in args}
+
+    def _failed(self, call: Call, failure: FailedError) -> Result:
+        say = call.language.say
+        detail = f" ({failure.detail})" if failure.detail else ""
+        log.warning("The skill %s failed: %s%s", self._declaration.key, failure.reason, detail)
+        text = say(f"failure.{failure.reason}", skill=self._name(call), **failure.values)
+        unknown = failure.may_have_acted and self._declaration.risk > Risk.READS
+        return Result(
+            Text.join((text, say("external.unknown") if unknown else ""), " "), failed=True
+        )
+
+    def _name(self, call: Call) -> str:
+        return self.wordings[call.language.code].names[0]

@@ -1,0 +1,107 @@
+"""One HTTP call: sent once, to one host, within limits of time and size."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from http import HTTPStatus
+
+import aiohttp
+from yarl import URL
+
+from skills.core.call import Call
+from skills.core.reply import Text
+from skills.external.action import Action, FailedError, Values
+from skills.external.declaration import in_language
+from skills.external.http_reply import reply_from
+from skills.external.http_request import Endpoint, Request
+from skills.external.parameters import Parameter
+from skills.external.templates import Secrets
+
+MOST_BYTES = 1_000_000
+
+
+@dataclass(kw_only=True)
+class HttpCall(Action):
+    endpoint: Endpoint
+    secrets: Secrets
+    reply: Mapping[str, str]
+    seconds: float
+    parameters: Sequence[Parameter] = ()
+
+    def __post_init__(self) -> None:
+        """A `ValueError` says what is wrong with the variables."""
+        self.secrets.require(self.endpoint.templates)
+        try:
+            self.check({parameter.name: "x" for parameter in self.parameters})
+        except FailedError:
+            raise ValueError("a variable holds a line break or a path with '..'") from None
+        except ValueError as error:
+            raise ValueError(f"with its variables filled in, the url {error}") from None
+
+    def check(self, values: Values) -> None:
+        self.endpoint.request(values, self.secrets)
+
+    async def perform(self, values: Values, call: Call) -> Text:
+        request = self.endpoint.request(values, self.secrets)
+        try:
+            async with asyncio.timeout(self.seconds):
+                body = await _send(request)
+        except TimeoutError:
+            raise FailedError("timeout", may_have_acted=True) from None
+        except (aiohttp.ClientError, ValueError) as error:
+            raise _broken(error) from None
+        usual = "{response}" if request.method == "GET" else ""
+        template = in_language(self.reply, call.language.code, usual)
+        return reply_from(template, body, call, self.secrets)
+
+
+async def _send(request: Request) -> str:
+    url = URL(str(URL(request.origin)).rstrip("/") + request.target, encoded=True)
+    # A session for each call: no cookie, and no connection that may have gone stale.
+    async with (
+        aiohttp.ClientSession(middlewares=[_only_once]) as session,
+        session.request(
+            request.method, url, headers=request.headers, data=request.body, allow_redirects=False
+        ) as response,
+    ):
+        _check_status(response.status)
+        body = bytearray()
+        async for chunk in response.content.iter_chunked(2**16):
+            body += chunk
+            if len(body) > MOST_BYTES:
+                raise FailedError("too_large")
+        try:
+            return body.decode(response.charset or "utf-8", "replace").removeprefix("\ufeff")
+        except LookupError:
+            return body.decode(errors="replace")
+
+
+async def _only_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """aiohttp repeats a GET, PUT or DELETE when it sees that the connection broke."""
+    try:
+        return await send(request)
+    except aiohttp.ClientError as error:
+        raise _broken(error) from None
+
+
+def _broken(error: Exception) -> FailedError:
+    # Only the type: the message quotes the address.
+    detail = type(error).__name__
+    if isinstance(error, aiohttp.ClientConnectorError | aiohttp.InvalidURL):
+        return FailedError("unreachable", detail=detail)
+    return FailedError("broke_off", may_have_acted=True, detail=detail)
+
+
+def _check_status(status: int) -> None:
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        reason = "denied"
+    elif status >= HTTPStatus.BAD_REQUEST:
+        reason = "status"
+    elif status >= HTTPStatus.MULTIPLE_CHOICES:
+        reason = "redirect"
+    else:
+        return
+    unknown = reason == "redirect" or status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    raise FailedError(reason, may_have_acted=unknown, detail=f"HTTP {status}", status=status)

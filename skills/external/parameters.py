@@ -1,0 +1,135 @@
+"""An argument of the operator's skill, and the places where a text mentions a value for it."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from skills.core.call import Value
+from skills.core.language import LANGUAGES, language
+from skills.core.skill import Argument
+from skills.core.text import Word, fold, words_of
+from skills.core.vocabulary import heard, is_negated
+
+Scalar = str | int | float | bool
+
+_READABLE = re.compile(r"\d{1,18}([.,]\d{1,18})?")
+# A thousand to one reader, and one to another.
+_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_MINUS = re.compile(r"(?<!\w)[-−–]$")
+_BARE_POINT = re.compile(r"(?<!\w)[.,]$")
+# "auf 21 Grad bitte" gives a value; a longer text only happens to hold one.
+_MOST_OTHER_WORDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    start: int
+    end: int
+    value: Value | None
+    """None for a number that cannot be read safely, such as `7:30`."""
+
+    def overlaps(self, other: "Mention") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Parameter(Argument):
+    choices: Mapping[str, Scalar] = field(default_factory=dict)
+    """What the sender says, and what the skill gets for it. `kind` is then `str`."""
+    default: Value | None = None
+
+    @property
+    def is_free_text(self) -> bool:
+        return self.kind is str and not self.choices
+
+    @property
+    def is_switch(self) -> bool:
+        return any(isinstance(value, bool) for value in self.choices.values())
+
+    def with_default(self, default: Value | None) -> "Parameter":
+        if default is None:
+            return self
+        labels = [label for label, value in self.choices.items() if default in (label, value)]
+        if self.choices:
+            value: Value | None = labels[0] if labels else None
+        else:
+            value = str(default).strip() if self.is_free_text else self.parse(default)
+        if value is None:
+            raise ValueError(f"the default of {self.name} is not of its type or its choices")
+        return replace(self, required=False, default=value)
+
+    def parse(self, value: object) -> Value | None:
+        if isinstance(value, bool) or not isinstance(value, str | int | float):
+            return None
+        if self.kind is not str and not isinstance(value, str):
+            return self._number(value)
+        text = str(value).strip()
+        if self.is_free_text or text in self.choices:
+            return text or None
+        mentions = self.mentions(text)
+        others = [
+            word
+            for word in words_of(text)
+            if not any(m.start <= word.start < m.end for m in mentions)
+        ]
+        if len(others) > _MOST_OTHER_WORDS or is_negated(others):
+            return None
+        return self.sole(mentions)
+
+    def mentions(self, text: str) -> list[Mention]:
+        words = words_of(text)
+        if not self.choices:
+            return list(self._numbers(text, words))
+        named = list(self._choices(words))
+        # "Bad oben" does not also name "Bad".
+        return [
+            one
+            for one in named
+            if not any(one.overlaps(o) and o.end - o.start > one.end - one.start for o in named)
+        ]
+
+    def sole(self, mentions: list[Mention]) -> Value | None:
+        """The value, if they all mean the same one."""
+        meant = {None if m.value is None else self.sent(m.value) for m in mentions}
+        return mentions[0].value if len(meant) == 1 else None
+
+    def sent(self, value: Value) -> Scalar:
+        return self.choices[str(value)] if self.choices else value
+
+    def _choices(self, words: list[Word]) -> Iterator[Mention]:
+        folded = [word.folded for word in words]
+        for label in self.choices:
+            sought = [word.folded for word in words_of(label)]
+            for at in range(len(words)) if sought else ():
+                if folded[at : at + len(sought)] == sought:
+                    yield Mention(words[at].start, words[at + len(sought) - 1].end, label)
+
+    def _numbers(self, text: str, words: list[Word]) -> Iterator[Mention]:
+        for at, word in enumerate(words):
+            if not word.text[0].isdigit():
+                continue
+            before = text[max(word.start - 2, 0) : word.start]
+            unsafe = _AMBIGUOUS.fullmatch(word.text) or _BARE_POINT.search(before)
+            if unsafe or not _READABLE.fullmatch(word.text):
+                yield Mention(word.start, word.end, None)
+                continue
+            digits = word.text.replace(",", ".")
+            number = float(digits) if "." in digits else int(digits)
+            negative = _MINUS.search(before) or (at and words[at - 1].folded in heard("minus"))
+            yield Mention(word.start, word.end, self._number(-number if negative else number))
+
+    def _number(self, number: int | float) -> int | float | None:
+        if isinstance(number, int) or number.is_integer():
+            return int(number)
+        return number if self.kind is float and math.isfinite(number) else None
+
+
+def switch_choices() -> dict[str, Scalar]:
+    """The words for true and false. "ja" and "nein" are taken: they confirm and cancel."""
+    return {
+        fold(word): state
+        for code in LANGUAGES
+        for key, state in (("switched_on", True), ("switched_off", False))
+        for word in language(code).catalogue["hear"][key]
+    }

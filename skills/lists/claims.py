@@ -7,7 +7,9 @@ from skills.core.call import Args, Call
 from skills.core.skill import Claim, Fit
 from skills.lists import choosing, picking, shorthand
 from skills.lists.items import means_all, numbers_in
-from skills.lists.sentences import Intent, Reading, read
+from skills.lists.names import name_of
+from skills.lists.readings import Intent, Reading
+from skills.lists.sentences import read
 from skills.lists.shorthand import Short
 
 
@@ -25,10 +27,11 @@ async def _by_sentence(intent: Intent, call: Call, reading: Reading) -> Claim | 
     if reading.intent not in (intent, None):
         return None
     if reading.doubtful and not await choosing.named(call, reading.list):
-        return None if reading.intent in (Intent.SHOW, None) else Claim(Fit.HINT)
+        unrelated = name_of(reading.list).foreign and reading.intent in (Intent.SHOW, None)
+        return None if unrelated else Claim(Fit.HINT)
     # "Streich Milch von der Einkaufsliste und Schrauben von der Baumarktliste"
     goes_on = reading.intent is Intent.REMOVE and _follows(call, Intent.REMOVE)
-    if goes_on and shorthand.continuing(call.text):
+    if goes_on and reading.continues:
         reading = replace(reading, fit=Fit.FRAGMENT)
     return Claim(reading.fit, reading.form, reading.args, reading.rest)
 

@@ -59,8 +59,10 @@ class Clause:
     @property
     def verbs(self) -> set[str]:
         """The last word decides: "mach die Liste leer" makes none."""
-        closing = {verb for verb in VERBS if any_is(self.trailing, f"{verb}_last")}
-        return closing or {verb for verb in VERBS if self.opener and is_a(self.opener, verb)}
+        opening = {verb for verb in VERBS if self.opener and is_a(self.opener, verb)}
+        # A clause may stand between the list and its verb: "die Liste, die ich … habe, löschen".
+        distant = self.line.words[-1:] if self.runs_on and not self.opener else []
+        return _closing(self.trailing) or opening or _closing(distant)
 
     @property
     def asks(self) -> bool:
@@ -71,8 +73,10 @@ class Clause:
         return not any_is(self.lead, "polite") and (marked or any_is(self.lead[:1], "wondering"))
 
     @property
-    def negated(self) -> bool:
-        return is_negated(self.line.words[: self.end])
+    def is_hedged(self) -> bool:
+        """It is negated, or tells of what was done."""
+        reports = any_is(self.trailing, "reported") and not any_is(self.trailing, "passive")
+        return reports or is_negated(self.line.words[: self.end])
 
     @property
     def listed(self) -> str:
@@ -101,9 +105,23 @@ class Clause:
         return " ".join([*opener, *(["…"] if self.object else []), mention, *closers[:1]])
 
 
-def further_request(line: Line, start: int, end: int) -> int | None:
-    """Where, among these words, another request begins: "… und mach das Licht aus"."""
-    for index in range(start + 1, end - 1):
+def own_start(mention: Mention) -> int:
+    """Where the list's request begins, if another comes first: "Licht aus und setz …"."""
+    line = mention.line
+    for index in range(mention.start - 1, _opening(line, mention.start) + 1, -1):
+        word, gap = line.words[index], line.gap(index)
+        if not is_a(word, *VERBS) or (is_a(word, "noun_like") and not word.text.islower()):
+            continue
+        if is_joining(line.words[index - 1]) and word.text.islower():
+            return line.words[index - 1].start
+        if line.breaks_at(index) and gap[-1] == " " and not is_a(word, "noun_like"):
+            return word.start
+    return 0
+
+
+def _further_request(line: Line) -> int | None:
+    """Where another request begins: "… und mach das Licht aus"."""
+    for index in range(1, len(line) - 1):
         if is_joining(line.words[index]):
             verb = line.words[index + 1]
             opens = is_opening_verb(verb) or is_asking(verb) or is_a(verb, "polite")
@@ -114,9 +132,13 @@ def further_request(line: Line, start: int, end: int) -> int | None:
 
 def without_further_request(text: str) -> tuple[str, str]:
     line = Line.of(text)
-    seam = None if "\n" in text else further_request(line, 0, len(line))
+    seam = None if "\n" in text else _further_request(line)
     cut = len(text) if seam is None else line.words[seam].start
     return text[:cut].rstrip(" ,"), text[cut:]
+
+
+def _closing(words: list[Word]) -> set[str]:
+    return {verb for verb in VERBS if any_is(words, f"{verb}_last")}
 
 
 def _opening(line: Line, limit: int) -> int:
@@ -141,4 +163,4 @@ def _trails(line: Line, index: int) -> bool:
         return False
     if line.breaks_at(index):
         return is_filler(word) or is_a(word, "thanks")
-    return is_filler(word) or is_closing_verb(word) or is_a(word, "trailing", "thanks")
+    return is_filler(word) or is_closing_verb(word) or is_a(word, "trailing", "reported", "thanks")

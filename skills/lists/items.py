@@ -98,10 +98,10 @@ def terms_of(text: str) -> frozenset[str]:
 
 
 def _fits(term: str, own: str) -> bool:
-    if len(term) < _SHORTEST_PART:
-        return term == own
+    if term == own or (len(term) >= _SHORTEST_PART and own.endswith(term)):
+        return True
     plural = any(own == term + end or term == own + end for end in heard("list_plural_endings"))
-    return own.endswith(term) or (plural and not stems(term).isdisjoint(stems(own)))
+    return plural and not stems(term).isdisjoint(stems(own))
 
 
 def _is_sentence(words: Sequence[Word]) -> bool:

@@ -38,7 +38,8 @@ class Mention:
     def describes(self) -> bool:
         """ "Liste der Nachrichten" may ask for an enumeration, and name no list at all."""
         bare = self.first == self.noun and self.line.has(self.noun, "nouns")
-        return bare and self.line.has(self.noun + 1, "of")
+        after = self.noun + 1
+        return bare and self.line.has(after, "of") and not self.line.has(after, "trailing")
 
     def opens_with(self, *classes: str) -> bool:
         return any(self.line.has(index, *classes) for index in range(self.start, self.first))
@@ -83,6 +84,7 @@ def _around(line: Line, noun: int) -> Mention:
     while line.has(start - 1, "determiners", "modifiers", "private"):
         start -= 1
     link = next((name for name in ("to", "from") if line.has(start - 1, name)), "")
+    link = "" if line.has(start - 2, "rid") else link
     named = first < noun or not line.has(noun, "nouns", "plurals")
     return Mention(line, start - bool(link), first, noun, _name_end(line, noun, named), link)
 
@@ -133,6 +135,6 @@ def _may_name(word: Word) -> bool:
     little = ("determiners", "modifiers", "private", "lead", "trailing", "to", "from", "asking")
     return (
         is_content(word)
-        and not is_a(word, *little, "with", "things", "clause", "nouns", "plurals")
+        and not is_a(word, *little, "with", "things", "clause", "reported", "nouns", "plurals")
         and word.folded not in heard("joining")
     )

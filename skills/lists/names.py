@@ -12,6 +12,7 @@ from skills.lists.words import Line, is_a
 LONGEST_NAME = 50
 # Shorter words differ by their last letter: "Eisliste" is not "Liste Ei".
 _STEM = 4
+_NO_QUOTES = str.maketrans("", "", '"„“”«»')
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Name:
 
 def name_of(text: str) -> Name:
     line = Line.of(text)
-    start = line.skip(0, "to", "from", "determiners", "private")
+    start = _after_article(line)
     noun = next((n for n in range(start, len(line)) if head_of(line.words[n]) is not None), None)
     if noun is None:
         head, tail = "", _key(line.words[start:])
@@ -44,7 +45,7 @@ def name_of(text: str) -> Name:
         tail = _key(line.words[noun + 1 :])
     if noun is not None and not head:
         start = line.skip(noun + 1, "naming", "of", "determiners")
-    shown = " ".join(line.between(start, len(line)).split()).strip(" ,:.!?\"'„“”‚‘’«»")
+    shown = " ".join(line.between(start, len(line)).translate(_NO_QUOTES).split()).strip(" ,:.!?'")
     unlinked = {head.removesuffix(link) for link in heard("list_linking")}
     return Name(
         shown=shown[:1].upper() + shown[1:],
@@ -56,7 +57,7 @@ def name_of(text: str) -> Name:
 
 
 def head_of(word: Word) -> str | None:
-    """ "einkaufs" for "Einkaufsliste", nothing for "Liste", and None for any other word."""
+    """The head of a list noun: "einkaufs" for "Einkaufsliste", nothing for "Liste". Else None."""
     if is_a(word, "nouns", "plurals"):
         return ""
     for ending in heard("list_nouns") | heard("list_plurals"):
@@ -75,7 +76,7 @@ def is_well_known(words: list[Word]) -> bool:
 def with_group(text: str) -> tuple[Name, str] | None:
     """ "Einkaufsliste der Familie" as a name and what may be the title of a group."""
     line = Line.of(text)
-    for index in range(line.skip(0, "to", "from", "determiners") + 1, len(line)):
+    for index in range(_after_article(line) + 1, len(line)):
         if line.has(index, "of"):
             title = line.skip(index, "of", "determiners", "group")
             return name_of(line.between(0, index)), line.between(title, len(line))
@@ -85,6 +86,12 @@ def with_group(text: str) -> tuple[Name, str] | None:
 def names_group(text: str, title: str) -> bool:
     words = {w.folded for w in words_of(text) if not is_a(w, "of", "determiners", "group")}
     return bool(words) and words <= {word.folded for word in words_of(title)}
+
+
+def _after_article(line: Line) -> int:
+    # The "to" of "to-do" is no preposition.
+    preposition = line.has(0, "to", "from") and not is_well_known(line.words[:2])
+    return line.skip(int(preposition), "determiners", "private")
 
 
 def _key(words: list[Word]) -> str:

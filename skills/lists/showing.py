@@ -11,7 +11,7 @@ from skills.core.text import shorten
 from skills.lists import access, choosing, saying, store
 from skills.lists.items import MOST_AT_ONCE, matching, split
 from skills.lists.names import name_of
-from skills.lists.sentences import Intent
+from skills.lists.readings import Intent
 from skills.lists.shorthand import core_of
 from skills.lists.store import Item, List
 

@@ -7,7 +7,7 @@ from skills.core.text import is_question
 from skills.lists import adding, clearing, showing, ticking
 from skills.lists.amending import amend_add, amend_list, amend_remove
 from skills.lists.claims import claim
-from skills.lists.sentences import Intent
+from skills.lists.readings import Intent
 
 # A question is no answer to the bot's own, and must not become an item or a list's name.
 _ITEMS = Argument(name="items", required=False, accepts=lambda text: not is_question(text))

@@ -1,22 +1,26 @@
-"""Reading the time in a sentence, in a correction, or in the answer to "Wann?"."""
+"""Reading the time in a sentence, in a correction, or in the answer to "Wann?".
 
-import re
-from datetime import datetime, time, timedelta
+`now` is aware, in the sender's zone. Nothing here raises, whatever the text.
+"""
 
-from skills.times.outcome import Note, Problem, Reading
+from collections.abc import Callable
+from datetime import datetime, time
+
+from skills.times.choosing import Choice, choose, sound_parts
+from skills.times.cutting import tidied, without
+from skills.times.outcome import Note, Problem, Reading, UnclearError
+from skills.times.parts import Parts
+from skills.times.resolving import Resolved, Setting, resolve
+from skills.times.revising import completed, revised
 from skills.times.schedule import Schedule
 
 __all__ = ["Note", "Problem", "Reading", "complete", "read_time", "revise"]
 
 
 def read_time(text: str, now: datetime, default_time: time) -> Reading:
-    if not (match := re.search(r"morgen(?: (?:um )?(1?\d)(?: Uhr)?)?", text)):
-        return Reading(None, Problem.MISSING, (), text)
-    clock = time(int(match[1])) if match[1] else default_time
-    first = datetime.combine(now.date() + timedelta(days=1), clock, now.tzinfo)
-    rest = " ".join((text[: match.start()] + text[match.end() :]).split())
-    notes = () if match[1] else (Note.DEFAULT_HOUR,)
-    return Reading(Schedule(first), None, (match.span(),), rest, notes)
+    """The time that stands anywhere in a sentence."""
+    setting = Setting(now, default_time, now.date())
+    return _reading(text, choose(text, setting.today), lambda said: resolve(said, setting))
 
 
 def revise(
@@ -27,8 +31,30 @@ def revise(
     *,
     said_at: datetime | None = None,
 ) -> Reading:
-    return read_time(text, now, default_time)
+    """A correction or a move of a schedule. What the text does not name stays.
+
+    Words such as "morgen" count from `said_at`, if it is given, and "in 2 Stunden" from now.
+    """
+    setting = Setting(now, default_time, (said_at or now).astimezone(now.tzinfo).date())
+    if not schedule.rule:
+        schedule = Schedule(schedule.first.astimezone(now.tzinfo))
+    choice = choose(text, setting.today, brief=True)
+    return _reading(text, choice, lambda said: revised(schedule, said, setting))
 
 
 def complete(earlier: str, answer: str, now: datetime, default_time: time) -> Reading:
-    return read_time(answer, now, default_time)
+    """The answer to "Wann?", with what was sound in the time words that led to the question."""
+    setting = Setting(now, default_time, now.date())
+    sound = sound_parts(earlier, setting.today)
+    choice = choose(answer, setting.today, brief=True)
+    return _reading(answer, choice, lambda said: completed(sound, said, setting))
+
+
+def _reading(text: str, choice: Choice, settle: Callable[[Parts], Resolved]) -> Reading:
+    spans = tidied(text, choice.spans)
+    rest = without(text, spans)
+    try:
+        schedule, notes = settle(choice.parts)
+    except UnclearError as error:
+        return Reading(None, error.problem, spans, rest)
+    return Reading(schedule, None, spans, rest, notes)

@@ -20,7 +20,6 @@ _WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 class Unit(StrEnum):
     """The values are RRULE's frequencies."""
 
-    SECOND = "SECONDLY"
     MINUTE = "MINUTELY"
     HOUR = "HOURLY"
     DAY = "DAILY"
@@ -29,7 +28,7 @@ class Unit(StrEnum):
     YEAR = "YEARLY"
 
 
-SECONDS = {Unit.SECOND: 1, Unit.MINUTE: 60, Unit.HOUR: 3600}
+_SECONDS = {Unit.MINUTE: 60, Unit.HOUR: 3600}
 _DAYS = {Unit.DAY: 1, Unit.WEEK: 7}
 _MONTHS = {Unit.MONTH: 1, Unit.YEAR: 12}
 
@@ -79,7 +78,7 @@ class Recurrence:
     @property
     def elapsed(self) -> timedelta | None:
         """The step, if it is counted in elapsed time rather than on the calendar."""
-        seconds = SECONDS.get(self.unit)
+        seconds = _SECONDS.get(self.unit)
         return timedelta(seconds=seconds * self.interval) if seconds else None
 
     def walls(self, start: datetime, near: datetime) -> Iterator[datetime]:

@@ -1,0 +1,154 @@
+"""Which of a text's expressions say when, and which belong to what it is about."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import reduce
+from itertools import pairwise
+from operator import and_
+
+from skills.times.days import agree
+from skills.times.grammar import Needs, fused
+from skills.times.lexicon import lexicon
+from skills.times.outcome import Problem, UnclearError
+from skills.times.parts import HOUR_FIELDS, PARTIAL, Parts
+from skills.times.pieces import Piece, expressions, pieces_of, token_before
+from skills.times.tokens import Token, tokenise
+
+# More than anybody says, and a bound on the work.
+_MOST_PIECES = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    parts: Parts
+    spans: tuple[tuple[int, int], ...]
+
+
+def choose(text: str, today: date, *, brief: bool = False) -> Choice:
+    tokens = fused(tokenise(text))
+    pieces = pieces_of(tokens, brief=brief)
+    runs = expressions(_targets(pieces) if brief else pieces, tokens, brief=brief)
+    if not runs:
+        return Choice(Parts(), ())
+    head = next((run for run in runs if _is_addressed(run, tokens)), runs[0])
+    parts, used = meaning(head, today), [head]
+    for run in runs:
+        if run is not head and (more := _addition(parts, head, run, meaning(run, today), tokens)):
+            parts = _joined((parts, more))
+            used.append(run)
+    if parts.repeats:
+        limits = [[piece] for piece in pieces if piece.phrase.parts.limits]
+        parts, used = parts | PARTIAL if limits else parts, used + limits
+    elif not (parts.has_day or parts.shift or parts.problem) and _misses_a_day(
+        head, pieces, tokens
+    ):
+        parts |= PARTIAL
+    spans = sorted((tokens[run[0].start].start, tokens[run[-1].end - 1].end) for run in used)
+    return Choice(parts, tuple(spans))
+
+
+def sound_parts(text: str, today: date) -> Parts:
+    """What the time words say beyond doubt."""
+    tokens = fused(tokenise(text))
+    runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
+    pieces = [piece for run in runs for piece in run][:_MOST_PIECES]
+    whole, disputed = Parts(), ["limits"]
+    for parts in _settled(pieces, today):
+        if not parts.problem:
+            differences = whole.differences(parts)
+            if "weekdays" in differences and whole.repeats:
+                parts = parts & whole.only("weekdays")
+                differences.remove("weekdays")
+            whole, disputed = whole | parts, disputed + differences
+    return whole.without(*disputed)
+
+
+def meaning(run: Sequence[Piece], today: date) -> Parts:
+    return _joined(_settled(run, today)) if len(run) <= _MOST_PIECES else PARTIAL
+
+
+def _joined(all_parts: Iterable[Parts]) -> Parts:
+    try:
+        return reduce(and_, all_parts)
+    except UnclearError as error:
+        return Parts(problem=error.problem)
+
+
+def _settled(run: Sequence[Piece], today: date) -> list[Parts]:
+    """Decides for each "9.10" whether it is the date or the hour."""
+    settled = [piece.phrase.parts for piece in run if not piece.phrase.otherwise]
+    for phrase in (piece.phrase for piece in run if piece.phrase.otherwise):
+        known = reduce(Parts.__or__, settled, Parts())
+        if not phrase.otherwise or not phrase.otherwise.clock or known.clock:
+            is_date = True
+        elif known.says("day", "repeats") or not known.has_day:
+            is_date = not known.has_day
+        else:
+            # "Freitag 9.10" on another weekday is as likely a slip as an hour, so it is a conflict.
+            is_date = bool(known.weekdays) or agree(known, phrase.parts, today)
+        settled.append(phrase.parts if is_date else phrase.otherwise or PARTIAL)
+    return settled
+
+
+def _targets(pieces: Sequence[Piece]) -> list[Piece]:
+    """Of "von Montag auf Freitag" and "Freitag statt Montag", only the Friday."""
+    first = next((index for index, piece in enumerate(pieces) if "to" in piece.leads), 0)
+    if any(piece.phrase.parts.repeats for piece in pieces[first:]):
+        return list(pieces[first:])
+    return [piece for piece in pieces[first:] if "except" not in piece.leads]
+
+
+def _is_addressed(run: Sequence[Piece], tokens: Sequence[Token]) -> bool:
+    return token_before(tokens, run[0].start).has("addressee")
+
+
+def _addition(
+    parts: Parts, head: Sequence[Piece], run: Sequence[Piece], more: Parts, tokens: Sequence[Token]
+) -> Parts | None:
+    """What another expression adds to the first. `None` if it belongs to the reminder's text."""
+    is_topic = run[0].start > head[0].start and tokens[head[-1].end].has("topic")
+    opens = token_before(tokens, head[0].start).has("edge")
+    is_sure = _is_addressed(head, tokens) or (opens and (is_topic or parts.is_complete))
+    if parts.problem:
+        return more if not more.has_day or not (is_sure or parts.has_day) else None
+    if _is_afterthought(parts, more) and tokens[run[-1].end].has("edge", "addressee"):
+        return more if not parts.has_day else PARTIAL
+    if parts.is_complete:
+        return None if is_sure or not (more.is_complete or more.shift) else PARTIAL | more
+    if not parts.has_day and more.has_day:
+        # "um 8 an den Termin am Freitag" may mean Friday, or the next eight o'clock.
+        return PARTIAL if (is_topic and not more.repeats) or (more.clock and is_sure) else more
+    repeats_a_kind = (
+        more.has_day
+        or (parts.clock and more.clock)
+        or (parts.daypart and more.daypart)
+        or (parts.has_day and more.problem is Problem.PAST)
+    )
+    fills_in = parts.repeats and not parts.says("weekdays", "day") and not is_topic
+    return None if is_sure and repeats_a_kind and not (fills_in or more.start) else more
+
+
+def _is_afterthought(parts: Parts, more: Parts) -> bool:
+    """Whether it would change the time, as ", täglich" or "eine Stunde vorher" at the end."""
+    is_open = parts.clock and parts.clock.is_open and not parts.daypart
+    turns_the_hour = is_open and more.daypart and not more.without(*HOUR_FIELDS) and not more.clock
+    starts = parts.repeats and more.start
+    return bool(more.shift or (more.repeats and not parts.repeats) or turns_the_hour or starts)
+
+
+def _misses_a_day(head: Sequence[Piece], pieces: Sequence[Piece], tokens: Sequence[Token]) -> bool:
+    """Whether an hour has a day beside it that was not understood, as in "Frietag um 9"."""
+    start, end = head[0].start, head[-1].end
+    for piece in pieces:
+        phrase = piece.phrase
+        is_day = phrase.parts.problem is Problem.PARTIAL or phrase.parts.says("weekend", "start")
+        if is_day and phrase.needs is Needs.NEIGHBOUR and not start <= piece.start < end:
+            return True
+    before = tokens[max(start - 3, 0) : start]
+    # A number that opens the place of the time, as in "mich 12 Okotbr 15:05".
+    pairs = pairwise(before)
+    if any(one.has("addressee", "on") and other.has("numeral") for one, other in pairs):
+        return True
+    near = (token for token in (*before[-2:], tokens[end]) if not token.tags)
+    return before[-1].has("year") or any(lexicon().misspelt_day(token.word) for token in near)

@@ -40,6 +40,7 @@ class _OwnSkill:
         self._long_rules = declaration.long_rules
         by_name = (Phrase.of(f"{name} {SLOT}") for name in dict.fromkeys(declaration.names))
         self._phrases = [*declaration.phrases, *by_name]
+        self._last: tuple[object, Found] | None = None
 
     async def claim(self, call: Call) -> Claim | None:
         for rule in self._long_rules:
@@ -75,7 +76,11 @@ class _OwnSkill:
         return Result(text)
 
     def _found(self, call: Call) -> Found:
-        return extract(call.text, self._action.parameters, self._phrases)
+        """One request asks for this once for each argument, and again to check them."""
+        asked = (call.text, self._action.parameters)
+        if self._last is None or self._last[0] != asked:
+            self._last = asked, extract(*asked, self._phrases)
+        return self._last[1]
 
     def _complete(self, call: Call) -> Args | Ask:
         parameters, found = self._action.parameters, self._found(call)

@@ -70,7 +70,7 @@ class Declaration:
         return Wording(
             names=(self._name(code),),
             description=in_language(self.description, code, self._name(code)),
-            examples=tuple(phrase.shown for phrase in examples),
+            examples=(*(phrase.shown for phrase in examples), self._name(code)),
             rules=tuple(rule.shown for rule in rules if rule.shown.count(SLOT) < 2),
             questions={
                 name: in_language(texts, code, "") for name, texts in self.questions.items()
@@ -78,7 +78,8 @@ class Declaration:
         )
 
     def _name(self, code: str) -> str:
-        return in_language(self.name, code, re.sub(r"[_.-]+", " ", self.key).strip())
+        name = in_language(self.name, code, re.sub(r"[_.-]+", " ", self.key))
+        return " ".join(name.split())
 
 
 def no_such_argument(name: str, arguments: Sequence[str]) -> str:

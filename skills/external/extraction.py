@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from skills.core.call import Value
 from skills.core.text import words_of
-from skills.core.vocabulary import heard, is_content, is_negated
-from skills.external.parameters import Mention, Parameter
+from skills.core.vocabulary import heard, is_content
+from skills.external.parameters import Mention, Parameter, apart, negates
 from skills.external.phrases import Phrase, Placing
 
 _LEAST_FIT = 0.5
@@ -78,7 +79,7 @@ def _read(text: str, parameters: Sequence[Parameter], placing: Placing) -> Found
         if len(inside := [m for m in mentions.get(name, ()) if m.start in gap]) == 1
     }
     texts = _free_texts(text, [p.name for p in parameters if p.is_free_text], placing, slotted)
-    own = [Mention(word.start, word.end, None) for word in placing.matched]
+    own = [Mention.of(word) for word in placing.matched]
     choices = [m for name, found in mentions.items() if typed[name].choices for m in found]
     pools = {}
     for name, parameter in typed.items():
@@ -86,28 +87,18 @@ def _read(text: str, parameters: Sequence[Parameter], placing: Placing) -> Found
         taken += (own if name in slotted else []) + ([] if parameter.choices else choices)
         # "an" and "aus" stand in too many sentences to set an option that nobody asked about.
         if name in slotted or parameter.required or not parameter.is_switch:
-            pools[name] = _apart(mentions[name], taken)
-    negated = _negates(text, [*own, *choices, *texts.values()])
+            pools[name] = apart(mentions[name], taken)
+    negated = negates(text, [*own, *choices, *texts.values()])
     values = {name: found.value for name, found in texts.items() if found.value}
     doubts = {}
     for name, pool in pools.items():
         rivals = [m for other, theirs in pools.items() if other != name for m in theirs]
-        contested = name not in slotted and _apart(pool, rivals) != pool
+        contested = name not in slotted and apart(pool, rivals) != pool
         if (value := typed[name].sole(pool)) is not None and not (negated or contested):
             values[name] = value
         else:
-            doubts[name] = [mention.value for mention in mentions[name] if mention in pool]
+            doubts[name] = [mention.value for mention in pool]
     return Found(values, doubts)
-
-
-def _apart(mentions: Sequence[Mention], others: Sequence[Mention]) -> list[Mention]:
-    covered = {at for other in others for at in range(other.start, other.end)}
-    return [m for m in mentions if covered.isdisjoint(range(m.start, m.end))]
-
-
-def _negates(text: str, explained: Sequence[Mention]) -> bool:
-    negations = [Mention(w.start, w.end, None) for w in words_of(text) if is_negated([w])]
-    return bool(_apart(negations, explained))
 
 
 def _free_texts(
@@ -138,10 +129,8 @@ def _trimmed(part: str) -> str:
     if colon and not any(map(is_content, words_of(part[: colon.start()]))):
         return colon[1].strip()
     words = words_of(part)
-    while words and words[0].folded in heard("fillers"):
-        part = part[words[0].end :]
-        words = words_of(part)
-    if words and words[-1].folded in heard("please"):
-        part = part[: words[-1].start]
-    part = part.lstrip(" \n,:").rstrip(" \n,.?!")
+    fillers = list(takewhile(lambda word: word.folded in heard("fillers"), words))
+    start = fillers[-1].end if fillers else 0
+    end = words[-1].start if words and words[-1].folded in heard("please") else None
+    part = part[start:end].lstrip(" \n,:").rstrip(" \n,.?!")
     return quoted[1] if (quoted := _QUOTED.fullmatch(part)) else part

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from skills.core.call import Value
@@ -29,8 +29,19 @@ class Mention:
     value: Value | None
     """None for a number that cannot be read safely, such as `7:30`."""
 
-    def overlaps(self, other: "Mention") -> bool:
-        return self.start < other.end and other.start < self.end
+    @classmethod
+    def of(cls, word: Word) -> "Mention":
+        return cls(word.start, word.end, word.text)
+
+
+def apart(mentions: Iterable[Mention], others: Iterable[Mention]) -> list[Mention]:
+    """The mentions that share no character with any of the others."""
+    covered = {at for other in others for at in range(other.start, other.end)}
+    return [m for m in mentions if covered.isdisjoint(range(m.start, m.end))]
+
+
+def negates(text: str, explained: Iterable[Mention]) -> bool:
+    return bool(apart((Mention.of(w) for w in words_of(text) if is_negated([w])), explained))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,12 +79,8 @@ class Parameter(Argument):
         if self.is_free_text or text in self.choices:
             return text or None
         mentions = self.mentions(text)
-        others = [
-            word
-            for word in words_of(text)
-            if not any(m.start <= word.start < m.end for m in mentions)
-        ]
-        if len(others) > _MOST_OTHER_WORDS or is_negated(others):
+        others = apart(map(Mention.of, words_of(text)), mentions)
+        if len(others) > _MOST_OTHER_WORDS or negates(text, mentions):
             return None
         return self.sole(mentions)
 
@@ -82,12 +89,11 @@ class Parameter(Argument):
         if not self.choices:
             return list(self._numbers(text, words))
         named = list(self._choices(words))
-        # "Bad oben" does not also name "Bad".
-        return [
-            one
-            for one in named
-            if not any(one.overlaps(o) and o.end - o.start > one.end - one.start for o in named)
-        ]
+        # Longest first: "Bad oben" does not also name "Bad".
+        kept: list[Mention] = []
+        for length in sorted({m.end - m.start for m in named}, reverse=True):
+            kept += apart((m for m in named if m.end - m.start == length), kept)
+        return kept
 
     def sole(self, mentions: list[Mention]) -> Value | None:
         """The value, if they all mean the same one."""

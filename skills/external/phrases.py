@@ -13,6 +13,7 @@ _SLOT = re.compile(rf"{SLOT}|\.{{3,}}|\{{\s*([\w-]+)\s*\}}")
 _LITTLE_WEIGHT = 0.25
 # In a long text, the words of the request stand at its ends.
 _REACH = 40
+_MOST_PLACES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,8 @@ class Phrase:
         """With its words as early and as late as they can be; the two are often the same."""
         words = without_fillers(words_of(text))
         near = [n for n in range(len(words)) if n < _REACH or n >= len(words) - _REACH]
-        options = [[n for n in near if _same(own, words[n])] for own in self.words]
+        found = ([n for n in near if _same(own, words[n])] for own in self.words)
+        options = [sorted({*places[:_MOST_PLACES], *places[-_MOST_PLACES:]}) for places in found]
         for order in (options, [places[::-1] for places in options]):
             places = self._aligned(order)
             if len(places) == len(self.words) or any(is_content(self.words[n]) for n in places):

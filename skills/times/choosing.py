@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import reduce
-from itertools import pairwise
 from operator import and_
 
 from skills.times.days import agree
-from skills.times.grammar import Needs, fused
-from skills.times.lexicon import lexicon
+from skills.times.grammar import fused
+from skills.times.leftovers import has_leftovers
 from skills.times.outcome import Problem, UnclearError
-from skills.times.parts import HOUR_FIELDS, PARTIAL, Parts
+from skills.times.parts import DAY, HOUR_FIELDS, PARTIAL, Parts
 from skills.times.pieces import Piece, expressions, pieces_of, token_before
 from skills.times.tokens import Token, tokenise
 
@@ -40,9 +39,7 @@ def choose(text: str, today: date, *, brief: bool = False) -> Choice:
     if parts.repeats:
         limits = [[piece] for piece in pieces if piece.phrase.parts.limits]
         parts, used = parts | PARTIAL if limits else parts, used + limits
-    elif not (parts.has_day or parts.shift or parts.problem) and _misses_a_day(
-        head, pieces, tokens
-    ):
+    if not parts.problem and has_leftovers(parts, head, used, pieces, tokens):
         parts |= PARTIAL
     spans = sorted((tokens[run[0].start].start, tokens[run[-1].end - 1].end) for run in used)
     return Choice(parts, tuple(spans))
@@ -114,6 +111,8 @@ def _addition(
         return more if not more.has_day or not (is_sure or parts.has_day) else None
     if _is_afterthought(parts, more) and tokens[run[-1].end].has("edge", "addressee"):
         return more if not parts.has_day else PARTIAL
+    if _completes_series(parts, more):
+        return more
     if parts.is_complete:
         return None if is_sure or not (more.is_complete or more.shift) else PARTIAL | more
     if not parts.has_day and more.has_day:
@@ -125,30 +124,19 @@ def _addition(
         or (parts.daypart and more.daypart)
         or (parts.has_day and more.problem is Problem.PAST)
     )
-    fills_in = parts.repeats and not parts.says("weekdays", "day") and not is_topic
-    return None if is_sure and repeats_a_kind and not (fills_in or more.start) else more
+    return None if is_sure and repeats_a_kind else more
+
+
+def _completes_series(parts: Parts, more: Parts) -> bool:
+    """As in "jeden Monat an die Miete am 1." and "täglich an die Tropfen ab Montag"."""
+    if not parts.repeats or more.start:
+        return bool(parts.repeats)
+    lacks_day = parts.every not in (None, DAY) and not parts.says("weekdays", "day")
+    return lacks_day and not parts.is_elapsed and more.says("weekdays", "day")
 
 
 def _is_afterthought(parts: Parts, more: Parts) -> bool:
     """Whether it would change the time, as ", täglich" or "eine Stunde vorher" at the end."""
     is_open = parts.clock and parts.clock.is_open and not parts.daypart
     turns_the_hour = is_open and more.daypart and not more.without(*HOUR_FIELDS) and not more.clock
-    starts = parts.repeats and more.start
-    return bool(more.shift or (more.repeats and not parts.repeats) or turns_the_hour or starts)
-
-
-def _misses_a_day(head: Sequence[Piece], pieces: Sequence[Piece], tokens: Sequence[Token]) -> bool:
-    """Whether an hour has a day beside it that was not understood, as in "Frietag um 9"."""
-    start, end = head[0].start, head[-1].end
-    for piece in pieces:
-        phrase = piece.phrase
-        is_day = phrase.parts.problem is Problem.PARTIAL or phrase.parts.says("weekend", "start")
-        if is_day and phrase.needs is Needs.NEIGHBOUR and not start <= piece.start < end:
-            return True
-    before = tokens[max(start - 3, 0) : start]
-    # A number that opens the place of the time, as in "mich 12 Okotbr 15:05".
-    pairs = pairwise(before)
-    if any(one.has("addressee", "on") and other.has("numeral") for one, other in pairs):
-        return True
-    near = (token for token in (*before[-2:], tokens[end]) if not token.tags)
-    return before[-1].has("year") or any(lexicon().misspelt_day(token.word) for token in near)
+    return bool(more.shift or (more.repeats and not parts.repeats) or turns_the_hour)

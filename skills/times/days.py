@@ -19,6 +19,8 @@ def day_of(parts: Parts, today: date) -> date:
         raise UnclearError(Problem.TOO_FAR if parts.year > today.year else Problem.PAST)
     if parts.weekdays and len(parts.weekdays) > 1 and not parts.nth:
         raise UnclearError(Problem.CONFLICT)
+    if parts.swappable and not parts.says("weekdays", "relative"):
+        raise UnclearError(Problem.PARTIAL)
     if parts.day or parts.nth:
         day = _in_month(parts, today)
     elif parts.says("month", "year", "months_ahead", "years_ahead"):

@@ -4,7 +4,7 @@ import re
 from calendar import monthrange
 from typing import Any
 
-from skills.times.parts import IMPOSSIBLE, PARTIAL, Clock, Parts
+from skills.times.parts import IMPOSSIBLE, Clock, Parts
 
 _LONGEST = 12
 _LEAP_YEAR = 2000
@@ -35,6 +35,8 @@ def numeral_tags(text: str, *, counts_to_24: bool, month_first: bool) -> dict[st
         if match := form.fullmatch(text):
             literal = match[1].startswith("0")
             tags[tag] = Clock(int(match[1]), int(match[2]), literal, counts_to_24, counts_to_24)
+    if ":" in text and "digital" not in tags:
+        tags["garbled"] = True
     if _DECIMAL.fullmatch(text):
         tags["amount"] = float(text.replace(",", "."))
     elif match := _FRACTION.fullmatch(text):
@@ -78,7 +80,7 @@ def _date(match: re.Match[str], *, month_first: bool, is_clock: bool) -> dict[st
         day, month = month, day
     parts = date_parts(day, month, int(year) + 2000 * (len(year) == 2) if year else None)
     if separator == "/" and month_first and day <= 12 and int(second) <= 12 and day != month:
-        parts = PARTIAL
+        parts |= Parts(swappable=True)
     if year or (dot and separator == "." and not (is_clock and month not in range(1, 13))):
         return {"date": parts}
     return {"loose_date": parts} if month in range(1, 13) and day in range(1, 32) else {}

@@ -1,7 +1,8 @@
 """What the words say, before it is held against a calendar."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from enum import Enum
+from operator import attrgetter
 from typing import Any, Self
 
 from skills.times.outcome import Problem, UnclearError
@@ -81,6 +82,8 @@ class Parts:
     day: int | None = None
     month: int | None = None
     year: int | None = None
+    swappable: bool | None = None
+    """An English "3/4" may have its month first, unless a weekday confirms it."""
     weeks_ahead: int | None = None
     months_ahead: int | None = None
     years_ahead: int | None = None
@@ -104,7 +107,7 @@ class Parts:
 
     def __or__(self, other: "Parts") -> Self:
         """What both say. Where they differ, `other` counts."""
-        return replace(self, **other._said())
+        return type(self)(**self._said() | other._said())
 
     def __and__(self, other: "Parts") -> Self:
         """What both say. They must agree."""
@@ -115,7 +118,7 @@ class Parts:
             said["start"] = self.start & other.start
         if set(self.differences(other)) - {"weekdays", "start"}:
             raise UnclearError(self.problem or other.problem or Problem.CONFLICT)
-        return replace(self, **said)
+        return type(self)(**self._said() | said)
 
     def differences(self, other: "Parts") -> list[str]:
         said = other._said().items()
@@ -125,8 +128,7 @@ class Parts:
         return Parts(**{name: getattr(self, name) for name in names})
 
     def without(self, *names: str) -> Self:
-        unsaid: dict[str, Any] = dict.fromkeys(names)
-        return replace(self, **unsaid)
+        return type(self)(**self._said() | dict.fromkeys(names))
 
     def says(self, *names: str) -> bool:
         return any(getattr(self, name) is not None for name in names)
@@ -145,14 +147,16 @@ class Parts:
         return self.is_elapsed or (self.has_day and self.clock is not None)
 
     def _said(self) -> dict[str, Any]:
-        return {name: value for name in _FIELDS if (value := getattr(self, name)) is not None}
+        pairs = zip(_FIELDS, _values(self), strict=True)
+        return {name: value for name, value in pairs if value is not None}
 
 
 _FIELDS = tuple(field.name for field in fields(Parts))
+_values = attrgetter(*_FIELDS)
 HOUR_FIELDS = ("clock", "daypart", "overnight")
 PERIOD_FIELDS = ("month", "year", "weeks_ahead", "months_ahead", "years_ahead")
 DAY_FIELDS = (
-    *("relative", "weekdays", "this", "weekend", "nth", "day", "offset", "beyond"),
+    *("relative", "weekdays", "this", "weekend", "nth", "day", "swappable", "offset", "beyond"),
     *PERIOD_FIELDS,
 )
 REPEAT_FIELDS = ("repeats", "every", "start")

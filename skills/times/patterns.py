@@ -57,7 +57,9 @@ class Grammar(Generic[T]):
 
     def longest(self, tokens: Sequence[Token], start: int) -> tuple[T, int] | None:
         """The meaning and the end of the longest match here. Of equals, the earlier rule's."""
-        numbers = {n for tag in tokens[start].tags for n in self._by_first_tag.get(tag, ())}
+        if not (firsts := self._by_first_tag.keys() & tokens[start].tags.keys()):
+            return None
+        numbers = set[int]().union(*(self._by_first_tag[tag] for tag in firsts))
         best, longest = None, start
         for number in sorted(numbers):
             elements, build = self._rules[number]
@@ -80,9 +82,10 @@ def _matches(
 ) -> Iterator[tuple[Match, int]]:
     for done, element in enumerate(elements, 1):
         tags = tokens[at - 1 if element.look == "<" else at].tags
-        tag = next(filter(tags.__contains__, element.tags), None)
+        is_absent = tags.keys().isdisjoint(element.tags)
+        tag = None if is_absent else next(filter(tags.__contains__, element.tags))
         if element.look:
-            if (tag is None) != (element.look == "!"):
+            if is_absent != (element.look == "!"):
                 return
         elif tag is None:
             if not element.optional:

@@ -59,7 +59,7 @@ def token_before(tokens: Sequence[Token], index: int) -> Token:
 
 def _gives_way(tokens: Sequence[Token], index: int, end: int) -> bool:
     """Whether this is an "am 2." that would take the day away from "2. Oktober"."""
-    if not tokens[index].has("on", "every"):
+    if not tokens[index].has("on", "every") or tokens[index + 1].has("length"):
         return False
     rival = GRAMMAR.longest(tokens, index + 1 + tokens[index + 1].has("the"))
     return rival is not None and rival[1] > end

@@ -29,8 +29,8 @@ def resolve(parts: Parts, setting: Setting) -> Resolved:
         raise UnclearError(parts.problem or Problem.PARTIAL)
     if not parts:
         raise UnclearError(Problem.MISSING)
-    if not parts.repeats:
-        parts = parts.without("start") & (parts.start or Parts())
+    if parts.start and not parts.repeats:
+        parts = parts.without("start") & parts.start
     schedule, notes = _series(parts, setting) if parts.repeats else _once(parts, setting)
     if not is_after(schedule.first, setting.now):
         # "heute" is not past just because the default hour is.

@@ -14,7 +14,7 @@ _TOKEN = regex.compile(
     r"""
     (?P<opaque>(?:https?://|www\.)\S++ | (?<=\w)@\S++ | (?<=\s)[„“"][^„“”"]{1,200}+[“”"])
     | (?<=[0-9])T(?=[0-9])(*SKIP)(*FAIL)
-    | (?P<numeral>[0-9]++(?!-\p{L})(?:[.,:/-][0-9]++)*+\.?)
+    | (?P<numeral>[0-9]++(?!-\p{L})(?:(?![-.,][0-9]{1,2}:)[.,:/-][0-9]++)*+\.?)
     | (?<=[0-9])h(?=[0-9]) | \p{L}\.\p{L}(?!\w)
     | [\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['’_-](?=[\p{L}\p{N}]))*+
     | (?P<stop>[;:!?\n]) | [€$£%°@&\#]
@@ -69,10 +69,14 @@ def _words(text: str) -> Iterator[Token]:
     for match in _TOKEN.finditer(text):
         kind, typed = match.lastgroup, match[0]
         # Folded, "Friday's" would be "Fridays".
-        word = "" if kind == "opaque" or typed.lower().endswith(_POSSESSIVE) else fold(typed)
+        word = "" if kind == "opaque" or typed.lower().endswith(_POSSESSIVE) else _folded(typed)
         tags = {"stop": _STOP, "numeral": {"numeral": True}}.get(kind or "", {})
         yield Token(word, *match.span(), tags, text[end : match.start()])
         end = match.end()
+
+
+def _folded(typed: str) -> str:
+    return typed.lower() if typed.isascii() and "'" not in typed else fold(typed)
 
 
 def _phrases(words: Sequence[Token]) -> Iterator[Token]:

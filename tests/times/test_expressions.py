@@ -54,6 +54,8 @@ morgen früh um 5 | 26.03. 05:00
 morgen Mittag | 26.03. 12:00
 morgen mittags um 1 | 26.03. 13:00
 morgen 8 abends | 26.03. 20:00
+morgen in der Früh | 26.03. 08:00
+morgen am späten Nachmittag | 26.03. 15:00
 morgen am Nachmittag | 26.03. 15:00
 Freitagabend | 27.03. 19:00
 am Freitagmorgen um 7 | 27.03. 07:00
@@ -107,6 +109,9 @@ am 2.1. | 02.01.2027 09:00
 14.10. 11.05 | 14.10. 11:05
 14.10. um 11.05 | 14.10. 11:05
 14. 10. 2026 | 14.10. 09:00
+3. April 27 | 03.04.2027 09:00
+3.4.2026-10:00 | 03.04. 10:00
+3 Apr 1930 | 03.04. 19:30
 3/4/26 | 03.04. 09:00
 2026-04-03 | 03.04. 09:00
 2026-04-03T10:30 | 03.04. 10:30
@@ -200,6 +205,7 @@ May 3rd, 2027 at 5pm | 03.05.2027 17:00
 on the 3rd of May | 03.05. 09:00
 on the twenty-first of May | 21.05. 09:00
 on the 15th | 15.04. 09:00
+on Friday 3/4 | 03.04. 09:00
 on 4/23 | 23.04. 09:00
 at the end of the month | 31.03. 09:00
 every Monday at 8 | 30.03. 08:00 jeden Montag
@@ -244,6 +250,12 @@ morgen zwischen 8 und 9 | partial
 morgen von 8 bis 10 Uhr | partial
 morgen 8-10 Uhr | partial
 morgen um 8 Uhr UTC | partial
+morgen um halb | partial
+morgen um 99 | partial
+morgen um 8:5 | partial
+im Urlaub um 8 | partial
+in einhundert Tagen um 8 | partial
+3-Apr-2026 10:00 | partial
 Frietag um 9 | partial
 jeden zweiten Vollmond | partial
 jeden dritten Montag | partial
@@ -288,3 +300,7 @@ def test_what_is_unclear_is_a_problem(words, problem):
     reading = read(f"Erinnere mich {words} an den Müll")
     assert shown(reading) == problem
     assert reading.spans
+
+
+def test_an_english_date_that_can_be_read_both_ways_is_a_problem():
+    assert shown(read("Remind me on 3/4 to water the plants")) == "partial"

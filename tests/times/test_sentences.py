@@ -58,6 +58,8 @@ Erinnere mich um 16 Uhr an den Termin um 17 Uhr | 25.03. 16:00
 Erinnere mich morgen um 8 an Geschenke für Ostern | 26.03. 08:00
 Der Termin ist Freitag um 10, erinnere mich morgen um 8 | 26.03. 08:00
 Erinnere mich um 8 an die Tabletten, jeden Tag | 26.03. 08:00 täglich
+Erinnere mich jeden Monat an die Miete am 1. | 01.04. 09:00 am 1. jedes Monats
+Erinnere mich täglich um 8 an die Tropfen ab Montag | 30.03. 08:00 täglich
 Erinnere mich um 8 an den Termin am Freitag | partial
 Erinnere mich um 8 an den Termin am Freitag um 10 | partial
 Erinnere mich morgen um 8 an die Tabletten, täglich | partial

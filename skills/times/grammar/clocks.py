@@ -117,7 +117,7 @@ def _daypart_today(match: Match) -> Phrase:
 
 def _clock(match: Match) -> Clock:
     clock = match.get("clock")
-    if not isinstance(clock, Clock):
+    if not isinstance(clock, Clock):  # "ein Uhr"
         clock = Clock(1)
     formal = clock.formal or match.get("oclock", False)
     return replace(clock, minute=match.get("minute", clock.minute), formal=formal)

@@ -49,7 +49,7 @@ def _date(match: Match) -> Phrase | None:
     parts = match.get("date") or match["loose_date"]
     if "year" not in match or parts.problem:
         return Phrase(parts)
-    return None if parts.year else Phrase(date_parts(parts.day, parts.month, match["year"]))
+    return None if parts.year else Phrase(parts | date_parts(parts.day, parts.month, match["year"]))
 
 
 @rules.rule("loose_date")
@@ -75,6 +75,18 @@ def _named_month(match: Match) -> Phrase | None:
     if match["day"] > 99:
         return None
     return Phrase(date_parts(match["day"], match["month"], match.get("year")))
+
+
+@rules.rule(
+    "day=ordinal|number th? month !comma year=minute >digital|dotted|at",
+    "day=ordinal|number th? month !comma beyond_hours=minute >stop|topic",
+)
+def _short_year(match: Match) -> Phrase | None:
+    """The 27 in "3. Mai 27" is a year because it is no hour, or because the hour follows."""
+    year = match.get("year") or match.get("beyond_hours", 0)
+    if year < (10 if "year" in match else 25):
+        return None
+    return _named_month(match | {"year": 2000 + year})
 
 
 @rules.rule(f"month day=ordinal|number !oclock|am|pm {_YEAR}")

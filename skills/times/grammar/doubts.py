@@ -27,6 +27,7 @@ _CLOCK = "hour|digital|dotted"
     f"about {_CLOCK} oclock|am|pm? through {_CLOCK} oclock|am|pm?",
     f"at? {_CLOCK} until|or {_CLOCK} oclock|am|pm",
     "at? numeral oclock|am|pm",
+    "at half_to|three_quarters|garbled",
 )
 def _unknown(match: Match) -> Phrase:
     return Phrase(PARTIAL)

@@ -15,7 +15,7 @@ _DAY = "weekday|short_weekday|weekly"
     "every length",
     "every count=ordinal|number th? unit",
     "every other unit",
-    "once per unit",
+    "once per the? unit",
     "once? unit=frequency",
 )
 def _interval(match: Match) -> Phrase:

@@ -23,7 +23,7 @@ from skills.core.message import Message
 DEVELOPMENT_FROM = 7500
 NOW = datetime(2026, 3, 25, 13, 0, tzinfo=UTC)
 SERVED = ("lists", "calendar", "alarm")
-UNSERVED = "unserved"
+UNSERVED, DEVELOPMENT, HELD_OUT = "unserved", "development", "held-out"
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +85,7 @@ def report(part: str, counts: Counter[tuple[str, str]]) -> None:
 async def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--no-encoder", action="store_true", help="compare letters only")
-    parser.add_argument("--development", action="store_true", help="skip the held-out rows")
+    parser.add_argument("--part", choices=(DEVELOPMENT, HELD_OUT))
     parser.add_argument("--misses", action="store_true", help="print missed development rows")
     parser.add_argument("--only", choices=("lists", "reminders", UNSERVED))
     arguments = parser.parse_args()
@@ -99,11 +99,12 @@ async def main() -> None:
         async with open_app(config, Access([], ["benchmark:*"])) as app:
             if not arguments.no_encoder:
                 await app.learner.use(await default_encoder())
-            development = [row for row in rows if row[0] >= DEVELOPMENT_FROM]
-            report("development", await measure(app, development, show_misses=arguments.misses))
-            if not arguments.development:
+            if arguments.part != HELD_OUT:
+                development = [row for row in rows if row[0] >= DEVELOPMENT_FROM]
+                report(DEVELOPMENT, await measure(app, development, show_misses=arguments.misses))
+            if arguments.part != DEVELOPMENT:
                 held_out = [row for row in rows if row[0] < DEVELOPMENT_FROM]
-                report("held out", await measure(app, held_out, show_misses=False))
+                report(HELD_OUT, await measure(app, held_out, show_misses=False))
 
 
 if __name__ == "__main__":

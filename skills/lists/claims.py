@@ -59,7 +59,7 @@ async def _ticks(call: Call) -> Claim | None:
     picked = await picking.anywhere(call, short.items)
     if picked.ids or picked.doubtful or short.commands or _follows(call, Intent.REMOVE):
         return _claim(short, Fit.SENTENCE if short.commands else Fit.FRAGMENT)
-    return None
+    return Claim(Fit.HINT) if await choosing.just_used(call) else None
 
 
 async def _ticks_all(call: Call) -> Claim | None:

@@ -7,7 +7,7 @@ from functools import cache
 from skills.core.language import LANGUAGES, language
 from skills.core.text import Word, words_of
 from skills.core.vocabulary import heard
-from skills.lists.words import Line, is_a
+from skills.lists.words import Line, is_a, words_in
 
 LONGEST_NAME = 50
 # Shorter words differ by their last letter: "Eisliste" is not "Liste Ei".
@@ -60,10 +60,10 @@ def head_of(word: Word) -> str | None:
     """The head of a list noun: "einkaufs" for "Einkaufsliste", nothing for "Liste". Else None."""
     if is_a(word, "nouns", "plurals"):
         return ""
-    for ending in heard("list_nouns") | heard("list_plurals"):
+    for ending in words_in("nouns", "plurals"):
         head = word.folded.removesuffix(ending)
         # Not every word in -list or -listen is one: Journalist, Finalisten.
-        known = head in _synonyms() or head in heard("list_heads") | heard("list_foreign")
+        known = head in _synonyms() or head in words_in("heads", "foreign")
         if head != word.folded and (known or ending in heard("list_endings")):
             return head
     return None

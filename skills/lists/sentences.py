@@ -1,6 +1,7 @@
 """What a sentence that mentions a list asks for. No database is read here."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from skills.core.skill import Fit
 from skills.core.text import fold
@@ -19,6 +20,8 @@ _NO_ITEMS = ("trailing", "things", "modifiers", "rid")
 _TAKING = (Intent.REMOVE, Intent.CLEAR)
 
 
+# Each of the four skills asks about the same text in turn.
+@lru_cache(maxsize=1)
 def read(text: str) -> Reading | None:
     folded = fold(text)
     if not any(noun in folded for noun in heard("list_nouns")):

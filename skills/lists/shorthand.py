@@ -31,7 +31,9 @@ def ticking(text: str) -> Short | None:
     opens = line.has(start, "remove", "delete", "done")
     end = line.skip_back(start, len(line), "trailing", "thanks", "having", "done", "remove_last")
     closers = [word for word in line.words[end:] if is_a(word, "done", "remove_last")]
-    if not (opens or closers) or not _is_request(line, start):
+    # "Nimm Milch mit" and "check the milk" tick nothing off; "check off milk" does.
+    strikes = line.has(start, "striking", "done") or (opens and any_is(line.words, "from"))
+    if not (strikes or closers) or not _is_request(line, start):
         return None
     verb = line.words[start] if opens else closers[0]
     first = line.skip(start + opens, "particles")

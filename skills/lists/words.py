@@ -2,17 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from skills.core.text import Word, words_of
 from skills.core.vocabulary import heard
 
 VERBS = ("add", "create", "remove", "delete", "empty", "show")
 
+_CLOSING = tuple(f"{verb}_last" for verb in VERBS)
 _MARKS = frozenset(",;:.!?\n–—")
 
 
+@cache
+def words_in(*classes: str) -> frozenset[str]:
+    return frozenset().union(*(heard(f"list_{name}") for name in classes))
+
+
 def is_a(word: Word, *classes: str) -> bool:
-    return any(word.folded in heard(f"list_{name}") for name in classes)
+    return word.folded in words_in(*classes)
 
 
 def any_is(words: Iterable[Word], *classes: str) -> bool:
@@ -36,7 +43,7 @@ def is_opening_verb(word: Word) -> bool:
 
 
 def is_closing_verb(word: Word) -> bool:
-    return is_a(word, *(f"{verb}_last" for verb in VERBS))
+    return is_a(word, *_CLOSING)
 
 
 @dataclass(frozen=True, slots=True)

@@ -105,6 +105,8 @@ def test_no_example_is_taken_for_another_skill(code):
         ("Milch gekauft?", None),
         ("Milch nicht gekauft", None),
         ("Hast du Milch gekauft", None),
+        ("check off milk", "milk"),
+        ("Nimm Milch mit", None),
         ("erledigt", None),
     ],
 )

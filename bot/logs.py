@@ -26,7 +26,9 @@ _LIBRARY_LEVELS = {
     "matplotlib": logging.WARNING,
     "openai": logging.WARNING,
     "peewee": logging.WARNING,
-    # These two quote a whole event or response when they cannot parse it.
+    # These quote a whole event or response when they cannot parse it. "client" is the MCP SDK's.
+    "client": logging.CRITICAL + 1,
+    "mcp": logging.CRITICAL + 1,
     "nio": logging.CRITICAL + 1,
     "telegram": logging.CRITICAL + 1,
 }

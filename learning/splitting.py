@@ -49,7 +49,9 @@ class Splitter:
                 continue
             if opening.closed and seam.joined and len(words_of(seam.tail)) > 1:
                 return seam
-            if await self._is_request(seam, replace(call, previous=opening.previous), taught):
+            # The comma in "Freitag, 3. April an ..." continues no request.
+            previous = opening.previous if seam.joined else None
+            if await self._is_request(seam, replace(call, previous=previous), taught):
                 return seam
         return None
 

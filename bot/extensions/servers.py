@@ -1,7 +1,6 @@
 """Starting the configured MCP servers side by side, and making skills of their named tools."""
 
 import asyncio
-import logging
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -26,15 +25,11 @@ from skills.external.templates import Secrets
 
 START_SECONDS = 5.0
 _LONGEST_DESCRIPTION = 160
-# They quote whatever a server sent that they could not read.
-_SDK_LOGGERS = ("mcp", "client")
 
 
 async def add_servers(
     roster: Roster, config: Config, secrets: Secrets, stack: AsyncExitStack
 ) -> None:
-    for logger in _SDK_LOGGERS:
-        logging.getLogger(logger).setLevel(logging.CRITICAL)
     servers = {}
     for name, settings in config.settings.mcp.items():
         try:

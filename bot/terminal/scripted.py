@@ -1,9 +1,8 @@
 """`gemerkt chat --json`: one JSON object in, one out."""
 
 import json
-import sys
 from datetime import UTC, datetime, timedelta, tzinfo
-from typing import Any
+from typing import Any, BinaryIO
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -41,14 +40,14 @@ class Script:
         self._zone = zone
         self._clock_offset = timedelta()
 
-    async def run(self) -> None:
+    async def run(self, out: BinaryIO) -> None:
         async for line in input_lines():
             output = json.dumps(_fields(*await self.answer(line)), ensure_ascii=False)
             # Some readers split lines at these too.
             for separator in "\x85\u2028\u2029":
                 output = output.replace(separator, f"\\u{ord(separator):04x}")
-            sys.stdout.buffer.write(storable(output).encode() + b"\n")
-            sys.stdout.buffer.flush()
+            out.write(storable(output).encode() + b"\n")
+            out.flush()
 
     async def answer(self, line: bytes) -> tuple[Response, list[Text]]:
         """The response, and the reminders that fell due before it."""

@@ -1,5 +1,7 @@
 """Starting `gemerkt chat` in either of its modes."""
 
+import sys
+from contextlib import redirect_stdout
 from zoneinfo import ZoneInfo
 
 from bot.access import Access
@@ -11,16 +13,18 @@ from bot.terminal.scripted import OWN_USER, Script
 
 
 async def chat(config: Config, *, as_json: bool) -> None:
-    async with open_app(config, Access([OWN_USER], [f"{OWN_USER}:*"])) as app:
-        encoder = config.settings.learning.encoder
-        if as_json:
+    access, encoder = Access([OWN_USER], [f"{OWN_USER}:*"]), config.settings.learning.encoder
+    if not as_json:
+        # prompt_toolkit is slow to import, and scripts do not need it.
+        from bot.terminal.interactive import converse
+
+        async with open_app(config, access) as app:
+            return await converse(app, encoder)
+    out = sys.stdout.buffer
+    # What a plug-in prints must not land between the JSON lines.
+    with redirect_stdout(sys.stderr):
+        async with open_app(config, access) as app:
             # First the encoder, so that a script's results do not depend on its timing.
             await start(app.learner, encoder)
-            await Script(
-                app.assistant, Reminding(app.services), ZoneInfo(config.settings.timezone)
-            ).run()
-        else:
-            # prompt_toolkit is slow to import, and scripts do not need it.
-            from bot.terminal.interactive import converse
-
-            await converse(app, encoder)
+            zone = ZoneInfo(config.settings.timezone)
+            return await Script(app.assistant, Reminding(app.services), zone).run(out)

@@ -58,23 +58,26 @@ def _opens_a_note(words: Sequence[Word], index: int) -> bool:
 
 
 def _by_verb(text: str, words: Sequence[Word], index: int) -> Sentence | None:
-    verb, before, after = words[index], words[:index], words[index + 1 :]
+    verb, after = words[index], words[index + 1 :]
+    before = words[leading_phrase(words, "reminder_dont_forget") : index]
     last = verb.folded in heard("remind_last")
-    # "Ich erinnere mich" recalls something.
-    recalls = not last and bool(before) and before[-1].folded in heard("reminder_recalling")
-    for_sender = _any(after[:3], "reminder_me") or (last and _any(before, "reminder_wish"))
-    if recalls or (after and after[0].folded in heard("reminder_recalling") and not last):
+    # "Ich erinnere mich" and "erinnerst du dich" recall something.
+    beside = [*before[-1:], *([] if _any(after[:1], "reminder_me") else after[:2])]
+    if not last and _any(beside, "reminder_recalling"):
         return None
     form = phrase_of(words[index : index + 1 + (not last)])
     if _any(words[:2], "reminder_list_questions"):
         return Sentence((Wish.LIST,), Fit.SENTENCE, form)
     if is_negated(before if last else _request_words(text, words, index)):
         return Sentence((Wish.CANCEL,), Fit.HINT if last else Fit.SENTENCE, form)
-    if _any(before, "reminder_cancel_verbs") and index <= 3:
+    if leading_phrase(before, "reminder_stop"):
         return Sentence((Wish.CANCEL,), Fit.SENTENCE, form)
-    if not for_sender and (last or any(map(is_content, before))):
+    if last:
+        wished = _any(before, "reminder_wish") or _any(after[:1], "reminder_be")
+        return Sentence((Wish.ADD,), Fit.SENTENCE if wished else Fit.HINT, form)
+    if not _any(after[:3], "reminder_me") and any(map(is_content, before)):
         return Sentence((Wish.ADD,), Fit.HINT, form)
-    return Sentence((Wish.ADD,), Fit.SENTENCE, form, "" if last else text[: verb.start])
+    return Sentence((Wish.ADD,), Fit.SENTENCE, form, text[: verb.start])
 
 
 def _request_words(text: str, words: Sequence[Word], index: int) -> list[Word]:

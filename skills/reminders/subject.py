@@ -44,7 +44,7 @@ def _untriggered(text: str, words: Sequence[Word]) -> str:
 
 def _from_about(text: str) -> str:
     """ "Kannst du mich an den Müll" has its subject last."""
-    return _without_closing(_without_opening(text), verbs=False)
+    return _without_closing(_without_opening(text), verbs=True)
 
 
 def _without_opening(text: str) -> str:
@@ -66,7 +66,7 @@ def _without_opening(text: str) -> str:
                 end = word.end
                 continue
             break
-        elif not _belongs_to_request(word) or (end and "," in text[end : word.start]):
+        elif not _belongs_to_request(word) or (end and _opens_clause(text[end : word.start], word)):
             break
         end = word.end
     return text[end:]
@@ -85,6 +85,10 @@ def _without_closing(text: str, *, verbs: bool) -> str:
 def _belongs_to_request(word: Word) -> bool:
     lists = ("reminder_request", "reminder_add_verbs", "reminder_verb_ends", "fillers")
     return any(word.folded in heard(key) for key in lists)
+
+
+def _opens_clause(gap: str, word: Word) -> bool:
+    return "," in gap and word.folded not in heard("reminder_me")
 
 
 def _says_something(word: Word) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import json
 
+import nio
 import pytest
 
 from tests.support.fake_telegram import FakeTelegram
@@ -162,3 +163,30 @@ async def test_one_program_serves_both_messengers(program, account, anna, proxy)
 
     assert ("Geburtstag" in in_matrix, KAISER in in_matrix) == (True, False)
     assert ("Geburtstag" in in_telegram.text, KAISER in in_telegram.text) == (False, True)
+
+
+async def test_a_reminder_notifies_and_a_list_is_reached_while_a_member(
+    program, account, anna, ben
+):
+    await program.start(anna.sender, ben.sender)
+    family, own = await anna.room_with(account, ben), await ben.room_with(account)
+    await anna.ask(family, f"{account.id}: Setz Milch auf die Einkaufsliste")
+    assert "Milch" in await ben.ask(own, "Einkaufsliste")
+    await ben.call("POST", f"rooms/{family}/leave", {})
+
+    await ben.ask(own, "Erinnere mich in 2 Sekunden an den Tee")
+    due = await ben.until(
+        lambda: next(
+            (
+                e
+                for _, e in ben.events
+                if isinstance(e, nio.RoomMessageText) and e.sender == account.id
+            ),
+            None,
+        )
+    )
+    content = due.source["content"]
+    assert (content["msgtype"], content["m.mentions"]) == ("m.text", {"user_ids": [ben.id]})
+    await ben.react(own, due.event_id, "⏰")
+    assert "Verschoben" in (await ben.hear(own)).body
+    assert "Milch" not in await ben.ask(own, "Einkaufsliste")

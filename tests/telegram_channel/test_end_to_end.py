@@ -95,3 +95,33 @@ async def test_a_refused_token_stops_it_with_one_line(telegram, tmp_path):
     [line] = (tmp_path / "bot.log").read_text(encoding="utf-8").splitlines()
     assert "telegram.token" in line
     assert "mistyped" not in line
+
+
+async def test_a_reminder_comes_by_itself_and_its_buttons_work(program, telegram, anna):
+    await anna.ask("hallo")
+    assert "Tee" in (await anna.ask("Erinnere mich in 2 Sekunden an den Tee")).text
+    due = await anna.chat.reply()
+    assert "Erinnerung: Tee" in due.text
+    assert "verspätet" not in due.text
+    anna.press(due, "Später")
+    assert "Verschoben" in (await anna.chat.reply()).text
+    anna.press(due, "Erledigt")
+    assert (await anna.chat.reply()).text == "Erledigt: Tee"
+
+
+async def test_a_groups_list_is_reached_in_private_while_a_member(program, telegram, anna, ben):
+    family = telegram.group()
+    family.members = {anna.chat.number, ben.chat.number}
+    request = f"@{telegram.me['username']} Setz Milch und Eier auf die Einkaufsliste"
+    await anna.ask(request, chat=family)
+
+    shown = await ben.ask("Einkaufsliste")
+    ben.press(shown, "Milch")
+    assert "Milch" in (await ben.chat.reply()).text
+
+    family.members.remove(ben.chat.number)
+    ben.press(shown, "Eier")
+    assert "Eier" not in (await ben.chat.reply()).text
+    assert "Eier" not in (await ben.ask("Einkaufsliste")).text
+    left = (await anna.ask("Einkaufsliste")).text
+    assert ("Eier" in left, "Milch" in left) == (True, False)

@@ -50,6 +50,7 @@ class Chat:
         self.id = f"telegram:{number}"
         self.messages = {}
         self.topics = set()
+        self.members = set()
         self.sent = []
         self.blocked = False
         self.moved_to = None

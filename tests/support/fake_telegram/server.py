@@ -144,6 +144,11 @@ class FakeTelegram:
                 return self._send_message(parameters)
             case "sendChatAction":
                 self._destination(parameters)
+            case "getChatMember":
+                number = parameters["user_id"]
+                members = self._chats[int(parameters["chat_id"])].members
+                status = "member" if number in members else "left"
+                return {"status": status, "user": self.person(number).user}
             case "answerCallbackQuery":
                 query = parameters["callback_query_id"]
                 require(query in self.open_presses, "query is too old or query ID is invalid")

@@ -1,0 +1,94 @@
+"""A scripted channel, and the real dispatcher behind it."""
+
+import asyncio
+import contextlib
+import itertools
+from collections import deque
+from datetime import UTC, datetime
+
+from bot.access import Access
+from bot.app import open_app
+from bot.delivery.dispatcher import Dispatcher, Pauses
+from skills.core.message import Message
+from skills.core.reply import Text
+from skills.core.skill import Result, Risk, Skill, Wording
+from tests.support.talk import config_for
+
+
+class ScriptedChannel:
+    name = "test"
+
+    def __init__(self):
+        self.faults = deque()
+        self.attempts = []
+        self.sent = asyncio.Queue()
+        self.typing = asyncio.Event()
+        self.started = asyncio.Event()
+        self._ids = itertools.count()
+
+    async def start(self, intake):
+        self.intake = intake
+        self.started.set()
+
+    async def receive(self):
+        await asyncio.Event().wait()
+
+    def split(self, reply):
+        return reply.split(lambda text: len(text.plain) <= 250)
+
+    async def send(self, outgoing):
+        self.attempts.append(outgoing)
+        if self.faults:
+            raise self.faults.popleft()
+        self.sent.put_nowait(outgoing)
+        return outgoing.key
+
+    async def show_typing(self, chat, thread):
+        self.typing.set()
+
+    async def is_member(self, chat, sender):
+        return False
+
+    def message(self, text, chat="test:anna", **fields):
+        fields = {"sender": "test:anna", "id": str(next(self._ids))} | fields
+        return Message(chat=chat, text=text, at=datetime.now(UTC), **fields)
+
+    async def say(self, *texts, **fields):
+        await self.intake.accept([self.message(text, **fields) for text in texts], {})
+
+    async def reply(self):
+        return await asyncio.wait_for(self.sent.get(), 20)
+
+    async def text(self):
+        return (await self.reply()).reply.text.plain
+
+
+class Slow:
+    """A skill that answers when the test lets it."""
+
+    def __init__(self):
+        self.begun, self.release = asyncio.Event(), asyncio.Event()
+        wordings = {"de": Wording(names=("lange warten",))}
+        self.skill = Skill(key="slow", wordings=wordings, risk=Risk.READS, run=self._run)
+
+    async def _run(self, call):
+        self.begun.set()
+        await self.release.wait()
+        return Result(Text.of("fertig"))
+
+
+@contextlib.asynccontextmanager
+async def running(folder, channel, skills=(), grace=20):
+    access = Access([], ["test:anna", "test:family"])
+    async with open_app(config_for(folder), access, skills) as app:
+        pauses = Pauses(first_retry=0.01, before_typing=0.01, grace=grace)
+        dispatcher = Dispatcher(app, [channel], pauses)
+        channel.started.clear()
+        serving = asyncio.create_task(dispatcher.serve(channel))
+        await channel.started.wait()
+        try:
+            yield dispatcher
+        finally:
+            serving.cancel()
+            await asyncio.wait([serving])
+            await dispatcher.stop()

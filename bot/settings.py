@@ -92,6 +92,7 @@ Token = Annotated[SecretStr, AfterValidator(_header_safe)]
 class AccessSettings(Section):
     admins: list[Annotated[Id, AfterValidator(_one_person)]] = []
     allow: list[Id] = []
+    messages_per_minute: Number = Field(default=60, ge=1, le=1_000_000)
 
 
 class TelegramSettings(Section):
@@ -118,6 +119,7 @@ class LlmSettings(Section):
     api_key: Token | None = None
     timeout: Number = Field(default=20, gt=0, le=600)
     """Seconds for one message, retries included."""
+    daily_tokens: Number = Field(default=500_000, ge=0)
 
 
 class LearningSettings(Section):
@@ -130,6 +132,10 @@ class LearningSettings(Section):
 
 class ReminderSettings(Section):
     default_time: Annotated[time, BeforeValidator(_time_of_day)] = time(9)
+
+
+class PrivacySettings(Section):
+    history_days: Number = Field(default=90, ge=1, le=36_500)
 
 
 class KnowledgeSettings(Section):
@@ -145,6 +151,7 @@ class Settings(Section):
     llm: LlmSettings | None = None
     learning: LearningSettings = LearningSettings()
     reminders: ReminderSettings = ReminderSettings()
+    privacy: PrivacySettings = PrivacySettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
     plugins: PluginSettings = PluginSettings()
     http: dict[str, HttpSettings] = {}

@@ -17,6 +17,10 @@ _UNAVAILABLE = (
     sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_READONLY,
 )
+_READING = ("query_only = ON",)
+_WRITING = ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
+_CHECKPOINT_ATTEMPTS = 2
+"""Each waits up to SQLite's busy timeout for the readers to move on."""
 
 
 class StorageUnavailableError(Exception):
@@ -69,13 +73,29 @@ class Database:
                     raise StorageUnavailableError(str(error)) from error
                 raise
 
+    async def compact(self) -> None:
+        """Rewrite the file and empty its log, so that neither holds anything that was deleted."""
+        writer = _Connection(self._writing)
+        async with self._gate:
+            try:
+                await writer.execute("VACUUM")
+                for _ in range(_CHECKPOINT_ATTEMPTS):
+                    [(blocked, _pages, _moved)] = await writer.rows(
+                        "PRAGMA wal_checkpoint(TRUNCATE)"
+                    )
+                    if not blocked:
+                        return
+            except sqlite3.OperationalError as error:
+                raise StorageUnavailableError(str(error)) from error
+        raise StorageUnavailableError("a reader keeps the write-ahead log from being emptied")
+
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
     await asyncio.to_thread(migrate, path, migrations())
     async with AsyncExitStack() as stack:
         connections = []
-        for pragmas in (("query_only = ON",), ("synchronous = FULL", "foreign_keys = ON")):
+        for pragmas in (_READING, _WRITING):
             connection = await stack.enter_async_context(
                 aiosqlite.connect(path, isolation_level=None)
             )

@@ -7,7 +7,7 @@ was committed, by whichever process. So a rollback or a restart changes no decis
 import asyncio
 import contextlib
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from weakref import WeakValueDictionary
@@ -45,6 +45,7 @@ class _Space:
 
     name: str
     features: Callable[[str], Features]
+    forget_texts: Callable[[], None]
     phrases: Sequence[Known]
     minds: OrderedDict[str, _Mind] = field(default_factory=OrderedDict)
 
@@ -63,7 +64,7 @@ class _Space:
             for skill in catalogue
             for text in catalogue.phrases_of(skill)
         ]
-        return cls(encoder.name if encoder else NO_ENCODER, features, phrases)
+        return cls(encoder.name if encoder else NO_ENCODER, features, features.cache_clear, phrases)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,14 +105,32 @@ class Learner:
     def catch_up_soon(self, sender: str) -> None:
         """Take in what was committed while the reply goes out, not at the next message."""
         if sender in self._space.minds:
-            task = asyncio.create_task(self._catch_up(sender))
-            self._catching_up.add(task)
-            task.add_done_callback(self._catching_up.discard)
+            self._begin(self._catch_up(sender))
+
+    def forget(self, sender: str) -> None:
+        """Drop what memory holds of a sender's texts. The database is left as it is."""
+        self._drop(sender)
+        if sender in self._locks:
+            # Their model is in use, and comes back into the cache afterwards.
+            self._begin(self._drop_when_free(sender))
 
     async def settled(self) -> None:
-        """Wait for all that `catch_up_soon` began."""
+        """Wait for all that `catch_up_soon` and `forget` began."""
         if self._catching_up:
             await asyncio.wait(self._catching_up)
+
+    def _begin(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._catching_up.add(task)
+        task.add_done_callback(self._catching_up.discard)
+
+    def _drop(self, sender: str) -> None:
+        self._space.minds.pop(sender, None)
+        self._space.forget_texts()
+
+    async def _drop_when_free(self, sender: str) -> None:
+        async with self._locks.setdefault(sender, asyncio.Lock()):
+            self._drop(sender)
 
     async def _catch_up(self, sender: str) -> None:
         async with self._locks.setdefault(sender, asyncio.Lock()):

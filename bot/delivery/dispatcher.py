@@ -159,7 +159,7 @@ class Dispatcher:
             typing = asyncio.create_task(self._show_typing(channel, message))
             try:
                 deliver = partial(self._deliver, position, message)
-                response = await self._app.assistant.handle(message, deliver)
+                response = await self._app.assistant.handle(message, deliver, limited=True)
             finally:
                 typing.cancel()
         for notice in response.notices:
@@ -214,4 +214,4 @@ class _Intake:
         await self.dispatcher.move_chat(old, new)
 
     def allows(self, sender: str, chat: str) -> bool:
-        return self.app.access.allows(sender, chat)
+        return self.app.access.welcomes(sender, chat)

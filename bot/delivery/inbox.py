@@ -10,7 +10,11 @@ from pydantic import TypeAdapter
 from skills.core.message import MAX_TEXT_LENGTH, Message
 from skills.core.storage import Reader, Table, Writer
 
-TABLES = (Table("inbox", moves_with_chat=True), Table("channel_state", moves_with_chat=False))
+TABLES = (
+    Table("inbox", moves_with_chat=True),
+    Table("set_aside", moves_with_chat=True),
+    Table("channel_state", moves_with_chat=False),
+)
 
 _JSON = TypeAdapter(Message)
 

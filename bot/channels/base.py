@@ -25,7 +25,7 @@ class Intake(Protocol):
         """Move a chat's data and permission to its new id. Harmless when repeated."""
 
     def allows(self, sender: str, chat: str) -> bool:
-        """Whether this sender is served in this chat."""
+        """Whether to accept this sender's invite: they are served there, or may bring a code."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,6 +67,10 @@ class Channel(Protocol):
     name: str
     """The prefix of its sender and chat ids."""
 
+    @property
+    def fault(self) -> str | None:
+        """None while the last poll succeeded, and recently; else a short cause without secrets."""
+
     async def start(self, intake: Intake) -> None:
         """Get ready to send. Waits out an outage; raises `SetupError` for refused credentials."""
 
@@ -77,7 +81,7 @@ class Channel(Protocol):
         """Parts within the messenger's size limit. Works before `start`."""
 
     async def send(self, outgoing: Outgoing) -> str:
-        """Try once, and return the messenger's id for the message.
+        """Try once, with the reply's file if it has one, and return the message's id.
 
         Raises `RetryLaterError`, `UndeliverableError` or `ChatMovedError`.
         """

@@ -61,6 +61,17 @@ async def test_start_waits_out_an_outage(stopped_bot, proxy):
     assert [fault.hits for fault in faults] == [1, 1, 1, 3]
 
 
+async def test_a_failed_sync_is_named_until_one_succeeds(stopped_bot, proxy):
+    bot = stopped_bot
+    await bot.start(timing=replace(QUICK, poll=0.05))
+    assert bot.channel.fault is None
+
+    outage = proxy.fail("/sync", 502)
+    await eventually(lambda: bot.channel.fault == "HTTP 502")
+    outage.end()
+    await eventually(lambda: bot.channel.fault is None)
+
+
 async def test_a_lost_key_store_means_a_new_device(bot, anna, synapse):
     room = await bot.room_with(anna)
     old_device = saved_login(bot)["device"]
@@ -137,4 +148,5 @@ async def test_an_invalid_token_is_reported_and_not_hammered(
     await anna.create_room(bot)
 
     assert len(proxy.requests) == requests
+    assert bot.channel.fault == "cannot log in"
     assert token not in caplog.text

@@ -11,7 +11,7 @@ from typing import TypeVar
 import nio
 
 from bot.channels.base import Intake, Outgoing, RetryLaterError, UndeliverableError
-from bot.channels.matrix.client import Client
+from bot.channels.matrix.client import REQUEST_SECONDS, Client
 from bot.channels.matrix.encryption import Encryption
 from bot.channels.matrix.events import PREFIX
 from bot.channels.matrix.failures import (
@@ -20,6 +20,7 @@ from bot.channels.matrix.failures import (
     OutageError,
     RefusedError,
     growing_pauses,
+    in_brief,
 )
 from bot.channels.matrix.invites import Invites
 from bot.channels.matrix.login import Account
@@ -28,6 +29,7 @@ from bot.channels.matrix.reactions import Allowance, Offers
 from bot.channels.matrix.rendering import content_of, fits
 from bot.channels.matrix.syncing import Syncer
 from bot.channels.matrix.timing import Timing
+from bot.channels.pulse import Pulse
 from bot.errors import SetupError
 from bot.settings import MatrixSettings
 from skills.core.reply import Reply
@@ -67,6 +69,11 @@ class MatrixChannel:
         self._allowance = Allowance()
         self._intake: Intake | None = None
         self._connection: Connection | None = None
+        self._pulse = Pulse(patience=2 * (self._timing.poll + REQUEST_SECONDS))
+
+    @property
+    def fault(self) -> str | None:
+        return self._pulse.fault
 
     async def start(self, intake: Intake) -> None:
         self._intake = intake
@@ -171,13 +178,18 @@ class MatrixChannel:
         while True:
             pause = next(pauses)
             try:
-                return await attempt()
-            except unless:
-                raise
-            except HomeserverError as error:
+                result = await attempt()
+            except Exception as error:
+                self._pulse.failed(in_brief(error))
+                if isinstance(error, unless):
+                    raise
                 if isinstance(error, OutageError) and error.after:
                     pause = max(pause, error.after)
-                log.warning("Matrix is unavailable (%s); trying again in %.0f s", error, pause)
-            except Exception:
-                log.exception("Could not take in Matrix events; trying again in %.0f s", pause)
+                if isinstance(error, HomeserverError):
+                    log.warning("Matrix is unavailable (%s); trying again in %.0f s", error, pause)
+                else:
+                    log.exception("Could not take in Matrix events; trying again in %.0f s", pause)
+            else:
+                self._pulse.succeeded()
+                return result
             await asyncio.sleep(pause)

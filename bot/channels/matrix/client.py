@@ -3,6 +3,7 @@
 import json
 import logging
 from http import HTTPStatus
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -23,6 +24,7 @@ from bot.channels.matrix.screening import screen_sync
 log = logging.getLogger(__name__)
 
 REQUEST_SECONDS = 60
+UPLOAD_SECONDS = 300
 
 
 class Client(nio.AsyncClient):  # type: ignore[misc]
@@ -47,17 +49,27 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
         address = "/_matrix/client/v3/" + "/".join(quote(part, safe="") for part in path)
         if query:
             address += "?" + urlencode(query)
-        headers = {"Content-Type": "application/json"}
-        if self.access_token:
-            headers["Authorization"] = f"Bearer {self.access_token}"
         data = None if body is None else json.dumps(body)
+        headers = self._headers("application/json")
         return await body_of(await self.send(method, address, data, headers))
+
+    async def store_media(self, content: bytes, media_type: str) -> str:
+        """Returns its `mxc://` address."""
+        path, headers = "/_matrix/media/v3/upload", self._headers(media_type)
+        response = await self.send("POST", path, BytesIO(content), headers, timeout=UPLOAD_SECONDS)
+        if address := text_at(await body_of(response), "content_uri"):
+            return address
+        raise _not_matrix(response)
+
+    def _headers(self, media_type: str) -> dict[str, str]:
+        login = {"Authorization": f"Bearer {self.access_token}"} if self.access_token else {}
+        return {"Content-Type": media_type} | login
 
     async def send(
         self,
         method: str,
         path: str,
-        data: str | None = None,
+        data: str | BytesIO | None = None,
         headers: dict[str, str] | None = None,
         trace_context: object = None,
         timeout: float | None = None,  # noqa: ASYNC109
@@ -69,8 +81,10 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
                 method, path, data, headers, trace_context, limit
             )
             await response.read()
+        except TimeoutError:
+            raise OutageError("no answer in time") from None
         except (aiohttp.ClientError, OSError) as error:
-            raise OutageError(type(error).__name__) from None
+            raise OutageError(f"out of reach, {type(error).__name__}") from None
         if response.status != HTTPStatus.OK:
             raise await _failure_of(response)
         return response

@@ -58,7 +58,7 @@ class Encryption:
         client = self._client
         async with self._sharing[room_id]:
             try:
-                if await self._is_encrypted(room_id):
+                if await self.is_encrypted(room_id):
                     await self._share_room_key(client.rooms[room_id])
                 sent = await client.room_send(
                     room_id, "m.room.message", content, transaction, ignore_unverified_devices=True
@@ -70,7 +70,7 @@ class Encryption:
             raise OutageError("the answer held no event id")
         return str(sent.event_id)
 
-    async def _is_encrypted(self, room_id: str) -> bool:
+    async def is_encrypted(self, room_id: str) -> bool:
         client = self._client
         room = client.rooms.get(room_id)
         if room is None:

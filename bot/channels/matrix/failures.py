@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from bot.errors import SetupError
+
 
 class HomeserverError(Exception):
     """The message holds a status and an error code, never a secret or what somebody wrote."""
@@ -29,6 +31,18 @@ class LoggedOutError(HomeserverError):
     def __init__(self, code: str, *, soft: bool) -> None:
         super().__init__(f"HTTP 401 {code}")
         self.soft = soft
+
+
+def in_brief(error: Exception) -> str:
+    """The cause in a few words, for whoever can reach the health port."""
+    match error:
+        case LoggedOutError():
+            return "refused the token"
+        case SetupError():
+            return "cannot log in"
+        case HomeserverError():
+            return str(error)
+    return "cannot store messages"
 
 
 def growing_pauses(first: float, longest: float) -> Iterator[float]:

@@ -11,8 +11,15 @@ from telegram.constants import BotCommandLimit, ChatAction
 from telegram.error import InvalidToken
 
 from bot.channels.base import Intake, Outgoing
+from bot.channels.pulse import Pulse
 from bot.channels.telegram import ids, rendering
-from bot.channels.telegram.failures import REQUEST_FAILURES, Backoff, describe, send_failure
+from bot.channels.telegram.failures import (
+    REQUEST_FAILURES,
+    Backoff,
+    describe,
+    in_brief,
+    send_failure,
+)
 from bot.channels.telegram.pacing import Pacer
 from bot.channels.telegram.polling import Poller
 from bot.channels.telegram.timings import Timings
@@ -45,10 +52,15 @@ class TelegramChannel:
         self._timings = timings or Timings()
         self._bot = make_bot(settings, self._timings)
         self._pacer = Pacer()
+        self._pulse = Pulse(patience=2 * (self._timings.poll + self._timings.request))
+
+    @property
+    def fault(self) -> str | None:
+        return self._pulse.fault
 
     async def start(self, intake: Intake) -> None:
         await self._log_in()
-        self._poller = Poller(self._bot, intake, self._timings)
+        self._poller = Poller(self._bot, intake, self._timings, self._pulse)
         log.info("Connected to Telegram as %s", self._bot.name)
         if not self._bot.can_read_all_group_messages:
             log.info(
@@ -108,9 +120,11 @@ class TelegramChannel:
                 async with asyncio.timeout(self._timings.request):
                     return await self._bot.initialize()
             except InvalidToken as error:
+                self._pulse.failed(in_brief(error))
                 # The library's error quotes the token.
                 raise SetupError(describe(error, self._bot.token)) from None
             except REQUEST_FAILURES as error:
+                self._pulse.failed(in_brief(error))
                 await backoff.pause(error)
 
     async def _publish_menus(self) -> None:

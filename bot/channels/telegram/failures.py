@@ -46,6 +46,22 @@ def describe(error: Exception, token: str) -> str:
     return f"{type(error).__name__}: {error}".replace(token, "<token>")
 
 
+def in_brief(error: Exception) -> str:
+    """The cause in a few fixed words, for whoever can reach the health port."""
+    match error:
+        case InvalidToken():
+            return "refused the token"
+        case Conflict():
+            return "another poller or a webhook"
+        case TimedOut() | TimeoutError():
+            return "no answer in time"
+        case StatusError():
+            return f"HTTP {error.status}"
+        case TelegramError():
+            return "out of reach"
+    return "cannot store messages"
+
+
 def send_failure(error: Exception, token: str) -> Exception:
     cause = describe(error, token)
     match error:

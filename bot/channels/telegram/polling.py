@@ -13,7 +13,8 @@ from collections.abc import Callable, Sequence
 from telegram import Bot, CallbackQuery, Update
 
 from bot.channels.base import Intake
-from bot.channels.telegram.failures import Backoff
+from bot.channels.pulse import Pulse
+from bot.channels.telegram.failures import Backoff, in_brief
 from bot.channels.telegram.timings import Timings
 from bot.channels.telegram.updates import WANTED_UPDATES, Migration, read_update
 from skills.core.message import Message
@@ -22,37 +23,40 @@ log = logging.getLogger(__name__)
 
 
 class Poller:
-    def __init__(self, bot: Bot, intake: Intake, timings: Timings) -> None:
+    def __init__(self, bot: Bot, intake: Intake, timings: Timings, pulse: Pulse) -> None:
         self._bot = bot
         self._intake = intake
         self._timings = timings
+        self._pulse = pulse
         # Each bot has its own numbers, and the operator may change the token.
         self._cursor_key = f"updates:{bot.id}"
 
     async def run(self, on_press: Callable[[CallbackQuery], object]) -> None:
         backoff = Backoff("Receiving from Telegram", self._timings, self._bot.token)
-        offset = None
+        # The first poll returns at once, to show that polling works.
+        offset, wait = None, 0
         while True:
             try:
-                updates = await self._fetch(offset)
+                updates = await self._fetch(offset, wait)
                 await self._commit(updates)
             # The inbox's failures too: on a full disk, the updates stay with Telegram.
             except Exception as error:
                 offset = None
+                self._pulse.failed(in_brief(error))
                 await backoff.pause(error)
                 continue
+            self._pulse.succeeded()
             backoff.succeeded()
+            wait = self._timings.poll
             offset = updates[-1].update_id + 1 if updates else None
             for update in updates:
                 if update.callback_query:
                     on_press(update.callback_query)
 
-    async def _fetch(self, offset: int | None) -> Sequence[Update]:
+    async def _fetch(self, offset: int | None, wait: int) -> Sequence[Update]:
         # The watchdog: the HTTP client's own time-out starts anew with every byte that arrives.
-        async with asyncio.timeout(self._timings.poll + self._timings.request):
-            return await self._bot.get_updates(
-                offset, timeout=self._timings.poll, allowed_updates=WANTED_UPDATES
-            )
+        async with asyncio.timeout(wait + self._timings.request):
+            return await self._bot.get_updates(offset, timeout=wait, allowed_updates=WANTED_UPDATES)
 
     async def _commit(self, updates: Sequence[Update]) -> None:
         if not updates:

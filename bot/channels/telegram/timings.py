@@ -9,6 +9,8 @@ class Timings:
     """How long Telegram holds a poll open when it has nothing to hand over."""
     request: float = 15
     """For one request from start to end; a poll gets it on top of `poll`."""
+    upload: float = 120
+    """For a request that carries a file."""
     first_pause: float = 0.5
     longest_pause: float = 30
 

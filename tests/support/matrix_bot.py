@@ -15,8 +15,8 @@ from tests.support.matrix_people import PATIENCE
 QUICK = Timing(first_pause=0.02, longest_pause=0.2)
 
 
-def outgoing(room, text, *, answers=(), **fields):
-    reply = Reply(Text.of(text), tuple(Button(answer, answer) for answer in answers))
+def outgoing(room, text, *, answers=(), file=None, **fields):
+    reply = Reply(Text.of(text), tuple(Button(answer, answer) for answer in answers), file=file)
     return Outgoing(
         **{"key": secrets.token_hex(8), "chat": f"matrix:{room}", "reply": reply} | fields
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import aiohttp
 import nio
+from nio.crypto.attachments import decrypt_attachment
 from nio.store import SqliteMemoryStore
 
 PASSWORD = "correct-horse-of-the-tests"
@@ -145,6 +146,20 @@ class Person:
             and isinstance(event, nio.RoomMessageNotice)
             and event.sender != self.id
         ]
+
+    def files(self, room):
+        """The content of each file event that this client could read, so far."""
+        contents = (event.source["content"] for where, event in self.events if where == room)
+        return [content for content in contents if content.get("msgtype") == "m.file"]
+
+    async def download(self, content):
+        """The file's bytes, decrypted if they are encrypted."""
+        sealed = content.get("file")
+        stored = (await self.client.download((sealed or content)["url"])).body
+        if not sealed:
+            return stored
+        key, digest = sealed["key"]["k"], sealed["hashes"]["sha256"]
+        return decrypt_attachment(stored, key, digest, sealed["iv"])
 
     def reactions_to(self, event_id):
         reactions = (event for _, event in self.events if isinstance(event, nio.ReactionEvent))

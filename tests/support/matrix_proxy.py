@@ -65,7 +65,9 @@ class FaultyProxy:
 
     async def _pass_on(self, request):
         address = URL(self._upstream + request.raw_path, encoded=True)
-        headers = {k: v for k, v in request.headers.items() if k == "Authorization"}
+        headers = {
+            k: v for k, v in request.headers.items() if k in ("Authorization", "Content-Type")
+        }
         async with self._session.request(
             request.method, address, data=await request.read(), headers=headers
         ) as answer:

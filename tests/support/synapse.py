@@ -88,7 +88,6 @@ def _config(port):
         "signing_key_path": "signing.key",
         "macaroon_secret_key": "only for tests",
         "media_store_path": "media",
-        "max_upload_size": "1M",
         "trusted_key_servers": [],
         "federation_domain_whitelist": [],
         "report_stats": False,

@@ -1,4 +1,4 @@
-"""The `Channel` for Matrix: staying connected, and sending."""
+"""The `Channel` for Matrix: staying connected."""
 
 import asyncio
 import contextlib
@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import nio
-
-from bot.channels.base import Intake, Outgoing, RetryLaterError, UndeliverableError
+from bot.channels.base import Intake, Outgoing, RetryLaterError
 from bot.channels.matrix.client import REQUEST_SECONDS, Client
 from bot.channels.matrix.encryption import Encryption
 from bot.channels.matrix.events import PREFIX
@@ -18,15 +16,17 @@ from bot.channels.matrix.failures import (
     HomeserverError,
     LoggedOutError,
     OutageError,
-    RefusedError,
     growing_pauses,
     in_brief,
 )
 from bot.channels.matrix.invites import Invites
+from bot.channels.matrix.keyring import Keyring
 from bot.channels.matrix.login import Account
 from bot.channels.matrix.progress import Progress
-from bot.channels.matrix.reactions import Allowance, Offers
-from bot.channels.matrix.rendering import content_of, fits
+from bot.channels.matrix.reactions import Allowance
+from bot.channels.matrix.rendering import fits
+from bot.channels.matrix.sending import Sender
+from bot.channels.matrix.signing import Signer
 from bot.channels.matrix.syncing import Syncer
 from bot.channels.matrix.timing import Timing
 from bot.channels.pulse import Pulse
@@ -46,10 +46,10 @@ class Connection:
     """All that lasts as long as one access token."""
 
     client: Client
-    encryption: Encryption
+    signer: Signer
     syncer: Syncer
     invites: Invites
-    offers: Offers
+    sender: Sender
 
 
 class MatrixChannel:
@@ -64,6 +64,7 @@ class MatrixChannel:
         timing: Timing | None = None,
     ) -> None:
         self._account = Account(settings, folder)
+        self._folder = folder
         self._refusal = refusal
         self._timing = timing or Timing()
         self._allowance = Allowance()
@@ -101,28 +102,7 @@ class MatrixChannel:
         connection = self._connection
         if connection is None:
             raise RetryLaterError("not logged in")
-        connection.offers.withdraw(outgoing.chat)
-        self._allowance.spend()
-        room = outgoing.chat.removeprefix(PREFIX)
-        # No outcome is uncertain: the homeserver shows one transaction id only once.
-        try:
-            event_id = await connection.encryption.send(room, content_of(outgoing), outgoing.key)
-        except RefusedError as error:
-            raise UndeliverableError(str(error)) from None
-        except OutageError as error:
-            self._allowance.exhaust()
-            raise RetryLaterError(str(error), after=error.after) from None
-        except LoggedOutError as error:
-            raise RetryLaterError(str(error)) from None
-        except (
-            nio.ProtocolError,
-            nio.EncryptionError,
-            nio.GroupEncryptionError,
-            KeyError,
-        ) as error:
-            raise RetryLaterError(f"the room changed meanwhile ({type(error).__name__})") from None
-        connection.offers.make(outgoing, event_id)
-        return event_id
+        return await connection.sender.send(outgoing)
 
     async def show_typing(self, chat: str, thread: str) -> None:
         if self._connection:
@@ -142,7 +122,7 @@ class MatrixChannel:
     async def close(self) -> None:
         connection, self._connection = self._connection, None
         if connection:
-            await connection.offers.close()
+            await connection.sender.close()
             await connection.client.close()
 
     async def _connect(self, intake: Intake) -> Connection:
@@ -150,6 +130,8 @@ class MatrixChannel:
         try:
             encryption = Encryption(client)
             await encryption.publish_keys()
+            signer = Signer(client, Keyring(self._folder, client.user_id), self._timing)
+            await signer.sign()
             progress = await Progress.load(intake, client.user_id)
             syncer = Syncer(client, encryption, progress, self._timing)
             # Until the first sync the rooms are unknown, and nothing can be sent.
@@ -159,19 +141,22 @@ class MatrixChannel:
             raise
         log.info("Connected to Matrix as %s, device %s", client.user_id, client.device_id)
         invites = Invites(client, progress, intake, self._refusal)
-        return Connection(client, encryption, syncer, invites, Offers(client, self._allowance))
+        sender = Sender(client, encryption, self._allowance)
+        return Connection(client, signer, syncer, invites, sender)
 
     async def _follow(self, connection: Connection) -> None:
-        """Sync and answer invites until the access token is refused."""
+        """Sync, answer invites and stay signed until the access token is refused."""
         syncer = connection.syncer
         async with asyncio.TaskGroup() as tasks:
             invites = tasks.create_task(connection.invites.answer_all(syncer.invited, self._timing))
+            signing = tasks.create_task(connection.signer.keep_signed(syncer.own_keys_changed))
             try:
                 while True:
                     await self._persist(syncer.sync, unless=LoggedOutError)
             except LoggedOutError as error:
                 log.warning("The homeserver logged the bot out (%s)", error)
                 invites.cancel()
+                signing.cancel()
 
     async def _persist(self, attempt: Callable[[], Awaitable[T]], *, unless: type[Exception]) -> T:
         pauses = growing_pauses(self._timing.first_pause, self._timing.longest_pause)

@@ -17,6 +17,7 @@ from bot.channels.matrix.failures import (
     HomeserverError,
     LoggedOutError,
     OutageError,
+    PasswordNeededError,
     RefusedError,
 )
 from bot.channels.matrix.screening import screen_sync
@@ -35,6 +36,13 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
         # nio logs the whole of an event that it dislikes, and peewee the keys that it stores.
         logging.getLogger("nio").setLevel(logging.CRITICAL)
         logging.getLogger("peewee").setLevel(logging.INFO)
+
+    async def adopt(self, token: str) -> None:
+        """Act as the user and the device that the token belongs to."""
+        self.access_token = token
+        owner = await self.request("GET", "account", "whoami")
+        self.user_id = text_at(owner, "user_id")
+        self.device_id = text_at(owner, "device_id")
 
     def open_key_store(self, path: Path) -> None:
         path.touch(mode=0o600)
@@ -106,6 +114,8 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
         if self.store:
             self.store.database.close()
 
+    aclose = close
+
 
 async def body_of(response: aiohttp.ClientResponse) -> Json:
     try:
@@ -132,6 +142,8 @@ async def _failure_of(response: aiohttp.ClientResponse) -> HomeserverError:
         return OutageError("HTTP 429, too many requests", after=_asked_pause(response, body))
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
         return OutageError(f"HTTP {status}")
+    if status == HTTPStatus.UNAUTHORIZED and "flows" in body:
+        return PasswordNeededError(code, text_at(body, "session"))
     if not code and status != HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
         return _not_matrix(response)
     if status == HTTPStatus.UNAUTHORIZED:

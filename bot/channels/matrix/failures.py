@@ -1,6 +1,7 @@
 """The ways in which a request to the homeserver fails, and how long to wait afterwards."""
 
 from collections.abc import Iterator
+from http import HTTPStatus
 
 from bot.errors import SetupError
 
@@ -23,6 +24,14 @@ class RefusedError(HomeserverError):
     def __init__(self, status: int, code: str) -> None:
         super().__init__(f"HTTP {status} {code}".strip())
         self.status = status
+
+
+class PasswordNeededError(RefusedError):
+    """The request must come again with a proof of who sends it, and with `session` in that."""
+
+    def __init__(self, code: str, session: str) -> None:
+        super().__init__(HTTPStatus.UNAUTHORIZED, code)
+        self.session = {"session": session} if session else {}
 
 
 class LoggedOutError(HomeserverError):

@@ -1,18 +1,21 @@
 """Logging in. A device, its access token and its key store only work together."""
 
+import contextlib
 import hashlib
 import json
 import logging
-import os
+from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass, field
 from http import HTTPStatus
 from pathlib import Path
 
 from peewee import DatabaseError  # type: ignore[import-untyped]
 
+from bot.channels.matrix import private_files
 from bot.channels.matrix.client import Client
-from bot.channels.matrix.events import Json, object_at, text_at
-from bot.channels.matrix.failures import LoggedOutError, RefusedError
+from bot.channels.matrix.events import Json, object_at
+from bot.channels.matrix.failures import HomeserverError, LoggedOutError, RefusedError
+from bot.channels.matrix.signing import Published
 from bot.errors import SetupError
 from bot.settings import MatrixSettings
 
@@ -40,8 +43,7 @@ class Account:
         """A client with its key store open. Raises `SetupError` or `OutageError`."""
         token, password = self._settings.access_token, self._settings.password
         try:
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._folder.chmod(0o700)
+            private_files.make_folder(self._folder)
             if token:
                 try:
                     return await self._open(token.get_secret_value())
@@ -57,8 +59,34 @@ class Account:
         except (OSError, DatabaseError) as error:
             raise SetupError(
                 f"The Matrix key store in {self._folder} is unusable ({error}); "
-                "check its permissions, restore it, or delete the folder to log in anew"
+                "check its permissions, restore it, or delete keys-*.db there to log in anew"
             ) from None
+
+    def tokens(self) -> list[str]:
+        """The access tokens at hand, in the order in which `connect` tries them."""
+        configured, saved = self._settings.access_token, self._saved_login()
+        tokens = (configured and configured.get_secret_value(), saved and saved.token)
+        return [token for token in tokens if token]
+
+    def password_proof(self) -> Json:
+        password = self._settings.password
+        return {
+            "type": "m.login.password",
+            "identifier": {"type": "m.id.user", "user": self._settings.user},
+            "password": password and password.get_secret_value(),
+        }
+
+    @contextlib.asynccontextmanager
+    async def passing_session(self) -> AsyncIterator[Client]:
+        """A client on a new device without keys, which is logged out afterwards."""
+        login = await self._log_in(None)
+        try:
+            async with contextlib.aclosing(Client(self._settings.homeserver)) as client:
+                await client.adopt(login.token)
+                yield client
+        finally:
+            with contextlib.suppress(HomeserverError):
+                await self._post("logout", {}, token=login.token)
 
     async def _connect_by_password(self) -> Client:
         device = None
@@ -74,17 +102,11 @@ class Account:
                 # Otherwise other clients would go on encrypting for it.
                 await self._post("logout", {}, token=saved.token)
         login = await self._log_in(device)
-        self._save(login)
+        private_files.write(self._login_file, asdict(login))
         return await self._open(login.token)
 
     async def _log_in(self, device: str | None) -> Login:
-        password = self._settings.password
-        request = {
-            "type": "m.login.password",
-            "identifier": {"type": "m.id.user", "user": self._settings.user},
-            "password": password and password.get_secret_value(),
-            "initial_device_display_name": "Gemerkt",
-        }
+        request = self.password_proof() | {"initial_device_display_name": "Gemerkt"}
         try:
             answer = await self._post("login", request | ({"device_id": device} if device else {}))
         except (RefusedError, LoggedOutError) as error:
@@ -97,20 +119,14 @@ class Account:
         return Login(answer["user_id"], answer["device_id"], answer["access_token"])
 
     async def _post(self, endpoint: str, body: Json, token: str = "") -> Json:
-        client = Client(self._settings.homeserver)
-        try:
+        async with contextlib.aclosing(Client(self._settings.homeserver)) as client:
             client.access_token = token
             return await client.request("POST", endpoint, body=body)
-        finally:
-            await client.close()
 
     async def _open(self, token: str) -> Client:
         client = Client(self._settings.homeserver)
         try:
-            client.access_token = token
-            owner = await client.request("GET", "account", "whoami")
-            client.user_id = text_at(owner, "user_id")
-            client.device_id = text_at(owner, "device_id")
+            await client.adopt(token)
             if not self._is_own(client.user_id):
                 raise SetupError(f"matrix.access_token is {client.user_id}'s, not matrix.user's")
             if not client.device_id:
@@ -123,10 +139,8 @@ class Account:
 
     async def _open_key_store(self, client: Client) -> None:
         user, device = client.user_id, client.device_id
-        known = await client.request(
-            "POST", "keys", "query", body={"device_keys": {user: [device]}}
-        )
-        published = object_at(known, "device_keys", user, device, "keys").get(f"ed25519:{device}")
+        listed = (await Published.fetch(client)).device
+        published = object_at(listed, "keys").get(f"ed25519:{device}")
         path = self._key_store(user, device)
         if published and not path.exists():
             raise KeysLostError
@@ -148,15 +162,6 @@ class Account:
         except (FileNotFoundError, ValueError, TypeError):
             return None
         return login if self._is_own(login.user) else None
-
-    def _save(self, login: Login) -> None:
-        draft = self._login_file.with_suffix(".draft")
-        draft.touch(mode=0o600)
-        with draft.open("w", encoding="utf-8") as file:
-            json.dump(asdict(login), file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._login_file)
 
 
 def _token_advice(error: Exception) -> str:

@@ -12,13 +12,18 @@ MOST_CONTENT_BYTES = 44_000
 
 
 def content_of(outgoing: Outgoing) -> Json:
-    relation = _relation(outgoing.thread, outgoing.reply_to)
-    content = _notice(outgoing.reply.text) | ({"m.relates_to": relation} if relation else {})
+    content = _notice(outgoing.reply.text) | placement_of(outgoing)
     if outgoing.notify:
         # A notice never notifies.
         mention = {"user_ids": [outgoing.notify.removeprefix(PREFIX)]}
         content |= {"msgtype": "m.text", "m.mentions": mention}
     return content
+
+
+def placement_of(outgoing: Outgoing) -> Json:
+    """The part of the content that puts it in its thread, and under what it replies to."""
+    relation = _relation(outgoing.thread, outgoing.reply_to)
+    return {"m.relates_to": relation} if relation else {}
 
 
 def fits(text: Text) -> bool:

@@ -43,6 +43,7 @@ class Syncer:
         self._knows_rooms = False
         self._tries = 0
         self.invited = asyncio.Event()
+        self.own_keys_changed = asyncio.Event()
 
     async def sync(self) -> None:
         since = self._progress.get(SINCE)
@@ -61,6 +62,8 @@ class Syncer:
         self._knows_rooms, self._tries = True, 0
         if rooms.get("invite"):
             self.invited.set()
+        if self._client.user_id in (object_at(body, "device_lists").get("changed") or ()):
+            self.own_keys_changed.set()
 
         try:
             await self._encryption.keep_up(body)

@@ -10,5 +10,7 @@ class Timing:
     first_pause: float = 1
     """After a failure. It doubles with each further one."""
     longest_pause: float = 60
+    signing: float = 10
+    """For one attempt to cross-sign the device. The start waits for the first."""
     key_patience: float = 30
     """For the key to an event, before its sender is told."""

@@ -5,8 +5,16 @@ import contextlib
 import logging
 import re
 from collections.abc import AsyncIterator, Mapping, Sequence
+from functools import partial
+from typing import Any
 
-from telegram import CallbackQuery, ChatMemberRestricted, LinkPreviewOptions, ReplyParameters
+from telegram import (
+    CallbackQuery,
+    ChatMemberRestricted,
+    LinkPreviewOptions,
+    Message,
+    ReplyParameters,
+)
 from telegram.constants import BotCommandLimit, ChatAction
 from telegram.error import InvalidToken
 
@@ -77,23 +85,13 @@ class TelegramChannel:
             await self._poller.run(lambda press: tasks.create_task(self._acknowledge(press)))
 
     def split(self, reply: Reply) -> list[Reply]:
-        return reply.split(rendering.fits)
+        return reply.split(partial(rendering.fits, caption=reply.file is not None))
 
     async def send(self, outgoing: Outgoing) -> str:
         chat = ids.number_of(outgoing.chat)
-        reply = outgoing.reply
         await self._pacer.take_turn(chat)
         try:
-            async with asyncio.timeout(self._timings.request):
-                sent = await self._bot.send_message(
-                    chat,
-                    storable(reply.text.plain),
-                    entities=rendering.entities_of(reply.text) or None,
-                    reply_markup=rendering.keyboard_of(reply),
-                    message_thread_id=_topic(outgoing.thread),
-                    reply_parameters=self._as_reply(outgoing.reply_to, chat),
-                    link_preview_options=LinkPreviewOptions(is_disabled=True),
-                )
+            sent = await self._post(chat, outgoing)
         except REQUEST_FAILURES as error:
             raise send_failure(error, self._bot.token) from None
         return ids.message_id(self._bot.id, chat, sent.id)
@@ -112,6 +110,27 @@ class TelegramChannel:
 
     async def close(self) -> None:
         await self._bot.shutdown()
+
+    async def _post(self, chat: int, outgoing: Outgoing) -> Message:
+        reply = outgoing.reply
+        text, entities = storable(reply.text.plain), rendering.entities_of(reply.text) or None
+        common: dict[str, Any] = {
+            "reply_markup": rendering.keyboard_of(reply),
+            "message_thread_id": _topic(outgoing.thread),
+            "reply_parameters": self._as_reply(outgoing.reply_to, chat),
+        }
+        if reply.file is None:
+            no_preview = LinkPreviewOptions(is_disabled=True)
+            async with asyncio.timeout(self._timings.request):
+                return await self._bot.send_message(
+                    chat, text, entities=entities, link_preview_options=no_preview, **common
+                )
+        document, seconds = rendering.document_of(reply.file), self._timings.upload
+        common |= {"read_timeout": seconds, "write_timeout": seconds}
+        async with asyncio.timeout(seconds):
+            return await self._bot.send_document(
+                chat, document, caption=text, caption_entities=entities, **common
+            )
 
     async def _log_in(self) -> None:
         backoff = Backoff("Connecting to Telegram", self._timings, self._bot.token)

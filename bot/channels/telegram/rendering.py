@@ -1,18 +1,19 @@
 """A reply as text, entities and an inline keyboard. No markup is parsed, so none is escaped."""
 
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity
+from telegram import InlineKeyboardButton, InlineKeyboardMarkup, InputFile, MessageEntity
 from telegram.constants import InlineKeyboardButtonLimit, MessageLimit
 
-from skills.core.reply import Reply, Span, Text
+from skills.core.reply import File, Reply, Span, Text
 
 # About what a phone shows in one row of buttons without cutting a label.
 _ROW_CHARACTERS = 30
 
 
-def fits(text: Text) -> bool:
+def fits(text: Text, *, caption: bool) -> bool:
+    limit = MessageLimit.CAPTION_LENGTH if caption else MessageLimit.MAX_TEXT_LENGTH
     # Beyond its limit for entities, Telegram silently drops the formatting.
     return (
-        _utf16_length(text.plain) <= MessageLimit.MAX_TEXT_LENGTH
+        _utf16_length(text.plain) <= limit
         and sum(len(_styles(span)) for span in text.spans) <= MessageLimit.MESSAGE_ENTITIES
     )
 
@@ -40,6 +41,10 @@ def keyboard_of(reply: Reply) -> InlineKeyboardMarkup | None:
     if len(buttons) * max(len(button.text) + 3 for button in buttons) <= _ROW_CHARACTERS:
         return InlineKeyboardMarkup.from_row(buttons)
     return InlineKeyboardMarkup.from_column(buttons)
+
+
+def document_of(file: File) -> InputFile:
+    return InputFile(file.content.encode(errors="backslashreplace"), file.name)
 
 
 def _styles(span: Span) -> list[str]:

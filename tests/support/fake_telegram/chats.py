@@ -23,7 +23,12 @@ class Sent:
 
     @property
     def text(self):
-        return self.message["text"]
+        return self.message.get("text") or self.message["caption"]
+
+    @property
+    def file(self):
+        """With `name` and `content`, if the message is a document."""
+        return self.parameters.get("document")
 
     @property
     def rows(self):
@@ -39,7 +44,7 @@ class Sent:
         units = self.text.encode("utf-16-le")
         return [
             (e["type"], units[2 * e["offset"] :][: 2 * e["length"]].decode("utf-16-le"))
-            for e in self.message.get("entities", ())
+            for e in self.message.get("entities") or self.message.get("caption_entities", ())
         ]
 
 

@@ -24,6 +24,16 @@ def utf16_length(text):
 def check_text(text, entities):
     require(text.strip(), "message text is empty")
     require(utf16_length(text) <= 4096, "message is too long")
+    _check_entities(text, entities)
+
+
+def check_document(upload, caption, entities):
+    require(upload.content, "file must be non-empty")
+    require(utf16_length(caption) <= 1024, "message caption is too long")
+    _check_entities(caption, entities)
+
+
+def _check_entities(text, entities):
     # Stricter than Telegram, which drops the formatting without a word in the next two cases.
     require(len(entities) <= 100, "ENTITIES_TOO_LONG")
     code = {entity["offset"] for entity in entities if entity["type"] == "code"}

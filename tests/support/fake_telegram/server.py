@@ -2,17 +2,15 @@
 
 import asyncio
 import contextlib
-import json
 from collections import defaultdict, deque
 
 from aiohttp import web
 
-from tests.support.fake_telegram import rules, spec
+from tests.support.fake_telegram import forms, rules, spec
 from tests.support.fake_telegram.chats import PATIENCE, Chat, Person
 from tests.support.fake_telegram.rules import RefusedError, require
 
-# Every other form field is JSON.
-_TEXT_FIELDS = frozenset({"text", "action", "callback_query_id", "language_code", "parse_mode"})
+_SHOWN = ("text", "entities", "caption", "caption_entities", "reply_markup")
 
 
 class FakeTelegram:
@@ -54,7 +52,7 @@ class FakeTelegram:
 
     async def listen(self):
         """After `go_down`, on the same port again."""
-        app = web.Application()
+        app = web.Application(client_max_size=50 * 2**20)
         app.router.add_post("/bot{token}/{method}", self._handle)
         self._runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01
@@ -112,10 +110,7 @@ class FakeTelegram:
 
     async def _handle(self, request):
         method = request.match_info["method"]
-        parameters = {
-            key: value if key in _TEXT_FIELDS else json.loads(value)
-            for key, value in (await request.post()).items()
-        }
+        parameters = await forms.parameters_of(request)
         self.requests[method].append(parameters)
         self.violations += spec.violations(method, parameters)
         self._notify()
@@ -140,7 +135,7 @@ class FakeTelegram:
                 return self.me | {"can_read_all_group_messages": not self.privacy_mode}
             case "getUpdates":
                 return await self._get_updates(parameters)
-            case "sendMessage":
+            case "sendMessage" | "sendDocument":
                 return self._send_message(parameters)
             case "sendChatAction":
                 self._destination(parameters)
@@ -177,14 +172,18 @@ class FakeTelegram:
 
     def _send_message(self, parameters):
         chat, topic = self._destination(parameters)
-        rules.check_text(parameters.get("text", ""), parameters.get("entities", []))
+        shown = {key: parameters[key] for key in _SHOWN if key in parameters}
+        if file := parameters.get("document"):
+            rules.check_document(file, shown.get("caption", ""), shown.get("caption_entities", []))
+            shown["document"] = {"file_id": "1", "file_unique_id": "1", "file_name": file.name}
+        else:
+            rules.check_text(shown.get("text", ""), shown.get("entities", []))
         rules.check_keyboard(parameters.get("reply_markup", {}).get("inline_keyboard", []))
         parent = None
         if reply := parameters.get("reply_parameters"):
             parent = chat.messages.get(reply["message_id"])
             found = parent or reply.get("allow_sending_without_reply")
             require(found, "message to be replied not found")
-        shown = {k: parameters[k] for k in ("text", "entities", "reply_markup") if k in parameters}
         message = chat.post(self.me, reply_to=parent, topic=topic, **shown)
         chat.show(message, parameters)
         return message

@@ -7,6 +7,8 @@ import functools
 import json
 from pathlib import Path
 
+from tests.support.fake_telegram.forms import Upload
+
 SPEC_FILE = Path(__file__).resolve().parents[4] / "shared" / "data" / "telegram_bot_api.json"
 
 _PRIMITIVES = {"Integer": (int,), "Float": (int, float), "String": (str,), "Boolean": (bool,)}
@@ -41,6 +43,8 @@ def _is_a(kind, value):
     if kind.startswith("Array of "):
         item_kind = kind.removeprefix("Array of ")
         return isinstance(value, list) and all(_is_a(item_kind, item) for item in value)
+    if kind == "InputFile":
+        return isinstance(value, Upload)
     if kind in _PRIMITIVES:
         return type(value) in _PRIMITIVES[kind]
     definition = _spec()["types"][kind]

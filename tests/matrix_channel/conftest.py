@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.matrix_bot import ChannelUnderTest
 from tests.support.matrix_people import Person, register
+from tests.support.matrix_program import Program
 from tests.support.matrix_proxy import faulty_proxy
 from tests.support.synapse import running_synapse
 
@@ -48,3 +49,11 @@ async def ben(synapse):
     person = await Person(synapse.url, await register(synapse.url, "ben")).log_in()
     yield person
     await person.close()
+
+
+@pytest.fixture
+async def program(proxy, account, tmp_path):
+    program = Program(tmp_path, proxy.url, account)
+    yield program
+    await program.stop()
+    assert "Traceback" not in program.log

@@ -1,6 +1,5 @@
 """Credentials, devices and the key store."""
 
-import json
 import stat
 from dataclasses import replace
 
@@ -11,22 +10,13 @@ from tests.support.matrix_bot import QUICK
 from tests.support.matrix_people import call, eventually, new_token
 
 
-def saved_login(bot):
-    return json.loads((bot.folder / "login.json").read_text())
-
-
 async def devices_of(bot, synapse):
-    answer = await call(synapse.url, "GET", "devices", token=saved_login(bot)["token"])
+    answer = await call(synapse.url, "GET", "devices", token=bot.login["token"])
     return [device["device_id"] for device in answer["devices"]]
 
 
-def lose_key_store(bot):
-    [store] = bot.folder.glob("keys-*.db")
-    store.unlink()
-
-
 async def test_a_restart_keeps_the_device_and_its_files_are_private(bot, synapse):
-    device = saved_login(bot)["device"]
+    device = bot.login["device"]
 
     await bot.restart()
 
@@ -74,9 +64,9 @@ async def test_a_failed_sync_is_named_until_one_succeeds(stopped_bot, proxy):
 
 async def test_a_lost_key_store_means_a_new_device(bot, anna, synapse):
     room = await bot.room_with(anna)
-    old_device = saved_login(bot)["device"]
+    old_device = bot.login["device"]
     await bot.stop()
-    lose_key_store(bot)
+    bot.lose("keys-*.db")
 
     await bot.start()
     await anna.sync()
@@ -98,7 +88,7 @@ async def test_an_access_token_works_as_long_as_its_key_store(stopped_bot, anna,
     assert await bot.texts(1) == ["noch da?"]
 
     await bot.stop()
-    lose_key_store(bot)
+    bot.lose("keys-*.db")
     with pytest.raises(SetupError, match="encryption keys are not here"):
         await bot.start(access_token=token)
 
@@ -114,24 +104,24 @@ async def test_a_damaged_key_store_is_named(bot):
 
 async def test_after_a_logout_the_password_logs_in_again(bot, anna, synapse):
     room = await bot.room_with(anna, encrypted=False)
-    old = saved_login(bot)
+    old = bot.login
 
     await call(synapse.url, "POST", "logout", {}, old["token"])
     await anna.say(room, "eins")
     await anna.say(room, "zwei")
 
     assert await bot.texts(2) == ["eins", "zwei"]
-    await eventually(lambda: saved_login(bot)["device"] != old["device"])
+    await eventually(lambda: bot.login["device"] != old["device"])
 
 
 async def test_a_soft_logout_keeps_the_device(bot, proxy):
-    old = saved_login(bot)
+    old = bot.login
     proxy.fail("/whoami", 401, {"errcode": "M_UNKNOWN_TOKEN", "soft_logout": True}, times=1)
 
     await bot.restart()
 
-    assert saved_login(bot)["device"] == old["device"]
-    assert saved_login(bot)["token"] != old["token"]
+    assert bot.login["device"] == old["device"]
+    assert bot.login["token"] != old["token"]
 
 
 async def test_an_invalid_token_is_reported_and_not_hammered(

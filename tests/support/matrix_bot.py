@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import secrets
 
 from bot.channels.base import Outgoing
@@ -34,9 +35,20 @@ class ChannelUnderTest:
         self._url = url
         self._receiving = None
 
-    async def start(self, *, timing=QUICK, receive=True, **credentials):
+    @property
+    def login(self):
+        return json.loads((self.folder / "login.json").read_text())
+
+    def settings(self, **credentials):
         credentials = credentials or {"password": self.account.password}
-        settings = MatrixSettings(homeserver=self._url, user=self.id, **credentials)
+        return MatrixSettings(homeserver=self._url, user=self.id, **credentials)
+
+    def lose(self, pattern):
+        [file] = self.folder.glob(pattern)
+        file.unlink()
+
+    async def start(self, *, timing=QUICK, receive=True, **credentials):
+        settings = self.settings(**credentials)
         self.channel = MatrixChannel(
             settings, self.folder, lambda sender: f"Not for {sender}", timing=timing
         )

@@ -1,29 +1,59 @@
-"""Who is served. Nobody is, unless the operator named them or their chat."""
+"""Who is served. Nobody is, unless the config names them or an admin has let them in."""
 
 import re
+import time
 from collections.abc import Iterable
 from datetime import timedelta
+from enum import StrEnum
 from functools import cache
 
 from skills.core.message import Message
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("strangers", moves_with_chat=True), Table("moved_chats", moves_with_chat=False))
+TABLES = (
+    Table("strangers", moves_with_chat=True, personal=OWN, expired="told_at < ?1"),
+    Table("moved_chats", moves_with_chat=False, personal=None),
+    # Erasing one's data neither locks one out nor lifts a block.
+    Table("grants", moves_with_chat=True, personal="chat = ?1", erasure=()),
+)
 
 ADMINS = "admins"
 
 _TELL_STRANGERS_EVERY = timedelta(days=1)
 
 
+class Role(StrEnum):
+    ADMIN = "admin"
+    ALLOWED = "allowed"
+    BLOCKED = "blocked"
+
+
 class Access:
     def __init__(self, admins: Iterable[str], allow: Iterable[str]) -> None:
-        self.admins = tuple(admins)
-        self._allowed = _any_of((*self.admins, *allow))
+        self.configured_admins = tuple(admins)
+        self.configured_allow = tuple(allow)
+        self.granted: dict[str, Role] = {}
+        """What was decided in the chat, by sender or chat."""
+        self.admins = self.configured_admins
         self._former_ids: dict[str, str] = {}
+        self._code_open_until = 0.0
 
     def allows(self, sender: str, chat: str) -> bool:
+        if sender in self.admins:
+            return True
+        roles = (self.granted.get(sender), self.granted.get(chat))
+        if any(roles):
+            return Role.BLOCKED not in roles
         ids = (sender, chat, self._former_ids.get(chat, chat))
-        return any(map(self._allowed.fullmatch, ids))
+        return any(map(_any_of(self.configured_allow).fullmatch, ids))
+
+    def welcomes(self, sender: str, chat: str) -> bool:
+        """Whether to join a room. On Matrix, whoever brings a code must first invite the bot."""
+        may_bring_code = time.time() < self._code_open_until and not self.blocks(sender)
+        return may_bring_code or self.allows(sender, chat)
+
+    def blocks(self, sender: str) -> bool:
+        return self.granted.get(sender) is Role.BLOCKED
 
     def may_administer(self, message: Message) -> bool:
         return message.sender in self.admins and not (message.group or message.anonymous)
@@ -33,16 +63,28 @@ class Access:
         as_admin = ADMINS in entries and sender in self.admins
         return as_admin or _any_of(entries).fullmatch(sender) is not None
 
-    async def load_moves(self, database: Reader) -> None:
-        """A chat that got a new id keeps the permission of the old one."""
-        rows = await database.rows("SELECT old, new FROM moved_chats")
-        self._former_ids = {row["new"]: row["old"] for row in rows}
+    async def load(self, database: Reader) -> None:
+        """After any change to grants, codes or a chat's id. A new id keeps the old one's access."""
+        moves = await database.rows("SELECT old, new FROM moved_chats")
+        [(until,)] = await database.rows("SELECT max(expires_at) FROM codes WHERE for_strangers")
+        grants = await database.rows("SELECT chat, role FROM grants ORDER BY chat")
+        self._former_ids = {row["new"]: row["old"] for row in moves}
+        self._code_open_until = until or 0.0
+        self.granted = {who: Role(role) for who, role in grants}
+        paired = (who for who, role in self.granted.items() if role is Role.ADMIN)
+        self.admins = tuple(dict.fromkeys((*self.configured_admins, *paired)))
 
 
 @cache
 def _any_of(entries: tuple[str, ...]) -> re.Pattern[str]:
     patterns = (".*".join(map(re.escape, entry.split("*"))) for entry in entries)
     return re.compile("|".join(patterns) or "(?!)", re.DOTALL)
+
+
+async def grant(writer: Writer, sender_or_chat: str, role: Role) -> None:
+    await writer.execute(
+        "INSERT OR REPLACE INTO grants (chat, role) VALUES (?, ?)", sender_or_chat, role
+    )
 
 
 async def record_move(writer: Writer, old: str, new: str) -> None:

@@ -72,7 +72,7 @@ async def open_app(
         )
         services.problems = own.problems
         stack.push_async_callback(services.learner.settled)
-        await access.load_moves(database)
+        await access.load(database)
         yield App(Assistant(services), services, database)
 
 

@@ -7,9 +7,19 @@ from typing import Any
 from learning.requests import Request
 from skills.core.call import Value
 from skills.core.message import Message
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("changes", moves_with_chat=True),)
+TABLES = (
+    Table(
+        "changes",
+        moves_with_chat=True,
+        personal=OWN,
+        exported="chat, request, skill, amends",
+        # What somebody else deleted lives on in their undo.
+        erasure=(f"DELETE FROM changes WHERE {OWN} OR ?1 IN (SELECT atom FROM json_tree(state))",),
+        expired="request NOT IN (SELECT id FROM requests)",
+    ),
+)
 
 MOST_KEPT = 20
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from skills.core.model import Completion
 from skills.core.storage import Reader, Table, Writer
 
-TABLES = (Table("counters", moves_with_chat=False),)
+TABLES = (Table("counters", moves_with_chat=False, personal=None),)
 
 UNPLACED = "unplaced"
 

@@ -1,9 +1,9 @@
 """The journal of calls with an outside effect, which must not be repeated after a crash."""
 
 from skills.core.message import Message
-from skills.core.storage import Store, Table, Writer
+from skills.core.storage import OWN, Store, Table, Writer
 
-TABLES = (Table("effects", moves_with_chat=True),)
+TABLES = (Table("effects", moves_with_chat=True, personal=OWN),)
 
 
 async def begin(database: Store, message: Message, skill: str) -> bool:

@@ -6,10 +6,13 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from skills.core.call import Group
 from skills.core.message import Message, channel_of
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 from skills.core.text import shorten
 
-TABLES = (Table("groups", moves_with_chat=True), Table("members", moves_with_chat=True))
+TABLES = (
+    Table("groups", moves_with_chat=True, personal=None),
+    Table("members", moves_with_chat=True, personal=OWN),
+)
 
 # Each costs a request to the messenger. Groups that the sender has written in come first.
 MOST_ASKED = 20

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("people", moves_with_chat=False),)
+TABLES = (Table("people", moves_with_chat=False, personal=OWN),)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,17 @@
 """What a turn works with. Each sender gets a router that knows only the skills they may use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
+from zoneinfo import ZoneInfo
 
+from bot import people
 from bot.access import Access
 from bot.groups import Membership
 from bot.settings import Settings
+from bot.storage.database import Database
+from bot.turns.response import Notice
 from learning.guessing import Guesser
 from learning.lessons import Lessons
 from learning.placement import Names, Placement
@@ -15,9 +20,10 @@ from learning.router import Router
 from learning.similarity.learner import Learner
 from learning.splitting import Splitter
 from skills.core.catalogue import Catalogue
+from skills.core.language import Language, language
+from skills.core.message import Message, channel_of
 from skills.core.model import LanguageModel
 from skills.core.skill import Skill
-from skills.core.storage import Store
 from skills.help import help_skill
 
 
@@ -31,7 +37,7 @@ class Routing:
 class Services:
     def __init__(
         self,
-        database: Store,
+        database: Database,
         settings: Settings,
         access: Access,
         skills: Sequence[Skill],
@@ -55,17 +61,38 @@ class Services:
         self.learner = Learner(database, self.all_skills, weak=settings.learning.weak_examples)
         self._routing = lru_cache(maxsize=64)(self._routing_without)
 
-    def routing_for(self, sender: str) -> Routing:
+    def routing_for(self, sender: str, *, with_model: bool = True) -> Routing:
         limited = ((s.key, s.only_for) for s in self._skills if s.only_for is not None)
         hidden = (key for key, only_for in limited if not self.access.is_among(sender, only_for))
-        return self._routing(frozenset(hidden))
+        return self._routing(frozenset(hidden), with_model)
 
-    def _routing_without(self, hidden: frozenset[str]) -> Routing:
+    def day_of(self, message: Message) -> date:
+        return message.at.astimezone(ZoneInfo(self.settings.timezone)).date()
+
+    async def language_of(self, sender: str) -> Language:
+        person = await people.load(self.database, sender)
+        return language(person.language or self.settings.language)
+
+    async def notices_for(
+        self, senders: Iterable[str], key: str, /, **values: object
+    ) -> tuple[Notice, ...]:
+        """To each one's private chat, in their language."""
+        notices = []
+        for sender in senders:
+            chat = (await people.load(self.database, sender)).private_chat
+            # Only Matrix has no private chat with someone until they open one.
+            if chat or channel_of(sender) != "matrix":
+                text = (await self.language_of(sender)).say(key, **values)
+                notices.append(Notice(chat or sender, text, sender))
+        return tuple(notices)
+
+    def _routing_without(self, hidden: frozenset[str], with_model: bool) -> Routing:
+        model = self._model if with_model else None
         catalogue = self._catalogue_without(hidden) if hidden else self.all_skills
         recogniser = Recogniser(catalogue)
         guesser = Guesser(catalogue, recogniser, self.learner, self.settings.learning.error_budget)
         splitter = Splitter(catalogue, recogniser)
-        placement = Placement(catalogue, self.lessons, self._names, guesser, splitter, self._model)
+        placement = Placement(catalogue, self.lessons, self._names, guesser, splitter, model)
         return Routing(
             catalogue, placement, Router(self.database, catalogue, self._names, placement)
         )

@@ -9,9 +9,23 @@ from pydantic import Field, TypeAdapter
 from learning.lessons import Selection
 from learning.requests import new_id
 from skills.core.message import Message
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("conversations", moves_with_chat=True),)
+TABLES = (
+    Table(
+        "conversations",
+        moves_with_chat=True,
+        personal=OWN,
+        # A question to somebody else in a group may list what this sender wrote.
+        erasure=(
+            f"DELETE FROM conversations WHERE {OWN}"
+            " OR (json_extract(data, '$.question.wording') <> ''"
+            " AND chat IN (SELECT chat FROM members WHERE sender = ?1))",
+        ),
+        expired="0 + strftime('%s', coalesce(json_extract(data, '$.question.at'),"
+        " json_extract(data, '$.request_at'), '1970-01-01')) < ?1",
+    ),
+)
 
 QUESTION_LIFETIME = timedelta(minutes=30)
 CORRECTION_WINDOW = timedelta(minutes=10)

@@ -9,10 +9,10 @@ from learning.requests import Request
 from learning.similarity import examples, guesses
 from skills.core.catalogue import Catalogue
 from skills.core.skill import Risk
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 from skills.core.text import fold, is_question
 
-TABLES = (Table("lessons", moves_with_chat=True),)
+TABLES = (Table("lessons", moves_with_chat=True, personal=OWN),)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 from learning.similarity.evidence import Guess
 from skills.core.call import Call, Value
 from skills.core.message import Message
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("requests", moves_with_chat=True),)
+TABLES = (Table("requests", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
 
 
 class Via(StrEnum):

@@ -4,10 +4,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from bot.commands import (
+    admitting,
     explaining,
     forgetting,
     general,
     listing,
+    privacy,
     statistics,
     time_zone,
     weak_examples,
@@ -33,8 +35,15 @@ _HANDLERS: dict[str, Callable[[Turn, Command], Awaitable[Response]]] = {
     "examples": weak_examples.switch,
     "undo": undo,
     "statistics": statistics.statistics,
+    "export": privacy.export,
+    "erase": privacy.erase,
+    "pair": admitting.pair,
+    "access": admitting.show,
+    "allow": admitting.allow,
+    "block": admitting.block,
+    "invite": admitting.invite,
 }
-_FOR_ADMINS = ("restore", "statistics")
+_FOR_ADMINS = ("restore", "statistics", "access", "invite")
 
 
 async def obey(turn: Turn, command: Command) -> Response:

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
 LONGEST_RETRY_WAIT = 10.0
+_CHARACTERS_A_TOKEN = 4
 
 
 @dataclass(slots=True)
@@ -106,9 +107,9 @@ class ModelClient:
         data = None if answer.cut_off else first_object(answer.text)
         if data is None:
             log.warning("The model's answer %s", "is cut off" if answer.cut_off else "is not JSON")
-        return Completion(
-            data, Usage(call.requests, answer.prompt_tokens, answer.completion_tokens)
-        )
+        estimate = len(call.instructions + call.content + answer.text) // _CHARACTERS_A_TOKEN
+        usage = Usage(call.requests, answer.prompt_tokens, answer.completion_tokens, estimate)
+        return Completion(data, usage)
 
     def _failed(self, call: _Call, fault: EndpointError) -> Completion:
         alert = None

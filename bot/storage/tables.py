@@ -1,28 +1,32 @@
 """Every table, as the module that owns it declares it."""
 
-from bot import access, changes, counters, effects, groups, people
+from bot import access, changes, codes, counters, effects, groups, limits, people
 from bot.delivery import inbox, outbox
 from learning import dialogue, lessons, requests
 from learning.similarity import examples, guesses, versions
 from skills.core import displays
-from skills.core.storage import Writer
+from skills.core.storage import Table, Writer
 from skills.lists import store as lists
 from skills.notes import store as notes
 from skills.reminders import store as reminders
 
+# In the order of erasing and expiring: a table stands before any that its statements look at in
+# erasing, and after those that they look at in expiring.
 _OWNERS = (
     access,
-    changes,
+    codes,
     counters,
-    displays,
+    limits,
     effects,
-    groups,
     people,
+    dialogue,
+    groups,
+    requests,
+    displays,
+    changes,
     inbox,
     outbox,
-    dialogue,
     lessons,
-    requests,
     examples,
     guesses,
     versions,
@@ -30,7 +34,10 @@ _OWNERS = (
     lists,
     reminders,
 )
-TABLES = tuple(table for owner in _OWNERS for table in owner.TABLES)
+TABLES = (
+    *(table for owner in _OWNERS for table in owner.TABLES),
+    Table("compactions_due", moves_with_chat=False, personal=None),
+)
 
 
 async def move_chat(writer: Writer, old: str, new: str) -> None:

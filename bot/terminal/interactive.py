@@ -5,6 +5,8 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import regex
 from prompt_toolkit import PromptSession, print_formatted_text
@@ -21,7 +23,7 @@ from bot.terminal.scripted import OWN_USER
 from bot.terminal.streams import input_lines
 from skills.core.language import Language
 from skills.core.message import Message
-from skills.core.reply import Span, Text
+from skills.core.reply import File, Span, Text
 
 # A stored note must not steer the terminal.
 _CONTROL = regex.compile(r"[^\P{Cc}\n\t]")
@@ -96,6 +98,21 @@ async def _answer_all(assistant: Assistant, texts: AsyncIterator[str]) -> None:
             continue
         for said in (response.text, *(notice.text for notice in response.notices)):
             show(said)
+        if response.file:
+            show(_saved(response.file, await assistant.language_of(OWN_USER)))
+
+
+def _saved(file: File, language: Language) -> Text:
+    """In the working folder, under a name that nothing has, and for its owner only."""
+    name = Path(file.name)
+    try:
+        with NamedTemporaryFile(
+            prefix=f"{name.stem}-", suffix=name.suffix, dir=Path.cwd(), delete=False
+        ) as out:
+            out.write(file.content.encode())
+    except OSError as error:
+        return Text.of(f"Cannot write to the working folder: {error.strerror}")
+    return language.say("privacy.saved", path=out.name)
 
 
 def show(text: Text) -> None:

@@ -1,6 +1,7 @@
 """`gemerkt chat --json`: one JSON object in, one out."""
 
 import json
+from dataclasses import asdict
 from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any, BinaryIO
 
@@ -120,5 +121,6 @@ def _fields(response: Response, due: list[Text]) -> dict[str, Any]:
         "choices": [{"skill": key, "label": label} for key, label in response.choices.items()],
         "llm_calls": response.llm_calls,
         "sources": [],
+        "file": asdict(response.file) if response.file else None,
         "due": [text.plain for text in (*due, *(notice.text for notice in response.notices))],
     }

@@ -7,7 +7,7 @@ from enum import StrEnum
 from learning.requests import Via
 from skills.core.call import Value
 from skills.core.message import Message
-from skills.core.reply import Button, Reply, Text
+from skills.core.reply import Button, File, Reply, Text
 
 
 class Status(StrEnum):
@@ -41,6 +41,7 @@ class Response:
     question: str | None = None
     request: str | None = None
     """What a reply to this response would correct."""
+    file: File | None = None
     llm_calls: int = 0
     notices: tuple[Notice, ...] = ()
     rest: Message | None = None
@@ -48,7 +49,7 @@ class Response:
 
     @property
     def reply(self) -> Reply:
-        return Reply(self.text, self.buttons, self.question)
+        return Reply(self.text, self.buttons, self.question, self.file)
 
     def followed_by(self, later: "Response") -> "Response":
         """As one. It tells of the first request, unless the later one asks or failed."""
@@ -58,6 +59,7 @@ class Response:
             text=Text.join((self.text, later.text), "\n\n"),
             buttons=later.buttons,
             question=later.question,
+            file=later.file,
             llm_calls=self.llm_calls + later.llm_calls,
             notices=self.notices + later.notices,
             rest=later.rest,

@@ -31,10 +31,16 @@ class Turn:
     """An admin, in a private chat."""
     keeps_examples: bool
     """Whether requests that nobody corrects become weak examples."""
+    over_budget: bool
+    """Today's tokens are spent, so the routing knows no model."""
+    known_chat: str | None
+    """Where an admin gets their alerts."""
     conversation: Conversation
     writes: list[Write] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
     began_effect: bool = False
+    changes_access: bool = False
+    erases_sender: bool = False
 
     def say(self, key: str, /, **values: object) -> Text:
         return self.language.say(key, **values)

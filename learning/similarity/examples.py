@@ -14,9 +14,16 @@ from learning.pattern import pattern_of
 from learning.requests import Request
 from learning.similarity.features import LONGEST_TEXT, Vector
 from skills.core.call import Value
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("examples", moves_with_chat=True),)
+TABLES = (
+    Table(
+        "examples",
+        moves_with_chat=True,
+        personal=OWN,
+        exported="id, chat, request, origin, lesson, text, skill, args",
+    ),
+)
 
 MOST_WEAK = 8000
 """For each sender, so that weak examples never crowd out lessons."""

@@ -5,9 +5,9 @@ import numpy as np
 from learning.requests import Request
 from learning.similarity.calibration import History
 from learning.similarity.versions import outdate_calibration
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("guesses", moves_with_chat=False),)
+TABLES = (Table("guesses", moves_with_chat=False, personal=OWN),)
 
 WINDOW = 3000
 # Once a single guess hardly matters, the calibration is fitted anew only after every batch.

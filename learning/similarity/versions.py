@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("learners", moves_with_chat=False),)
+TABLES = (Table("learners", moves_with_chat=False, personal=OWN, exported=""),)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,9 @@ from pydantic import TypeAdapter
 
 from skills.core.call import Call, Value
 from skills.core.reply import Button
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("displays", moves_with_chat=True),)
+TABLES = (Table("displays", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
 
 # For so long, a sender counts by their own display even if the group has seen a newer one.
 _OWN_FOR = timedelta(minutes=30)

@@ -1,7 +1,7 @@
 """What the lower layers need from a language model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 
@@ -11,6 +11,12 @@ class Usage:
     """Requests sent, retries included."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    estimate: int = field(default=0, compare=False)
+    """From the texts' length, for an endpoint that counts nothing."""
+
+    @property
+    def charged(self) -> int:
+        return self.prompt_tokens + self.completion_tokens or self.estimate
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,6 +64,13 @@ class Button:
 
 
 @dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    content: str
+    """JSON, to be sent as UTF-8."""
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     """The text always stands alone: a channel without buttons just leaves them out."""
 
@@ -71,6 +78,8 @@ class Reply:
     buttons: tuple[Button, ...] = ()
     question: str | None = None
     """The id of the question that it asks, or of the display that it is; 16 ASCII characters."""
+    file: File | None = None
+    """With a file, the text is its caption, and at most 1,000 characters long."""
 
     def split(self, fits: Callable[[Text], bool]) -> list["Reply"]:
         """Parts that each fit, cut at line ends where possible. The last one has the buttons."""

@@ -31,10 +31,22 @@ class Store(Reader, Protocol):
 Write = Callable[[Writer], Awaitable[object]]
 
 
+OWN = "sender = ?1"
+"""The usual value of `Table.personal`."""
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Each module declares its tables, so that none is left behind when a chat's id changes."""
+    """Each module declares its tables, so that no move, export or erasure leaves one out."""
 
     name: str
     moves_with_chat: bool
     """Its `chat` column follows the chat to a new id."""
+    personal: str | None
+    """Which rows are about the sender `?1`. They are exported and erased."""
+    exported: str = "*"
+    """The columns. Empty for an index, which only repeats another table."""
+    erasure: tuple[str, ...] | None = None
+    """Statements with `?1`, where deleting the personal rows is not all, or is too much."""
+    expired: str | None = None
+    """Which rows are history from before the time `?1`."""

@@ -4,12 +4,28 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from skills.core.storage import Reader, Table
+from skills.core.storage import OWN, Reader, Table
 
 TABLES = (
-    Table("lists", moves_with_chat=True),
-    Table("list_items", moves_with_chat=False),
-    Table("list_uses", moves_with_chat=True),
+    Table(
+        "list_items",
+        moves_with_chat=False,
+        personal=OWN,
+        exported="list, text, created_at, removed_at",
+        expired="removed_at < ?1",
+    ),
+    Table(
+        "lists",
+        moves_with_chat=True,
+        personal=OWN,
+        # A list that others have written on stays theirs.
+        erasure=(
+            f"DELETE FROM lists WHERE {OWN} AND id NOT IN (SELECT list FROM list_items)",
+            f"UPDATE lists SET sender = '' WHERE {OWN}",
+        ),
+        expired="removed_at < ?1",
+    ),
+    Table("list_uses", moves_with_chat=True, personal=OWN, expired="at < ?1"),
 )
 
 _AMONG = "IN (SELECT value FROM json_each(?))"

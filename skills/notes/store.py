@@ -5,13 +5,23 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 from skills.core.text import fold, without_piled_marks, words_of
 
 TABLES = (
-    Table("notes", moves_with_chat=True),
-    Table("note_words", moves_with_chat=True),
-    Table("note_trigrams", moves_with_chat=False),
+    Table(
+        "note_trigrams",
+        moves_with_chat=False,
+        personal=None,
+        erasure=(
+            f"DELETE FROM note_trigrams WHERE rowid IN (SELECT id FROM notes WHERE {OWN})",
+            # FTS5 only marks what is deleted, until its index is merged.
+            "INSERT INTO note_trigrams (note_trigrams) VALUES ('rebuild')",
+        ),
+    ),
+    Table("notes", moves_with_chat=True, personal=OWN),
+    # Its rows go with their note.
+    Table("note_words", moves_with_chat=True, personal=None),
 )
 
 _COLUMNS = "id, sender, request, text, created_at"

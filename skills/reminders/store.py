@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from typing import Any
 
-from skills.core.storage import Reader, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 from skills.times.schedule import Schedule
 
-TABLES = (Table("reminders", moves_with_chat=True),)
+TABLES = (Table("reminders", moves_with_chat=True, personal=OWN, expired="delivered AND due < ?1"),)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,95 @@
+"""Messages that never reach the router: a code, a stranger's, and one too many."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from bot import codes, people
+from bot.access import Role, grant, should_tell_stranger
+from bot.limits import Pace, RateLimit
+from bot.services import Services
+from bot.turns.response import Response, Status
+from learning import dialogue
+from learning.decisions import Command
+from learning.router import calls_bot
+from learning.utterances import hear
+from skills.core.message import Message
+from skills.core.reply import Text
+from skills.core.storage import Writer
+
+log = logging.getLogger(__name__)
+
+_LONGEST_WITH_CODE = 60
+
+Verdict = Callable[[Writer, Message], Awaitable[Response]]
+"""Answers the message inside its commit."""
+
+
+class Admission:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._access = services.access
+        self._rate = RateLimit(services.settings.access.messages_per_minute)
+
+    def verdict_on(self, message: Message, *, limited: bool) -> Verdict | None:
+        """None if the message goes on to the router."""
+        allowed = self._access.allows(message.sender, message.chat)
+        if _code_in(message, bare=not allowed) and not self._access.blocks(message.sender):
+            return self.redeem
+        if not allowed:
+            return self._turn_away
+        if not limited or message.part or not calls_bot(message):
+            return None
+        verdicts = {Pace.TOO_FAST: self._slow_down, Pace.STILL_TOO_FAST: _keep_silent}
+        return verdicts.get(self._rate.take(message))
+
+    async def redeem(self, writer: Writer, message: Message) -> Response:
+        sender, say = message.sender, (await self._services.language_of(message.sender)).say
+        wrong = await codes.wrong_tries(writer, sender, message.at)
+        if wrong >= codes.MOST_WRONG:
+            return Response()
+        redeemed = await codes.redeem(writer, _code_in(message, bare=True) or "", message.at)
+        if redeemed is None:
+            await codes.count_wrong(writer, sender, message.at)
+            last = wrong + 1 == codes.MOST_WRONG
+            return Response(say("code.locked" if last else "code.wrong"), Status.ERROR)
+        role = Role.ADMIN if sender in self._access.admins else redeemed.role
+        await grant(writer, sender, role)
+        await people.update(writer, sender, "private_chat", message.chat)
+        log.info("%s used a code and is now %s", sender, role)
+        issuers = [redeemed.issuer] if redeemed.issuer else []
+        notices = await self._services.notices_for(issuers, "code.used", sender=sender)
+        return replace(Response(say(f"code.{role}")), notices=notices)
+
+    async def _turn_away(self, writer: Writer, message: Message) -> Response:
+        if message.group:
+            await dialogue.interrupt_others(writer, message)
+        if not (calls_bot(message) and await should_tell_stranger(writer, message)):
+            return Response()
+        log.info("Turned away %s in %s", message.sender, message.chat)
+        say = (await self._services.language_of(message.sender)).say
+        chat = say("access.stranger_chat", chat=message.chat) if message.group else ""
+        return Response(Text.join((say("access.stranger", sender=message.sender), chat)))
+
+    async def _slow_down(self, _: Writer, message: Message) -> Response:
+        say = (await self._services.language_of(message.sender)).say
+        return Response(say("limits.too_fast", most=f"{self._rate.per_minute:g}"), Status.ERROR)
+
+
+async def _keep_silent(_: Writer, __: Message) -> Response:
+    return Response()
+
+
+def _code_in(message: Message, *, bare: bool) -> str | None:
+    """Only in private. From someone who is served, a bare one may as well be an order number."""
+    text = message.text.strip()
+    if message.group or message.anonymous or len(text) > _LONGEST_WITH_CODE:
+        return None
+    if not text.startswith(("/", "!")):
+        return text if bare and codes.SHAPE.fullmatch(text) else None
+    command = hear(text)
+    if not isinstance(command, Command):
+        return None
+    # A Telegram link with a code arrives as "/start CODE".
+    by_link = command.name == "help" and codes.SHAPE.fullmatch(command.argument)
+    return command.argument if command.name == "pair" or by_link else None

@@ -33,7 +33,7 @@ class Poller:
 
     async def run(self, on_press: Callable[[CallbackQuery], object]) -> None:
         backoff = Backoff("Receiving from Telegram", self._timings, self._bot.token)
-        # The first poll returns at once, to show that polling works.
+        # The first poll, and the first after a failure, return at once to show that polling works.
         offset, wait = None, 0
         while True:
             try:
@@ -41,7 +41,7 @@ class Poller:
                 await self._commit(updates)
             # The inbox's failures too: on a full disk, the updates stay with Telegram.
             except Exception as error:
-                offset = None
+                offset, wait = None, 0
                 self._pulse.failed(in_brief(error))
                 await backoff.pause(error)
                 continue

@@ -3,42 +3,28 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import Awaitable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from weakref import WeakValueDictionary
 
 from bot.app import App
 from bot.channels.base import Channel, ChatMovedError, Intake, RetryLaterError
 from bot.delivery import inbox, outbox
+from bot.delivery.handling import Handler
+from bot.delivery.pauses import Pauses
 from bot.delivery.reminding import Due, Reminding
-from bot.delivery.sending import send, send_reminder
+from bot.delivery.sending import Sender
 from bot.storage import tables
 from bot.storage.database import StorageUnavailableError
-from bot.turns.response import Response
 from skills.core.message import Message, channel_of
-from skills.core.reply import Reply
-from skills.core.storage import Writer
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class Pauses:
-    """In seconds."""
-
-    first_retry: float = 1
-    longest_retry: float = 60
-    before_typing: float = 0.25
-    between_typing: float = 4
-    grace: float = 10
 
 
 class Dispatcher:
     def __init__(self, app: App, channels: Sequence[Channel], pauses: Pauses | None = None) -> None:
         self._app = app
-        self._channels = {channel.name: channel for channel in channels}
         self._pauses = pauses or Pauses()
         self._started: set[str] = set()
         self._workers: dict[str, asyncio.Task[None]] = {}
@@ -47,9 +33,13 @@ class Dispatcher:
         self._with_due_reminder: set[str] = set()
         self._handling: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._stopping = asyncio.Event()
+        by_name = {channel.name: channel for channel in channels}
+        self._handler = Handler(app, by_name, self._pauses)
+        self._sender = Sender(app, by_name, self._reminding, self.wake)
 
     async def serve(self, channel: Channel) -> None:
         """Start the channel, take up what it left waiting, and receive until cancelled."""
+        await self._handler.suspects.load(channel.name)
         await channel.start(self.intake(channel))
         self._started.add(channel.name)
         self._app.services.groups.messengers[channel.name] = channel.is_member
@@ -76,7 +66,7 @@ class Dispatcher:
         # A message in hand would otherwise commit under the old id after the move.
         async with self._lock(old), self._app.database.transaction() as writer:
             await tables.move_chat(writer, old, new)
-        await self._app.access.load_moves(self._app.database)
+        await self._app.access.load(self._app.database)
         self.wake(new)
 
     async def stop(self) -> None:
@@ -111,18 +101,13 @@ class Dispatcher:
             del self._workers[chat]
 
     async def _step(self, chat: str) -> float | None:
-        """Send one reply or reminder, or handle one message. After a fault, seconds to wait."""
-        database, channel = self._app.database, self._channels[channel_of(chat)]
+        """After a fault, the seconds to wait."""
         try:
-            # Replies go first: only a question that was sent can be answered.
-            if waiting := await outbox.oldest(database, chat):
-                await self._follow_move(chat, send(database, channel, waiting))
-            elif self._stopping.is_set():
-                return None
-            elif due := await self._due_reminder(chat):
-                await self._follow_move(chat, send_reminder(self._reminding, channel, due))
-            elif not await self._handle_next(channel, chat):
-                return None
+            try:
+                if await self._advance(chat):
+                    self._woken.add(chat)
+            except ChatMovedError as moved:
+                await self.move_chat(chat, moved.new_chat)
         except RetryLaterError as error:
             log.warning("A reply to %s has to wait: %s", chat, error)
             return error.after or 0
@@ -132,14 +117,21 @@ class Dispatcher:
         except Exception:
             log.exception("Work for %s failed, trying again", chat)
             return 0
-        self._woken.add(chat)
         return None
 
-    async def _follow_move(self, chat: str, sending: Awaitable[None]) -> None:
-        try:
-            await sending
-        except ChatMovedError as moved:
-            await self.move_chat(chat, moved.new_chat)
+    async def _advance(self, chat: str) -> bool:
+        """Send one reply or reminder, or handle one message. False if there is none."""
+        await self._sender.catch_up(chat)
+        # Replies go first: only a question that was sent can be answered.
+        if waiting := await outbox.oldest(self._app.database, chat):
+            await self._sender.send(chat, waiting)
+        elif self._stopping.is_set():
+            return False
+        elif due := await self._due_reminder(chat):
+            await self._sender.remind(chat, due)
+        else:
+            return await self._handle_next(chat)
+        return True
 
     async def _due_reminder(self, chat: str) -> Due | None:
         if chat not in self._with_due_reminder:
@@ -149,40 +141,12 @@ class Dispatcher:
             self._with_due_reminder.discard(chat)
         return due
 
-    async def _handle_next(self, channel: Channel, chat: str) -> bool:
+    async def _handle_next(self, chat: str) -> bool:
         async with self._lock(chat):
-            oldest = await inbox.oldest(self._app.database, chat)
-            if oldest is None:
-                return False
-            position, message = oldest
-            message = await outbox.with_context(self._app.database, message)
-            typing = asyncio.create_task(self._show_typing(channel, message))
-            try:
-                deliver = partial(self._deliver, position, message)
-                response = await self._app.assistant.handle(message, deliver, limited=True)
-            finally:
-                typing.cancel()
-        for notice in response.notices:
-            self.wake(notice.chat)
-        return True
-
-    async def _deliver(
-        self, position: int, message: Message, writer: Writer, response: Response
-    ) -> None:
-        await inbox.finish(writer, position, response.rest)
-        if response.text:
-            parts = self._channels[message.channel].split(response.reply)
-            await outbox.add(writer, message.chat, parts, message, response.request)
-        for notice in response.notices:
-            if channel := self._channels.get(channel_of(notice.chat)):
-                parts = channel.split(Reply(notice.text))
-                await outbox.add(writer, notice.chat, parts, notify=notice.person)
-
-    async def _show_typing(self, channel: Channel, message: Message) -> None:
-        await asyncio.sleep(self._pauses.before_typing)
-        while message.addressed and self._app.access.allows(message.sender, message.chat):
-            await channel.show_typing(message.chat, message.thread)
-            await asyncio.sleep(self._pauses.between_typing)
+            chats = await self._handler.handle_next(chat)
+        for with_work in chats:
+            self.wake(with_work)
+        return bool(chats)
 
     async def _rest(self, seconds: float) -> bool:
         """False if the program is stopping."""

@@ -11,9 +11,16 @@ from skills.core.message import MAX_TEXT_LENGTH, Message
 from skills.core.storage import Reader, Table, Writer
 
 TABLES = (
-    Table("inbox", moves_with_chat=True),
-    Table("set_aside", moves_with_chat=True),
-    Table("channel_state", moves_with_chat=False),
+    # A handled message leaves only its id. Those that wait are the sender's next requests.
+    Table(
+        "inbox",
+        moves_with_chat=True,
+        personal=None,
+        erasure=("DELETE FROM inbox WHERE chat = ?1 AND message IS NULL",),
+        expired="message IS NULL AND received_at < ?1",
+    ),
+    Table("set_aside", moves_with_chat=True, personal="sender = ?1", expired="at < ?1"),
+    Table("channel_state", moves_with_chat=False, personal=None),
 )
 
 _JSON = TypeAdapter(Message)
@@ -34,21 +41,52 @@ async def add(writer: Writer, messages: Sequence[Message]) -> list[str]:
     return [row["chat"] for row in chats]
 
 
-async def oldest(database: Reader, chat: str) -> tuple[int, Message] | None:
+async def oldest(database: Reader, chat: str) -> tuple[int, Message | None] | None:
+    """Its position, and the message unless it cannot be read."""
+    # As text, damaged UTF-8 would fail the query itself.
     row = await database.row(
-        "SELECT * FROM inbox WHERE chat = ? AND message IS NOT NULL ORDER BY position LIMIT 1", chat
+        "SELECT position, received_at, CAST(message AS BLOB) AS message FROM inbox"
+        " WHERE chat = ? AND message IS NOT NULL ORDER BY position LIMIT 1",
+        chat,
     )
     if row is None:
         return None
-    received = datetime.fromtimestamp(row["received_at"], UTC)
-    message = _JSON.validate_json(row["message"])
+    try:
+        received = datetime.fromtimestamp(row["received_at"], UTC)
+        message = _JSON.validate_json(row["message"])
+    except (ValueError, TypeError, OverflowError):
+        return row["position"], None
     return row["position"], replace(message, chat=chat, received=received)
 
 
 async def finish(writer: Writer, position: int, rest: Message | None) -> None:
     """A further request of the same message keeps its place."""
     left = _JSON.dump_json(rest).decode() if rest else None
-    await writer.execute("UPDATE inbox SET message = ? WHERE position = ?", left, position)
+    await writer.execute(
+        "UPDATE inbox SET message = ?, attempts = 0 WHERE position = ?", left, position
+    )
+
+
+async def set_aside(writer: Writer, position: int, cause: str) -> None:
+    await writer.execute(
+        "INSERT INTO set_aside (chat, sender, at, cause, data) SELECT chat,"
+        " coalesce(iif(json_valid(message), json_extract(message, '$.sender'), NULL), ''),"
+        " ?, ?, message FROM inbox WHERE position = ? AND message IS NOT NULL",
+        *(time.time(), cause, position),
+    )
+    await finish(writer, position, None)
+
+
+async def set_attempts(writer: Writer, position: int, attempts: int) -> None:
+    await writer.execute("UPDATE inbox SET attempts = ? WHERE position = ?", attempts, position)
+
+
+async def heads(database: Reader) -> list[tuple[str, int, int]]:
+    """Chat, position and attempts of each chat's oldest waiting message."""
+    rows = await database.rows(
+        "SELECT chat, min(position), attempts FROM inbox WHERE message IS NOT NULL GROUP BY chat"
+    )
+    return [(chat, position, attempts) for chat, position, attempts in rows]
 
 
 async def waiting_chats(database: Reader) -> list[str]:

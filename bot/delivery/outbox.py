@@ -1,19 +1,32 @@
 """Replies that wait for their messenger, and what each sent one was about."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pydantic import TypeAdapter
 
-from bot.channels.base import Outgoing
+from bot.channels.base import Channel, Outgoing
+from bot.turns.response import Notice
 from learning import dialogue
-from skills.core.message import Message
+from skills.core.message import Message, channel_of
 from skills.core.reply import Reply
 from skills.core.storage import Reader, Table, Writer
 
-TABLES = (Table("outbox", moves_with_chat=True), Table("sent", moves_with_chat=False))
+TABLES = (
+    Table("outbox", moves_with_chat=True, personal=None),
+    Table(
+        "sent",
+        moves_with_chat=False,
+        personal=None,
+        erasure=("DELETE FROM sent WHERE chat = ?1",),
+        expired="NOT EXISTS (SELECT 1 FROM requests WHERE id = request)"
+        " AND NOT EXISTS (SELECT 1 FROM displays WHERE id = question)"
+        " AND NOT EXISTS (SELECT 1 FROM conversations c"
+        " WHERE (c.chat, c.question) = (sent.chat, sent.question))",
+    ),
+)
 
 _JSON = TypeAdapter(Outgoing)
 
@@ -25,6 +38,13 @@ class Waiting:
     request: str | None
     is_last_part: bool
     uncertain_attempts: int
+    is_report: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    position: int
+    is_report: bool
 
 
 async def add(
@@ -33,7 +53,9 @@ async def add(
     parts: Sequence[Reply],
     answered: Message | None = None,
     request: str | None = None,
+    *,
     notify: str | None = None,
+    is_report: bool = False,
 ) -> None:
     thread = answered.thread if answered else ""
     reply_to = answered.id if answered and answered.group and not answered.pressed else None
@@ -47,22 +69,50 @@ async def add(
             notify=notify,
         )
         await writer.execute(
-            "INSERT INTO outbox (chat, request, is_last_part, outgoing) VALUES (?, ?, ?, ?)",
-            *(chat, request, number == len(parts)),
+            "INSERT INTO outbox (chat, request, is_last_part, is_report, outgoing)"
+            " VALUES (?, ?, ?, ?, ?)",
+            *(chat, request, number == len(parts), is_report),
             _JSON.dump_json(outgoing, exclude_defaults=True).decode(),
         )
 
 
-async def oldest(database: Reader, chat: str) -> Waiting | None:
-    row = await database.row("SELECT * FROM outbox WHERE chat = ? ORDER BY position LIMIT 1", chat)
+async def add_notices(
+    writer: Writer,
+    channels: Mapping[str, Channel],
+    notices: Iterable[Notice],
+    *,
+    is_report: bool = False,
+) -> None:
+    """Leaves out those for a messenger that is not configured."""
+    for notice in notices:
+        if channel := channels.get(channel_of(notice.chat)):
+            parts = channel.split(Reply(notice.text))
+            await add(writer, notice.chat, parts, notify=notice.person, is_report=is_report)
+
+
+async def oldest(database: Reader, chat: str) -> Waiting | Unreadable | None:
+    # As text, damaged UTF-8 would fail the query itself.
+    row = await database.row(
+        "SELECT position, request, is_last_part, uncertain_attempts, is_report,"
+        " CAST(outgoing AS BLOB) AS outgoing FROM outbox WHERE chat = ? ORDER BY position LIMIT 1",
+        chat,
+    )
     if row is None:
         return None
-    outgoing = _JSON.validate_json(row["outgoing"])
+    try:
+        outgoing = _JSON.validate_json(row["outgoing"])
+    except ValueError:
+        return Unreadable(row["position"], row["is_report"])
     if outgoing.chat != chat:
         # The message that it answers stayed behind in the old chat.
         outgoing = replace(outgoing, chat=chat, reply_to=None)
     return Waiting(
-        row["position"], outgoing, row["request"], row["is_last_part"], row["uncertain_attempts"]
+        position=row["position"],
+        outgoing=outgoing,
+        request=row["request"],
+        is_last_part=row["is_last_part"],
+        uncertain_attempts=row["uncertain_attempts"],
+        is_report=row["is_report"],
     )
 
 
@@ -77,7 +127,7 @@ async def count_uncertain(writer: Writer, waiting: Waiting) -> None:
     )
 
 
-async def drop(writer: Writer, waiting: Waiting) -> None:
+async def drop(writer: Writer, waiting: Waiting | Unreadable) -> None:
     await writer.execute("DELETE FROM outbox WHERE position = ?", waiting.position)
 
 

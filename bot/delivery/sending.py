@@ -1,59 +1,118 @@
-"""One attempt to send a waiting reply or a due reminder, and what follows from its outcome."""
+"""One attempt to send a waiting reply or a due reminder, and recording how it went."""
 
 import logging
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import UTC, datetime
+from functools import partial
 
+from bot.app import App
 from bot.channels.base import Channel, ChatMovedError, RetryLaterError, UndeliverableError
 from bot.delivery import outbox
-from bot.delivery.outbox import Waiting
+from bot.delivery.outbox import Unreadable, Waiting
 from bot.delivery.reminding import Due, Reminding
-from bot.storage.database import Database
+from bot.delivery.reports import Reports
+from skills.core.message import channel_of
 
 log = logging.getLogger(__name__)
 
-MOST_UNCERTAIN_ATTEMPTS = 3
+MOST_UNCERTAIN_ATTEMPTS = 6
 
 
-async def send(database: Database, channel: Channel, waiting: Waiting) -> None:
-    """Raises `RetryLaterError` or `ChatMovedError` if the reply still waits."""
-    chat, started = waiting.outgoing.chat, datetime.now(UTC)
-    try:
-        message_id = await channel.send(waiting.outgoing)
-    except ChatMovedError:
-        raise
-    except RetryLaterError as error:
-        if not error.uncertain:
+class Sender:
+    """Its methods raise `RetryLaterError` or `ChatMovedError` if the message still waits."""
+
+    def __init__(
+        self,
+        app: App,
+        channels: Mapping[str, Channel],
+        reminding: Reminding,
+        wake: Callable[[str], None],
+    ) -> None:
+        self._database = app.database
+        self._channels = channels
+        self._reminding = reminding
+        self._wake = wake
+        self._reports = Reports(app, channels)
+        self._unrecorded: dict[str, Callable[[], Awaitable[None]]] = {}
+
+    async def catch_up(self, chat: str) -> None:
+        """Record what a full disk kept from being recorded. Until then, send nothing there."""
+        if record := self._unrecorded.get(chat):
+            await record()
+            del self._unrecorded[chat]
+
+    async def send(self, chat: str, waiting: Waiting | Unreadable) -> None:
+        if isinstance(waiting, Unreadable):
+            return await self._give_up(chat, waiting, "it cannot be read")
+        if waiting.uncertain_attempts >= MOST_UNCERTAIN_ATTEMPTS:
+            return await self._give_up(chat, waiting, "no attempt was confirmed")
+        channel = self._channel(chat, in_doubt=waiting.uncertain_attempts > 0)
+        started = datetime.now(UTC)
+        try:
+            message_id = await channel.send(waiting.outgoing)
+        except UndeliverableError as error:
+            log.error("Dropped a reply to %s: %s", chat, error)
+            await self._record(chat, partial(self._refused, waiting))
+        except Exception as error:
+            if not _surely_waits(error):
+                await self._record(chat, partial(self._uncertain, waiting, started))
             raise
-        give_up = waiting.uncertain_attempts + 1 >= MOST_UNCERTAIN_ATTEMPTS
-        async with database.transaction() as writer:
-            await outbox.mark_seen(writer, waiting, started)
-            await (outbox.drop if give_up else outbox.count_uncertain)(writer, waiting)
-        if not give_up:
-            raise
-        log.error("Gave up on a reply to %s, which may have arrived: %s", chat, error)
-    except Exception as error:
-        # Whatever the cause, trying again would only hold up the chat's later replies.
-        foreseen = isinstance(error, UndeliverableError)
-        log.error("Dropped a reply to %s: %s", chat, error, exc_info=not foreseen)
-        async with database.transaction() as writer:
-            await outbox.drop(writer, waiting)
-    else:
-        async with database.transaction() as writer:
-            await outbox.mark_seen(writer, waiting, started)
+        else:
+            await self._record(chat, partial(self._sent, waiting, started, message_id))
+
+    async def remind(self, chat: str, due: Due) -> None:
+        """Whatever happens, it is delivered only once the messenger has it."""
+        channel = self._channel(chat, in_doubt=due.reminder.attempts > 0)
+        try:
+            message_id = await channel.send(due.outgoing)
+        except Exception as error:
+            if _surely_waits(error):
+                raise
+            foreseen = isinstance(error, RetryLaterError | UndeliverableError)
+            log.error("A reminder for %s failed: %s", chat, error, exc_info=not foreseen)
+            await self._record(chat, partial(self._reminding.failed, due))
+        else:
+            await self._record(chat, partial(self._reminding.delivered, due, message_id))
+
+    def _channel(self, chat: str, *, in_doubt: bool) -> Channel:
+        channel = self._channels[channel_of(chat)]
+        # Attempts that may show twice are limited, so an outage must not use them up.
+        if in_doubt and (fault := channel.fault):
+            raise RetryLaterError(f"the messenger is not back yet ({fault})")
+        return channel
+
+    async def _record(self, chat: str, record: Callable[[], Awaitable[None]]) -> None:
+        self._unrecorded[chat] = record
+        await self.catch_up(chat)
+
+    async def _sent(self, waiting: Waiting, at: datetime, message_id: str) -> None:
+        async with self._database.transaction() as writer:
+            await outbox.mark_seen(writer, waiting, at)
             await outbox.record_sent(writer, waiting.outgoing, message_id, waiting.request)
             await outbox.drop(writer, waiting)
 
+    async def _uncertain(self, waiting: Waiting, at: datetime) -> None:
+        async with self._database.transaction() as writer:
+            await outbox.mark_seen(writer, waiting, at)
+            await outbox.count_uncertain(writer, waiting)
 
-async def send_reminder(reminding: Reminding, channel: Channel, due: Due) -> None:
-    """Raises like `send`. Whatever happens, it is delivered only once the messenger has it."""
-    try:
-        message_id = await channel.send(due.outgoing)
-    except Exception as error:
-        waits = isinstance(error, RetryLaterError) and not error.uncertain
-        if waits or isinstance(error, ChatMovedError):
-            raise
-        foreseen = isinstance(error, RetryLaterError | UndeliverableError)
-        log.error("A reminder for %s failed: %s", due.outgoing.chat, error, exc_info=not foreseen)
-        await reminding.failed(due)
-    else:
-        await reminding.delivered(due, message_id)
+    async def _refused(self, waiting: Waiting) -> None:
+        async with self._database.transaction() as writer:
+            await outbox.drop(writer, waiting)
+
+    async def _give_up(self, chat: str, waiting: Waiting | Unreadable, why: str) -> None:
+        report = None if waiting.is_report else await self._reports.on_reply(chat)
+        async with self._database.transaction() as writer:
+            await outbox.drop(writer, waiting)
+            if report:
+                await self._reports.queue(writer, report)
+        log.error("Gave up on a reply to %s: %s", chat, why)
+        for told in report.chats if report else ():
+            self._wake(told)
+
+
+def _surely_waits(error: Exception) -> bool:
+    """Whether the message is known not to have arrived. Of an unforeseen error it is not."""
+    if isinstance(error, RetryLaterError):
+        return not error.uncertain
+    return isinstance(error, ChatMovedError)

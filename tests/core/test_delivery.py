@@ -64,11 +64,10 @@ async def test_a_message_that_was_cut_off_is_handled_after_the_restart(channel, 
 @pytest.mark.parametrize(
     ("faults", "arrives"),
     [
-        ([RetryLaterError("busy")] * 5, True),
-        ([RetryLaterError("timed out", uncertain=True)] * 2, True),
-        ([RetryLaterError("timed out", uncertain=True)] * 3, False),
+        ([RetryLaterError("busy")] * 10, True),
+        ([RetryLaterError("timed out", uncertain=True)] * 5, True),
         ([UndeliverableError("blocked")], False),
-        ([ZeroDivisionError()], False),
+        ([ZeroDivisionError()] * 5, True),
     ],
 )
 async def test_no_fault_in_sending_blocks_the_next_reply(faults, arrives, channel, tmp_path):

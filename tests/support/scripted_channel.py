@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 
 from bot.access import Access
 from bot.app import open_app
-from bot.delivery.dispatcher import Dispatcher, Pauses
+from bot.delivery.dispatcher import Dispatcher
+from bot.delivery.pauses import Pauses
 from skills.core.message import Message
 from skills.core.reply import Text
 from skills.core.skill import Result, Risk, Skill, Wording
@@ -19,6 +20,7 @@ class ScriptedChannel:
     name = "test"
 
     def __init__(self):
+        self.fault = None
         self.faults = deque()
         self.attempts = []
         self.sent = asyncio.Queue()
@@ -51,7 +53,7 @@ class ScriptedChannel:
 
     def message(self, text, chat="test:anna", **fields):
         fields = {"sender": "test:anna", "id": str(next(self._ids))} | fields
-        return Message(chat=chat, text=text, at=datetime.now(UTC), **fields)
+        return Message(chat=chat, text=text, **{"at": datetime.now(UTC)} | fields)
 
     async def say(self, *texts, **fields):
         await self.intake.accept([self.message(text, **fields) for text in texts], {})
@@ -62,14 +64,22 @@ class ScriptedChannel:
     async def text(self):
         return (await self.reply()).reply.text.plain
 
+    async def by_chat(self, count):
+        """The next replies' texts. Only within a chat is their order fixed."""
+        texts = {}
+        for _ in range(count):
+            sent = await self.reply()
+            texts.setdefault(sent.chat, []).append(sent.reply.text.plain)
+        return texts
+
 
 class Slow:
     """A skill that answers when the test lets it."""
 
-    def __init__(self):
+    def __init__(self, name="lange warten", key="slow"):
         self.begun, self.release = asyncio.Event(), asyncio.Event()
-        wordings = {"de": Wording(names=("lange warten",))}
-        self.skill = Skill(key="slow", wordings=wordings, risk=Risk.READS, run=self._run)
+        wordings = {"de": Wording(names=(name,))}
+        self.skill = Skill(key=key, wordings=wordings, risk=Risk.READS, run=self._run)
 
     async def _run(self, call):
         self.begun.set()
@@ -78,11 +88,12 @@ class Slow:
 
 
 @contextlib.asynccontextmanager
-async def running(folder, channel, skills=(), grace=20):
-    access = Access([], ["test:anna", "test:family"])
+async def running(folder, channel, skills=(), grace=20, admins=()):
+    access = Access(list(admins), ["test:anna", "test:family"])
     async with open_app(config_for(folder), access, skills) as app:
-        pauses = Pauses(first_retry=0.01, before_typing=0.01, grace=grace)
+        pauses = Pauses(first_retry=0.01, longest_retry=0.02, before_typing=0.01, grace=grace)
         dispatcher = Dispatcher(app, [channel], pauses)
+        channel.app = app
         channel.started.clear()
         serving = asyncio.create_task(dispatcher.serve(channel))
         await channel.started.wait()

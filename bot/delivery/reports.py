@@ -1,0 +1,79 @@
+"""Telling a chat and the admins that a message or a reply was given up."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.app import App
+from bot.channels.base import Channel
+from bot.delivery import outbox
+from bot.turns.response import Notice
+from skills.core.language import Language, language
+from skills.core.message import Message, channel_of
+from skills.core.reply import Reply, Text
+from skills.core.storage import Writer
+from skills.core.text import shorten
+
+log = logging.getLogger(__name__)
+
+
+class Cause(StrEnum):
+    CRASHES = "crashes"
+    FAILS = "fails"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    chat: str
+    text: Text | None
+    answered: Message | None
+    notices: tuple[Notice, ...]
+
+    @property
+    def chats(self) -> list[str]:
+        return [self.chat, *(notice.chat for notice in self.notices)]
+
+
+class Reports:
+    """Whatever broke the message may break a look-up here too, and that must stop no report."""
+
+    def __init__(self, app: App, channels: Mapping[str, Channel]) -> None:
+        self._app = app
+        self._channels = channels
+
+    async def on_message(self, chat: str, message: Message | None, cause: Cause) -> Report:
+        text = None
+        if message is None:
+            text = (await self._language_of(chat)).say("delivery.message_unreadable")
+        elif message.addressed and self._app.access.allows(message.sender, chat):
+            words = await self._language_of(message.sender)
+            text = words.say("delivery.message_set_aside", text=shorten(message.text))
+        sender = message.sender if message else ""
+        notices = await self._for_admins(f"delivery.admin_{cause}", chat=chat, sender=sender)
+        return Report(chat, text, message, notices)
+
+    async def on_reply(self, chat: str) -> Report:
+        text = (await self._language_of(chat)).say("delivery.reply_given_up")
+        return Report(chat, text, None, await self._for_admins("delivery.admin_reply", chat=chat))
+
+    async def queue(self, writer: Writer, report: Report) -> None:
+        if report.text:
+            parts = self._channels[channel_of(report.chat)].split(Reply(report.text))
+            await outbox.add(writer, report.chat, parts, report.answered, is_report=True)
+        await outbox.add_notices(writer, self._channels, report.notices, is_report=True)
+
+    async def _for_admins(self, key: str, **values: str) -> tuple[Notice, ...]:
+        try:
+            return await self._app.assistant.notices_for_admins(key, **values)
+        except Exception:
+            log.exception("Could not word a report for the admins")
+            return ()
+
+    async def _language_of(self, sender: str) -> Language:
+        try:
+            return await self._app.assistant.language_of(sender)
+        except Exception:
+            log.exception("Could not look up the language of %s", sender)
+            return language(self._app.services.settings.language)

@@ -15,12 +15,17 @@ RUN uv sync --locked --no-dev --extra mcp --no-editable
 
 
 FROM python:3.11-slim
-RUN useradd --uid 10001 --create-home gemerkt && install -d -o gemerkt -g gemerkt -m 700 /data
+RUN useradd --uid 10001 --create-home gemerkt && install -d -o gemerkt -g gemerkt -m 700 /data /config
 COPY --from=build /opt/gemerkt /opt/gemerkt
-ENV PATH=/opt/gemerkt/bin:$PATH GEMERKT_DATA=/data XDG_CACHE_HOME=/data/cache PYTHONUNBUFFERED=1
+ENV PATH=/opt/gemerkt/bin:$PATH GEMERKT_DATA=/data XDG_CACHE_HOME=/data/cache PYTHONUNBUFFERED=1 \
+    GEMERKT_MONITORING__PORT=9464
 # A config.toml mounted here is found; without one, the environment is the config.
 WORKDIR /config
 USER 10001
 VOLUME /data
+# The image has no curl. Unlike urllib, http.client ignores a proxy in the environment.
+HEALTHCHECK --interval=30s --timeout=10s --start-period=60s CMD ["python", "-c", "import http.client, os, sys; \
+c = http.client.HTTPConnection('127.0.0.1', int(os.environ['GEMERKT_MONITORING__PORT']), timeout=8); \
+c.request('GET', '/health'); r = c.getresponse(); print(r.read().decode()); sys.exit(r.status != 200)"]
 ENTRYPOINT ["gemerkt"]
 CMD ["run"]

@@ -1,22 +1,17 @@
-"""The `gemerkt` command."""
+"""The `gemerkt` command: its arguments and its exit status."""
 
 import argparse
-import asyncio
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import fields
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
-from bot import config, logs
-from bot.config import Config
+from bot import subcommands
 from bot.errors import SetupError
-
-LOG_FILE = "chat.log"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -27,7 +22,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = _parser().parse_args(argv)
-        arguments.command(config.load(arguments.config, arguments.data, os.environ), arguments)
+        status = arguments.command(arguments)
+        sys.stdout.flush()
     except SetupError as error:
         print(f"gemerkt: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return 2
@@ -37,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python would otherwise complain again when it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    return 0
+    return status or 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -48,15 +44,47 @@ def _parser() -> argparse.ArgumentParser:
     common.add_argument("--data", type=Path, metavar="DIR", help="where all state is kept")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    chat = commands.add_parser("chat", parents=[common], help="talk to the bot in the terminal")
+    def add(name: str, command: Callable[..., int | None], about: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, parents=[common], help=about, description=about)
+        added.set_defaults(command=command)
+        return added
+
+    chat = add("chat", subcommands.chat, "talk to the bot in the terminal")
     chat.add_argument("--json", action="store_true", help="one JSON object a line, in and out")
-    chat.set_defaults(command=_chat)
-
-    run = commands.add_parser("run", parents=[common], help="serve Telegram and Matrix")
-    run.set_defaults(command=_run)
-
+    add("setup", subcommands.setup, "write a config, checking each credential")
+    add("run", subcommands.run, "serve Telegram and Matrix")
+    doctor = add("doctor", subcommands.doctor, "check every part, and say how to mend each fault")
+    doctor.add_argument(
+        "--reset-matrix-identity",
+        action="store_true",
+        help="instead, replace the account's cross-signing keys; the bot must be stopped",
+    )
+    backup = add("backup", subcommands.backup, "save the database and the Matrix keys")
+    backup.add_argument(
+        "file",
+        type=Path,
+        nargs="?",
+        metavar="FILE",
+        help="the new archive, or a folder for it (default: ./gemerkt-DATE-TIME.tar.gz)",
+    )
+    _restore_options(add("restore", subcommands.restore, "put a backup into the data folder"))
     about = "replay labelled messages through the router, on a scratch database"
-    evaluate = commands.add_parser("eval", parents=[common], help=about, description=about)
+    _eval_options(add("eval", subcommands.evaluate, about))
+    return parser
+
+
+def _restore_options(restore: argparse.ArgumentParser) -> None:
+    option = restore.add_argument
+    option("file", type=Path, metavar="FILE", help="an archive made by `gemerkt backup`")
+    option("--move-aside", action="store_true", help="keep existing data in a subfolder")
+    option(
+        "--keep-matrix-device",
+        action="store_true",
+        help="for a move: only if the bot was stopped for the backup and has not run since",
+    )
+
+
+def _eval_options(evaluate: argparse.ArgumentParser) -> None:
     option = evaluate.add_argument
     option("file", type=Path, metavar="FILE", help="JSON Lines or CSV, with text and label")
     option(
@@ -78,8 +106,6 @@ def _parser() -> argparse.ArgumentParser:
         metavar="OUT",
         help="draw the learning curve as PNG, SVG or PDF (default: %(const)s)",
     )
-    evaluate.set_defaults(command=_eval)
-    return parser
 
 
 def _share(text: str) -> float:
@@ -94,30 +120,3 @@ def _whole(least: int, text: str) -> int:
         if (number := int(text)) >= least:
             return number
     raise argparse.ArgumentTypeError(f"must be a whole number, at least {least}")
-
-
-# Each command imports what it needs, so that none waits for another's libraries.
-
-
-def _chat(loaded: Config, arguments: argparse.Namespace) -> None:
-    from bot.terminal.session import chat
-
-    # A log line would land in the middle of the conversation.
-    file = None if arguments.json else loaded.data / LOG_FILE
-    logs.configure(loaded.settings.secrets(), file=file)
-    asyncio.run(chat(loaded, as_json=arguments.json))
-
-
-def _run(loaded: Config, _: argparse.Namespace) -> None:
-    from bot.serving import serve
-
-    logs.configure(loaded.settings.secrets())
-    asyncio.run(serve(loaded))
-
-
-def _eval(loaded: Config, arguments: argparse.Namespace) -> None:
-    from bot.evaluation.command import Options, evaluate
-
-    logs.configure(loaded.settings.secrets())
-    options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
-    asyncio.run(evaluate(loaded.settings.learning, options))

@@ -53,15 +53,25 @@ class Config:
 
 def load(config: Path | None, data: Path | None, environ: Mapping[str, str]) -> Config:
     """Flags win over the environment, and that over the file. Any mistake is a `SetupError`."""
-    file = _config_file(config, environ)
+    file = config_file(config, environ)
     from_file = _read_file(file) if file else {}
     from_environment = dict(_read_environment(environ, variables_in(from_file)))
-    origins = dict.fromkeys(from_file, str(file)) | {k: _variable(k) for k in from_environment}
+    origins = dict.fromkeys(from_file, str(file)) | {k: variable(k) for k in from_environment}
     try:
         settings = Settings.model_validate(_nested(from_file | from_environment), context=environ)
     except ValidationError as error:
         raise _mistake(_explain(error, origins)) from None
-    return Config(settings, _data_folder(data, environ), file.parent if file else Path())
+    return Config(settings, data_folder(data, environ), file.parent if file else Path())
+
+
+def fault_in(key: str, value: str) -> str | None:
+    """Why the key cannot take this value, whatever the other keys hold."""
+    try:
+        Settings.model_validate(_nested({key: value}))
+    except ValidationError as error:
+        errors = error.errors(include_input=False)
+        return next((_cause(e) for e in errors if e["loc"] == tuple(key.split("."))), None)
+    return None
 
 
 def known_keys(section: type[Section] = Settings, prefix: str = "") -> dict[str, Any]:
@@ -76,14 +86,14 @@ def known_keys(section: type[Section] = Settings, prefix: str = "") -> dict[str,
     return keys
 
 
-def _config_file(flag: Path | None, environ: Mapping[str, str]) -> Path | None:
+def config_file(flag: Path | None, environ: Mapping[str, str]) -> Path | None:
     if named := flag or environ.get(_CONFIG_VARIABLE):
         return _absolute(named)
     usual = (Path.cwd(), platformdirs.user_config_path("gemerkt", appauthor=False))
     return next(filter(os.path.lexists, (folder / "config.toml" for folder in usual)), None)
 
 
-def _data_folder(flag: Path | None, environ: Mapping[str, str]) -> Path:
+def data_folder(flag: Path | None, environ: Mapping[str, str]) -> Path:
     usual = platformdirs.user_data_path("gemerkt", appauthor=False)
     folder = _absolute(flag or environ.get(_DATA_VARIABLE) or usual)
     if any(map(os.path.isfile, (folder, *folder.parents))):
@@ -97,7 +107,7 @@ def _absolute(path: Path | str, base: Path = Path()) -> Path:
 
 
 def _read_file(file: Path) -> dict[str, Any]:
-    text = _read_text(file)
+    text = read_text(file)
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -111,7 +121,7 @@ def _read_file(file: Path) -> dict[str, Any]:
     return values
 
 
-def _read_text(file: Path) -> str:
+def read_text(file: Path) -> str:
     try:
         if file.is_dir():
             raise _mistake(f"{file}: is a folder, but the config is a TOML file")
@@ -162,7 +172,7 @@ def _anchored(key: str, value: Any, base: Path) -> Any:
     return value
 
 
-def _variable(key: str) -> str:
+def variable(key: str) -> str:
     return _PREFIX + key.upper().replace(".", "__")
 
 
@@ -171,7 +181,7 @@ def _read_environment(
 ) -> Iterator[tuple[str, Any]]:
     """`secrets` are the variables that the file names. They may have the prefix too."""
     types = {key: kind for key, kind in known_keys().items() if get_origin(kind) is not dict}
-    keys = {_variable(key): key for key in types}
+    keys = {variable(key): key for key in types}
     for name, raw in environ.items():
         if not name.startswith(_PREFIX) or name in (_CONFIG_VARIABLE, _DATA_VARIABLE):
             continue
@@ -189,13 +199,13 @@ def _read_environment(
             yield key, _list(name, value) if is_list else _anchored(key, value, Path())
 
 
-def _list(variable: str, value: str) -> Any:
+def _list(name: str, value: str) -> Any:
     if not value.startswith("["):
         return [item.strip() for item in value.split(",") if item.strip()]
     try:
         return tomllib.loads(f"items = {value}")["items"]
     except tomllib.TOMLDecodeError:
-        raise _mistake(f'{variable}: must be a list, like one,two or ["one", "two"]') from None
+        raise _mistake(f'{name}: must be a list, like one,two or ["one", "two"]') from None
 
 
 def _explain_unknown(key: str, keys: Iterable[str]) -> str:
@@ -237,14 +247,18 @@ def _explain(error: ValidationError, origins: Mapping[str, str]) -> str:
     first = error.errors(include_input=False)[0]
     key = ".".join(part for part in first["loc"] if isinstance(part, str))
     entry = "".join(f", entry {part + 1}" for part in first["loc"] if isinstance(part, int))
-    template = _CAUSES.get(first["type"])
-    cause = template.format_map(first.get("ctx", {})) if template else first["msg"]
+    cause = _cause(first)
     if first["type"] == "missing" and key in known_keys():
-        cause += f"; set it in the config file or as {_variable(key)}"
+        cause += f"; set it in the config file or as {variable(key)}"
     # A missing key has no origin, so name what switched its section on.
     section = key.partition(".")[0]
     origin = origins.get(key) or next(o for k, o in origins.items() if k.startswith(section))
     return f"{origin}: {key}{entry}: {cause}"
+
+
+def _cause(error: Mapping[str, Any]) -> str:
+    template = _CAUSES.get(error["type"])
+    return template.format_map(error.get("ctx", {})) if template else str(error["msg"])
 
 
 def _mistake(message: str) -> SetupError:

@@ -1,10 +1,11 @@
 """The log: one destination, no secrets, no message texts."""
 
+import copy
 import json
 import logging
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -12,6 +13,7 @@ from types import TracebackType
 from urllib.parse import quote_plus
 
 from bot.errors import SetupError
+from bot.operating.tracebacks import kind_of, without_messages
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -37,22 +39,37 @@ _LIBRARY_LEVELS = {
 class _RedactingFormatter(logging.Formatter):
     """Works on the finished text, so that arguments and tracebacks are covered too."""
 
-    def __init__(self, secrets: Sequence[str]) -> None:
+    def __init__(self, secrets: Sequence[str], *, details: bool) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
-        # Longest first: one secret may begin with another.
-        ordered = sorted(filter(None, secrets), key=len, reverse=True)
-        self._secrets = re.compile("|".join(map(_pattern, ordered)) or "(?!)")
+        self.redact = redactor(secrets)
+        self.details = details
 
     def format(self, record: logging.LogRecord) -> str:
         try:
-            text = super().format(record)
+            text = super().format(record if self.details else _discreet(record))
         except (TypeError, ValueError, KeyError):
             # Left to itself, logging would print the arguments unredacted.
             text = f"Malformed log call at {record.pathname}:{record.lineno}"
         return self.redact(text)
 
-    def redact(self, text: str) -> str:
-        return self._secrets.sub("[redacted]", text)
+
+def _discreet(original: logging.LogRecord) -> logging.LogRecord:
+    """Any exception's message may quote what somebody wrote, so its kind stands in for it."""
+    record = copy.copy(original)
+    if record.name == "asyncio":
+        # It goes on with the repr of the task, its exception, or a callback's arguments.
+        record.msg, record.args = re.split(r"[(<\n]", record.getMessage())[0], None
+    if record.exc_info and (error := record.exc_info[1]):
+        record.exc_info, record.exc_text = None, without_messages(error)
+        if isinstance(record.args, tuple):
+            record.args = tuple(kind_of(error) if a is error else a for a in record.args)
+    return record
+
+
+def redactor(secrets: Sequence[str]) -> Callable[[str], str]:
+    # Longest first: one secret may begin with another.
+    ordered = sorted(filter(None, secrets), key=len, reverse=True)
+    return partial(re.compile("|".join(map(_pattern, ordered)) or "(?!)").sub, "[redacted]")
 
 
 def _pattern(secret: str) -> str:
@@ -69,11 +86,15 @@ def _spellings(character: str) -> str:
 
 
 def configure(
-    secrets: Sequence[str], *, file: Path | None = None, level: int = logging.INFO
+    secrets: Sequence[str],
+    *,
+    file: Path | None = None,
+    level: int = logging.INFO,
+    details: bool = False,
 ) -> None:
     """Sends the log to standard error, or to `file`. A later call replaces an earlier one."""
     handler = _file_handler(file) if file else logging.StreamHandler()
-    formatter = _RedactingFormatter(secrets)
+    formatter = _RedactingFormatter(secrets, details=details)
     handler.setFormatter(formatter)
     # The levels below are not enough: OPENAI_LOG resets one when the SDK is imported.
     handler.addFilter(_is_no_chatter)
@@ -94,7 +115,8 @@ def _report_crash(
     """Python's own report would go past the redaction."""
     logging.getLogger(__name__).critical("Crashed", exc_info=(kind, error, traceback))
     if file:
-        print(formatter.redact(f"Crashed: {error!r}. See {file}"), file=sys.stderr)
+        cause = repr(error) if formatter.details else kind_of(error)
+        print(formatter.redact(f"Crashed: {cause}. See {file}"), file=sys.stderr)
 
 
 def _is_no_chatter(record: logging.LogRecord) -> bool:

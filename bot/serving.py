@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-import signal
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 
 from bot.access import Access
@@ -13,46 +13,57 @@ from bot.config import Config
 from bot.delivery.dispatcher import Dispatcher
 from bot.encoder.starting import in_background
 from bot.errors import SetupError
+from bot.housekeeping import keep_tidy
+from bot.operating.folder import MATRIX_FOLDER, exclusive
+from bot.operating.signals import until_signal
+from bot.pairing import announce_pairing
 
 log = logging.getLogger(__name__)
-
-MATRIX_FOLDER = "matrix"
 
 
 async def serve(config: Config) -> None:
     settings = config.settings
     if not (settings.telegram or settings.matrix):
-        raise SetupError(
-            "no messenger is configured: fill in [telegram] or [matrix] in config.toml"
-            " (see config.example.toml), or try `gemerkt chat`"
-        )
-    if not (settings.access.admins or settings.access.allow):
-        log.warning("[access] names nobody. Write to the bot for your id, and add it to admins")
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-
-    async with AsyncExitStack() as stack:
+        raise SetupError("no messenger is configured: run `gemerkt setup`, or try `gemerkt chat`")
+    # In this order, a signal cancels the start or the polling, but never the clean-up.
+    async with AsyncExitStack() as stack, until_signal():
+        stack.enter_context(exclusive(config.data))
         access = Access(settings.access.admins, settings.access.allow)
         app = await stack.enter_async_context(open_app(config, access))
-        await stack.enter_async_context(in_background(app.learner, settings.learning.encoder))
         channels = _channels(config, app)
         for channel in channels:
             stack.push_async_callback(channel.close)
+        if port := settings.monitoring.port:
+            from bot.operating.monitoring import monitored
+
+            await stack.enter_async_context(monitored(port, config.data, app.database, channels))
+        await announce_pairing(app)
+        await stack.enter_async_context(keep_tidy(app))
+        await stack.enter_async_context(in_background(app.learner, settings.learning.encoder))
         dispatcher = Dispatcher(app, channels)
         stack.push_async_callback(dispatcher.stop)
-        serving = [asyncio.create_task(dispatcher.serve(channel)) for channel in channels]
-        await _until_first_ends([asyncio.create_task(stop.wait()), *serving])
+        await serve_all(dispatcher, channels)
     log.info("Stopped")
 
 
-async def _until_first_ends(tasks: list[asyncio.Task[object]]) -> None:
-    ended, running = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    for task in running:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
-    for task in ended:
-        task.result()
+async def serve_all(dispatcher: Dispatcher, channels: Sequence[Channel]) -> None:
+    """A messenger that refuses the bot ends the program only if no other is left."""
+    tasks = {asyncio.create_task(dispatcher.serve(channel)): channel for channel in channels}
+    try:
+        while tasks:
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            for task in ended:
+                name = tasks.pop(task).name
+                try:
+                    task.result()
+                except SetupError as error:
+                    if not tasks:
+                        raise
+                    log.error("Going on without %s until the next start: %s", name, error)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _channels(config: Config, app: App) -> list[Channel]:

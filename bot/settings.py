@@ -22,6 +22,8 @@ from bot.section import Number, Section
 from bot.skill_settings import HttpSettings, McpSettings, PluginSettings
 from skills.external.templates import variables_in
 
+TELEGRAM_API = "https://api.telegram.org"
+
 
 def _http_url(value: str) -> str:
     try:
@@ -84,6 +86,12 @@ def _time_of_day(value: object) -> time:
     raise ValueError('must be a time of day, like "09:00"')
 
 
+def _port(value: object) -> int:
+    if re.fullmatch(r"[0-9]{1,5}", text := str(value)) and 0 < int(text) < 2**16:
+        return int(text)
+    raise ValueError("must be a port from 1 to 65535")
+
+
 Url = Annotated[str, AfterValidator(_http_url)]
 Id = Annotated[str, BeforeValidator(_sender_or_chat)]
 Token = Annotated[SecretStr, AfterValidator(_header_safe)]
@@ -97,7 +105,7 @@ class AccessSettings(Section):
 
 class TelegramSettings(Section):
     token: Annotated[SecretStr, AfterValidator(_bot_token)]
-    base_url: Url = "https://api.telegram.org"
+    base_url: Url = TELEGRAM_API
 
 
 class MatrixSettings(Section):
@@ -138,6 +146,14 @@ class PrivacySettings(Section):
     history_days: Number = Field(default=90, ge=1, le=36_500)
 
 
+class MonitoringSettings(Section):
+    port: Annotated[int, BeforeValidator(_port)] | None = None
+
+
+class LogSettings(Section):
+    details: bool = False
+
+
 class KnowledgeSettings(Section):
     folder: Path | None = None
 
@@ -152,6 +168,8 @@ class Settings(Section):
     learning: LearningSettings = LearningSettings()
     reminders: ReminderSettings = ReminderSettings()
     privacy: PrivacySettings = PrivacySettings()
+    monitoring: MonitoringSettings = MonitoringSettings()
+    log: LogSettings = LogSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
     plugins: PluginSettings = PluginSettings()
     http: dict[str, HttpSettings] = {}

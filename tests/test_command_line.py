@@ -70,6 +70,7 @@ def test_the_fields_of_a_reply(environment):
         "llm_calls": 0,
         "sources": [],
         "due": [],
+        "file": None,
     }
 
 

@@ -91,6 +91,11 @@ def test_an_encoders_name_is_no_path(name):
     assert load(file, None, {}).settings.learning.encoder == name
 
 
+def test_the_example_loads_as_notepad_saves_it():
+    text = EXAMPLE.read_text(encoding="utf-8").replace("# port", "port").replace("\n", "\r\n")
+    assert load(write(f"\ufeff{text}"), None, {}).settings.monitoring.port == 9464
+
+
 def test_a_file_from_notepad_loads():
     assert load(write('\ufefflanguage = "en"\r\n'), None, {}).settings.language == "en"
 
@@ -128,6 +133,8 @@ def test_a_file_from_notepad_loads():
         ("[learning]\nerror_budget = 5", "learning.error_budget: must be at most 0.5"),
         ("[learning]\nerror_budget = false", "learning.error_budget: must be a number"),
         ("[learning]\nerror_budget = nan", "learning.error_budget: must be"),
+        ("[monitoring]\nport = 70000", "monitoring.port: must be a port"),
+        ("[monitoring]\nport = true", "monitoring.port: must be a port"),
         ("[learning]\nnames_file = 1", "learning.names_file: must be a path"),
     ],
 )

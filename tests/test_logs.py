@@ -45,7 +45,7 @@ log.info(urllib.parse.quote_plus(secret))
 
 def test_a_secret_is_redacted_in_tracebacks_warnings_and_malformed_calls():
     log = stderr_of("""
-configure([secret])
+configure([secret], details=True)
 try:
     raise RuntimeError("outer") from ValueError(secret)
 except RuntimeError:
@@ -58,6 +58,39 @@ sys.excepthook(ValueError, ValueError(secret), None)
     assert "UserWarning: [redacted]" in log
     assert "Malformed log call" in log
     assert "sé" not in log
+
+
+QUOTING_ERRORS = """
+import asyncio, sqlite3
+text = "Kai" + "ser"
+try:
+    try:
+        sqlite3.connect(":memory:").execute(f"SELECT {text}")
+    except sqlite3.Error as error:
+        error.add_note(text)
+        raise ExceptionGroup(text, [ValueError(text), OSError(2, text)]) from error
+except Exception as error:
+    log.error("Dropped a reply: %s", error, exc_info=True)
+
+async def handle():
+    asyncio.get_running_loop().call_soon(int, text)
+    await asyncio.sleep(0)
+asyncio.run(handle())
+sys.excepthook(KeyError, KeyError(text), None)
+"""
+
+
+def test_a_traceback_shows_frames_and_types_but_no_text():
+    log = stderr_of("configure([])" + QUOTING_ERRORS)
+    assert "Kaiser" not in log
+    for kept in ('File "<string>"', "OperationalError (SQLITE_ERROR)", "ENOENT", "ValueError"):
+        assert kept in log
+    assert "Dropped a reply: ExceptionGroup" in log
+
+
+def test_details_bring_the_messages_back():
+    log = stderr_of("configure([], details=True)" + QUOTING_ERRORS)
+    assert "no such column: Kaiser" in log
 
 
 def test_libraries_log_no_texts_even_when_debugging():

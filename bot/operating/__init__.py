@@ -1,0 +1,1 @@
+"""Running the bot for years: set-up, checks, backups and monitoring."""

@@ -1,0 +1,20 @@
+"""The operator's own skills, loaded as at a real start, but on a scratch database."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from bot.access import Access
+from bot.app import open_app
+from bot.config import Config
+from bot.operating.checks.finding import Finding, fault, ok
+
+
+async def check_skills(config: Config) -> list[Finding]:
+    settings = config.settings.model_copy(update={"llm": None})
+    with tempfile.TemporaryDirectory(prefix="gemerkt-") as scratch:
+        trial = replace(config, settings=settings, data=Path(scratch))
+        async with open_app(trial, Access([], [])) as app:
+            problems = app.services.problems
+    faults = [fault(f"{problem}; mend or remove it (docs/own-skills.md)") for problem in problems]
+    return faults or [ok("all that the config names is loaded")]

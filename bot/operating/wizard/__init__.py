@@ -1,0 +1,1 @@
+"""`gemerkt setup`."""

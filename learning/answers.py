@@ -22,9 +22,10 @@ from skills.core.catalogue import Catalogue
 from skills.core.message import Message
 from skills.core.skill import Argument, Skill
 from skills.core.storage import Reader
+from skills.core.text import words_of
 from skills.help import HELP
 
-MOST_LISTED = 9
+MOST_LISTED = 15
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ class Answers:
         if request is None:
             return None
         if isinstance(question, Choice):
-            return await self._choose(question, request, message, heard)
+            return await self._choose(question, request, message, heard, call)
         skill = self.catalogue.get(request.skill)
         if skill is None:
             return None
@@ -61,7 +62,12 @@ class Answers:
         return await self._fill(question, request, skill, call, heard)
 
     async def _choose(
-        self, choice: Choice, request: Request, message: Message, heard: Utterance | None
+        self,
+        choice: Choice,
+        request: Request,
+        message: Message,
+        heard: Utterance | None,
+        call: Call,
     ) -> Decision | None:
         if heard is Answer.NONE:
             teachable = is_teachable(request, self.catalogue)
@@ -84,9 +90,15 @@ class Answers:
             naming = heard is None or (heard == Command(HELP) and HELP in choice.skills)
             named = self.catalogue.named(message.text, exactly=True) if naming else []
             via = Via.CHOICE
+            # "Erinnerungen" is a request of its own, unless it names one of the choices.
+            if named and len(words_of(message.text)) == 1 and await self._is_claimed(call):
+                named = [skill for skill in named if skill.key in choice.skills]
         if len(named) == 1:
             return self._pick(choice, request, named[0], via)
         return Remark.NOT_OFFERED if choice.teach_only and isinstance(heard, Correction) else None
+
+    async def _is_claimed(self, call: Call) -> bool:
+        return (await ruling_on(call.text, call, self.catalogue)).ruled is not None
 
     def _pick(self, choice: Choice, request: Request, skill: Skill, via: Via) -> Decision:
         if choice.teach_only:

@@ -31,7 +31,8 @@ class Corrections:
             reason = Reason(Via.CORRECTION, Ground.AMENDED)
             amended = replace(request, args=dict(args), reason=reason)
             return Run(amended, Via.CORRECTION, amends=request.args)
-        ranked = {s.key: s for s in (*named, *await self.placement.ranked(request, call.chat))}
+        likely = await self.placement.ranked(request, call.chat, beside=request.skill)
+        ranked = {s.key: s for s in (*named, *likely)}
         others = tuple(skill for key, skill in ranked.items() if key != request.skill)
         if not others:
             return Remark.NO_OTHERS

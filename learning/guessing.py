@@ -64,7 +64,7 @@ class Guesser:
     ) -> Assessment:
         advice = await self._learner.advise(request.sender, request.text)
         candidates = self._recogniser.rank(request.text, holds_name=holds_name)
-        assessment = _ranked(advice, candidates, hinted)
+        assessment = _ranked(advice, candidates, hinted, holds_name=holds_name)
         proposals = self._proposals(request.text, advice.opinion, candidates)
         if not proposals:
             return assessment
@@ -145,7 +145,7 @@ def _because_of(example: Example, ground: Ground) -> Reason:
 
 
 def _ranked(
-    advice: Advice, candidates: Sequence[Candidate], by_rule: Sequence[Skill]
+    advice: Advice, candidates: Sequence[Candidate], by_rule: Sequence[Skill], *, holds_name: bool
 ) -> Assessment:
     opinion = advice.opinion
     hinted: dict[str | None, float] = {c.skill.key: c.score for c in candidates if c.score >= CLOSE}
@@ -156,7 +156,12 @@ def _ranked(
     if opinion.overruling:
         hinted[opinion.overruling.skill] = 1
     scores = {key: max(score, hinted.get(key, score)) for key, score in opinion.scores.items()}
-    ranking = sorted((c.skill for c in candidates), key=lambda skill: -scores[skill.key])
+    # A name from the notes says more than a skill's phrase that shares not one word of weight.
+    named = holds_name and (opinion.support is None or opinion.support.origin is Origin.SKILL)
+    ranking = sorted(
+        (c.skill for c in candidates),
+        key=lambda skill: (named and skill.key not in hinted, -scores[skill.key]),
+    )
     enough = _CLOSE_SCORE_BY_LETTERS if advice.encoder == NO_ENCODER else _CLOSE_SCORE
     close = [skill for skill in ranking if skill.key in hinted or scores[skill.key] >= enough]
     return Assessment(

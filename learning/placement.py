@@ -65,14 +65,22 @@ class Placement:
         if (ruled := ruling.ruled) is None:
             return await self._guess(request, call.chat, ruling.hinted, meter), rest
         if ruled.rest:
-            request = replace(request, text=request.text.removesuffix(ruled.rest).strip())
+            request = replace(request, text=_without(request.text, ruled.rest))
             rest = "; ".join(filter(None, (await self._splitter.leftover(ruled, call), rest)))
         return _outright(request, ruled, Ground.RULE), rest
 
-    async def ranked(self, request: Request, chat: str) -> list[Skill]:
-        """Every skill, the likeliest first."""
+    async def ranked(self, request: Request, chat: str, beside: str | None = None) -> list[Skill]:
+        """Every skill, the likeliest first. Of those that are not close, `beside`'s kin lead."""
         names = await self._names.among(words_of(request.text), chat)
-        return (await self._guesser.assess(request, holds_name=bool(names))).ranking
+        assessment = await self._guesser.assess(request, holds_name=bool(names))
+        family = beside.partition(".")[0] + "." if beside else None
+        leading = {skill.key for skill in assessment.close}
+        kin = {s.key for s in assessment.ranking if family and s.key.startswith(family)}
+        if not kin:
+            return assessment.ranking
+        return sorted(
+            assessment.ranking, key=lambda s: (s.key not in leading, s.key not in kin | leading)
+        )
 
     async def _by_prefix_or_lesson(self, request: Request, chat: str) -> Run | Decline | None:
         if prefixed := self._catalogue.by_prefix(request.text):
@@ -154,6 +162,11 @@ def _run(
 
 def _outright(request: Request, ruled: Ruled, ground: Ground) -> Run:
     return _run(request, ruled.skill, Reason(Via.RULE, ground, ruled.form), ruled.args)
+
+
+def _without(text: str, end: str) -> str:
+    """The text less its first or last words."""
+    return (text.removesuffix(end) if text.endswith(end) else text.removeprefix(end)).strip()
 
 
 async def _previous(call: Call, recent: str | None) -> Previous | None:

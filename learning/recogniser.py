@@ -7,7 +7,7 @@ from functools import lru_cache
 from skills.core.catalogue import Catalogue
 from skills.core.skill import SLOT, Risk, Skill
 from skills.core.text import Word, is_question, words_of
-from skills.core.vocabulary import alike, heard, is_content, is_negated, without_fillers
+from skills.core.vocabulary import alike, heard, is_content, is_negated, stems, without_fillers
 
 CLOSE = 0.35
 _SURE_TO_READ = 0.75
@@ -51,9 +51,14 @@ class _Example:
         if not any(is_content(self.words[own]) for own in places):
             return 0.0
         # In "Notizen zu …", the little word is all that tells it from "Notiz Milch kaufen".
-        if len(places) == 1 < len(self.words):
+        if len(places) == 1 < len(self.words) or self._rests_on_a_typo(words, places):
             return min(self._score(words, places), _SURE_TO_READ - _MARGIN)
         return self._score(words, places)
+
+    def _rests_on_a_typo(self, words: Sequence[Word], places: dict[int, int]) -> bool:
+        """One word is too little to forgive a slip in it: "Merkel" is not "merken"."""
+        own = stems(self.words[0].folded)
+        return len(self.words) == 1 and own.isdisjoint(stems(words[places[0]].folded))
 
     def _score(self, words: Sequence[Word], places: dict[int, int]) -> float:
         shared = _weight([self.words[own] for own in places])

@@ -14,6 +14,7 @@ class Ruled:
     args: dict[str, Value] = field(default_factory=dict)
     fit: Fit = Fit.SENTENCE
     rest: str = ""
+    complete: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +30,18 @@ class Ruling:
 async def ruling_on(text: str, call: Call, catalogue: Catalogue) -> Ruling:
     """A rule in code knows more than a template, so it is asked first."""
     call, hinted = replace(call, text=text, args={}), []
+    addressed = catalogue.by_rule(text)
     for skill in catalogue:
         if skill.claim and (claim := await skill.claim(call)):
+            # A note may end in what sounds like a request.
+            partial = claim.fit is Fit.FRAGMENT or (claim.rest and text.startswith(claim.rest))
+            if partial and addressed and addressed.skill is not skill:
+                continue
             if claim.fit > Fit.HINT:
                 form = claim.form or skill.name(call.language.code)
-                return Ruling(Ruled(skill, form, dict(claim.args), claim.fit, claim.rest))
+                args = dict(claim.args)
+                return Ruling(Ruled(skill, form, args, claim.fit, claim.rest, claim.complete))
             hinted.append(skill)
-    addressed = catalogue.by_rule(text)
     return Ruling(outright(addressed, verbatim=False) if addressed else None, tuple(hinted))
 
 

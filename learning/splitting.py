@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from itertools import islice, pairwise
 
 from learning.recogniser import Recogniser, is_sure
@@ -9,31 +10,47 @@ from learning.rules import Ruled, ruling_on
 from skills.core.call import Call, Previous
 from skills.core.catalogue import Catalogue
 from skills.core.skill import SLOT
-from skills.core.text import words_of
+from skills.core.text import Word, words_of
 from skills.core.vocabulary import heard
 
 # Each seam costs a routing. Longer texts are notes and lists, not chains of requests.
 _LONGEST_TEXT = 1000
 _MOST_SEAMS = 24
-_MARKS = ",;.!?\n"
 
 Taught = Callable[[str], Awaitable[str | None]]
 """The key of the skill that the sender taught for a text."""
+
+
+class Joint(Enum):
+    AND = auto()
+    STOP = auto()
+    """The end of a sentence or a line, or a semicolon."""
+    COMMA = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Seam:
     head: str
     tail: str
-    joined: bool
-    """By a word such as "und", and not by punctuation alone."""
+    joint: Joint
 
 
-@dataclass(frozen=True, slots=True)
-class _Opening:
-    previous: Previous
-    closed: bool
-    """It ends in no free text that the tail could be part of."""
+class _End(Enum):
+    """How the first request ends, and so how sure the second has to be."""
+
+    CLOSED = auto()
+    """With nothing that the tail could be part of."""
+    COMPLETE = auto()
+    INCOMPLETE = auto()
+    FREE_TEXT = auto()
+
+
+_JOINTS = {
+    _End.CLOSED: tuple(Joint),
+    _End.COMPLETE: tuple(Joint),
+    _End.INCOMPLETE: (Joint.AND,),
+    _End.FREE_TEXT: (Joint.AND, Joint.STOP),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +61,14 @@ class Splitter:
     async def split(self, call: Call, taught: Taught) -> Seam | None:
         """The first seam with a request on either side."""
         for seam in islice(_seams(call.text), _MOST_SEAMS):
-            opening = await self._opening(seam.head, call, taught)
-            if opening is None:
+            previous, end = await self._opening(seam.head, call, taught) or (None, None)
+            if end is None or seam.joint not in _JOINTS[end]:
                 continue
-            if opening.closed and seam.joined and len(words_of(seam.tail)) > 1:
+            if _stands_apart(seam, end):
                 return seam
-            # The comma in "Freitag, 3. April an ..." continues no request.
-            previous = opening.previous if seam.joined else None
-            if await self._is_request(seam, replace(call, previous=previous), taught):
+            # The "und" in "montags und donnerstags an ..." continues no request.
+            following = replace(call, previous=None if end is _End.INCOMPLETE else previous)
+            if await self._is_request(seam, following, taught):
                 return seam
         return None
 
@@ -64,26 +81,34 @@ class Splitter:
         first = next((word for word in words if word.folded not in heard("joining")), None)
         return ruled.rest[first.start :].strip() if first else ""
 
-    async def _opening(self, head: str, call: Call, taught: Taught) -> _Opening | None:
+    async def _opening(self, head: str, call: Call, taught: Taught) -> tuple[Previous, _End] | None:
         if key := await taught(head):
-            return _Opening(Previous(key, {}), closed=not self.catalogue[key].arguments)
+            return Previous(key, {}), _End.FREE_TEXT if self.catalogue[
+                key
+            ].arguments else _End.CLOSED
         if ruled := (await ruling_on(head, call, self.catalogue)).ruled:
-            closed = ruled.skill.claim is None and not ruled.form.endswith(SLOT)
-            return _Opening(Previous(ruled.skill.key, ruled.args), closed)
+            if ruled.skill.claim:
+                end = _End.COMPLETE if ruled.complete else _End.INCOMPLETE
+            else:
+                end = _End.FREE_TEXT if ruled.form.endswith(SLOT) else _End.CLOSED
+            return Previous(ruled.skill.key, ruled.args), end
         ranking = self.recogniser.rank(head, holds_name=False)
         if not is_sure(head, ranking):
             return None
-        best = ranking[0]
-        return _Opening(Previous(best.skill.key, {}), best.score == 1 and SLOT not in best.example)
+        closed = ranking[0].score == 1 and SLOT not in ranking[0].example
+        return Previous(ranking[0].skill.key, {}), _End.CLOSED if closed else _End.FREE_TEXT
 
     async def _is_request(self, seam: Seam, call: Call, taught: Taught) -> bool:
         tail = seam.tail
+        # "... und zeig ihm die Preisliste" is something to do, not something for the bot to do.
+        if any(word.folded in heard("third_person") for word in words_of(tail)[1:2]):
+            return False
         if (
             self.catalogue.by_prefix(tail)
             or (await ruling_on(tail, call, self.catalogue)).is_sentence
         ):
             return True
-        if not seam.joined:
+        if seam.joint is not Joint.AND:
             return False
         ranking = self.recogniser.rank(tail, holds_name=False)
         # "... und Termin notieren" is more likely the end of the first request's text.
@@ -91,14 +116,30 @@ class Splitter:
         return recognised or await taught(tail) is not None
 
 
+def _stands_apart(seam: Seam, end: _End) -> bool:
+    """Whether the tail is no part of the first request, even if no skill knows it."""
+    if end is _End.CLOSED and seam.joint is Joint.AND:
+        return len(words_of(seam.tail)) > 1
+    asks = seam.joint is Joint.STOP and seam.tail.endswith("?") and ": " not in seam.head
+    return asks and end in (_End.CLOSED, _End.COMPLETE)
+
+
 def _seams(text: str) -> Iterator[Seam]:
     words = words_of(text) if len(text) <= _LONGEST_TEXT else []
     joining = heard("joining")
     for index, (last, following) in enumerate(pairwise(words), 1):
-        gap = text[last.end : following.start]
-        joined = following.folded in heard("and")
-        marked = any(mark in gap for mark in _MARKS) and gap[-1].isspace()
-        if last.folded in joining or not (joined or marked):
+        joint = _joint(text[last.end : following.start], following)
+        if joint is None or last.folded in joining:
             continue
         if first := next((word for word in words[index:] if word.folded not in joining), None):
-            yield Seam(text[: following.start].rstrip(" ,;\n"), text[first.start :], joined)
+            yield Seam(text[: following.start].rstrip(" ,;\n"), text[first.start :], joint)
+
+
+def _joint(gap: str, following: Word) -> Joint | None:
+    if following.folded in heard("and"):
+        return Joint.AND
+    if not gap[-1:].isspace():
+        return None
+    if any(mark in gap for mark in ";.!?\n"):
+        return Joint.STOP
+    return Joint.COMMA if "," in gap else None

@@ -8,6 +8,7 @@ from bot.turns.feedback import count_against
 from bot.turns.response import Response
 from bot.turns.turn import Turn
 from learning.decisions import Command
+from learning.dialogue import MissingValue
 from learning.requests import Request, request_from
 from skills.core.call import Value
 from skills.core.reply import Text
@@ -19,6 +20,9 @@ async def undo(turn: Turn, _: Command) -> Response:
     change = await changes.last(turn.services.database, turn.message)
     if change is None:
         return turn.answer("undo.nothing")
+    if isinstance(turn.conversation.question, MissingValue):
+        # It would take the next message for its value.
+        turn.ask(None)
     await count_against(turn, change.request, change.skill)
     return Response(await take_back(turn, change)).framed(after=await _as_before(turn, change))
 

@@ -74,7 +74,9 @@ class Claim:
     """The words that decided it, for "warum?"."""
     args: Args = field(default_factory=dict)
     rest: str = ""
-    """The end of the text, if that is a further request. It is then routed by itself."""
+    """A part of the text that is a further request. It is then routed by itself."""
+    complete: bool = True
+    """False if it lacks something that the words after a comma may yet give."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

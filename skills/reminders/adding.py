@@ -4,16 +4,19 @@ from dataclasses import dataclass
 from datetime import time
 from functools import partial
 
+from skills.core import displays
 from skills.core.call import Args, Call, Value
 from skills.core.reply import Text
 from skills.core.skill import Ask, Result
-from skills.core.text import shorten, words_of
-from skills.core.vocabulary import heard
+from skills.core.text import Word, shorten, words_of
+from skills.core.vocabulary import alike, heard
 from skills.reminders import store, timing, wording
+from skills.reminders.due import DUE
+from skills.reminders.selection import come
 from skills.reminders.sentences import sentence_of
 from skills.reminders.store import Reminder
 from skills.reminders.subject import subject_in_answer, subject_of
-from skills.times.reading import complete, read_time, revise
+from skills.times.reading import Problem, Reading, complete, read_time, revise
 
 MOST_PENDING = 1000
 """In one chat."""
@@ -26,6 +29,8 @@ class Adding:
 
     async def understand(self, call: Call) -> Args | Ask | Result:
         args = self._arguments(call)
+        if not args.get("text") and (pointed := await _pointed_at(call)):
+            args["text"] = pointed
         text = str(args.get("text", ""))
         if len(text) > LONGEST_TEXT:
             return Result(call.language.say("reminders.too_long", most=LONGEST_TEXT), failed=True)
@@ -47,7 +52,7 @@ class Adding:
         words = words_of(reading.rest)
         about = bool(words) and words[0].folded in heard("reminder_of")
         # Where the sentence asked for a reminder in so many words, the skill is not in doubt.
-        plain = sentence_of(call.text) and not any(w.folded in heard("note_words") for w in words)
+        plain = sentence_of(call.text) and words and _is_a_thing(words[-1])
         subject = subject_in_answer(reading.rest)
         return args | {"text": subject} if subject and (about or plain) else None
 
@@ -81,16 +86,33 @@ class Adding:
             if not (args.get("text") or timing.is_only_time(reading)):
                 args["text"] = subject_in_answer(reading.rest)
             return timing.with_reading(args, reading, answer)
-        if timing.settled(call) or "said" in args:
-            return args | {"text": subject_in_answer(str(args.get("text", "")))}
+        if (schedule := timing.settled(call)) or "said" in args:
+            args["text"] = subject_in_answer(str(args.get("text", "")))
+            # It may have passed while the bot waited for the text.
+            passed = schedule and schedule.first.timestamp() < call.now.timestamp() - 1
+            return (
+                timing.with_reading(args, Reading(None, Problem.PAST, (), ""), "")
+                if passed
+                else args
+            )
         reading = read_time(call.text, call.now, self.default_time)
         given = str(args.get("text", ""))
         # A prefix, a learned frame or the model may have left the time words in it.
         subject = subject_in_answer(given) if given and given in reading.rest else ""
-        subject = subject or subject_of(reading.rest) or _pointed_at(call)
+        subject = subject or subject_of(reading.rest)
         return timing.with_reading({"text": subject} if subject else {}, reading, call.text)
 
 
-def _pointed_at(call: Call) -> str:
-    """What "daran" stands for in a reply."""
+async def _pointed_at(call: Call) -> str:
+    """What "daran" stands for in a reply, and "nochmal" after a reminder has come."""
+    again = any(word.folded in heard("reminder_again") for word in words_of(call.text))
+    seen = await displays.seen(call, DUE)
+    if seen and (seen.replied_to or (again and not call.quoted)) and (lately := await come(call)):
+        return lately[0].text
     return shorten(call.quoted or "", LONGEST_TEXT)
+
+
+def _is_a_thing(word: Word) -> bool:
+    """A noun, and neither a skill's nor a mistyped day."""
+    known = heard("note_words") | heard("days") | heard("months")
+    return word.text[0].isupper() and not any(alike(word.folded, other) for other in known)

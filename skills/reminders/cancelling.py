@@ -7,8 +7,17 @@ from skills.core.reply import Text
 from skills.core.skill import Ask, Preview, Result
 from skills.reminders import store, wording
 from skills.reminders.due import DUE, advanced
-from skills.reminders.selection import Selected, as_ids, ask_which, ids_in, select
+from skills.reminders.selection import (
+    Selected,
+    as_ids,
+    ask_which,
+    ids_in,
+    means_one_occurrence,
+    select,
+)
 from skills.reminders.store import Reminder
+
+_SKIPPED = "skipped"
 
 
 async def understand(call: Call) -> Args | Ask | Result:
@@ -20,7 +29,10 @@ async def understand(call: Call) -> Args | Ask | Result:
         return selected
     if not selected.certain:
         return ask_which(call, "reminders.cancel_which", selected.reminders, kept)
-    return kept | {"ids": as_ids(selected.reminders)}
+    once = not kept and means_one_occurrence(call, call.text, selected.reminders)
+    if isinstance(once, Result):
+        return once
+    return ({"done": _SKIPPED} if once else kept) | {"ids": as_ids(selected.reminders)}
 
 
 async def amend(call: Call, meant: str) -> Args | None:
@@ -53,7 +65,8 @@ async def _done(call: Call, reminders: list[Reminder]) -> Result:
     """Only this occurrence is done. A series goes on."""
     lines, saved, removed = [], [], []
     for reminder in reminders:
-        lines.append(call.language.say("reminders.done", text=reminder.text))
+        key = "reminders.skipped" if call.args["done"] == _SKIPPED else "reminders.done"
+        lines.append(call.language.say(key, text=reminder.text))
         has_come = call.args["done"] == DUE
         following = reminder if has_come and reminder.rule else advanced(reminder, call.now)
         if following is None:

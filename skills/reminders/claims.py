@@ -1,23 +1,30 @@
 """The reminder skills' sentence rules: full sentences, and answers to what was just shown."""
 
+from dataclasses import replace
 from datetime import time, timedelta
 
 from skills.core import displays
 from skills.core.call import Call
 from skills.core.skill import Claim, Fit
 from skills.core.text import is_question, phrase_of, words_of
-from skills.core.vocabulary import heard, is_content, leading_phrase, phrases, without_fillers
+from skills.core.vocabulary import (
+    heard,
+    is_content,
+    is_negated,
+    leading_phrase,
+    phrases,
+    without_fillers,
+)
 from skills.reminders import store
 from skills.reminders.due import DUE
-from skills.reminders.selection import matching, numbers_in
+from skills.reminders.selection import ANSWERED_FOR, as_ids, come, matching, numbers_in
 from skills.reminders.sentences import Sentence, Wish, sentence_of
-from skills.reminders.timing import could_be_time, is_only_time
+from skills.reminders.subject import subject_in_answer, subject_of
+from skills.reminders.timing import could_be_time, is_only_time, settled, with_reading
 from skills.reminders.wording import LISTED
-from skills.times.reading import complete, read_time
+from skills.times.reading import complete, read_time, revise
 
 _LONGEST_FRAGMENT = 120
-_DUE_ANSWERED_FOR = timedelta(hours=24)
-# A time alone could mean anything, unless the reminder has only just come.
 _BARE_TIME_FOR = timedelta(minutes=10)
 
 
@@ -30,81 +37,113 @@ async def claim(wish: Wish, call: Call) -> Claim | None:
         return _continued(call)
     if wish is Wish.MOVE:
         return await _put_off(call) or await _moved(call)
-    return await _ticked(call) if wish is Wish.CANCEL else None
+    return (await _done(call) or await _ticked(call)) if wish is Wish.CANCEL else None
 
 
 def _of_sentence(wish: Wish, sentence: Sentence, call: Call) -> Claim | None:
     if wish not in sentence.wishes:
         return None
-    fit = sentence.fit
-    if fit is Fit.HINT and sentence.wishes[0] is wish is Wish.ADD and not is_question(call.text):
+    fit, has_all = sentence.fit, True
+    if sentence.wishes[0] is wish is Wish.ADD:
+        reading = read_time(call.text, call.now, time())
+        has_all = bool(reading.schedule and subject_of(reading.rest))
         # "Erinnerung morgen um 8 Müll" needs no verb.
-        timed = read_time(call.text, call.now, time()).schedule is not None
-        fit = Fit.FRAGMENT if timed else fit
+        if fit is Fit.HINT and sentence.by_noun and reading.schedule and not is_question(call.text):
+            fit = Fit.FRAGMENT
     if fit is Fit.SENTENCE and any(map(is_content, words_of(sentence.ahead))):
         fit = fit if could_be_time(sentence.ahead) else Fit.FRAGMENT
-    return Claim(fit, sentence.form)
+    return Claim(fit, sentence.form, complete=has_all)
 
 
 def _continued(call: Call) -> Claim | None:
-    """ "und Freitag um 9 an den Arzt", right after another reminder."""
+    """ "und um 18 Uhr an den Arzt", right after another reminder, whose day it keeps."""
     if call.previous is None or call.previous.skill != Wish.ADD:
         return None
     reading = read_time(call.text, call.now, time())
     rest = [word for word in words_of(reading.rest) if word.folded not in heard("joining")]
-    if reading.schedule and rest[1:] and rest[0].folded in heard("reminder_of"):
-        return Claim(Fit.SENTENCE, args={"text": reading.rest[rest[0].start :]})
-    return None
+    if not (reading.spans and rest[1:] and rest[0].folded in heard("reminder_of")):
+        return None
+    args = {"text": subject_in_answer(reading.rest[rest[0].start :])}
+    if earlier := settled(replace(call, args=call.previous.args)):
+        words = " ".join(call.text[start:end] for start, end in reading.spans)
+        revised = revise(earlier, words, call.now, time())
+        if revised.schedule and revised.schedule.first.date() == earlier.first.date():
+            return Claim(Fit.SENTENCE, args=with_reading(args, revised, words))
+    return Claim(Fit.SENTENCE, args=args)
 
 
 async def _put_off(call: Call) -> Claim | None:
     """ "später", "später um 5" or "in 10 Minuten", to a reminder that has come."""
     words = without_fillers(words_of(call.text))
     length = leading_phrase(words, "reminder_later")
+    if not words or words[0].folded in heard("reminder_farewell"):
+        return None
     rest = call.text[words[length - 1].end :] if length else call.text
     timed = bool(words[length:])
-    if not words or (timed and not is_only_time(complete("", rest, call.now, time()))):
+    if timed and not is_only_time(complete("", rest, call.now, time())):
         return None
-    seen = await displays.seen(call, *([DUE] if length else []))
-    limit = _DUE_ANSWERED_FOR if length else _BARE_TIME_FOR
-    if seen is None or seen.display.kind != DUE or not (seen.replied_to or seen.age <= limit):
+    if not (length or await _has_just_come(call)) or not (reminders := await come(call)):
         return None
     answer = {"said": "", "when": rest} if timed else {}
-    return Claim(Fit.FRAGMENT, call.text, {"ids": str(seen.display.items[0]), "later": 1, **answer})
+    return Claim(Fit.FRAGMENT, call.text, {"ids": as_ids(reminders[:1]), "later": 1, **answer})
+
+
+async def _has_just_come(call: Call) -> bool:
+    """A time alone could mean anything, and in a group it may answer somebody else."""
+    seen = await displays.seen(call)
+    if seen is None or seen.display.kind != DUE:
+        return False
+    return seen.replied_to or (seen.age <= _BARE_TIME_FOR and not call.group)
 
 
 async def _moved(call: Call) -> Claim | None:
     """ "Verschieb Müll auf Freitag", or "lieber Freitag" right after a reminder was set."""
     words = without_fillers(words_of(call.text))
     if words and words[0].folded in heard("reminder_shift_verbs"):
-        named = matching(await store.pending(call.database, call.chat), call.text)
-        about_one = named or (call.previous and call.previous.skill in tuple(Wish))
-        return Claim(Fit.SENTENCE if about_one else Fit.HINT, words[0].text)
+        lately = await come(call)
+        known = [*await store.pending(call.database, call.chat), *lately]
+        points = any(word.folded in heard("reminder_last") for word in words[1:2])
+        about_one = matching(known, call.text, wholly=False) or (lately and points)
+        return Claim(Fit.SENTENCE if about_one or _follows(call) else Fit.HINT, words[0].text)
     just_set = call.previous and call.previous.skill in (Wish.ADD, Wish.MOVE)
     if not (just_set and words and words[0].folded in heard("reminder_rather")):
         return None
     last = await store.last_changed(call.database, call.chat, call.sender)
     if not (last and could_be_time(call.text)):
         return None
-    return Claim(
-        Fit.FRAGMENT, words[0].text, {"ids": str(last[0].id), "said": "", "when": call.text}
-    )
+    return Claim(Fit.FRAGMENT, words[0].text, {"ids": as_ids(last), "said": "", "when": call.text})
+
+
+async def _done(call: Call) -> Claim | None:
+    """ "erledigt" or "Tee erledigt", to a reminder that has come."""
+    words = without_fillers(words_of(call.text))
+    if phrase_of(words) in phrases("reminder_done"):
+        reminders = await come(call)
+        if not reminders and (seen := await displays.seen(call, DUE)) and seen.age <= ANSWERED_FOR:
+            return Claim(Fit.FRAGMENT, call.text, {"ids": "", "done": DUE})
+    elif words and words[-1].folded in heard("reminder_done") and not is_negated(words):
+        reminders = matching(await come(call), call.text)
+    else:
+        return None
+    args = {"ids": as_ids(reminders[:1]), "done": DUE}
+    return Claim(Fit.FRAGMENT, call.text, args) if reminders else None
 
 
 async def _ticked(call: Call) -> Claim | None:
-    """ "erledigt" to a reminder that has come; "2 erledigt" or "lösch 2" to the list of them."""
+    """ "2 erledigt" or "lösch 2", to the list of reminders."""
     words = without_fillers(words_of(call.text))
-    if phrase_of(words) in phrases("reminder_done"):
-        seen = await displays.seen(call, DUE)
-        if seen is None or not (seen.replied_to or seen.age <= _DUE_ANSWERED_FOR):
-            return None
-        return Claim(Fit.FRAGMENT, call.text, {"ids": str(seen.display.items[0]), "done": DUE})
     others = [word.folded for word in words if is_content(word) and not word.is_number]
     verbs = [word for word in others if word not in heard("number_words")]
-    if len(verbs) != 1 or not numbers_in(call.text):
+    if len(verbs) != 1 or not numbers_in(call.text) or is_negated(words):
         return None
     done = verbs[0] in heard("reminder_done")
     seen = await displays.seen(call) if done or verbs[0] in heard("reminder_cancel_verbs") else None
     if seen is None or seen.display.kind != LISTED:
         return None
-    return Claim(Fit.FRAGMENT, call.text, {"done": LISTED} if done else {})
+    # The sender may have turned to something else with numbers since.
+    sure = seen.replied_to or call.previous is None or _follows(call)
+    return Claim(Fit.FRAGMENT if sure else Fit.HINT, call.text, {"done": LISTED} if done else {})
+
+
+def _follows(call: Call) -> bool:
+    return call.previous is not None and call.previous.skill in tuple(Wish)

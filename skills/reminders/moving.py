@@ -10,8 +10,8 @@ from skills.core.skill import Ask, Result
 from skills.core.text import shorten, words_of
 from skills.core.vocabulary import heard
 from skills.reminders import store, timing, wording
-from skills.reminders.due import at
-from skills.reminders.selection import as_ids, ask_which, ids_in, select
+from skills.reminders.due import advanced, at
+from skills.reminders.selection import as_ids, ask_which, ids_in, means_one_occurrence, select
 from skills.reminders.store import Reminder
 from skills.times.reading import Reading, complete, revise
 from skills.times.schedule import Schedule
@@ -32,7 +32,7 @@ class Moving:
             return Result(call.language.say("reminders.gone"))
         [reminder] = found
         if (words := timing.answer_in(args)) is not None:
-            args = timing.with_reading(args, self._read(call, reminder, words), words)
+            args = timing.with_reading(args, self._read(call, args, reminder, words), words)
         elif not ("when" in args or "said" in args):
             later = (call.now.astimezone(UTC) + LATER).astimezone(call.now.tzinfo)
             args["when"] = later.isoformat(timespec="seconds")
@@ -56,7 +56,11 @@ class Moving:
         if schedule is None or not found:
             return Result(call.language.say("reminders.gone"))
         [reminder] = found
-        if "later" in call.args and reminder.rule:
+        series = []
+        if "once" in call.args and reminder.rule:
+            series = await _skipping_next(call, reminder)
+            reminder = replace(reminder, id=None, request=call.request)
+        elif "later" in call.args and reminder.rule:
             reminder = await _one_occurrence(call, reminder)
         moved = replace(
             at(reminder, schedule.first), rule=schedule.rule, changed_at=call.now.timestamp()
@@ -64,7 +68,7 @@ class Moving:
         said = call.language.say("reminders.moved", when=wording.when(call, moved), text=moved.text)
         return Result(
             Text.join((said, wording.remarks(call, self.default_time))),
-            partial(store.change, chat=call.chat, saved=[moved]),
+            partial(store.change, chat=call.chat, saved=[*series, moved]),
         )
 
     async def _with_reminder(self, call: Call) -> dict[str, Value] | Ask | Result:
@@ -76,7 +80,10 @@ class Moving:
         args: dict[str, Value] = {"said": "", "when": words}
         if not selected.certain:
             return ask_which(call, "reminders.move_which", selected.reminders, args)
-        return args | {"ids": as_ids(selected.reminders)}
+        once = means_one_occurrence(call, which, selected.reminders)
+        if isinstance(once, Result):
+            return once
+        return args | {"ids": as_ids(selected.reminders)} | ({"once": 1} if once else {})
 
     def _parts(self, call: Call) -> tuple[str, str]:
         """The words for the reminder, and those for its new time."""
@@ -91,12 +98,24 @@ class Moving:
     def _spans(self, call: Call, text: str) -> Reading:
         return revise(Schedule.parse(call.now, ""), text, call.now, self.default_time)
 
-    def _read(self, call: Call, reminder: Reminder, words: str) -> Reading:
+    def _read(self, call: Call, args: Args, reminder: Reminder, words: str) -> Reading:
         # One that has come is put off from now, and not from when it was due.
-        if "later" in call.args or reminder.delivered:
+        if "later" in args or reminder.delivered:
             return complete("", words, call.now, self.default_time)
         first = reminder.moment.astimezone(call.now.tzinfo)
-        return revise(Schedule.parse(first, reminder.rule), words, call.now, self.default_time)
+        return revise(
+            Schedule.parse(first, "" if "once" in args else reminder.rule),
+            words,
+            call.now,
+            self.default_time,
+        )
+
+
+async def _skipping_next(call: Call, series: Reminder) -> list[Reminder]:
+    """The series without its next occurrence."""
+    made = [r for r in await store.pending(call.database, call.chat) if r.request == call.request]
+    # A correction of this request finds it skipped already.
+    return [series if made else advanced(series, call.now) or series]
 
 
 async def _one_occurrence(call: Call, series: Reminder) -> Reminder:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 
 from skills.core import displays
 from skills.core.call import Args, Call
@@ -15,6 +15,8 @@ from skills.reminders.due import DUE
 from skills.reminders.store import Reminder
 from skills.times.reading import Note, Reading, read_time
 
+ANSWERED_FOR = timedelta(hours=24)
+
 _SHORTEST_INSIDE_A_WORD = 4
 _LONGEST_NUMBER = 6
 _MOST_TERMS = 12
@@ -24,6 +26,7 @@ _OWN_WORDS = (
     "reminder_nouns",
     "reminder_words",
     "reminder_done",
+    "reminder_once",
     "reminder_cancel_verbs",
     "reminder_move_verbs",
     "reminder_list_verbs",
@@ -44,21 +47,44 @@ async def select(call: Call, text: str, *, several: bool) -> Selected | Result:
     pending = await store.pending(call.database, call.chat)
     reading = day_named(call, text)
     words = words_of(reading.rest)
-    if not reading.spans and not _terms(words) and (numbers := numbers_in(text)):
-        return await _by_number(call, numbers, pending, several=several)
-    if not (reading.spans or _terms(words)) and (pointed := await _pointed_at(call, words)):
-        return Selected(pointed)
-    if not pending:
-        return Result(call.language.say("reminders.none"))
+    if not (reading.spans or _terms(words)):
+        if numbers := numbers_in(text):
+            return await _by_number(call, numbers, pending, several=several)
+        if pointed := await _pointed_at(call, words):
+            return Selected(pointed)
     # What looks like a time may be part of a reminder's text.
     found = fitting(call, pending, reading) or matching(pending, text)
+    found = found or matching(await come(call), text)
     if not found:
-        listed, display = wording.numbered(call, pending)
-        return Result(Text.join((call.language.say("reminders.no_match"), listed)), display=display)
+        return _none_fits(call, pending, text)
     lists = ("reminder_all", "reminder_plurals", "and")
     wants_all = several and any(word.folded in heard(key) for word in words for key in lists)
     excepts = any(word.folded in heard("except") for word in words)
     return Selected(pending, False) if excepts else Selected(found, wants_all or len(found) == 1)
+
+
+async def come(call: Call) -> list[Reminder]:
+    """The one replied to; else those that have come lately and have no answer, the last first."""
+    seen = await displays.seen(call, DUE)
+    if seen is None or not (seen.replied_to or seen.age <= ANSWERED_FOR):
+        return []
+    last = await store.with_ids(call.database, call.chat, seen.display.items)
+    if seen.replied_to:
+        return last
+    since = call.now.timestamp() - ANSWERED_FOR.total_seconds()
+    earlier = await store.delivered_since(call.database, call.chat, since)
+    waiting = [reminder for reminder in last if reminder.delivered or reminder.rule]
+    return list({reminder.id: reminder for reminder in (*waiting, *earlier, *last)}.values())
+
+
+def means_one_occurrence(call: Call, text: str, reminders: Sequence[Reminder]) -> bool | Result:
+    """Of a series: "morgen" or "nur diesmal". A `Result` refuses any but the next."""
+    series, reading = [reminder for reminder in reminders if reminder.rule], day_named(call, text)
+    named = reading.schedule.first if reading.schedule and not reading.schedule.rule else None
+    if named and any(r.moment.astimezone(named.tzinfo).date() != named.date() for r in series):
+        return Result(call.language.say("reminders.only_next"))
+    once = any(word.folded in heard("reminder_once") for word in words_of(text))
+    return bool(series and (named or once))
 
 
 def ask_which(call: Call, key: str, reminders: Sequence[Reminder], args: Args) -> Ask:
@@ -72,17 +98,23 @@ def fitting(call: Call, reminders: Sequence[Reminder], reading: Reading) -> list
     return [r for r in found if not reading.spans or _falls_on(call, r, reading)]
 
 
-def matching(reminders: Sequence[Reminder], text: str) -> list[Reminder]:
-    """Those that hold the most of the text's words. "Müll und Arzt" names two."""
+def matching(reminders: Sequence[Reminder], text: str, *, wholly: bool = True) -> list[Reminder]:
+    """Those that hold the text's words best. "Müll und Arzt" names two, and both must be there."""
     groups: list[list[Word]] = [[]]
     for word in words_of(text):
-        groups.append([]) if word.folded in heard("and") else groups[-1].append(word)
+        if word.folded in heard("and"):
+            groups.append([])
+        else:
+            groups[-1].append(word)
     own = [(reminder, [word.folded for word in words_of(reminder.text)]) for reminder in reminders]
     ids = set()
-    for terms in map(_terms, groups[:_MOST_TERMS]):
-        scores = {r.id: sum(_closeness(term, words) for term in terms) for r, words in own}
+    for terms in filter(None, map(_terms, groups[:_MOST_TERMS])):
+        closeness = {r.id: [_closeness(term, words) for term in terms] for r, words in own}
+        scores = {n: sum(c) for n, c in closeness.items() if (all if wholly else any)(c)}
+        if wholly and not scores:
+            return []
         best = max(scores.values(), default=0)
-        ids |= {number for number, score in scores.items() if 0 < score == best}
+        ids |= {number for number, score in scores.items() if score == best}
     return [reminder for reminder in reminders if reminder.id in ids]
 
 
@@ -109,6 +141,16 @@ def day_named(call: Call, text: str) -> Reading:
     return read_time(text, _start_of_day(call.now), time(23, 59))
 
 
+def _none_fits(call: Call, pending: list[Reminder], text: str) -> Selected | Result:
+    # "Papa anrufen" is not "Mama anrufen".
+    if partly := matching(pending, text, wholly=False):
+        return Selected(partly, False)
+    if not pending:
+        return Result(call.language.say("reminders.none"))
+    listed, display = wording.numbered(call, pending)
+    return Result(Text.join((call.language.say("reminders.no_match"), listed)), display=display)
+
+
 async def _by_number(
     call: Call, numbers: list[int], pending: list[Reminder], *, several: bool
 ) -> Selected | Result:
@@ -130,11 +172,13 @@ async def _pointed_at(call: Call, words: Sequence[Word]) -> list[Reminder]:
         return []
     seen = await displays.seen(call, DUE)
     if seen and seen.replied_to:
-        return await store.with_ids(call.database, call.chat, seen.display.items)
-    if folded & heard("reminder_last"):
-        last = await store.last_changed(call.database, call.chat, call.sender)
-        return [reminder for reminder in last if not reminder.delivered]
-    return []
+        return await come(call)
+    if not folded & heard("reminder_last"):
+        return []
+    last = await store.last_changed(call.database, call.chat, call.sender)
+    since_changed = timedelta(seconds=call.now.timestamp() - last[0].changed_at) if last else None
+    came_later = seen and (since_changed is None or seen.age < since_changed)
+    return (await come(call))[:1] if came_later else [r for r in last if not r.delivered]
 
 
 def _terms(words: Sequence[Word]) -> list[str]:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from skills.core.skill import Fit
-from skills.core.text import Word, phrase_of, words_of
+from skills.core.text import Word, fold, phrase_of, words_of
 from skills.core.vocabulary import heard, is_content, is_negated, leading_phrase, without_fillers
 
 # A request says what it wants early on.
@@ -36,6 +36,10 @@ class Sentence:
     form: str
     ahead: str = ""
     """What stands before the request. If that is more than a time, the request is a fragment."""
+
+    @property
+    def by_noun(self) -> bool:
+        return fold(self.form) in heard("reminder_nouns")
 
 
 @lru_cache(maxsize=16)
@@ -107,8 +111,10 @@ def _by_noun(text: str, words: Sequence[Word], index: int) -> Sentence:
             (Wish.LIST, Wish.ADD) if plural else (Wish.MOVE, Wish.ADD), Fit.HINT, noun.text
         )
     if wish:
-        verb = next((word for word in before if _wish_of(word)), noun)
-        return Sentence((wish,), Fit.SENTENCE, noun.text, text[: verb.start])
+        verb = next((word for word in before if _wish_of(word)), None)
+        # "Erinnerung an Rechnung schicken" could as well be a line of a note.
+        fit = Fit.SENTENCE if verb or wish is not Wish.ADD else Fit.FRAGMENT
+        return Sentence((wish,), fit, noun.text, text[: (verb or noun).start])
     if plural or not after:
         bare = not any(is_content(w) and w.folded not in heard("reminder_words") for w in before)
         return Sentence((Wish.LIST,), Fit.FRAGMENT if bare and plural else Fit.HINT, noun.text)

@@ -92,6 +92,11 @@ async def with_ids(database: Reader, chat: str, ids: Collection[int]) -> list[Re
     )
 
 
+async def delivered_since(database: Reader, chat: str, since: float) -> list[Reminder]:
+    condition = "chat = ? AND delivered AND due >= ? ORDER BY due DESC, id DESC"
+    return await _select(database, condition, chat, since)
+
+
 async def put_off_from(database: Reader, parent: Reminder) -> list[Reminder]:
     return await _select(database, "chat = ? AND put_off_from = ?", parent.chat, parent.id)
 

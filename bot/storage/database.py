@@ -1,14 +1,18 @@
-"""The SQLite file: one connection that reads, and one that writes behind a gate."""
+"""The SQLite file: one connection that reads, and one that writes behind a gate.
+
+Writers who wait at the gate together share one transaction, and so one fsync. Each has a savepoint
+of its own, and none returns before the commit.
+"""
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-import aiosqlite
-
+from bot.storage.connection import Connection
 from bot.storage.migrate import migrate, migrations
+from bot.storage.savepoint import Savepoint, TransactionLostError
 from skills.core.storage import Writer
 
 _UNAVAILABLE = (
@@ -22,85 +26,135 @@ _WRITING = ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 _CHECKPOINT_ATTEMPTS = 2
 """Each waits up to SQLite's busy timeout for the readers to move on."""
 
+_Commit = asyncio.Task[sqlite3.Error | None]
+"""Its result is what made it fail, for each of its writers to raise."""
+
 
 class StorageUnavailableError(Exception):
     """The disk is full or failing, or another process holds the file. Trying later may work."""
 
 
-class _Connection:
-    def __init__(self, connection: aiosqlite.Connection) -> None:
-        self._connection = connection
+class Database:
+    """Reads see only what is committed, and never wait for a writer."""
+
+    def __init__(self, reading: Connection, writing: Connection) -> None:
+        self._reading = reading
+        self._writing = writing
+        self._gate = asyncio.Lock()
+        self._compacting = asyncio.Lock()
+        self._commit: _Commit | None = None
 
     async def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
-        return list(await self._connection.execute_fetchall(sql, parameters))
+        return list(await self._reading.execute_fetchall(sql, parameters))
 
     async def row(self, sql: str, *parameters: object) -> sqlite3.Row | None:
         return next(iter(await self.rows(sql, *parameters)), None)
 
-    async def execute(self, sql: str, *parameters: object) -> None:
-        await self.rows(sql, *parameters)
-
-    async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        cursor = await self._connection.executemany(sql, rows)
-        await cursor.close()
-
-    async def insert(self, sql: str, *parameters: object) -> int:
-        [row] = await self.rows(f"{sql} RETURNING rowid", *parameters)
-        return int(row[0])
-
-
-class Database:
-    """Reads see only what is committed, and never wait for a writer."""
-
-    def __init__(self, reading: aiosqlite.Connection, writing: aiosqlite.Connection) -> None:
-        reader = _Connection(reading)
-        self.rows = reader.rows
-        self.row = reader.row
-        self._writing = writing
-        self._gate = asyncio.Lock()
-
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Writer]:
-        writer = _Connection(self._writing)
-        async with self._gate:
-            try:
-                await writer.execute("BEGIN IMMEDIATE")
-                yield writer
-                await writer.execute("COMMIT")
-            except BaseException as error:
-                await self._writing.rollback()
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _UNAVAILABLE:
-                    raise StorageUnavailableError(str(error)) from error
-                raise
+        """All or nothing, and on disk when it returns.
+
+        Inside, read through the writer: only it sees what the writers just before have done.
+        A statement's error may be raised as late as the end of the block.
+        """
+        async with self._compacting:
+            pass
+        with _reporting_faults():
+            async with self._turn() as commit:
+                savepoint = Savepoint(self._writing)
+                try:
+                    yield savepoint
+                    await savepoint.keep()
+                except BaseException:
+                    await savepoint.undo()
+                    raise
+            if failure := commit.result():
+                raise failure
 
     async def compact(self) -> None:
         """Rewrite the file and empty its log, so that neither holds anything that was deleted."""
-        writer = _Connection(self._writing)
-        async with self._gate:
+        async with self._compacting:
+            # Whoever is at the gate already goes first. Nobody else gets there meanwhile.
+            async with self._gate:
+                last = self._commit
+            if last:
+                await asyncio.wait([last])
             try:
-                await writer.execute("VACUUM")
-                for _ in range(_CHECKPOINT_ATTEMPTS):
-                    [(blocked, _pages, _moved)] = await writer.rows(
-                        "PRAGMA wal_checkpoint(TRUNCATE)"
-                    )
-                    if not blocked:
-                        return
+                await self._writing.run(_compact)
             except sqlite3.OperationalError as error:
                 raise StorageUnavailableError(str(error)) from error
-        raise StorageUnavailableError("a reader keeps the write-ahead log from being emptied")
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[_Commit]:
+        """Holds the gate, within the open transaction or a new one; then waits for its end."""
+        commit = None
+        try:
+            async with self._gate:
+                if self._commit and not self._commit.done():
+                    commit = self._commit
+                else:
+                    commit = self._commit = asyncio.create_task(self._commit_in_turn())
+                    await self._writing.run(_begin)
+                yield commit
+        finally:
+            if commit:
+                await _outlast(commit)
+
+    async def _commit_in_turn(self) -> sqlite3.Error | None:
+        # The gate is fair: those who wait now get in before this, and latecomers cannot delay it.
+        async with self._gate:
+            return await self._writing.run(_commit)
 
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
     await asyncio.to_thread(migrate, path, migrations())
-    async with AsyncExitStack() as stack:
-        connections = []
-        for pragmas in (_READING, _WRITING):
-            connection = await stack.enter_async_context(
-                aiosqlite.connect(path, isolation_level=None)
-            )
-            connection.row_factory = sqlite3.Row
-            for pragma in pragmas:
-                await connection.execute_fetchall(f"PRAGMA {pragma}")
-            connections.append(connection)
-        yield Database(*connections)
+    reading, writing = Connection(path, _READING), Connection(path, _WRITING)
+    async with reading, writing:
+        yield Database(reading, writing)
+
+
+async def _outlast(commit: _Commit) -> None:
+    """Even a cancelled writer waits, so that what it reads next shows whether it was saved."""
+    try:
+        await asyncio.shield(commit)
+    except asyncio.CancelledError:
+        await asyncio.wait([commit])
+        raise
+
+
+@contextmanager
+def _reporting_faults() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in _UNAVAILABLE or isinstance(error, TransactionLostError):
+            raise StorageUnavailableError(str(error)) from error
+        raise
+
+
+def _begin(connection: sqlite3.Connection) -> None:
+    # One is still open if its commit was cancelled, as all tasks are at a loop's end.
+    connection.rollback()
+    connection.execute("BEGIN IMMEDIATE")
+
+
+def _commit(connection: sqlite3.Connection) -> sqlite3.Error | None:
+    if not connection.in_transaction:
+        return TransactionLostError()
+    try:
+        connection.commit()
+    except sqlite3.Error as error:
+        connection.rollback()
+        return error
+    return None
+
+
+def _compact(connection: sqlite3.Connection) -> None:
+    connection.execute("VACUUM")
+    for _ in range(_CHECKPOINT_ATTEMPTS):
+        [(blocked, _pages, _moved)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if not blocked:
+            return
+    raise StorageUnavailableError("a reader keeps the write-ahead log from being emptied")

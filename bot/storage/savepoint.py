@@ -1,0 +1,98 @@
+"""One caller's part of a transaction that several share.
+
+A visit to the connection's thread costs more than most statements do. So those without a result
+wait, and travel with the next one that has a result, or with the end.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from bot.storage.connection import Connection
+
+_Statement = tuple[str, Sequence[Sequence[object]]]
+"""SQL, and the parameters for each time that it is run."""
+
+
+class TransactionLostError(sqlite3.OperationalError):
+    """After a full or failing disk, SQLite rolls back more than the statement that met it."""
+
+    def __init__(self) -> None:
+        super().__init__("the transaction was lost to a fault that another write met")
+
+
+class Savepoint:
+    """A `Writer`. One failed statement fails it as a whole, even if the error is caught."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._waiting: list[_Statement] = []
+        # Only the connection's thread touches these, so no cancellation can leave them wrong.
+        self._open = False
+        self._failure: Exception | None = None
+
+    async def execute(self, sql: str, *parameters: object) -> None:
+        self._waiting.append((sql, [parameters]))
+
+    async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._waiting.append((sql, list(rows)))
+
+    async def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        await self.execute(sql, *parameters)
+        return await self._connection.run(partial(self._apply, self._take()))
+
+    async def row(self, sql: str, *parameters: object) -> sqlite3.Row | None:
+        return next(iter(await self.rows(sql, *parameters)), None)
+
+    async def insert(self, sql: str, *parameters: object) -> int:
+        [row] = await self.rows(f"{sql} RETURNING rowid", *parameters)
+        return int(row[0])
+
+    async def keep(self) -> None:
+        await self._connection.run(partial(self._release, self._take()))
+
+    async def undo(self) -> None:
+        await self._connection.run(self._roll_back)
+
+    def _take(self) -> list[_Statement]:
+        taken, self._waiting = self._waiting, []
+        return taken
+
+    def _apply(
+        self, statements: list[_Statement], connection: sqlite3.Connection
+    ) -> list[sqlite3.Row]:
+        """Returns the last one's rows."""
+        if self._failure:
+            raise self._failure
+        # Outside a transaction, each statement would commit by itself.
+        if not connection.in_transaction:
+            raise TransactionLostError
+        if not self._open:
+            connection.execute("SAVEPOINT caller")
+            self._open = True
+        rows = []
+        for sql, runs in statements:
+            try:
+                for parameters in runs:
+                    rows = connection.execute(sql, parameters).fetchall()
+            except Exception as error:
+                # The traceback no longer leads to the statement.
+                error.add_note(f"in: {sql}")
+                self._failure = error
+                raise
+        return rows
+
+    def _release(self, statements: list[_Statement], connection: sqlite3.Connection) -> None:
+        self._apply(statements, connection)
+        connection.execute("RELEASE caller")
+        self._open = False
+
+    def _roll_back(self, connection: sqlite3.Connection) -> None:
+        if not (self._open and connection.in_transaction):
+            return
+        try:
+            connection.execute("ROLLBACK TO caller")
+            connection.execute("RELEASE caller")
+        except sqlite3.Error:
+            # Better that all fail than that half of this part is committed with them.
+            connection.rollback()

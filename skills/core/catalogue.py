@@ -97,7 +97,9 @@ class Catalogue:
 
     def by_rule(self, text: str) -> Addressed | None:
         words = without_fillers(words_of(text))
-        return next(filter(None, (rule.apply(text, words) for rule in self._rules)), None)
+        first = _folded(words[:1])
+        rules = (rule for rule in self._rules if not rule.before or rule.before[:1] == first)
+        return next(filter(None, (rule.apply(text, words) for rule in rules)), None)
 
     def named(self, text: str, *, exactly: bool = False) -> list[Skill]:
         """The skills whose names the text holds; with `exactly`, and at most an article before."""

@@ -27,19 +27,30 @@ class Language:
         if not isinstance(template, str):
             template = template["one" if values["count"] == 1 else "other"]
         spans: list[Span] = []
-        style = Span("")
-        for piece in filter(None, _MARKUP.split(template)):
-            if piece == "**":
-                style = replace(style, bold=not style.bold)
-            elif piece == "`":
-                style = replace(style, code=not style.code)
-            elif not _MARKUP.fullmatch(piece):
-                spans.append(replace(style, text=piece))
-            elif isinstance(value := values[piece[1:-1]], Text):
+        for span, slot in _parsed(template):
+            if slot is None:
+                spans.append(span)
+            elif isinstance(value := values[slot], Text):
                 spans.extend(value.spans)
             elif text := str(value):
-                spans.append(replace(style, text=text))
+                spans.append(replace(span, text=text))
         return Text(tuple(spans))
+
+
+@cache
+def _parsed(template: str) -> tuple[tuple[Span, str | None], ...]:
+    """Its pieces in their styles, each with the name of the value that replaces it, if any."""
+    pieces = []
+    style = Span("")
+    for piece in filter(None, _MARKUP.split(template)):
+        if piece == "**":
+            style = replace(style, bold=not style.bold)
+        elif piece == "`":
+            style = replace(style, code=not style.code)
+        else:
+            slot = piece[1:-1] if _MARKUP.fullmatch(piece) else None
+            pieces.append((replace(style, text=piece), slot))
+    return tuple(pieces)
 
 
 @cache

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -15,6 +16,7 @@ _WORD = regex.compile(
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 _MOST_MARKS = 30
 _PILED_MARKS = regex.compile(rf"(\p{{M}}{{{_MOST_MARKS}}})\p{{M}}+")
+_LONGEST_CACHED = 200
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": "", "’": ""})
 
 
@@ -30,6 +32,8 @@ class Word:
 
 def fold(text: str) -> str:
     """One spelling for upper and lower case, composed and decomposed, ü and ue, ß and ss."""
+    if text.isascii():
+        return text.lower().replace("'", "")
     lowered = unicodedata.normalize("NFKC", without_piled_marks(text)).casefold()
     return unicodedata.normalize("NFC", lowered).translate(_SPELLED_OUT)
 
@@ -41,6 +45,20 @@ def without_piled_marks(text: str) -> str:
 
 def words_of(text: str) -> list[Word]:
     """The words and numbers of a text, without punctuation and emoji."""
+    return list(_cached_words(text) if len(text) <= _LONGEST_CACHED else _words(text))
+
+
+def forget_cached_texts() -> None:
+    _cached_words.cache_clear()
+
+
+@lru_cache(maxsize=1024)
+def _cached_words(text: str) -> list[Word]:
+    """Every stage and every skill's rule asks for the words of the message in hand."""
+    return _words(text)
+
+
+def _words(text: str) -> list[Word]:
     words = []
     for match in _WORD.finditer(text):
         typed = "es" if match["clitic"] else match[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from skills.core.language import LANGUAGES, language
 from skills.core.text import Word, words_of
@@ -34,6 +34,8 @@ class Name:
         return self.key == other.key or self.key in other.unlinked or other.key in self.unlinked
 
 
+# Finding a list reads the name of each that starts alike, and most are called the same.
+@lru_cache(maxsize=256)
 def name_of(text: str) -> Name:
     line = Line.of(text)
     start = _after_article(line)

@@ -5,8 +5,6 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from threadpoolctl import threadpool_limits
-
 from bot.access import Access
 from bot.assistant import Assistant
 from bot.config import Config
@@ -53,8 +51,6 @@ async def open_app(
     listed = _listed_names(settings.learning)
     skills = [*(_built_in_skills(settings, listed) if built_in else ()), *more_skills]
     _make_data_folder(config)
-    # The matrices are small. Threads that wait for more work would only take the encoder's core.
-    threadpool_limits(1, user_api="blas")
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(config.data / DATABASE_FILE))
         model = None

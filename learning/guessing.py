@@ -10,7 +10,7 @@ from learning.similarity.evidence import Evidence, Guess
 from learning.similarity.examples import Example, Origin
 from learning.similarity.features import LONGEST_TEXT
 from learning.similarity.learner import NO_ENCODER, Advice, Learner
-from learning.similarity.model import Opinion
+from learning.similarity.opinion import Opinion
 from skills.core.call import Value
 from skills.core.catalogue import Catalogue
 from skills.core.skill import Risk, Skill

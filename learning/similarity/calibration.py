@@ -8,7 +8,6 @@ estimated too, and some confident guesses are checked on purpose.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from learning.similarity.evidence import Evidence, Outcome
 from learning.similarity.features import Floats
@@ -72,7 +71,11 @@ class Calibration:
         terms = _terms(evidence)
         # While the weights are uncertain, a small risk is on average larger than it looks.
         doubt = ((terms @ self._covariance[:-1, :-1]) * terms).sum(axis=1)
-        return np.asarray(expit(_CAUTION * doubt - terms @ self._weights[:-1]))
+        return _chance(_CAUTION * doubt - terms @ self._weights[:-1])
+
+
+def _chance(log_odds: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -log_odds))
 
 
 def _terms(evidence: Floats) -> Floats:
@@ -90,8 +93,8 @@ def _fit(rows: Floats, outcomes: Floats) -> tuple[Floats, Floats]:
     seen_wrong = (outcomes == Outcome.WRONG) | (outcomes == Outcome.OBJECTION)
     weights = _PRIOR.copy()
     for _ in range(_MOST_STEPS):
-        risks = expit(-rows @ weights[:-1])
-        noticed = np.where(acted, expit(weights[-1]), 1)
+        risks = _chance(-rows @ weights[:-1])
+        noticed = np.where(acted, _chance(weights[-1]), 1)
         chances = np.clip(risks * noticed, 1e-9, 1 - 1e-9)
         slopes = np.column_stack([rows * (risks - 1)[:, None], 1 - noticed])
         gradient = ((seen_wrong - chances) / (1 - chances)) @ slopes - (

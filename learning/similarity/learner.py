@@ -7,20 +7,25 @@ was committed, by whichever process. So a rollback or a restart changes no decis
 import asyncio
 import contextlib
 from collections import OrderedDict
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from learning.similarity import examples, guesses
 from learning.similarity.calibration import Calibration
-from learning.similarity.examples import Example, Origin
-from learning.similarity.features import LONGEST_TEXT, Encoder, Features, features_of
-from learning.similarity.model import Known, Model, Opinion
+from learning.similarity.examples import Origin
+from learning.similarity.features import Encoder, encoded_features, features_of
+from learning.similarity.opinion import Opinion
 from learning.similarity.versions import Version, version_of
 from skills.core.catalogue import Catalogue
-from skills.core.skill import SLOT
 from skills.core.storage import Store
+from skills.core.text import forget_cached_texts
+
+if TYPE_CHECKING:
+    from learning.similarity.model import Known, Model
+    from learning.similarity.phrases import Phrases
 
 MOST_EXAMPLES = 12_000
 """For each sender. Beyond it the oldest count only by their pattern."""
@@ -34,37 +39,36 @@ NO_ENCODER = "none"
 
 @dataclass(slots=True)
 class _Mind:
-    model: Model
+    model: "Model"
     version: Version = field(default_factory=Version)
     calibration: Calibration | None = None
+    size: int = 0
 
 
-@dataclass(slots=True)
 class _Space:
     """All that depends on the encoder."""
 
-    name: str
-    features: Callable[[str], Features]
-    forget_texts: Callable[[], None]
-    phrases: Sequence[Known]
-    minds: OrderedDict[str, _Mind] = field(default_factory=OrderedDict)
-
-    @classmethod
-    def of(cls, encoder: Encoder | None, catalogue: Catalogue) -> "_Space":
+    def __init__(self, encoder: Encoder | None, catalogue: Catalogue) -> None:
+        self.name = encoder.name if encoder else NO_ENCODER
+        self.minds: OrderedDict[str, _Mind] = OrderedDict()
         # A text is often routed and then learned.
-        @lru_cache(maxsize=32)
-        def features(text: str) -> Features:
-            return features_of(text, encoder.encode(text[:LONGEST_TEXT]) if encoder else None)
+        self.features = lru_cache(maxsize=32)(partial(encoded_features, encoder=encoder))
+        self._encoder = encoder
+        self._catalogue = catalogue
+        self._phrases: Phrases | None = None
+        self._solving = asyncio.Lock()
 
-        phrases = [
-            (
-                Example(origin=Origin.SKILL, text=text, skill=skill.key),
-                features(text.replace(SLOT, "")),
-            )
-            for skill in catalogue
-            for text in catalogue.phrases_of(skill)
-        ]
-        return cls(encoder.name if encoder else NO_ENCODER, features, features.cache_clear, phrases)
+    async def new_model(self) -> "Model":
+        async with self._solving:
+            return await asyncio.to_thread(self._new_model)
+
+    def _new_model(self) -> "Model":
+        # These import scipy, which no start and no message that a rule settles should wait for.
+        from learning.similarity.model import Model
+        from learning.similarity.phrases import phrases_of
+
+        self._phrases = self._phrases or phrases_of(self._catalogue, self._encoder)
+        return Model(self._catalogue, self._phrases)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,12 +85,14 @@ class Learner:
         self._catalogue = catalogue
         self._origins = set(Origin) - (set() if weak else {Origin.MODEL, Origin.GUESS})
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._space = _Space.of(None, catalogue)
+        self._space = _Space(None, catalogue)
         self._catching_up: set[asyncio.Task[None]] = set()
 
     async def use(self, encoder: Encoder) -> None:
         """Switch to an encoder, once every example has its vector. Until then all works on."""
-        space = await asyncio.to_thread(_Space.of, encoder, self._catalogue)
+        space = _Space(encoder, self._catalogue)
+        # Encodes the skills' phrases now, and not while a sender waits.
+        await space.new_model()
         last = 0
         while ids := await examples.without_vector(
             self._database, space.name, last, _ENCODED_AT_ONCE
@@ -126,7 +132,8 @@ class Learner:
 
     def _drop(self, sender: str) -> None:
         self._space.minds.pop(sender, None)
-        self._space.forget_texts()
+        self._space.features.cache_clear()
+        forget_cached_texts()
 
     async def _drop_when_free(self, sender: str) -> None:
         async with self._locks.setdefault(sender, asyncio.Lock()):
@@ -138,21 +145,19 @@ class Learner:
             with contextlib.suppress(Exception):
                 await self._caught_up(self._space, sender)
 
-    async def _caught_up(self, space: _Space, sender: str) -> tuple[Model, Calibration]:
+    async def _caught_up(self, space: _Space, sender: str) -> tuple["Model", Calibration]:
         # Out of the cache meanwhile, so that a failure leaves no half-changed model in it.
-        mind = space.minds.pop(sender, None) or _Mind(
-            await asyncio.to_thread(Model, self._catalogue, space.phrases)
-        )
+        mind = space.minds.pop(sender, None) or _Mind(await space.new_model())
         old, version = mind.version, await version_of(self._database, sender)
         if (version.count, version.highest) != (old.count, old.highest):
             await self._update(space, sender, mind, version)
         if mind.calibration is None or version.calibration != old.calibration:
             history = await guesses.history(self._database, sender, space.name)
             mind.calibration = await asyncio.to_thread(Calibration, history)
-        mind.version = version
-        excess = sum(other.model.size for other in (mind, *space.minds.values())) - CACHE_BYTES
+        mind.version, mind.size = version, mind.model.size
+        excess = sum(other.size for other in (mind, *space.minds.values())) - CACHE_BYTES
         while excess > 0 and space.minds:
-            excess -= space.minds.popitem(last=False)[1].model.size
+            excess -= space.minds.popitem(last=False)[1].size
         space.minds[sender] = mind
         return mind.model, mind.calibration
 
@@ -176,10 +181,10 @@ class Learner:
         ids = [*(held if only_added else ()), *(n for n in usable if n not in gone)]
         await asyncio.to_thread(mind.model.become, ids, new)
 
-    async def _load(self, space: _Space, ids: Sequence[int]) -> dict[int, Known]:
+    async def _load(self, space: _Space, ids: Sequence[int]) -> dict[int, "Known"]:
         stored = await examples.with_vectors(self._database, ids, space.name)
 
-        def with_features() -> dict[int, Known]:
+        def with_features() -> dict[int, "Known"]:
             return {
                 e.id: (e, space.features(e.text) if vector is None else features_of(e.text, vector))
                 for e, vector in stored

@@ -1,21 +1,21 @@
 """One sender's model: the skills' own example phrases, then the sender's examples. No I/O."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from learning.pattern import tokens_of
 from learning.similarity.examples import Example, Origin
 from learning.similarity.features import Features, Floats
-from learning.similarity.frames import Filling, Frame, frame_of, keys_of
-from learning.similarity.ridge import Ridge, Sample
+from learning.similarity.frames import Frame, frame_of, keys_of
+from learning.similarity.opinion import Framed, Opinion
+from learning.similarity.phrases import Phrases
+from learning.similarity.ridge import Sample
 from skills.core.catalogue import Catalogue
 
 MOST_NEAREST_LESSONS = 5
 
 _NOISE = {
-    Origin.SKILL: 0.12,
     Origin.TAUGHT: 0.12,
     Origin.MODEL: 0.2,
     Origin.GUESS: 0.2,
@@ -30,55 +30,25 @@ _BYTES_AN_EXAMPLE = 1000
 Known = tuple[Example, Features]
 
 
-@dataclass(frozen=True, slots=True)
-class Framed:
-    example: Example
-    argument: str
-    filling: Filling
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Opinion:
-    """What a sender's examples say about one text."""
-
-    scores: Mapping[str | None, float]
-    """By skill; None stands for "no skill is meant"."""
-    examples: int
-    best: str | None
-    """The skill with the highest score, if any has one above zero."""
-    support: Example | None
-    """That skill's nearest example."""
-    likeness: float
-    """Of the text to `support`."""
-    lessons: Sequence[Example]
-    """The nearest that the sender taught."""
-    overruling: Example | None
-    """A lesson so near that nothing weaker may say otherwise."""
-    doubted: frozenset[str | None]
-    """Skills that the sender undid or declined for much the same text."""
-    framed: Framed | None
-
-
 class Model:
-    def __init__(self, catalogue: Catalogue, phrases: Sequence[Known]) -> None:
+    def __init__(self, catalogue: Catalogue, phrases: Phrases) -> None:
         self.ids: list[int] = []
         """Of the sender's examples that it holds."""
         self._catalogue = catalogue
-        self._keys: list[str | None] = [*(skill.key for skill in catalogue), None]
+        self._keys = phrases.keys
         self._label_of = {key: label for label, key in enumerate(self._keys)}
-        self._ridge = Ridge(len(self._keys))
-        self._examples: list[Example] = []
+        self._ridge = phrases.ridge.branch()
+        self._examples = list(phrases.examples)
         self._frames: dict[int, Frame] = {}
-        self._labels = np.zeros(0, np.intp)
+        self._labels = np.array([self._label_of[e.skill] for e in self._examples], np.intp)
         """For each example; one past the last label for a doubt."""
-        self._taught = np.zeros(0, bool)
-        self._phrases = len(phrases)
-        self._rewrite(0, phrases)
+        self._taught = np.zeros(len(self._examples), bool)
+        self._phrases = len(self._examples)
 
     @property
     def size(self) -> int:
-        """In bytes, roughly."""
-        return self._ridge.size + _BYTES_AN_EXAMPLE * len(self._examples)
+        """In bytes, roughly, without what it shares with the other senders' models."""
+        return self._ridge.size + _BYTES_AN_EXAMPLE * len(self.ids)
 
     def become(self, ids: list[int], new: Mapping[int, Known]) -> None:
         """Hold exactly these examples. `new` has those that it does not hold yet."""

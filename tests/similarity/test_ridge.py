@@ -3,8 +3,9 @@ import random
 import numpy as np
 import pytest
 
-from learning.similarity.features import FeatureTable, features_of
+from learning.similarity.features import features_of
 from learning.similarity.ridge import Ridge, Sample
+from learning.similarity.table import FeatureTable
 from tests.similarity.sentences import TOPICS, labelled
 
 LABELS = list(TOPICS)
@@ -46,6 +47,31 @@ def test_any_way_to_the_same_samples_gives_the_same_scores(seed, block):
         rebuilt = Ridge(4, block)
         rebuilt.rewrite(0, held)
         assert scores(ridge) == pytest.approx(scores(rebuilt), abs=1e-4)
+
+
+@pytest.mark.parametrize(("shared", "block"), [(0, 10), (10, 10), (25, 10), (25, 1000)])
+def test_branches_score_as_if_each_had_solved_the_base_itself(shared, block):
+    dice, pool = random.Random(shared), samples(200)
+    base = Ridge(4, block)
+    base.rewrite(0, pool[:shared])
+    before = scores(base)
+    branches = [(base.branch(), pool[:shared]) for _ in range(2)]
+    for branch, held in branches * 40:
+        keep = max(len(held) - dice.choice([0, 0, 1, 1, 3, 40]), shared)
+        held[keep:] = dice.sample(pool, dice.choice([0, 1, 1, 4, 30]))
+        branch.rewrite(keep, held[keep:])
+        alone = Ridge(4, block)
+        alone.rewrite(0, held)
+        assert scores(branch) == pytest.approx(scores(alone), abs=1e-4)
+    assert scores(base.branch()) == pytest.approx(before)
+
+
+def test_a_branch_holds_little_beyond_its_own_samples():
+    base, pool = Ridge(4), samples(200)
+    base.rewrite(0, pool[:195])
+    branch = base.branch()
+    branch.rewrite(195, pool[195:])
+    assert branch.size < base.size / 10
 
 
 def test_the_first_sample_of_a_new_block_counts_at_once():

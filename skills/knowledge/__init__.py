@@ -1,0 +1,1 @@
+"""The operator's folder: reading it, searching it, and holding drafts against it."""

@@ -1,0 +1,1 @@
+"""Workflows as data, their one executor, and the tool loop with its finish check."""

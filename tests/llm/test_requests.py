@@ -76,6 +76,18 @@ async def test_http_200_without_an_answer_is_a_failure(llm, ask, body):
     assert await ask() == Completion(None, Usage(calls=1))
 
 
+@pytest.mark.parametrize("arguments", ['{"skill": "help"}', '{"skill": '])
+async def test_no_tools_are_offered_and_a_tool_call_is_no_answer(llm, ask, arguments):
+    call = {"type": "function", "function": {"name": "answer", "arguments": arguments}}
+    message = {"content": None, "tool_calls": [call]}
+    llm.respond({"choices": [{"message": message, "finish_reason": "stop"}]})
+    assert (await ask()).data is None
+    await ask()
+    first, second = (request.body for request in llm.requests[:2])
+    assert first == second
+    assert not first.keys() & {"tools", "tool_choice"}
+
+
 async def test_rejected_parameters_are_given_up_and_stay_so(llm, ask):
     llm.fail(400, "Only the default value is supported.", param="temperature")
     llm.fail(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead.")

@@ -8,6 +8,7 @@ from bot.channels.base import RetryLaterError
 from skills.core.message import Attachment
 from tests.support.matrix_bot import QUICK
 from tests.support.matrix_people import Account, Person, in_thread
+from tests.support.scripted_channel import ScriptedChannel, running
 
 
 async def say_without_sharing_the_key(person, room, text):
@@ -47,6 +48,13 @@ async def test_an_event_whose_key_never_comes_is_passed_on(stopped_bot, anna):
     assert (message.attachment, message.text) == (Attachment.UNDECRYPTABLE, "")
     assert (message.sender, message.addressed) == (anna.sender, True)
     assert "ciphertext" not in str(await bot.intake.state())
+
+
+async def test_its_sender_is_then_asked_to_send_it_again(tmp_path):
+    channel = ScriptedChannel()
+    async with running(tmp_path, channel):
+        await channel.say("", attachment=Attachment.UNDECRYPTABLE)
+        assert "nicht entschlüsseln" in await channel.text()
 
 
 @pytest.mark.parametrize("step", ["/keys/claim", "/sendToDevice/"])
@@ -122,6 +130,18 @@ async def test_the_room_key_changes_when_somebody_comes_or_goes(bot, anna, ben):
     after = await key_of_reply(anna)
 
     assert len({before, meanwhile, after}) == 3
+
+
+async def test_an_encrypted_reaction_counts_like_a_plain_one(bot, anna):
+    room = await bot.room_with(anna)
+    question = await bot.send(room, "Löschen?")
+    relation = {"rel_type": "m.annotation", "event_id": question, "key": "👍"}
+    kind, sealed = anna.client.encrypt(room, "m.reaction", {})
+    await anna.send_raw(room, sealed | {"m.relates_to": relation}, kind)
+
+    message = await bot.next()
+
+    assert (message.text, message.pressed, message.reply_to) == ("yes", True, question)
 
 
 async def test_relations_travel_outside_the_ciphertext(bot, anna):

@@ -159,9 +159,8 @@ async def test_a_reset_leaves_one_identity_and_no_extra_device(bot, synapse, pro
 
     master, signed = await published(bot)
     assert (master != old_master, signed, len(files_of(bot))) == (True, [True], 1)
-    assert (
-        len((await call(synapse.url, "GET", "devices", token=bot.login["token"]))["devices"]) == 1
-    )
+    sessions = await call(synapse.url, "GET", "devices", token=bot.login["token"])
+    assert [session["device_id"] for session in sessions["devices"]] == [bot.login["device"]]
 
 
 async def test_the_check_changes_nothing_and_never_logs_in(stopped_bot, synapse, proxy):

@@ -51,12 +51,13 @@ async def test_start_waits_out_an_outage(stopped_bot, proxy):
     assert [fault.hits for fault in faults] == [1, 1, 1, 3]
 
 
-async def test_a_failed_sync_is_named_until_one_succeeds(stopped_bot, proxy):
+async def test_a_failed_sync_is_named_until_one_succeeds(stopped_bot, anna, proxy):
     bot = stopped_bot
-    await bot.start(timing=replace(QUICK, poll=0.05))
+    await bot.start(timing=replace(QUICK, poll=3600))
     assert bot.channel.fault is None
 
     outage = proxy.fail("/sync", 502)
+    await anna.create_room(bot)
     await eventually(lambda: bot.channel.fault == "HTTP 502")
     outage.end()
     await eventually(lambda: bot.channel.fault is None)

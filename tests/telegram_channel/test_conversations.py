@@ -96,6 +96,15 @@ async def test_only_the_askers_press_counts(telegram, anna, ben, group):
     await telegram.until(lambda: not telegram.open_presses)
 
 
+async def test_any_member_ticks_off_the_item_that_a_button_showed(anna, ben, group):
+    await anna.ask("@gemerkt_bot Setz Milch, Brot und Eier auf die Einkaufsliste", chat=group)
+    shown = await anna.ask("@gemerkt_bot Einkaufsliste", chat=group)
+    await pressing(anna, shown, "Milch")
+    await pressing(ben, shown, "Brot")
+    left = await anna.ask("@gemerkt_bot Einkaufsliste", chat=group)
+    assert [item for item in ("Milch", "Brot", "Eier") if item in str(left.buttons)] == ["Eier"]
+
+
 async def test_in_a_group_it_speaks_only_when_addressed(anna, ben, group):
     anna.say("notiz: das gilt Ben", chat=group)
     ben.say("/hilfe@other_bot", chat=group)

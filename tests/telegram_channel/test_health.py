@@ -39,7 +39,7 @@ async def test_the_channel_is_well_from_its_first_poll_which_does_not_wait(teleg
         (faults.hang, "no answer in time"),
     ],
 )
-async def test_a_failed_poll_is_named_until_one_succeeds(telegram, intake, fault, cause):
+async def test_a_failed_poll_is_named_until_one_succeeds(telegram, intake, anna, fault, cause):
     polls, mended = telegram.requests["getUpdates"], asyncio.Event()
 
     async def held(request, carry_out):
@@ -51,4 +51,6 @@ async def test_a_failed_poll_is_named_until_one_succeeds(telegram, intake, fault
         await telegram.until(lambda: len(polls) == 2)
         assert channel.fault == cause
         mended.set()
+        anna.say("Hallo")
         await telegram.until(lambda: len(polls) > 2 and channel.fault is None)
+    assert polls[1]["timeout"] == (25 if "poller" in cause else 0)

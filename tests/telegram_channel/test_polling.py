@@ -1,5 +1,7 @@
 """Nothing is lost, and nothing comes twice, whatever happens between two polls."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from skills.core.reply import Button
@@ -8,7 +10,9 @@ from tests.support.intake import MemoryIntake
 from tests.telegram_channel.running import (
     IMPATIENT,
     outgoing,
+    received,
     receiving,
+    started,
     texts_received,
     timings_for,
 )
@@ -167,3 +171,21 @@ async def test_a_press_that_cannot_be_answered_holds_up_nothing(channel, telegra
     await telegram.until(lambda: len(telegram.requests["answerCallbackQuery"]) == 2)
     anna.say("weiter")
     assert await texts_received(telegram, intake) == ["yes", "yes", "weiter"]
+
+
+async def test_a_press_in_a_backlog_is_as_old_as_the_next_message(telegram, intake, anna, ben):
+    async with started(telegram, intake) as channel:
+        await channel.send(outgoing(anna.chat, "Löschen?", Button("Ja", "yes")))
+    question, begun = await anna.chat.reply(), datetime.now(UTC)
+    shown = question.message["date"] = question.message["date"] - 3600
+    ben.say("davor", date=shown + 10)
+    anna.press(question, "Ja")
+    ben.say("älter als der Knopf", date=shown - 5)
+    ben.say("danach", date=shown + 60)
+    anna.press(question, "Ja")
+
+    async with receiving(telegram, intake):
+        first, last = (m.at for m in await received(telegram, intake) if m.pressed)
+
+    assert first.timestamp() == shown + 60
+    assert last >= begun

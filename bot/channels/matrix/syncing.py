@@ -41,13 +41,16 @@ class Syncer:
         self._poll = timing.poll
         self._sealed = SealedEvents(progress, timing.key_patience)
         self._knows_rooms = False
+        self._in_touch = False
         self._tries = 0
         self.invited = asyncio.Event()
         self.own_keys_changed = asyncio.Event()
 
     async def sync(self) -> None:
         since = self._progress.get(SINCE)
-        body = await self._fetch(since)
+        # At the start and after a failure, a sync returns at once, to show that syncing works.
+        may_wait, self._in_touch = self._in_touch, False
+        body = await self._fetch(since, may_wait=may_wait)
         self._tries += 1
         history = History(self._client, insist=self._tries < MOST_TRIES_FOR_HISTORY)
         rooms = object_at(body, "rooms")
@@ -59,7 +62,7 @@ class Syncer:
             events += await self._new_events(object_at(rooms, "join"), since, history)
         messages = await self._read(events, history, changes)
         await self._progress.commit(messages, changes)
-        self._knows_rooms, self._tries = True, 0
+        self._knows_rooms, self._in_touch, self._tries = True, True, 0
         if rooms.get("invite"):
             self.invited.set()
         if self._client.user_id in (object_at(body, "device_lists").get("changed") or ()):
@@ -70,13 +73,13 @@ class Syncer:
         except (OutageError, RefusedError) as error:
             log.warning("Will exchange Matrix keys after the next sync (%s)", error)
 
-    async def _fetch(self, since: str | None) -> Json:
+    async def _fetch(self, since: str | None, *, may_wait: bool) -> Json:
         until_deadline = self._sealed.seconds_left()
         wait = self._poll if until_deadline is None else min(self._poll, until_deadline)
         # nio's own token runs ahead of the committed one.
         self._client.next_batch = ""
         response = await self._client.sync(
-            timeout=math.ceil(wait * 1000) if self._knows_rooms else 0,
+            timeout=math.ceil(wait * 1000) if may_wait else 0,
             sync_filter=_FILTER,
             since=since,
             full_state=not self._knows_rooms,

@@ -11,6 +11,7 @@ import logging
 from collections.abc import Callable, Sequence
 
 from telegram import Bot, CallbackQuery, Update
+from telegram.error import Conflict
 
 from bot.channels.base import Intake
 from bot.channels.pulse import Pulse
@@ -41,7 +42,8 @@ class Poller:
                 await self._commit(updates)
             # The inbox's failures too: on a full disk, the updates stay with Telegram.
             except Exception as error:
-                offset, wait = None, 0
+                # A short poll would slip past a second poller, and so end the back-off.
+                offset, wait = None, self._timings.poll if isinstance(error, Conflict) else 0
                 self._pulse.failed(in_brief(error))
                 await backoff.pause(error)
                 continue
@@ -64,9 +66,9 @@ class Poller:
         committed = (await self._intake.state()).get(self._cursor_key, "").split()
         numbers: list[str] = []
         messages: list[Message] = []
-        for update in updates:
+        for position, update in enumerate(updates, 1):
             number = str(update.update_id)
-            event = None if number in committed else self._read(update)
+            event = None if number in committed else self._read(update, updates[position:])
             if isinstance(event, Migration):
                 # What was written in the old chat has to be in the inbox to move with it.
                 await self._accept(messages, numbers)
@@ -80,9 +82,9 @@ class Poller:
     async def _accept(self, messages: Sequence[Message], numbers: Sequence[str]) -> None:
         await self._intake.accept(messages, {self._cursor_key: " ".join(numbers)})
 
-    def _read(self, update: Update) -> Message | Migration | None:
+    def _read(self, update: Update, later: Sequence[Update]) -> Message | Migration | None:
         try:
-            return read_update(update, self._bot.bot)
+            return read_update(update, later, self._bot.bot)
         except Exception as error:
             log.warning("Skipped unreadable update %d (%s)", update.update_id, type(error).__name__)
             return None

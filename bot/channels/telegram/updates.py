@@ -1,5 +1,6 @@
 """Telegram's updates as the program's messages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -41,10 +42,12 @@ class Migration:
     new: str
 
 
-def read_update(update: telegram.Update, me: telegram.User) -> Message | Migration | None:
+def read_update(
+    update: telegram.Update, later: Sequence[telegram.Update], me: telegram.User
+) -> Message | Migration | None:
     """None for what the bot does not act on: edits, other bots, service messages."""
     if update.callback_query:
-        return _press(update.callback_query, me)
+        return _press(update.callback_query, later, me)
     if update.message:
         return _migration(update.message) or _written(update.message, me)
     return None
@@ -91,7 +94,9 @@ def _written(message: telegram.Message, me: telegram.User) -> Message | None:
     )
 
 
-def _press(query: telegram.CallbackQuery, me: telegram.User) -> Message | None:
+def _press(
+    query: telegram.CallbackQuery, later: Sequence[telegram.Update], me: telegram.User
+) -> Message | None:
     question, _, answer = (query.data or "").partition(":")
     message = query.message
     if message is None or not answer:
@@ -101,8 +106,7 @@ def _press(query: telegram.CallbackQuery, me: telegram.User) -> Message | None:
         chat=id_of(message.chat.id),
         sender=id_of(query.from_user.id),
         text=answer,
-        # Telegram does not say when a button was pressed.
-        at=datetime.now(UTC),
+        at=_latest_time_of_press(message.date, later),
         id=press_id(pressed, query.id),
         thread=_thread(message) if isinstance(message, telegram.Message) else "",
         group=message.chat.type != telegram.Chat.PRIVATE,
@@ -110,6 +114,16 @@ def _press(query: telegram.CallbackQuery, me: telegram.User) -> Message | None:
         pressed=True,
         question=question or None,
     )
+
+
+def _latest_time_of_press(shown: datetime, later: Sequence[telegram.Update]) -> datetime:
+    """A press has no date, but updates come in order: it was made before the next message.
+
+    Any earlier guess could let a press answer a question that had already expired.
+    """
+    dates = (update.message.date for update in later if update.message)
+    now = datetime.now(UTC)
+    return min(next((date for date in dates if date >= shown), now), now).astimezone(UTC)
 
 
 def _id(message: telegram.Message, me: telegram.User) -> str:

@@ -12,7 +12,9 @@ shelf = {"reis": 5, "mehl": 2, "kaffee": 1}
 @server.tool()
 def stock(item: str) -> str:
     """sagt, wie viel von etwas im Vorrat ist"""
-    return f"{item}: noch {shelf.get(item.lower(), 0)}"
+    if item.lower() not in shelf:
+        return f"„{item}“ kenne ich nicht."
+    return f"{item}: noch {shelf[item.lower()]}"
 
 
 @server.tool()

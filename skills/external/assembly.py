@@ -1,17 +1,19 @@
 """A declaration and an action, put together as a skill like any built-in one."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from skills.core.call import Args, Call, Value
 from skills.core.language import LANGUAGES
 from skills.core.reply import Text
-from skills.core.skill import SLOT, Ask, Claim, Fit, Result, Risk, Skill
+from skills.core.skill import SLOT, Ask, Claim, Fit, Preview, Result, Risk, Skill
 from skills.external.action import Action, FailedError
+from skills.external.amending import amended
 from skills.external.declaration import Declaration
 from skills.external.extraction import Found, extract, fits_exactly
-from skills.external.parameters import Parameter, Scalar
+from skills.external.parameters import Parameter, Scalar, switch_choices, with_units
 from skills.external.phrases import Phrase
 
 log = logging.getLogger(__name__)
@@ -23,9 +25,12 @@ def assemble(declaration: Declaration, action: Action) -> Skill:
         key=declaration.key,
         wordings=own.wordings,
         risk=declaration.risk,
-        arguments=tuple(replace(p, find=partial(own.find, p.name)) for p in action.parameters),
+        arguments=tuple(replace(p, find=partial(own.find, p.name)) for p in own.parameters),
         claim=own.claim if declaration.long_rules else None,
         understand=own.understand,
+        # For free text alone, the general correction of a day or a number does more.
+        amend=None if all(p.is_free_text for p in action.parameters) else own.amend,
+        preview=own.preview,
         run=own.run,
         acts_outside=declaration.risk > Risk.READS,
         only_for=declaration.only_for,
@@ -41,10 +46,18 @@ class _OwnSkill:
         by_name = (Phrase.of(f"{name} {SLOT}") for name in dict.fromkeys(declaration.names))
         self._phrases = [*declaration.phrases, *by_name]
         self._last: tuple[object, Found] | None = None
+        self._known: tuple[Sequence[Parameter], list[Parameter]] = ((), [])
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        """An MCP server may change them at any time."""
+        if self._known[0] != (current := self._action.parameters):
+            self._known = current, with_units(current, self._phrases)
+        return self._known[1]
 
     async def claim(self, call: Call) -> Claim | None:
         for rule in self._long_rules:
-            if fits_exactly(call.text, self._action.parameters, rule):
+            if fits_exactly(call.text, self.parameters, rule):
                 return Claim(Fit.SENTENCE, rule.shown)
         return None
 
@@ -60,6 +73,18 @@ class _OwnSkill:
         except FailedError as failure:
             return self._failed(call, failure)
         return outcome
+
+    async def amend(self, call: Call, meant: str) -> Args | None:
+        return amended(call.args, meant, self.parameters)
+
+    async def preview(self, call: Call) -> Preview:
+        say = call.language.say
+        lines = (
+            say("run.argument", name=p.name, value=_shown(p, call.args[p.name], call))
+            for p in self.parameters
+            if p.name in call.args
+        )
+        return Preview(Text.join((say("run.preview", skill=self._name(call)), Text.bullets(lines))))
 
     async def run(self, call: Call) -> Result:
         try:
@@ -77,13 +102,13 @@ class _OwnSkill:
 
     def _found(self, call: Call) -> Found:
         """One request asks for this once for each argument, and again to check them."""
-        asked = (call.text, self._action.parameters)
+        asked = (call.text, self.parameters)
         if self._last is None or self._last[0] != asked:
             self._last = asked, extract(*asked, self._phrases)
         return self._last[1]
 
     def _complete(self, call: Call) -> Args | Ask:
-        parameters, found = self._action.parameters, self._found(call)
+        parameters, found = self.parameters, self._found(call)
         given = {**found.values, **call.args}
         args = {p.name: v for p in parameters if (v := p.parse(given.get(p.name))) is not None}
         for parameter in parameters:
@@ -119,3 +144,13 @@ class _OwnSkill:
 
     def _name(self, call: Call) -> str:
         return self.wordings[call.language.code].names[0]
+
+
+def _shown(parameter: Parameter, value: Value, call: Call) -> str:
+    """As the sender would say it."""
+    say = call.language.say
+    if isinstance(sent := parameter.choices.get(str(value)), bool) and value in switch_choices():
+        return say("external.on" if sent else "external.off").plain
+    if isinstance(value, float):
+        return str(value).replace(".", say("external.decimal_point").plain)
+    return str(value)

@@ -7,7 +7,8 @@ from itertools import takewhile
 
 from skills.core.call import Value
 from skills.core.text import words_of
-from skills.core.vocabulary import heard, is_content
+from skills.core.vocabulary import heard, is_content, without_fillers
+from skills.external.numbers import is_one
 from skills.external.parameters import Mention, Parameter, apart, negates
 from skills.external.phrases import Phrase, Placing
 
@@ -43,12 +44,14 @@ def fits_exactly(text: str, parameters: Sequence[Parameter], rule: Phrase) -> bo
     """With all of the rule's words, no others, and something of the right type in each slot."""
     typed = {p.name: p for p in parameters if not p.is_free_text}
 
-    def is_filled(name: str, gap: range) -> bool:
-        part = text[gap.start : gap.stop]
-        return bool(typed[name].mentions(part) if name in typed else words_of(part))
+    def is_filled(name: str, placing: Placing) -> bool:
+        gap = placing.gaps[name]
+        if name not in typed:
+            return bool(words_of(text[gap.start : gap.stop]))
+        return any(m.start in gap for m in _mentions(text, typed[name], placing))
 
     return any(
-        placing.is_exact and all(is_filled(*gap) for gap in placing.gaps.items())
+        placing.is_exact and all(is_filled(name, placing) for name in placing.gaps)
         for placing in rule.placings(text, [parameter.name for parameter in parameters])
     )
 
@@ -72,7 +75,7 @@ def _best(text: str, parameters: Sequence[Parameter], phrases: Sequence[Phrase])
 
 def _read(text: str, parameters: Sequence[Parameter], placing: Placing) -> Found:
     typed = {p.name: p for p in parameters if not p.is_free_text}
-    mentions = {name: parameter.mentions(text) for name, parameter in typed.items()}
+    mentions = {name: _mentions(text, parameter, placing) for name, parameter in typed.items()}
     slotted = {
         name: inside[0]
         for name, gap in placing.gaps.items()
@@ -98,7 +101,33 @@ def _read(text: str, parameters: Sequence[Parameter], placing: Placing) -> Found
             values[name] = value
         else:
             doubts[name] = [mention.value for mention in pool]
-    return Found(values, doubts)
+    unread = {name: [None] for name in typed if _is_unread(text, name, mentions, placing)}
+    return Found(
+        values, doubts | {name: said for name, said in unread.items() if name not in values}
+    )
+
+
+def _mentions(text: str, parameter: Parameter, placing: Placing) -> list[Mention]:
+    """In a number's slot, "eine" is 1: alone, or before the value that shares the slot."""
+    found, gap = parameter.mentions(text), placing.gaps.get(parameter.name)
+    if parameter.choices or gap is None or any(m.start in gap for m in found):
+        return found
+    words = without_fillers(word for word in words_of(text) if word.start in gap)
+    is_shared = list(placing.gaps.values()).count(gap) > 1
+    if words and is_one(words[0]) and (is_shared or len(words) == 1):
+        return [*found, Mention(words[0].start, words[0].end, 1)]
+    return found
+
+
+def _is_unread(
+    text: str, name: str, mentions: Mapping[str, Sequence[Mention]], placing: Placing
+) -> bool:
+    """Whether its slot holds words that are no value, as in "für viele Minuten"."""
+    gap = placing.gaps.get(name)
+    if gap is None or list(placing.gaps.values()).count(gap) > 1:
+        return False
+    holds_value = any(m.start in gap for found in mentions.values() for m in found)
+    return not holds_value and any(map(is_content, words_of(text[gap.start : gap.stop])))
 
 
 def _free_texts(

@@ -50,7 +50,9 @@ class ToolCall(Action):
         result = await self._server.call(self._name, values)
         text = "\n".join(_texts(result, call))
         if result.is_error:
-            raise self._server.refusal(text)
+            # The Python SDK puts this before the tool's own words.
+            own = text.removeprefix(f"Error executing tool {self._name}")
+            raise self._server.refusal(text if own == text else own.removeprefix(":"))
         return Text.of(bounded(self._server.secrets.redact(text)))
 
     def _parameters(self, schema: Mapping[str, Any]) -> Iterator[Parameter]:

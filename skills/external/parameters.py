@@ -1,23 +1,20 @@
 """An argument of the operator's skill, and the places where a text mentions a value for it."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from skills.core.call import Value
 from skills.core.language import LANGUAGES, language
 from skills.core.skill import Argument
 from skills.core.text import Word, fold, words_of
-from skills.core.vocabulary import heard, is_negated
+from skills.core.vocabulary import is_negated
+from skills.external.numbers import numbers_in
+from skills.external.phrases import Phrase
+from skills.external.units import Units
 
 Scalar = str | int | float | bool
 
-_READABLE = re.compile(r"\d{1,18}([.,]\d{1,18})?")
-# A thousand to one reader, and one to another.
-_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_MINUS = re.compile(r"(?<!\w)[-−–]$")
-_BARE_POINT = re.compile(r"(?<!\w)[.,]$")
 # "auf 21 Grad bitte" gives a value; a longer text only happens to hold one.
 _MOST_OTHER_WORDS = 3
 
@@ -49,6 +46,7 @@ class Parameter(Argument):
     choices: Mapping[str, Scalar] = field(default_factory=dict)
     """What the sender says, and what the skill gets for it. `kind` is then `str`."""
     default: Value | None = None
+    units: Units = field(default_factory=Units)
 
     @property
     def is_free_text(self) -> bool:
@@ -112,23 +110,22 @@ class Parameter(Argument):
                     yield Mention(words[at].start, words[at + len(sought) - 1].end, label)
 
     def _numbers(self, text: str, words: list[Word]) -> Iterator[Mention]:
-        for at, word in enumerate(words):
-            if not word.text[0].isdigit():
-                continue
-            before = text[max(word.start - 2, 0) : word.start]
-            unsafe = _AMBIGUOUS.fullmatch(word.text) or _BARE_POINT.search(before)
-            if unsafe or not _READABLE.fullmatch(word.text):
-                yield Mention(word.start, word.end, None)
-                continue
-            digits = word.text.replace(",", ".")
-            number = float(digits) if "." in digits else int(digits)
-            negative = _MINUS.search(before) or (at and words[at - 1].folded in heard("minus"))
-            yield Mention(word.start, word.end, self._number(-number if negative else number))
+        for number in numbers_in(text, words):
+            fits = number.value is not None and self.units.admit(text, words, number)
+            value = self._number(number.value or 0) if fits else None
+            yield Mention(words[number.first].start, words[number.last].end, value)
 
     def _number(self, number: int | float) -> int | float | None:
         if isinstance(number, int) or number.is_integer():
             return int(number)
         return number if self.kind is float and math.isfinite(number) else None
+
+
+def with_units(parameters: Sequence[Parameter], phrases: Sequence[Phrase]) -> list[Parameter]:
+    named = [phrase.with_names([p.name for p in parameters]) for phrase in phrases]
+    numeric = [p.name for p in parameters if p.kind is not str]
+    labels = [label for p in parameters for label in p.choices]
+    return [replace(p, units=Units.of(p.name, numeric, named, labels)) for p in parameters]
 
 
 def switch_choices() -> dict[str, Scalar]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from skills.core.skill import SLOT
@@ -56,6 +56,12 @@ class Phrase:
         slots = (Slot(match[1], len(words_before(match.start()))) for match in _SLOT.finditer(text))
         return cls(_SLOT.sub(SLOT, text).strip(), tuple(words_before(None)), tuple(slots))
 
+    def with_names(self, arguments: Sequence[str]) -> "Phrase":
+        """With each `…` named after the argument that it stands for."""
+        unnamed = (name for name in arguments if all(slot.name != name for slot in self.slots))
+        slots = (Slot(slot.name or next(unnamed, ""), slot.after) for slot in self.slots)
+        return replace(self, slots=tuple(slots))
+
     def placings(self, text: str, arguments: Sequence[str]) -> Iterator[Placing]:
         """With its words as early and as late as they can be; the two are often the same."""
         words = without_fillers(words_of(text))
@@ -86,13 +92,11 @@ class Phrase:
     ) -> Placing:
         ends = {-1: 0} | {own: words[n].end for own, n in places.items()}
         starts = {len(self.words): len(text)} | {own: words[n].start for own, n in places.items()}
-        unnamed = (name for name in arguments if all(slot.name != name for slot in self.slots))
         gaps = {}
-        for slot in self.slots:
-            name = slot.name or next(unnamed, "")
+        for slot in self.with_names(arguments).slots:
             # Without both of its neighbours, nobody can tell where a slot begins and ends.
             if slot.after - 1 in ends and slot.after in starts:
-                gaps[name] = range(ends[slot.after - 1], starts[slot.after])
+                gaps[slot.name or ""] = range(ends[slot.after - 1], starts[slot.after])
         matched = tuple(words[n] for n in places.values())
         outside = [w for w in words if not any(w.start in gap for gap in gaps.values())]
         shared = _weight(matched)

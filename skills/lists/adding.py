@@ -8,7 +8,7 @@ from skills.core.reply import Text
 from skills.core.skill import Ask, Result
 from skills.core.text import shorten
 from skills.lists import access, choosing, saying, store, writes
-from skills.lists.items import LONGEST_ITEM, MOST_AT_ONCE, MOST_ON_A_LIST, key_of, split
+from skills.lists.items import LONGEST_ITEM, MOST_AT_ONCE, MOST_ON_A_LIST, is_pronoun, key_of, split
 from skills.lists.names import LONGEST_NAME, name_of
 from skills.lists.sentences import read
 from skills.lists.shorthand import core_of
@@ -16,15 +16,22 @@ from skills.lists.store import List
 
 
 async def understand(call: Call) -> Args | Ask | Result:
-    args = choosing.given(call)
+    args, reading = choosing.given(call), read(call.text)
     if "items" not in args and not args.get("whole"):
-        found = (call.quoted or "") if read(call.text) else (core_of(call.text) or call.quoted)
+        found = (call.quoted or "") if reading else (core_of(call.text) or call.quoted)
         if found:
             args["items"] = found
     texts = split(str(args.get("items", "")))
+    if any(map(is_pronoun, texts)):
+        del args["items"]
+        texts = []
     if refusal := _past_limits(call, texts):
         return refusal
-    target = await (_to_create(call, args) if args.get("whole") else choosing.one_list(call, args))
+    # What goes on "meine Liste" is not for a group to see.
+    own = reading is not None and reading.mine
+    target = await (
+        _to_create(call, args) if args.get("whole") else choosing.one_list(call, args, own=own)
+    )
     if isinstance(target, Ask | Result):
         return target
     outcome = choosing.settled_on(target, args) if target else _with_new_name(call, args)

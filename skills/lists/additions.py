@@ -29,11 +29,12 @@ def addition(clause: Clause) -> Reading:
 def items_last(clause: Clause) -> Reading:
     """ "Setz auf die Liste: Milch", "Ergänze die Liste um Milch", "Füg der Liste Milch hinzu"."""
     line, mention = clause.line, clause.mention
-    text = clause.listed
+    text, name_may_lead = clause.listed, False
     if not text and (clause.runs_on or clause.end == mention.end or not clause.object):
         start = clause.end if clause.runs_on else len(line)
         if not line.has(start, "with") and not line.has(mention.noun + 1, "naming", "of"):
             start, mention = mention.noun + 1, mention.without_suffix()
+            name_may_lead = not name_of(mention.name).key
         start = line.skip(start, "with", "particles", "add_last")
         end = line.skip_back(start, len(line), "particles", "add_last", "trailing")
         text = line.between(start, end) if start < end else ""
@@ -42,7 +43,7 @@ def items_last(clause: Clause) -> Reading:
     linked = linked or line.has(clause.end, "with")
     clear = clause.listed or not items or looks_like_items(items)
     intent = Intent.ADD if linked and clear else None
-    return Reading(intent, items=items, list=mention.name, rest=rest)
+    return Reading(intent, items=items, list=mention.name, rest=rest, name_may_lead=name_may_lead)
 
 
 def _creation(clause: Clause) -> Reading:

@@ -82,9 +82,12 @@ async def named(call: Call, text: str) -> list[List]:
     return [one for one in lists if names_group(title, one.group or "")]
 
 
-async def one_list(call: Call, args: Args) -> List | Ask | Result | None:
-    """For a write. None if no list fits."""
+async def one_list(call: Call, args: Args, *, own: bool = False) -> List | Ask | Result | None:
+    """For a write. None if no list fits. With `own`, a group's fits only if the group is named."""
     lists = await candidates(call, args)
+    if own and "list_id" not in args:
+        _, title = with_group(str(args.get("list", ""))) or (None, "")
+        lists = [one for one in lists if one.group is None or names_group(title, one.group)]
     if "list_id" in args and not lists:
         return saying.out_of_reach(call)
     if is_stray_number(args) and not lists:

@@ -3,19 +3,27 @@
 from dataclasses import replace
 
 from skills.core import displays
-from skills.core.call import Args, Call
+from skills.core.call import Args, Call, Value
 from skills.core.skill import Claim, Fit
+from skills.core.text import words_of
 from skills.lists import choosing, picking, shorthand
 from skills.lists.items import means_all, numbers_in
+from skills.lists.mentions import MOST_NAME_WORDS
 from skills.lists.names import name_of
 from skills.lists.readings import Intent, Reading
-from skills.lists.sentences import read
+from skills.lists.sentences import read, speaks_of_list
 from skills.lists.shorthand import Short
 
 
 async def claim(intent: Intent, call: Call) -> Claim | None:
     if reading := read(call.text):
         return await _by_sentence(intent, call, reading)
+    if found := await _by_shorthand(intent, call):
+        return found
+    return _hint(intent, Reading(None)) if speaks_of_list(call.text) else None
+
+
+async def _by_shorthand(intent: Intent, call: Call) -> Claim | None:
     if intent is Intent.ADD:
         return _more_items(call)
     if intent is Intent.REMOVE:
@@ -24,16 +32,41 @@ async def claim(intent: Intent, call: Call) -> Claim | None:
 
 
 async def _by_sentence(intent: Intent, call: Call, reading: Reading) -> Claim | None:
-    if reading.intent not in (intent, None):
+    if reading.intent not in (intent, None) and reading.fit > Fit.HINT and not reading.doubtful:
         return None
     if reading.doubtful and not await choosing.named(call, reading.list):
         unrelated = name_of(reading.list).foreign and reading.intent in (Intent.SHOW, None)
-        return None if unrelated else Claim(Fit.HINT)
+        return None if unrelated else _hint(intent, reading)
     # "Streich Milch von der Einkaufsliste und Schrauben von der Baumarktliste"
     goes_on = reading.intent is Intent.REMOVE and _follows(call, Intent.REMOVE)
     if goes_on and reading.continues:
         reading = replace(reading, fit=Fit.FRAGMENT)
-    return Claim(reading.fit, reading.form, reading.args, reading.rest)
+    if reading.fit is Fit.HINT:
+        return _hint(intent, reading)
+    if reading.intent is not intent:
+        return None
+    args = reading.args | (await _name_and_items(call, reading) if reading.name_may_lead else {})
+    return Claim(reading.fit, reading.form, args, reading.rest)
+
+
+def _hint(intent: Intent, reading: Reading) -> Claim | None:
+    """There are three choices, so adding and showing leave room for one way of taking away."""
+    if reading.intent in (Intent.REMOVE, Intent.CLEAR):
+        taking = reading.intent
+    else:
+        taking = Intent.REMOVE if reading.items else Intent.CLEAR
+    return Claim(Fit.HINT) if intent in (Intent.ADD, Intent.SHOW, taking) else None
+
+
+async def _name_and_items(call: Call, reading: Reading) -> dict[str, Value]:
+    """Parts "Urlaub Pass" after the longest beginning that is the name of a list."""
+    text = reading.items
+    for word in reversed(words_of(text)[:MOST_NAME_WORDS]):
+        name = text[: word.end]
+        is_whole = not text[word.end : word.end + 1].strip(" ,")
+        if is_whole and name_of(name).key and await choosing.named(call, name):
+            return {"list": name, "items": text[word.end :].strip(" ,")}
+    return {}
 
 
 def _more_items(call: Call) -> Claim | None:

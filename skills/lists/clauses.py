@@ -74,9 +74,13 @@ class Clause:
 
     @property
     def is_hedged(self) -> bool:
-        """It is negated, or tells of what was done."""
+        """It is negated, or tells of what was done or is yet to do."""
         reports = any_is(self.trailing, "reported") and not any_is(self.trailing, "passive")
-        return reports or is_negated(self.line.words[: self.end])
+        words = self.line.words[: self.end]
+        # "muss erledigt werden" asks for nothing, while "soll gestrichen werden" does.
+        is_done = any(is_a(w, "done") and not is_a(w, "reported", "ticking") for w in self.trailing)
+        is_pending = is_done and not self.opener and any_is(words, "pending")
+        return reports or is_pending or is_negated(words)
 
     @property
     def listed(self) -> str:

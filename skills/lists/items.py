@@ -1,10 +1,11 @@
 """From a piece of text to items, or to their numbers."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import regex
 
-from skills.core.text import Word, fold, words_of
+from skills.core.text import Word, fold, phrase_of, words_of
 from skills.core.vocabulary import heard, is_content, is_negated, ordinals, stems
 from skills.lists.store import Item
 from skills.lists.words import Line, any_is, is_a, is_asking, is_filler, is_opening_verb
@@ -64,7 +65,27 @@ def means_all(text: str) -> bool:
 def points_elsewhere(text: str) -> bool:
     """ "das" or "diesen Artikel" name no item."""
     words = words_of(text)
-    return bool(words) and all(is_a(w, "things", "determiners", "modifiers") for w in words)
+    pointing = ("things", "determiners", "modifiers", "pronouns")
+    return bool(words) and all(is_a(word, *pointing) for word in words)
+
+
+def is_pronoun(text: str) -> bool:
+    words = [word for word in words_of(text) if not (is_filler(word) or is_a(word, "also"))]
+    return bool(words) and all(is_a(word, "pronouns") for word in words)
+
+
+def is_small_talk(text: str) -> bool:
+    """ "gute Nacht" and "vielen Dank", but not "gute Butter"."""
+    words = words_of(text)
+    if phrase_of(words[:1]) in heard("list_thanks"):
+        return True
+    return bool(words) and all(not is_content(w) or w.folded in _small_talk() for w in words)
+
+
+@cache
+def _small_talk() -> frozenset[str]:
+    entries = (heard(key) for key in ("greeting", "thanks", "ok", "list_small_talk"))
+    return frozenset(word for phrases in entries for phrase in phrases for word in phrase.split())
 
 
 def is_clause(words: Sequence[Word]) -> bool:

@@ -8,7 +8,7 @@ from skills.core.vocabulary import heard, is_content
 from skills.lists.names import head_of, is_well_known
 from skills.lists.words import Line, is_a, is_closing_verb, is_opening_verb
 
-_MOST_NAME_WORDS = 4
+MOST_NAME_WORDS = 4
 _MOST_MENTIONS = 8
 
 
@@ -97,7 +97,7 @@ def _name_start(line: Line, noun: int) -> int:
         return first
     if noun >= 2 and is_well_known(line.words[noun - 2 : noun]):
         return noun - 2
-    while first > max(noun - _MOST_NAME_WORDS, 0) and not line.breaks_at(first):
+    while first > max(noun - MOST_NAME_WORDS, 0) and not line.breaks_at(first):
         word = line.words[first - 1]
         # In "the check list" it is no verb.
         nominal = line.has(first - 2, "determiners") and is_a(word, "noun_like")
@@ -117,7 +117,7 @@ def _name_end(line: Line, noun: int, named: bool) -> int:
         end = min(start + 2, len(line))
     else:
         end = start
-        while end < min(len(line), start + _MOST_NAME_WORDS) and _continues_name(line, end):
+        while end < min(len(line), start + MOST_NAME_WORDS) and _continues_name(line, end):
             end += 1
     if end == start or any(map(line.breaks_at, range(noun + 1, start + 1))):
         return noun + 1

@@ -30,6 +30,12 @@ class Reading:
     """It is meant only if there is such a list."""
     continues: bool = False
     """It is meant only right after a request of its kind."""
+    mine: bool = False
+    """It says "meine Liste"."""
+    several: bool = False
+    """It says "Listen"."""
+    name_may_lead: bool = False
+    """The first words of `items` may be the list's name: "Füg der Liste Urlaub Pass hinzu"."""
 
     @property
     def args(self) -> dict[str, Value]:

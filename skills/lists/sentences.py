@@ -45,7 +45,20 @@ def read(text: str) -> Reading | None:
         rest=" ".join(filter(None, (before, reading.rest))),
         form=clause.form,
         doubtful=reading.doubtful or (name.foreign and reading.intent not in _TAKING),
+        mine=clause.mention.opens_with("mine"),
+        several=clause.mention.plural,
     )
+
+
+@lru_cache(maxsize=1)
+def speaks_of_list(text: str) -> bool:
+    """Whether a list of ours may be meant, even if `read` makes nothing of the sentence."""
+    if not any(noun in fold(text) for noun in heard("list_nouns")):
+        return False
+    mention = mentions.find(Line.of(text))
+    if mention is None or mention.describes or name_of(mention.name).foreign:
+        return False
+    return not _is_about_notes(Clause.around(mention))
 
 
 def _is_about_notes(clause: Clause) -> bool:

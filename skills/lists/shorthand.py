@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from skills.core.text import is_question
 from skills.core.vocabulary import heard, is_content, is_negated
 from skills.lists.clauses import without_further_request
-from skills.lists.items import looks_like_items, points_elsewhere
+from skills.lists.items import is_small_talk, looks_like_items, points_elsewhere, split
 from skills.lists.words import Line, any_is, is_a, is_asking, is_closing_verb, is_opening_verb
 
 # Every request is tried as shorthand, and long ones never are.
@@ -36,6 +36,8 @@ def ticking(text: str) -> Short | None:
     if not (strikes or closers) or not _is_request(line, start):
         return None
     verb = line.words[start] if opens else closers[0]
+    if any_is(line.words, "pending") and not (opens or is_a(verb, "ticking")):
+        return None
     first = line.skip(start + opens, "particles")
     items = line.between(first, end).strip(" ,:\n") if first < end else ""
     form = f"{verb.text} …" if opens else f"… {verb.text}"
@@ -70,6 +72,8 @@ def continuing(text: str) -> Short | None:
     if not (any_is(line.words[:start], "continuing") or any_is(line.words[end:], "also")):
         return None
     items = line.between(start, end).strip(" ,:") if start < end else ""
+    if any(map(is_small_talk, parts := split(items))):
+        items = ", ".join(part for part in parts if not is_small_talk(part))
     times = all(word.folded in heard("days") for word in line.words[start:end])
     if times or points_elsewhere(items) or not looks_like_items(items):
         return None

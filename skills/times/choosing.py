@@ -9,25 +9,32 @@ from operator import and_
 from skills.times.days import agree
 from skills.times.grammar import fused
 from skills.times.leftovers import has_leftovers
+from skills.times.lookalikes import without_lookalikes
 from skills.times.outcome import Problem, UnclearError
-from skills.times.parts import DAY, HOUR_FIELDS, PARTIAL, Parts
+from skills.times.parts import CONFLICT, DAY, HOUR_FIELDS, PARTIAL, ZONE, Parts
 from skills.times.pieces import Piece, expressions, pieces_of, token_before
+from skills.times.subject import without_subject
 from skills.times.tokens import Token, tokenise
+from skills.times.zones import with_zones
 
 # More than anybody says, and a bound on the work.
 _MOST_PIECES = 12
+_MOST_WORDS_AFTER_AND = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
     parts: Parts
     spans: tuple[tuple[int, int], ...]
+    mentioned: tuple[Parts, ...] = ()
+    """The times that belong to the reminder's text."""
 
 
 def choose(text: str, today: date, *, brief: bool = False) -> Choice:
-    tokens = fused(tokenise(text))
+    tokens = _tokens(text)
     pieces = pieces_of(tokens, brief=brief)
     runs = expressions(_targets(pieces) if brief else pieces, tokens, brief=brief)
+    runs, subject = (runs, []) if brief else without_subject(runs, tokens)
     if not runs:
         return Choice(Parts(), ())
     head = next((run for run in runs if _is_addressed(run, tokens)), runs[0])
@@ -39,15 +46,22 @@ def choose(text: str, today: date, *, brief: bool = False) -> Choice:
     if parts.repeats:
         limits = [[piece] for piece in pieces if piece.phrase.parts.limits]
         parts, used = parts | PARTIAL if limits else parts, used + limits
-    if not parts.problem and has_leftovers(parts, head, used, pieces, tokens):
+    mentioned = tuple(meaning(run, today) for run in subject[:_MOST_PIECES])
+    in_subject = {piece.start for run in subject for piece in run}
+    pieces = [piece for piece in pieces if piece.start not in in_subject]
+    if parts.clock and any(piece.phrase.parts == ZONE for piece in pieces):
+        parts |= ZONE
+    # "um 8, dass ich jeden Tag übe" may want a series.
+    may_repeat = not parts.has_day and any(one.repeats for one in mentioned)
+    if not parts.problem and (may_repeat or has_leftovers(parts, head, used, pieces, tokens)):
         parts |= PARTIAL
     spans = sorted((tokens[run[0].start].start, tokens[run[-1].end - 1].end) for run in used)
-    return Choice(parts, tuple(spans))
+    return Choice(parts, tuple(spans), mentioned)
 
 
 def sound_parts(text: str, today: date) -> Parts:
     """What the time words say beyond doubt."""
-    tokens = fused(tokenise(text))
+    tokens = _tokens(text)
     runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
     pieces = [piece for run in runs for piece in run][:_MOST_PIECES]
     whole, disputed = Parts(), ["limits"]
@@ -63,6 +77,10 @@ def sound_parts(text: str, today: date) -> Parts:
 
 def meaning(run: Sequence[Piece], today: date) -> Parts:
     return _joined(_settled(run, today)) if len(run) <= _MOST_PIECES else PARTIAL
+
+
+def _tokens(text: str) -> list[Token]:
+    return fused(with_zones(without_lookalikes(tokenise(text), text)))
 
 
 def _joined(all_parts: Iterable[Parts]) -> Parts:
@@ -113,6 +131,8 @@ def _addition(
         return more if not parts.has_day else PARTIAL
     if _completes_series(parts, more):
         return more
+    if _is_further_time(parts, more, tokens[: run[0].start]):
+        return CONFLICT
     if parts.is_complete:
         return None if is_sure or not (more.is_complete or more.shift) else PARTIAL | more
     if not parts.has_day and more.has_day:
@@ -125,6 +145,15 @@ def _addition(
         or (parts.has_day and more.problem is Problem.PAST)
     )
     return None if is_sure and repeats_a_kind else more
+
+
+def _is_further_time(parts: Parts, more: Parts, before: Sequence[Token]) -> bool:
+    """As in "Montag und dann auch Donnerstag": one reminder cannot have both."""
+    if not ((parts.has_day and more.has_day) or (parts.clock and more.clock)):
+        return False
+    nearest = reversed(before[-_MOST_WORDS_AFTER_AND - 1 :])
+    others = (token for token in nearest if not token.has("filler", "also"))
+    return next(others, before[0]).has("and", "or")
 
 
 def _completes_series(parts: Parts, more: Parts) -> bool:

@@ -1,6 +1,6 @@
 """The last guard: words beside a time that look like one, but that no rule understood."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from skills.times.grammar import Needs
 from skills.times.lexicon import lexicon
@@ -11,6 +11,7 @@ from skills.times.tokens import Token
 
 # How far the place of the time may reach on either side of what was understood.
 _REACH = 4
+_DAYS = ("weekday", "relative", "tonight")
 
 
 def has_leftovers(
@@ -25,16 +26,39 @@ def has_leftovers(
     strays = [index for index in _place(tokens, start, end) if index not in taken]
     if any(_is_stray(tokens[index], tokens[index + 1]) for index in strays):
         return True
+    beside = {start - 1, end, *strays} - taken
+    if _has_doubtful_count(parts, used, tokens) or _has_slip(tokens, beside, ("daypart",)):
+        return True
     if parts.has_day or parts.shift:
         return False
     # An hour alone means the next such hour, so any hint of a day weighs more.
-    neighbours = (*tokens[max(start - 2, 0) : start], tokens[end])
+    # "an die Montage" has no Monday.
+    bare = (n for n in range(1, len(tokens)) if not tokens[n - 1].has("the", "a", "title"))
     return (
         any(_hints_at_day(tokens[index]) for index in strays)
         or any(_is_unused_day(piece) for piece in pieces if piece.start not in taken)
-        or any(lexicon().misspelt_day(token.word) for token in neighbours if not token.tags)
+        or any(token.has("maybe_day") for token in tokens)
+        or _has_slip(tokens, {max(start - 2, 0), *beside}, ("month", *_DAYS))
+        or _has_slip(tokens, bare, _DAYS)
+        or _has_slip(tokens, strays, _DAYS, loosely=True)
         or tokens[start - 1].has("year")
     )
+
+
+def _has_doubtful_count(
+    parts: Parts, used: Sequence[Sequence[Piece]], tokens: Sequence[Token]
+) -> bool:
+    """A number that may count things, or be the minutes or the missing hour."""
+    if parts.clock or parts.is_elapsed:
+        return any(tokens[run[-1].end].has("maybe_count") for run in used)
+    return any(token.has("maybe_count") for token in tokens)
+
+
+def _has_slip(
+    tokens: Sequence[Token], places: Iterable[int], kinds: Sequence[str], *, loosely: bool = False
+) -> bool:
+    unknown = {tokens[index].word for index in places if not tokens[index].tags}
+    return any(lexicon().misspelt(word, kinds, loosely=loosely) for word in unknown)
 
 
 def _place(tokens: Sequence[Token], start: int, end: int) -> range:

@@ -1,7 +1,7 @@
 """The catalogues' words of time, each with its tags: the classes that the grammar names."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -46,7 +46,9 @@ _FREQUENCIES = {
     "half_yearly": Duration(months=6),
     "yearly": YEAR,
 }
-_SHORTEST_WITH_TYPO = 6
+# "Mail" is no slip for "Mai", nor "Haut" for "heut".
+_SHORTEST_WITH_TYPO = {"month": 6, "weekday": 5, "relative": 4, "tonight": 5, "daypart": 4}
+_SHORTEST_MISSPELT = 5
 _VALUES = (*range(20), *range(20, 100, 10))
 
 
@@ -57,6 +59,10 @@ class Habits:
     words: frozenset[str]
     """Those by which a sentence is taken to be in it."""
     ordinary: frozenset[str]
+    homonyms: frozenset[str]
+    plural_endings: tuple[str, ...]
+    infinitive: str
+    capital_nouns: bool
     counts_to_24: bool
     month_first: bool
 
@@ -68,14 +74,23 @@ class Lexicon:
     openings: frozenset[str]
     """What a longer phrase begins with."""
     habits: tuple[Habits, ...]
-    day_names: tuple[str, ...]
+    names: Mapping[str, tuple[str, ...]]
+    """By tag, the words in which a slip is looked for."""
 
-    def misspelt_day(self, word: str) -> Tags:
-        """The tags of the day or month that is one slip of the finger away, if there is one."""
-        if len(word) < _SHORTEST_WITH_TYPO:
-            return {}
-        names = (name for name in self.day_names if name[0] == word[0])
-        near = (name for name in names if OSA.distance(word, name, score_cutoff=1) <= 1)
+    def misspelt(self, word: str, kinds: Sequence[str], *, loosely: bool = False) -> Tags:
+        """The tags of the word of these kinds that is one slip of the finger away, if any.
+
+        `loosely` allows a slip in the first letter, and two in a long word.
+        """
+        slips = 2 if loosely and len(word) >= _SHORTEST_MISSPELT else 1
+        names = (
+            name
+            for kind in kinds
+            if len(word) >= _SHORTEST_WITH_TYPO[kind]
+            for name in self.names[kind]
+            if loosely or name[0] == word[0]
+        )
+        near = (name for name in names if OSA.distance(word, name, score_cutoff=slips) <= slips)
         return self.tags.get(next(near, ""), {})
 
 
@@ -93,16 +108,29 @@ def lexicon() -> Lexicon:
             for word in _split(spellings):
                 tags[word].update(meaning)
                 words.add(word)
-        ordinary = frozenset(_split(table["ordinary"]))
-        habits.append(
-            Habits(frozenset(words), ordinary, table["counts_to_24"], table["month_first"])
-        )
+        habits.append(_habits(table, frozenset(words)))
     phrases = (phrase.split() for phrase in tags)
     return Lexicon(
         dict(tags),
         frozenset(" ".join(words[:n]) for words in phrases for n in range(1, len(words))),
         tuple(habits),
-        tuple(word for word in tags if tags[word].keys() & {"weekday", "relative", "month"}),
+        {
+            kind: tuple(w for w in tags if kind in tags[w] and len(w) >= _SHORTEST_MISSPELT)
+            for kind in _SHORTEST_WITH_TYPO
+        },
+    )
+
+
+def _habits(table: Mapping[str, Any], words: frozenset[str]) -> Habits:
+    return Habits(
+        words=words,
+        ordinary=frozenset(_split(table["ordinary"])),
+        homonyms=frozenset(_split(table["homonyms"])),
+        plural_endings=tuple(_split(table["plural_endings"])),
+        infinitive=table["infinitive"],
+        capital_nouns=table["capital_nouns"],
+        counts_to_24=table["counts_to_24"],
+        month_first=table["month_first"],
     )
 
 

@@ -13,6 +13,8 @@ class Problem(StrEnum):
     PAST = auto()
     PARTIAL = auto()
     """Words about time that were not understood, or that name no day."""
+    ZONE = auto()
+    """The time is given in a zone that may not be the sender's."""
     CONFLICT = auto()
     IMPOSSIBLE = auto()
     TOO_OFTEN = auto()

@@ -162,5 +162,7 @@ DAY_FIELDS = (
 REPEAT_FIELDS = ("repeats", "every", "start")
 
 PARTIAL = Parts(problem=Problem.PARTIAL)
+CONFLICT = Parts(problem=Problem.CONFLICT)
+ZONE = Parts(problem=Problem.ZONE)
 IMPOSSIBLE = Parts(problem=Problem.IMPOSSIBLE)
 LIMIT = Parts(problem=Problem.PARTIAL, limits=True)

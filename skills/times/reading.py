@@ -8,6 +8,7 @@ from datetime import datetime, time
 
 from skills.times.choosing import Choice, choose, sound_parts
 from skills.times.cutting import tidied, without
+from skills.times.hours import hour_of, since_midnight
 from skills.times.outcome import Note, Problem, Reading, UnclearError
 from skills.times.parts import Parts
 from skills.times.resolving import Resolved, Setting, resolve
@@ -20,7 +21,8 @@ __all__ = ["Note", "Problem", "Reading", "complete", "read_time", "revise"]
 def read_time(text: str, now: datetime, default_time: time) -> Reading:
     """The time that stands anywhere in a sentence."""
     setting = Setting(now, default_time, now.date())
-    return _reading(text, choose(text, setting.today), lambda said: resolve(said, setting))
+    choice = choose(text, setting.today)
+    return _reading(text, choice, lambda said: _in_time(resolve(said, setting), choice, setting))
 
 
 def revise(
@@ -48,6 +50,15 @@ def complete(earlier: str, answer: str, now: datetime, default_time: time) -> Re
     sound = sound_parts(earlier, setting.today)
     choice = choose(answer, setting.today, brief=True)
     return _reading(answer, choice, lambda said: completed(sound, said, setting))
+
+
+def _in_time(resolved: Resolved, choice: Choice, setting: Setting) -> Resolved:
+    """The default hour comes too late for "morgen daran, dass ich um 8 zum Arzt muss"."""
+    hours = (hour_of(one.only("clock")) for one in choice.mentioned if not one.has_day)
+    default = since_midnight(setting.default_time)
+    if Note.DEFAULT_HOUR in resolved[1] and any(hour and hour <= default for hour in hours):
+        raise UnclearError(Problem.MISSING)
+    return resolved
 
 
 def _reading(text: str, choice: Choice, settle: Callable[[Parts], Resolved]) -> Reading:

@@ -25,6 +25,7 @@ _POSSESSIVE = ("'s", "’s")
 _LONGEST_COMPOUND = 24
 _DAYS = frozenset({"weekday", "short_weekday", "weekly", "relative"})
 _HOURS = frozenset({"hour", "digital", "dotted", "military"})
+_PLAIN = frozenset({"event", "label", "ranked", "title", "region", "plain", "comma", "dash"})
 _STOP = {"stop": True, "little": True}
 
 
@@ -41,11 +42,21 @@ class Token:
     def has(self, *tags: str) -> bool:
         return not self.tags.keys().isdisjoint(tags)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a word of the text, which says nothing about time or grammar."""
+        return self.tags.keys() <= _PLAIN
+
+
+def habits_of(words: Sequence[Token]) -> Habits:
+    """Those of the language that most of the words are in."""
+    return max(lexicon().habits, key=lambda habits: sum(w.word in habits.words for w in words))
+
 
 def tokenise(text: str) -> list[Token]:
     """The first and the last token are tagged `edge` and stand for the ends of the text."""
     words = list(_words(text))
-    habits = max(lexicon().habits, key=lambda habits: sum(w.word in habits.words for w in words))
+    habits = habits_of(words)
     edge = _STOP | {"edge": True}
     tokens = [
         Token("", 0, 0, edge),
@@ -56,8 +67,8 @@ def tokenise(text: str) -> list[Token]:
         token = tokens[index]
         if not token.tags and tokens[index - 1].has("numeral"):
             # After a number, "Septmber" can only be the month.
-            meant = lexicon().misspelt_day(token.word)
-            tokens[index] = replace(token, tags=meant) if "month" in meant else token
+            meant = lexicon().misspelt(token.word, ("month",))
+            tokens[index] = replace(token, tags=meant) if meant else token
         elif token.tags:
             tags = _in_context(tokens[index - 1], token, tokens[index + 1], text, habits)
             tokens[index] = token if tags is token.tags else replace(token, tags=tags)

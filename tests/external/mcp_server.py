@@ -7,6 +7,10 @@ import sys
 from enum import Enum
 from pathlib import Path
 
+# Before the SDK, whose import takes most of a start.
+if Path("down").exists():
+    sys.exit(f"bad token {os.environ['TEST_GIVEN']}")
+
 import uvicorn
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
@@ -56,7 +60,5 @@ if sys.argv[1:]:
     listening = socket.socket(fileno=int(sys.argv[1]))
     config = uvicorn.Config(server.streamable_http_app(), log_level="critical")
     uvicorn.Server(config).run([listening])
-elif Path("down").exists():
-    sys.exit(f"bad token {os.environ['TEST_GIVEN']}")
 else:
     server.run()

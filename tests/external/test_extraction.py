@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skills.external.extraction import extract, fits_exactly
-from skills.external.parameters import Parameter, switch_choices
+from skills.external.parameters import Parameter, switch_choices, with_units
 from skills.external.phrases import Phrase
 
 DEGREES = Parameter(name="degrees", kind=float)
@@ -14,7 +14,12 @@ WHO = Parameter(name="who")
 
 
 def found(text, parameters, *phrases):
-    return extract(text, parameters, [Phrase.of(phrase) for phrase in phrases]).values
+    return extracted(text, parameters, *phrases).values
+
+
+def extracted(text, parameters, *phrases):
+    phrases = [Phrase.of(phrase) for phrase in phrases]
+    return extract(text, with_units(parameters, phrases), phrases)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +93,29 @@ def test_a_choice_is_the_one_that_the_text_names(text, expected):
 def test_a_free_text_stands_in_the_slot_of_the_best_example(text, title):
     phrases = ("Wie ist das Wetter in …?", "Neues Ticket: {title}", "Schlag … nach")
     assert found(text, [TITLE], *phrases).get("title") == title
+
+
+@pytest.mark.parametrize(
+    ("text", "minutes"),
+    [
+        ("Gieße für eine Minute", 1),
+        ("Gieße für fünfundvierzig Minuten", 45),
+        ("Gieße für twenty one minutes", 21),
+        ("Gieße etwa 5 min", 5),
+        ("Gieße für 2 Stunden", None),
+        ("Gieße für eine Stunde", None),
+        ("Gieße für eine halbe Stunde", None),
+        ("Gieße für ein paar Minuten", None),
+        ("Gieße für hundert zwanzig Minuten", None),
+        ("Gieße für anderthalb Minuten", None),
+        ("Gieße für viele Minuten", None),
+        ("Gieße Beet 2", None),
+    ],
+)
+def test_a_number_is_read_in_words_and_doubted_in_another_unit(text, minutes):
+    result = extracted(text, [MINUTES], "Gieße für {minutes} Minuten")
+    assert result.values.get("minutes") == minutes
+    assert bool(result.doubts.get("minutes")) == (minutes is None)
 
 
 def test_a_free_text_keeps_its_numbers_and_leaves_its_neighbours():

@@ -37,12 +37,16 @@ async def test_the_example_offers_only_the_named_tools(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     config = (EXAMPLES / "mcp/config.toml").read_text(encoding="utf-8")
     async with talk_with(tmp_path, config, EXAMPLES / "mcp") as talk:
-        assert (await talk.say("Nimm 2 Reis aus dem Vorrat")).status == "confirm"
+        assert (await talk.say("Nimm zwei Reis aus dem Vorrat")).status == "confirm"
         assert (await talk.say("ja")).text.plain == "Reis: noch 3"
         assert (await talk.say("Ist noch Mehl da?")).text.plain == "Mehl: noch 2"
         await talk.say("Nimm 9 Reis aus dem Vorrat")
         refused = await talk.say("ja")
-        assert (refused.status, refused.text.plain[-12:]) == ("error", "Reis: noch 3")
+        assert refused.status == "error"
+        assert refused.text.plain == "Vorrat entnehmen meldet einen Fehler: Reis: noch 3"
+        assert (await talk.say("Ist noch Tee da?")).text.plain == "„Tee“ kenne ich nicht."
+        one = await talk.say("Nimm einen Kaffee aus dem Vorrat")
+        assert one.args == {"item": "Kaffee", "packs": 1}
         listed = (await talk.say("hilfe")).text.plain
         assert "bucht etwas aus dem Vorrat aus" in listed
         assert "leert den Vorrat" not in listed

@@ -138,3 +138,34 @@ def test_a_plug_in_that_raises_gives_an_honest_error(error, caplog):
     assert "Ich weiß nicht, ob es gewirkt hat" in reply.text
     assert "private" in caplog.text
     assert "private" not in reply.text
+
+
+def test_a_number_in_another_unit_is_asked_about_until_it_fits():
+    @skill("Bewässern", rules=["Gieße", "Gieße für {minutes} Minuten"], risk=1)
+    def water(minutes: int = 30) -> str:
+        return f"{minutes} Minuten"
+
+    with Bot(water) as bot:
+        assert bot.say("Gieße").text == "30 Minuten"
+        assert bot.say("Gieße für zwei Minuten").text == "2 Minuten"
+        for text in ("Gieße für viele Minuten", "Bewässern: 2 Stunden", "Gieße für 2 Stunden"):
+            assert bot.say(text).status == "asked", text
+            assert bot.say("2 Stunden").status != "done", text
+            bot.say("abbrechen")
+        bot.say("Gieße für etliche Minuten")
+        assert bot.say("zwölf").text == "12 Minuten"
+
+
+def test_a_choice_or_a_number_can_be_corrected_and_is_shown_as_it_is_said():
+    @skill("Heizen", rules=["Heiz {room} auf {degrees} Grad"])
+    def heat(room: Literal["Bad", "Wohnzimmer"], degrees: float, boost: bool) -> str:
+        return f"{room} {degrees}"
+
+    with Bot(heat) as bot:
+        bot.say("Heiz Bad auf 21,5 Grad")
+        shown = bot.say("off").text
+        assert "• room: Bad\n• degrees: 21,5\n• boost: aus" in shown
+        assert "Wohnzimmer\n• degrees: 21,5" in bot.say("nein, ich meinte im Wohnzimmer").text
+        assert bot.say("nein, ich meinte zwanzig Grad").status == "confirm"
+        assert bot.say("ja").text == "Wohnzimmer 20.0"
+        assert bot.say("nein, ich meinte Bad putzen").status != "confirm"

@@ -108,6 +108,10 @@ def test_no_example_is_taken_for_another_skill(code):
         ("check off milk", "milk"),
         ("Nimm Milch mit", None),
         ("erledigt", None),
+        ("Milch muss noch gekauft werden", None),
+        ("Wir müssen die Wand streichen", None),
+        ("Steuer ist fast fertig", None),
+        ("milk needs to be bought", None),
     ],
 )
 def test_ticking_without_a_list(text, items):
@@ -125,6 +129,11 @@ def test_ticking_without_a_list(text, items):
         "und wie wird das Wetter",
         "und morgen",
         "und danke",
+        "und danke für die Hilfe",
+        "und gute Nacht",
+        "und schönes Wochenende",
+        "und bis morgen",
+        "and good night",
         "and dim the lights",
         "Eier",
     ],

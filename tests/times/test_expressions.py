@@ -249,7 +249,7 @@ in 3 Werktagen um 8 | partial
 morgen zwischen 8 und 9 | partial
 morgen von 8 bis 10 Uhr | partial
 morgen 8-10 Uhr | partial
-morgen um 8 Uhr UTC | partial
+morgen um 8 Uhr UTC | zone
 morgen um halb | partial
 morgen um 99 | partial
 morgen um 8:5 | partial

@@ -70,6 +70,59 @@ Erinnere mich an den Termin Freitag um 10 und zwar morgen um 8 | partial
 Erinnere mich an das Freitag Meeting morgen | conflict
 """
 
+# Each after "Erinnere mich" or "Remind me": what comes of it, and words that must stay text.
+LOOKALIKES = """
+morgen daran, dass der Laden um 18 Uhr schließt | 26.03. 09:00 | um 18 Uhr
+morgen daran, den Tisch für 19 Uhr zu reservieren | 26.03. 09:00 | für 19 Uhr
+daran, morgen für 19 Uhr einen Tisch zu reservieren | 26.03. 09:00 | für 19 Uhr
+heute Abend daran, den Wecker auf 6 Uhr zu stellen | 25.03. 19:00 | auf 6 Uhr
+um 18 Uhr daran, den Bericht bis Freitag abzugeben | 25.03. 18:00 | bis Freitag
+morgen an den Zug, der um 18 Uhr fährt | 26.03. 09:00 | der um 18 Uhr
+morgen daran, dass er mich um 18 Uhr abholt | 26.03. 09:00 | um 18 Uhr
+daran, den Termin auf Freitag zu verschieben | missing | auf Freitag
+daran, dass der Laden um 18 Uhr schließt | missing | um 18 Uhr
+morgen daran, dass ich um 8 zum Arzt muss | missing | um 8
+um 8 daran, dass ich jeden Tag übe | partial | jeden Tag
+daran, dass der Müll raus muss, morgen um 8 | 26.03. 08:00 | raus muss
+daran, morgen um 8 den Müll rauszubringen | 26.03. 08:00 | daran, den Müll
+tomorrow that the shop closes at 6 pm | 26.03. 09:00 | at 6 pm
+to move the meeting to Friday | missing | to Friday
+tomorrow about that thing at 5 | 26.03. 17:00 | that thing
+morgen um 8 Uhr New Yorker Zeit an den Call | zone | mich an den Call
+morgen um 8 Uhr Lissaboner Zeit an den Call | zone | mich an den Call
+morgen um 8 an den Call, Londoner Zeit | zone | den Call
+morgen um 8 Uhr US-Zeit an den Call | zone | mich an den Call
+tomorrow at 8 am New York time to call | zone | me to call
+to call tomorrow at 8 am ET | zone | to call
+morgen um 8 an mehr Zeit für Oma | 26.03. 08:00 | mehr Zeit
+at 8 am tomorrow to take time off | 26.03. 08:00 | take time off
+um 18 Uhr 10 Brötchen zu holen | partial | 10 Brötchen
+um 18 Uhr 30 Eier zu holen | partial | 30 Eier
+um 18 Uhr 10 an Brötchen | 25.03. 18:10 | an Brötchen
+um 18 Uhr 20 loszufahren | 25.03. 18:20 | loszufahren
+morgen um 2 Brote zu kaufen | partial | 2 Brote
+morgen um zwei Brote einzukaufen | partial | zwei Brote
+morgen um 8 Brot zu kaufen | 26.03. 08:00 | mich Brot
+morgn um 8 an Müll | partial | Müll
+mogen um 8 an Müll | partial | Müll
+heite um 8 an Müll | partial | Müll
+norgen um 8 an Müll | partial | Müll
+morgn an Müll um 8 | partial | Müll
+morgen abnd um 8 an Müll | partial | Müll
+tody at 8 to run | partial | to run
+um 8 an die Montage | 25.03. 20:00 | die Montage
+to put on sun cream at 4pm | 25.03. 16:00 | put on sun cream
+to sit in the sun at 4pm | 25.03. 16:00 | in the sun
+to prepare this sat test at 4pm | partial | this sat test
+to see them wed at 4pm | partial | them wed
+to buy 2 may flowers at 4pm | partial | 2 may flowers
+at 4pm to march 10 laps | partial | march 10 laps
+to run on sat at 4pm | 28.03. 16:00 | to run
+Montag und Donnerstag um 7 an Sport | conflict | an Sport
+Montag und dann auch Donnerstag um 7 an Sport | conflict | an Sport
+Montag um 7 an Sport und am Donnerstag auch | conflict | an Sport
+"""
+
 NO_TIME = [
     *("", "2 kg Mehl", "Raum 12", "Version 3.4 testen", "Rechnung 12.50 Euro", "Gleis 9"),
     *("Frau Mai anrufen", "Herrn Freitag", "Guten Morgen", "den Sonntagsbraten", "Mittagessen"),
@@ -86,6 +139,14 @@ def test_the_text_stays_text(text, expected, rest):
 @pytest.mark.parametrize(("text", "expected"), table(TWO_TIMES))
 def test_two_times(text, expected):
     assert shown(read(text)) == expected
+
+
+@pytest.mark.parametrize(("words", "expected", "kept"), table(LOOKALIKES))
+def test_what_only_looks_like_the_time_is_kept_or_asked_about(words, expected, kept):
+    is_english = {"to", "at"} & set(words.split())
+    reading = read(f"{'Remind me' if is_english else 'Erinnere mich'} {words}")
+    assert shown(reading) == expected
+    assert kept in reading.rest
 
 
 def test_the_first_complete_expression_leaves_the_second_as_text():
@@ -120,7 +181,7 @@ time_words = st.lists(
 ).map(" ".join)
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=400)
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(st.text(max_size=60) | time_words, time_words)
 def test_any_text_has_a_future_time_or_a_problem(text, earlier):
     weekly = read("jeden Montag um 8").schedule

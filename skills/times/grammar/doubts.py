@@ -1,7 +1,7 @@
 """Words about time that cannot be computed. They are found so that the sender is asked."""
 
 from skills.times.grammar.phrase import Needs, Phrase
-from skills.times.parts import LIMIT, PARTIAL, Parts
+from skills.times.parts import LIMIT, PARTIAL, ZONE, Parts
 from skills.times.patterns import Grammar, Match
 
 rules: Grammar[Phrase] = Grammar()
@@ -36,6 +36,11 @@ def _unknown(match: Match) -> Phrase:
 @rules.rule("vague|feast|later|earlier|workday|middle")
 def _perhaps_text(match: Match) -> Phrase:
     return Phrase(PARTIAL, Needs.NEIGHBOUR)
+
+
+@rules.rule("in|past? zone")
+def _zone(match: Match) -> Phrase:
+    return Phrase(ZONE, Needs.NEIGHBOUR)
 
 
 @rules.rule(

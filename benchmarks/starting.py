@@ -109,9 +109,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as server:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        tempfile.TemporaryDirectory() as server,
+        running_synapse(Path(server)) as synapse,
+    ):
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ.setdefault("PYTHONPYCACHEPREFIX", f"{scratch}/compiled")
-        with running_synapse(Path(server)) as synapse:
-            asyncio.run(main(Path(scratch), synapse.url, arguments.repeats))
+        asyncio.run(main(Path(scratch), synapse.url, arguments.repeats))
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")

@@ -42,7 +42,7 @@ async def test_stopping_finishes_what_is_in_hand_and_keeps_the_rest(channel, tmp
     slow = Slow()
     async with running(tmp_path, channel, [slow.skill]) as dispatcher:
         await channel.say("lange warten", "danke")
-        await slow.begun.wait()
+        await slow.in_hand()
         asyncio.get_running_loop().call_soon(slow.release.set)
         await dispatcher.stop()
     assert await channel.text() == "fertig"
@@ -55,7 +55,7 @@ async def test_a_message_that_was_cut_off_is_handled_after_the_restart(channel, 
     slow = Slow()
     async with running(tmp_path, channel, [slow.skill], grace=0):
         await channel.say("lange warten")
-        await slow.begun.wait()
+        await slow.in_hand()
     slow.release.set()
     async with running(tmp_path, channel, [slow.skill]):
         assert await channel.text() == "fertig"

@@ -78,8 +78,11 @@ class Slow:
 
     def __init__(self, name="lange warten", key="slow"):
         self.begun, self.release = asyncio.Event(), asyncio.Event()
-        wordings = {"de": Wording(names=(name,))}
+        wordings = {"de": Wording(names=(name,), rules=(name,))}
         self.skill = Skill(key=key, wordings=wordings, risk=Risk.READS, run=self._run)
+
+    async def in_hand(self):
+        await asyncio.wait_for(self.begun.wait(), 20)
 
     async def _run(self, call):
         self.begun.set()

@@ -1,10 +1,10 @@
-"""Reads the settings from a TOML file and the environment, and explains what is wrong with them."""
+"""Reads the settings from a TOML file and the environment."""
 
 import codecs
 import os.path
 import re
 import tomllib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -12,34 +12,15 @@ from typing import Any, get_args, get_origin
 import platformdirs
 from pydantic import ValidationError
 
+from bot.config_keys import PREFIX, known_keys, sections, variable
+from bot.config_mistakes import cause_of, explain, explain_syntax, explain_unknown
 from bot.errors import SetupError
-from bot.section import Section, nearest
+from bot.section import nearest
 from bot.settings import Settings
 from skills.external.templates import variables_in
 
-_PREFIX = "GEMERKT_"
 _CONFIG_VARIABLE = "GEMERKT_CONFIG"
 _DATA_VARIABLE = "GEMERKT_DATA"
-
-# By pydantic's error type. Its own wording speaks of Python, not of TOML.
-_CAUSES = {
-    "missing": "is missing",
-    "string_type": 'must be text in quotes, like "this"',
-    "path_type": "must be a path in quotes",
-    "string_too_short": "must not be empty",
-    "list_type": 'must be a list, like ["one", "two"]',
-    "dict_type": "must be a table: a [section] of its own, or {{ key = value }}",
-    "model_type": "must be a table: a [section] of its own, or {{ key = value }}",
-    "float_type": "must be a number, like 20 or 0.05",
-    "float_parsing": "must be a number, like 20 or 0.05",
-    "bool_type": "must be true or false",
-    "bool_parsing": "must be true or false",
-    "literal_error": "must be {expected}",
-    "greater_than": "must be more than {gt:g}",
-    "greater_than_equal": "must be at least {ge:g}",
-    "less_than_equal": "must be at most {le:g}",
-    "value_error": "{error}",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +41,7 @@ def load(config: Path | None, data: Path | None, environ: Mapping[str, str]) -> 
     try:
         settings = Settings.model_validate(_nested(from_file | from_environment), context=environ)
     except ValidationError as error:
-        raise _mistake(_explain(error, origins)) from None
+        raise _mistake(explain(error, origins)) from None
     return Config(settings, data_folder(data, environ), file.parent if file else Path())
 
 
@@ -70,20 +51,8 @@ def fault_in(key: str, value: str) -> str | None:
         Settings.model_validate(_nested({key: value}))
     except ValidationError as error:
         errors = error.errors(include_input=False)
-        return next((_cause(e) for e in errors if e["loc"] == tuple(key.split("."))), None)
+        return next((cause_of(e) for e in errors if e["loc"] == tuple(key.split("."))), None)
     return None
-
-
-def known_keys(section: type[Section] = Settings, prefix: str = "") -> dict[str, Any]:
-    """The type of every key, by its dotted name."""
-    keys: dict[str, Any] = {}
-    for name, field in section.model_fields.items():
-        inner, *_ = get_args(field.annotation) or (field.annotation,)
-        if isinstance(inner, type) and issubclass(inner, Section):
-            keys |= known_keys(inner, f"{name}.")
-        else:
-            keys[prefix + name] = field.annotation
-    return keys
 
 
 def config_file(flag: Path | None, environ: Mapping[str, str]) -> Path | None:
@@ -111,12 +80,12 @@ def _read_file(file: Path) -> dict[str, Any]:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise _mistake(f"{file}: {_explain_syntax(error, text)}") from None
+        raise _mistake(f"{file}: {explain_syntax(error, text)}") from None
     keys = known_keys()
     values = {}
     for key, value in _flattened(document):
         if key not in keys:
-            raise _mistake(f"{file}: {_explain_unknown(key, keys)}")
+            raise _mistake(f"{file}: {explain_unknown(key, keys)}")
         values[key] = _anchored(key, value, file.parent)
     return values
 
@@ -140,7 +109,7 @@ def read_text(file: Path) -> str:
 def _flattened(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Values by dotted key. A heading with nothing under it counts as absent."""
     for name, value in document.items():
-        if isinstance(value, dict) and name in _sections():
+        if isinstance(value, dict) and name in sections():
             yield from ((f"{name}.{key}", inner) for key, inner in value.items())
         else:
             yield name, value
@@ -152,10 +121,6 @@ def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
         section, _, name = key.rpartition(".")
         (document.setdefault(section, {}) if section else document)[name] = value
     return document
-
-
-def _sections() -> set[str]:
-    return {key.partition(".")[0] for key in known_keys() if "." in key}
 
 
 def _anchored(key: str, value: Any, base: Path) -> Any:
@@ -172,10 +137,6 @@ def _anchored(key: str, value: Any, base: Path) -> Any:
     return value
 
 
-def variable(key: str) -> str:
-    return _PREFIX + key.upper().replace(".", "__")
-
-
 def _read_environment(
     environ: Mapping[str, str], secrets: Collection[str]
 ) -> Iterator[tuple[str, Any]]:
@@ -183,14 +144,14 @@ def _read_environment(
     types = {key: kind for key, kind in known_keys().items() if get_origin(kind) is not dict}
     keys = {variable(key): key for key in types}
     for name, raw in environ.items():
-        if not name.startswith(_PREFIX) or name in (_CONFIG_VARIABLE, _DATA_VARIABLE):
+        if not name.startswith(PREFIX) or name in (_CONFIG_VARIABLE, _DATA_VARIABLE):
             continue
         if name not in keys:
             if name in secrets:
                 continue
-            names = [n.removeprefix(_PREFIX) for n in (*keys, _CONFIG_VARIABLE, _DATA_VARIABLE)]
-            close = nearest(name.removeprefix(_PREFIX).upper(), names)
-            hint = f"did you mean {_PREFIX}{close}?" if close else "unset it"
+            names = [n.removeprefix(PREFIX) for n in (*keys, _CONFIG_VARIABLE, _DATA_VARIABLE)]
+            close = nearest(name.removeprefix(PREFIX).upper(), names)
+            hint = f"did you mean {PREFIX}{close}?" if close else "unset it"
             raise _mistake(f"{name}: unknown environment variable; {hint}")
         # Compose files and service units pass a variable that is not set as an empty one.
         if value := raw.strip():
@@ -206,59 +167,6 @@ def _list(name: str, value: str) -> Any:
         return tomllib.loads(f"items = {value}")["items"]
     except tomllib.TOMLDecodeError:
         raise _mistake(f'{name}: must be a list, like one,two or ["one", "two"]') from None
-
-
-def _explain_unknown(key: str, keys: Iterable[str]) -> str:
-    if key in _sections():
-        return f"{key} must be one section, written [{key}] on a line of its own"
-    section, _, name = key.rpartition(".")
-    parts = [known.rpartition(".")[::2] for known in keys]
-    if homes := [home for home, known in parts if known == name]:
-        places = (f"under [{home}]" if home else "above the first section" for home in homes)
-        return f"{key} is in the wrong section; {name} belongs {' or '.join(places)}"
-    here = {known: f"{home}.{known}".lstrip(".") for home, known in parts if home == section}
-    headings = {} if section else {home: f"[{home}]" for home in sorted(_sections())}
-    anywhere = {known: f"{home}.{known}".lstrip(".") for home, known in parts}
-    for candidates in (here | headings, anywhere):
-        if close := nearest(name.lower(), candidates):
-            return f"unknown key {key}; did you mean {candidates[close]}?"
-    return f"unknown key {key}; known here: {', '.join((here | headings).values())}"
-
-
-def _explain_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
-    """Never quotes the line, which may hold a secret."""
-    position = re.search(r"at line (\d+)", str(error))
-    line = text.split("\n")[int(position[1]) - 1] if position else text.rstrip().split("\n")[-1]
-    name = re.split(r"[=:]", line)[0].strip()
-    if name not in {key.rpartition(".")[2] for key in known_keys()}:
-        return f"not valid TOML: {error}"
-    if "overwrite" in str(error):
-        hint = "it is set twice"
-    elif "\N{NO-BREAK SPACE}" in line:
-        hint = "the line holds a no-break space; type its spaces again"
-    elif "\\" in line:
-        hint = "put a value with a backslash in 'single quotes'"
-    else:
-        hint = f'write {name} = "text" in straight quotes, a number like 0.05, or a ["list"]'
-    return f"{name} is not valid TOML: {error}; {hint}"
-
-
-def _explain(error: ValidationError, origins: Mapping[str, str]) -> str:
-    first = error.errors(include_input=False)[0]
-    key = ".".join(part for part in first["loc"] if isinstance(part, str))
-    entry = "".join(f", entry {part + 1}" for part in first["loc"] if isinstance(part, int))
-    cause = _cause(first)
-    if first["type"] == "missing" and key in known_keys():
-        cause += f"; set it in the config file or as {variable(key)}"
-    # A missing key has no origin, so name what switched its section on.
-    section = key.partition(".")[0]
-    origin = origins.get(key) or next(o for k, o in origins.items() if k.startswith(section))
-    return f"{origin}: {key}{entry}: {cause}"
-
-
-def _cause(error: Mapping[str, Any]) -> str:
-    template = _CAUSES.get(error["type"])
-    return template.format_map(error.get("ctx", {})) if template else str(error["msg"])
 
 
 def _mistake(message: str) -> SetupError:

@@ -5,7 +5,8 @@ from pathlib import Path
 import platformdirs
 import pytest
 
-from bot.config import known_keys, load
+from bot.config import load
+from bot.config_keys import known_keys
 from bot.errors import SetupError
 from bot.settings import Settings
 
@@ -114,6 +115,7 @@ def test_a_file_from_notepad_loads():
         (f"[telegram]\ntoken = 1:{SECRET}", "token is not valid TOML"),
         (f"[matrix]\npassword = „{SECRET}“", "straight quotes"),
         (f"[llm]\n{SECRET}==", "line 2"),
+        ('```toml\nlanguage = "de"\n```', "copied code block"),
         ('language =\xa0"de"', "no-break space"),
         ('language = "de"\nlanguage = "en"', "set twice"),
         ('[knowledge]\nfolder = "C:\\Users"', "'single quotes'"),

@@ -9,6 +9,7 @@ from bot import config
 from bot.serving import serve
 from bot.storage.migrate import migrate, migrations
 from tests.support.fake_telegram import FakeTelegram
+from tests.support.matrix_people import eventually
 
 DATA = Path("data")
 DATABASE = DATA / "gemerkt.db"
@@ -37,6 +38,12 @@ def make_database(*statements):
     with contextlib.closing(sqlite3.connect(DATABASE, isolation_level=None)) as connection:
         for statement in statements:
             connection.execute(statement)
+
+
+async def outbox_empty():
+    """A reply arrives just before it is marked as sent, and a restore would send it again."""
+    with contextlib.closing(sqlite3.connect(DATABASE)) as connection:
+        await eventually(lambda: not connection.execute("SELECT * FROM outbox").fetchall())
 
 
 def files_in(folder):

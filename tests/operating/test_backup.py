@@ -13,6 +13,7 @@ from tests.operating.support import (
     files_in,
     make_database,
     mode_of,
+    outbox_empty,
     write_config,
 )
 
@@ -54,6 +55,7 @@ async def test_a_backup_of_a_running_bot_restores_its_notes(gemerkt, telegram):
     anna = telegram.person(4711)
     async with bot_running():
         await anna.ask("notiz: Kaiser vorher")
+        await outbox_empty()
         backup = (await gemerkt("backup")).out.strip()
         assert (await gemerkt("doctor")).status == 0
         assert "in use" in (await gemerkt("restore", backup, "--move-aside")).mistake
@@ -63,10 +65,7 @@ async def test_a_backup_of_a_running_bot_restores_its_notes(gemerkt, telegram):
     assert (mode_of(backup), mode_of("new"), mode_of("new/gemerkt.db")) == (0o600, 0o700, 0o600)
     async with bot_running("new"):
         found = str(await anna.ask("suche: Kaiser"))
-        # The backup may have caught the first reply before it was marked as sent.
-        if "Notiert" in found:
-            found = str(await anna.chat.reply())
-    assert "Kaiser vorher" in found
+    assert "• Kaiser vorher" in found
     assert "nachher" not in found
 
 

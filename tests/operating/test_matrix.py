@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.operating.support import bot_running, write_config
+from tests.operating.support import bot_running, outbox_empty, write_config
 from tests.support.matrix_people import Person, call, eventually, new_token, register
 from tests.support.synapse import running_synapse
 
@@ -71,6 +71,7 @@ async def test_an_encrypted_room_is_readable_after_restoring_an_older_state(
     async with connected("data"):
         room = await anna.room_with(account)
         await anna.ask(room, "notiz: Kaiser vorher")
+        await outbox_empty()
         backup = (await gemerkt("backup")).out.strip()
         assert (await gemerkt("doctor")).line("matrix")[0] == "ok"
         assert "in use" in (await gemerkt("doctor", "--reset-matrix-identity")).mistake
@@ -83,7 +84,7 @@ async def test_an_encrypted_room_is_readable_after_restoring_an_older_state(
         await anna.sync()
         found = await anna.ask(room, "suche: Kaiser")
         assert (await gemerkt("doctor", "--data", "new")).line("matrix")[0] == "ok"
-    assert ("vorher" in found, "nachher" in found) == (True, False)
+    assert ("• Kaiser vorher" in found, "nachher" in found) == (True, False)
     assert [notice.decrypted for notice in anna.notices(room)] == [True] * 3
     login = login_in("new")
     assert await devices(url, login["token"]) == [login["device"]]

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from bot import config, logs
+from bot.config_keys import variable
 from bot.errors import SetupError
 from bot.operating.checks.finding import Finding
 from bot.operating.folder import MATRIX_FOLDER
@@ -36,8 +37,8 @@ def set_up(config_flag: Path | None, data_flag: Path | None) -> None:
     written, remark = document.save(answers)
     print(f"\nWrote {written}, which only you can read. {remark}".rstrip())
     for key, value in answers.items():
-        if os.environ.get(config.variable(key), "").strip() not in ("", value):
-            print(f"{config.variable(key)} is set, and wins over the file.")
+        if os.environ.get(variable(key), "").strip() not in ("", value):
+            print(f"{variable(key)} is set, and wins over the file.")
     flags = ["--config", str(written)] if config_flag or written != found.resolve() else []
     print(_next_step(written, data, flags + (["--data", str(data)] if data_flag else [])))
 
@@ -101,7 +102,7 @@ def _model(document: Document) -> _Attempt:
 
 
 def _default(document: Document, key: str, otherwise: str | None) -> str | None:
-    return os.environ.get(config.variable(key), "").strip() or document.get(key) or otherwise
+    return os.environ.get(variable(key), "").strip() or document.get(key) or otherwise
 
 
 def _on_enter(document: Document, key: str) -> str:

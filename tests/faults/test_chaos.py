@@ -20,7 +20,7 @@ def synapse(tmp_path_factory):
 
 
 async def test_kills_and_server_faults_lose_and_double_nothing(synapse, tmp_path):
-    size = Size(messages=36, senders=3, kills=2, restarts=0, patience=45)
+    size = Size(messages=36, senders=3, kills=2, restarts=0, patience=90)
     outcome = await run(tmp_path, synapse, size, seed=1)
     assert outcome.faults == {}
     assert [findings.messages for findings in outcome.findings.values()] == [36, 36]

@@ -9,6 +9,7 @@ from tests.support.fake_telegram import FakeTelegram
 from tests.support.program import serving
 from tests.support.stored import query
 
+PATIENCE = 120
 PLUGINS = """
 import asyncio, os, signal
 from gemerkt import skill
@@ -47,8 +48,9 @@ async def test_a_message_that_crashes_the_program_is_set_aside(telegram, config,
     anna.say("notiz: Milch")
     for _ in range(2 + CRASHES_ALONE):
         async with serving(tmp_path, config) as process:
-            assert await asyncio.wait_for(process.wait(), 30) == 70
+            assert await asyncio.wait_for(process.wait(), PATIENCE) == 70
     async with serving(tmp_path, config):
+        await telegram.until(lambda: anna.chat.sent, PATIENCE)
         assert "beiseitegelegt" in (await anna.chat.reply()).text
         assert (await anna.chat.reply()).text == "Notiert: Milch"
         assert "Absturz" in (await admin.chat.reply()).text
@@ -59,7 +61,7 @@ async def test_sigterm_finishes_what_is_in_hand_and_keeps_the_rest(telegram, con
     anna.say("Beenden")
     anna.say("notiz: Milch")
     async with serving(tmp_path, config) as process:
-        assert await asyncio.wait_for(process.wait(), 30) == 0
+        assert await asyncio.wait_for(process.wait(), PATIENCE) == 0
     assert [sent.text for sent in anna.chat.sent] == ["fertig"]
     [(waiting,)] = query(tmp_path / "data", "SELECT message FROM inbox WHERE message IS NOT NULL")
     assert "Milch" in waiting

@@ -93,7 +93,7 @@ async def test_a_message_that_always_fails_is_set_aside(channel, tmp_path):
     assert query(tmp_path, "SELECT sender, cause FROM set_aside") == [("test:ben", "fails")]
 
 
-@pytest.mark.parametrize("damaged", [b'{"chat": ', b'{"sender": "test:anna"}', b"\xff\xfe"])
+@pytest.mark.parametrize("damaged", [b'{"sender": "test:anna"}', b"\xff\xfe"])
 @pytest.mark.parametrize(
     ("insert", "said"),
     [

@@ -56,7 +56,11 @@ async def start_run(
     person.say(text)
     begun = time.perf_counter()
     async with serving(folder, config) as process:
-        await person.chat.reply()
+        try:
+            await person.chat.reply()
+        except TimeoutError as error:
+            error.add_note((folder / "bot.log").read_text(encoding="utf-8"))
+            raise
         return time.perf_counter() - begun, processor_seconds(process.pid)
 
 

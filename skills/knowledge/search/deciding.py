@@ -1,0 +1,162 @@
+"""From the best rows and paragraphs to one finding."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from skills.core.text import shorten
+from skills.knowledge.findings import Finding, Match, Outcome, Passage
+from skills.knowledge.search import agreement
+from skills.knowledge.search.evidence import Evidence, gather
+from skills.knowledge.search.following import may_stand_alone, readings
+from skills.knowledge.search.items import Item, heading_of, question_of
+from skills.knowledge.search.prose import ProseFit, best_paragraphs
+from skills.knowledge.search.query import Query, query_of
+from skills.knowledge.search.rows import RowFit, best_rows
+from skills.knowledge.search.scope import Scope
+from skills.knowledge.search.sentences import LONGEST_EXCERPT
+from skills.knowledge.search.vectors import Encoder
+from skills.knowledge.search.wording import Aspect
+
+MOST_MATCHES = 6
+
+_MOST_RIVALS = 8
+_NEARLY_ALL = 0.72
+_CLEAR_SCORE = 1.0
+
+
+def search(scope: Scope, encoder: Encoder | None, question: str, after: str = "") -> Finding:
+    query = query_of(question)
+    joined = readings(query, query_of(after)) if after else []
+    for reading in dict.fromkeys(joined):
+        finding = _answer(scope, encoder, query_of(reading), strictly=True)
+        if finding.matches:
+            return finding
+    if not joined:
+        return replace(_answer(scope, encoder, query), question=question)
+    has_own_aspect = query.aspects or not query_of(after).aspects
+    if has_own_aspect and may_stand_alone(query):
+        finding = _answer(scope, encoder, query)
+        if finding.matches:
+            return finding
+    return Finding(outcome=Outcome.NOTHING, question=joined[-1])
+
+
+def _answer(
+    scope: Scope, encoder: Encoder | None, query: Query, *, strictly: bool = False
+) -> Finding:
+    """`strictly` lets no word go unmatched, or the earlier question alone would carry a follow-up."""
+    nothing = Finding(outcome=Outcome.NOTHING, question=query.text)
+    if not scope.size or not (query.terms or query.aspects - {Aspect.PRICE, Aspect.DURATION}):
+        return nothing
+    evidence = gather(query, scope, encoder.encode(query.text) if encoder else None)
+    rows = [fit for fit in best_rows(evidence) if not (strictly and fit.has_spare_words)]
+    near = best_paragraphs(evidence)
+    paragraphs = [fit for fit in near if fit.score > 0 and (fit.is_complete or not strictly)]
+    if rows and not (paragraphs and _beats(paragraphs[0], rows[0], query)):
+        return _from_rows(evidence, rows, near)
+    return _from_prose(evidence, paragraphs, near) if paragraphs else nothing
+
+
+def _beats(paragraph: ProseFit, row: RowFit, query: Query) -> bool:
+    if row.has_spare_words:
+        return paragraph.is_complete
+    if not row.is_named:
+        is_timetable = query.aspects == {Aspect.HOURS}
+        return paragraph.is_complete and not (is_timetable and paragraph.heading_share < 1)
+    # "Wann ist die Inspektion fällig?" has its answer on a page, not in the price list.
+    is_written_for_it = paragraph.heading_share >= _NEARLY_ALL and question_of(paragraph.passage)
+    return bool(is_written_for_it) and not (query.aspects or query.is_bare)
+
+
+def _from_rows(evidence: Evidence, rows: list[RowFit], near: list[ProseFit]) -> Finding:
+    query = evidence.query
+    groups = agreement.by_item([fit.item for fit in rows])
+    if len(groups) == 1:
+        matches = _claims(groups[0], near, query)
+        outcome = Outcome.CONFLICT if len(matches) > 1 else Outcome.FOUND
+    elif not query.terms and query.aspects == {Aspect.HOURS}:
+        outcome, matches = Outcome.FOUND, [_timetable([fit.item.row for fit in rows])]
+    else:
+        items = [group[0] for group in groups]
+        outcome = Outcome.SEVERAL
+        matches = [_match(item, _label(item, items)) for item in items[:MOST_MATCHES]]
+    best = rows[0]
+    is_clear = best.is_named or bool(query.aspects)
+    is_name = query.is_bare and is_clear and not best.has_spare_words
+    positions = [fit.position + step for step in (0, 1, -1, 2, -2) for fit in rows[:MOST_MATCHES]]
+    return Finding(
+        outcome=outcome,
+        question=query.text,
+        matches=tuple(matches),
+        rivals=_rivals(evidence.scope, positions, matches),
+        sure=is_name or (query.asks and is_clear),
+    )
+
+
+def _claims(items: list[Item], near: list[ProseFit], query: Query) -> list[Match]:
+    """One match for each value that is given for the item."""
+    claims: list[Item] = []
+    for item in items:
+        if all(agreement.rows_disagree(item, other) for other in claims):
+            claims.append(item)
+    matches = [_match(item, item.label) for item in claims]
+    if query.aspects <= {Aspect.PRICE}:
+        matches += [
+            Match(fit.passage, sentence, items[0].label)
+            for fit in near
+            for sentence in fit.sentences
+            if all(agreement.contradicts(sentence, item) for item in claims)
+        ]
+    return matches[:MOST_MATCHES]
+
+
+def _from_prose(evidence: Evidence, fits: list[ProseFit], near: list[ProseFit]) -> Finding:
+    query, best = evidence.query, fits[0]
+    matches = [Match(best.passage, best.excerpt(evidence), heading_of(best.passage))]
+    for one, other in list(combinations(fits, 2))[: len(fits) - 1]:
+        is_elsewhere = one.passage.source != other.passage.source
+        if is_elsewhere and agreement.sentences_disagree(one.best_sentence, other.best_sentence):
+            matches.append(Match(other.passage, other.excerpt(evidence), heading_of(other.passage)))
+    is_specific = bool(query.aspects) or len(query.terms) > 1 or best.heading_share >= _NEARLY_ALL
+    is_specific = is_specific or query.terms[0].word.text[0].isupper()
+    is_name = query.is_bare and best.is_complete and (best.heading_share == 1 or not query.terms)
+    return Finding(
+        outcome=Outcome.CONFLICT if len(matches) > 1 else Outcome.FOUND,
+        question=query.text,
+        matches=tuple(matches[:MOST_MATCHES]),
+        rivals=_rivals(evidence.scope, [fit.position for fit in near if fit.share], matches),
+        sure=is_name or (query.asks and is_specific and best.score >= _CLEAR_SCORE),
+    )
+
+
+def _match(item: Item, label: str) -> Match:
+    return Match(item.row, shorten(item.row.text, LONGEST_EXCERPT), label)
+
+
+def _label(item: Item, items: Sequence[Item]) -> str:
+    """The name, and only as much more as tells it from its namesakes."""
+    namesakes = [other for other in items if other.name == item.name and other is not item]
+    parts = [cell[1] for cell in item.traits if any(cell not in one.traits for one in namesakes)]
+    if any(other.traits == item.traits for other in namesakes):
+        parts.append(heading_of(item.row) or item.row.source)
+    return ", ".join((item.name, *parts))
+
+
+def _timetable(rows: Sequence[Passage]) -> Match:
+    """Who asks for the opening hours wants the whole week, not a choice of days."""
+    first = rows[0]
+    week = [row for row in rows if (row.source, row.title) == (first.source, first.title)]
+    lines = [row.text for row in week]
+    if len("\n".join(lines)) > LONGEST_EXCERPT:
+        lines = [", ".join(value for _, value in row.cells) for row in week]
+    passage = replace(first, text="\n".join(lines), cells=())
+    while len("\n".join(lines)) > LONGEST_EXCERPT and len(lines) > 1:
+        lines.pop()
+    return Match(passage, "\n".join(lines)[:LONGEST_EXCERPT], heading_of(first))
+
+
+def _rivals(scope: Scope, positions: list[int], matches: list[Match]) -> tuple[Passage, ...]:
+    shown = {(match.passage.source, match.passage.line) for match in matches}
+    passages = (scope.passage(n) for n in dict.fromkeys(positions) if 0 <= n < scope.size)
+    return tuple(one for one in passages if (one.source, one.line) not in shown)[:_MOST_RIVALS]

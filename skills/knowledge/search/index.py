@@ -1,0 +1,192 @@
+"""The cache on disk: each file's passages, their keys in FTS5, and their vectors.
+
+One thread uses it, from opening to closing.
+"""
+
+import json
+import logging
+import sqlite3
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import blake2b
+from pathlib import Path
+
+import numpy as np
+
+from skills.core.language import LANGUAGES, language
+from skills.knowledge.findings import Passage
+from skills.knowledge.search.items import all_keys, item_of, meanings_of, name_of
+from skills.knowledge.search.lexicon import Lexicon
+from skills.knowledge.search.scope import Scope
+from skills.knowledge.search.vectors import Vectors, sketch_of
+from skills.knowledge.search.wording import keys_of
+
+log = logging.getLogger(__name__)
+
+_VERSION = 1
+"""To be raised whenever the same file would be read or indexed differently."""
+
+_SCHEMA = """
+CREATE TABLE files (source TEXT PRIMARY KEY, stamp TEXT NOT NULL);
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY, source TEXT NOT NULL, line INTEGER NOT NULL, text TEXT NOT NULL,
+    title TEXT NOT NULL, cells TEXT NOT NULL, name_length INTEGER NOT NULL, digest BLOB NOT NULL
+);
+CREATE INDEX passages_by_source ON passages (source);
+CREATE INDEX passages_by_digest ON passages (digest);
+CREATE VIRTUAL TABLE keys USING fts5 (
+    name, whole, tokenize = "ascii tokenchars '_.,:'", detail = column
+);
+CREATE VIRTUAL TABLE known_keys USING fts5vocab (keys, row);
+CREATE TABLE vectors (
+    digest BLOB PRIMARY KEY, encoder TEXT NOT NULL, sketch BLOB NOT NULL, vectors BLOB NOT NULL
+);
+"""
+
+
+class Index:
+    def __init__(self, path: Path | None) -> None:
+        """Without a path it is held in memory."""
+        self._db = _connect(path)
+        self._scopes: dict[str, Scope] = {}
+        self._encoder = ""
+        self._lexicon = Lexicon()
+        try:
+            self._lexicon.add(key for (key,) in self._db.execute("SELECT term FROM known_keys"))
+            self.stamps: dict[str, str] = dict(self._db.execute("SELECT source, stamp FROM files"))
+        except sqlite3.Error:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._db.close()
+
+    def scope(self, within: str) -> Scope:
+        if within not in self._scopes:
+            self._scopes[within] = Scope(self._db, self._lexicon, within, self._encoder)
+        return self._scopes[within]
+
+    def put(self, source: str, stamp: str, passages: Sequence[Passage]) -> None:
+        keys: set[str] = set()
+        with self._db:
+            self._delete(source)
+            self._db.execute("INSERT INTO files VALUES (?, ?)", (source, stamp))
+            for passage in passages:
+                keys |= self._insert(passage)
+        self._lexicon.add(keys)
+        self.stamps[source] = stamp
+
+    def remove(self, source: str) -> None:
+        with self._db:
+            self._delete(source)
+
+    def drop_unused_vectors(self) -> None:
+        with self._db:
+            self._db.execute(
+                "DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)"
+            )
+
+    def use(self, encoder: str) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM vectors WHERE encoder != ?", (encoder,))
+        self._encoder = encoder
+        self._scopes.clear()
+
+    def lacking_vectors(self) -> list[bytes]:
+        """Paragraphs first, since they gain the most."""
+        rows = self._db.execute(
+            "SELECT digest FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)"
+            " ORDER BY name_length > 0, id"
+        )
+        return list(dict.fromkeys(digest for (digest,) in rows))
+
+    def meanings(self, digests: Iterable[bytes]) -> dict[bytes, list[str]]:
+        """The texts to encode, for those that are still in the folder."""
+        select = "SELECT text, title, cells FROM passages WHERE digest = ? LIMIT 1"
+        return {
+            digest: meanings_of(
+                Passage(source="", line=0, text=text, title=title, cells=Scope.cells(cells))
+            )
+            for digest in digests
+            for text, title, cells in self._db.execute(select, (digest,))
+        }
+
+    def put_vectors(self, encoder: str, encoded: Mapping[bytes, Vectors]) -> None:
+        if encoder != self._encoder:
+            return
+        with self._db:
+            for digest, vectors in encoded.items():
+                sketch = sketch_of(vectors[0])
+                self._db.execute(
+                    "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)",
+                    (digest, encoder, sketch, vectors.astype(np.float16).tobytes()),
+                )
+                for scope in self._scopes.values():
+                    scope.note_sketch(digest, sketch)
+
+    def _insert(self, passage: Passage) -> frozenset[str]:
+        name_length = len(item_of(passage).core) + 1 if passage.cells else 0
+        digest = blake2b("\0".join(meanings_of(passage)).encode(), digest_size=16).digest()
+        texts = (passage.text, passage.title, json.dumps(passage.cells))
+        added = self._db.execute(
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+            (passage.source, passage.line, *texts, name_length, digest),
+        )
+        keys = all_keys(passage)
+        self._db.execute(
+            "INSERT INTO keys (rowid, name, whole) VALUES (?, ?, ?)",
+            (added.lastrowid, " ".join(keys_of(name_of(passage))), " ".join(keys)),
+        )
+        return keys
+
+    def _delete(self, source: str) -> None:
+        self._scopes.clear()
+        self.stamps.pop(source, None)
+        for statement in (
+            "DELETE FROM keys WHERE rowid IN (SELECT id FROM passages WHERE source = ?)",
+            "DELETE FROM passages WHERE source = ?",
+            "DELETE FROM files WHERE source = ?",
+        ):
+            self._db.execute(statement, (source,))
+
+
+def open_index(path: Path, *, anew: bool = False) -> Index:
+    """A cache that cannot be used is replaced; one that cannot be written is held in memory."""
+    if not anew:
+        try:
+            return Index(path)
+        except (sqlite3.Error, OSError) as error:
+            log.info("The search index is made anew: %s", error)
+    try:
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        return Index(path)
+    except (sqlite3.Error, OSError) as error:
+        log.warning("The search index is held in memory, since %s fails: %s", path, error)
+        return Index(None)
+
+
+def _connect(path: Path | None) -> sqlite3.Connection:
+    if path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(mode=0o600)  # It holds the folder's text.
+    db = sqlite3.connect(path or ":memory:")
+    try:
+        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if not version:
+            db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_version()}; COMMIT;")
+        elif version != _version():
+            raise sqlite3.DatabaseError("it is of another version")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def _version() -> int:
+    """The word lists decide on the keys too."""
+    lists = [language(code).catalogue["hear"] for code in LANGUAGES]
+    shared = ("search_", "function_words", "fillers", "negations")
+    used = [value for hear in lists for key, value in hear.items() if key.startswith(shared)]
+    return zlib.crc32(repr((_VERSION, used)).encode()) >> 1 or 1

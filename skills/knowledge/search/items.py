@@ -1,0 +1,87 @@
+"""What a row is about, and what it says about it."""
+
+import re
+from dataclasses import dataclass
+
+from skills.core.text import is_question, words_of
+from skills.core.vocabulary import heard
+from skills.knowledge.findings import Passage
+from skills.knowledge.search.sentences import sentences_of
+from skills.knowledge.search.wording import Aspect, keys_of, stem, tells
+from skills.knowledge.sources.rows import TITLE_SEPARATOR, is_value
+
+_LONGEST_NAME = 80
+_BRACKETS = re.compile(r"\([^()]*\)")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    row: Passage
+    name: str
+    traits: tuple[tuple[str, str], ...]
+    """Further cells that may tell it from a row of the same name."""
+
+    @property
+    def label(self) -> str:
+        return ", ".join((self.name, *(value for _, value in self.traits)))
+
+    @property
+    def core(self) -> frozenset[str]:
+        """The stems that a question must have to name it in full."""
+        core: set[str] = set()
+        for word in words_of(_BRACKETS.sub(" ", self.name)):
+            if core and word.folded in heard("search_additions"):
+                break
+            if tells(word):
+                core.add(stem(word.folded))
+        return frozenset(core)
+
+
+def item_of(row: Passage) -> Item:
+    naming = [cell for cell in row.cells if _may_name(*cell)] or [row.cells[0]]
+    name = next((cell for cell in naming if _is_column(cell[0], "search_name_columns")), naming[0])
+    return Item(row, name[1], tuple(cell for cell in naming if cell is not name))
+
+
+def heading_of(passage: Passage) -> str:
+    return passage.title.rpartition(TITLE_SEPARATOR)[2]
+
+
+def question_of(passage: Passage) -> str:
+    """The question that a paragraph is written to answer, if it stands above it."""
+    lines = (passage.text.partition("\n")[0], heading_of(passage))
+    return next((line for line in lines if is_question(line[-1:])), "")
+
+
+def name_of(passage: Passage) -> str:
+    return item_of(passage).label if passage.cells else question_of(passage) or heading_of(passage)
+
+
+def all_keys(passage: Passage) -> frozenset[str]:
+    keys = keys_of(passage.text) | keys_of(passage.title)
+    return keys | keys_of(item_of(passage).name) if passage.cells else keys
+
+
+def meanings_of(passage: Passage) -> list[str]:
+    """The texts that get a vector: what it is about, then a paragraph's sentences."""
+    if passage.cells:
+        return [item_of(passage).label]
+    gist = question_of(passage) or f"{heading_of(passage)}: {passage.text}"
+    return [gist[:400], *sentences_of(passage.text)]
+
+
+def is_remark(header: str) -> bool:
+    return _is_column(header, "search_note_columns")
+
+
+def _may_name(header: str, value: str) -> bool:
+    if _is_column(header, "search_name_columns") and not is_value(value):
+        return True
+    if is_value(value) or len(value) > _LONGEST_NAME or is_remark(header):
+        return False
+    has_figure = any(map(str.isdigit, value))
+    return keys_of(f"{header} {value}" if has_figure else header).isdisjoint(Aspect)
+
+
+def _is_column(header: str, key: str) -> bool:
+    return " ".join(word.folded for word in words_of(header)) in heard(key)

@@ -1,0 +1,102 @@
+"""Which rows a question names. A row must account for its words; resembling them is not enough."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from skills.knowledge.search.evidence import Evidence
+from skills.knowledge.search.items import Item, all_keys, item_of
+from skills.knowledge.search.lexicon import PART, TYPO
+from skills.knowledge.search.query import Term
+from skills.knowledge.search.wording import Aspect, is_day, keys_of
+
+_CANDIDATES = 24
+_MOST_SPARE_WORDS = 3
+# A word counts most in the item's name, and least in a remark.
+_IN_NAME, _IN_TRAITS, _ELSEWHERE = 1.0, 0.9, 0.7
+_EQUAL_WITHIN = 0.12
+
+
+@dataclass(frozen=True, slots=True)
+class RowFit:
+    item: Item
+    position: int
+    score: float
+    is_named: bool
+    """The question has a word of its label, not only of a remark or the title."""
+    is_named_in_full: bool
+    has_spare_words: bool
+    """The question says more than the row knows of."""
+
+
+def best_rows(evidence: Evidence) -> list[RowFit]:
+    """All that fit equally well, in the order of the files."""
+    fits = [fit for position in _candidates(evidence) if (fit := _fit(evidence, position))]
+    best = max((fit.score for fit in fits), default=0)
+    fits = [fit for fit in fits if fit.score >= best - _EQUAL_WITHIN]
+    fits = [fit for fit in fits if fit.is_named_in_full] or fits
+    return sorted(fits, key=lambda fit: fit.position)
+
+
+def _candidates(evidence: Evidence) -> list[int]:
+    scope, terms = evidence.scope, len(evidence.query.terms)
+    held = evidence.strengths * (evidence.strengths >= PART)
+    wanted = scope.is_row & held[terms:].all(axis=0) & held[: terms or None].any(axis=0)
+    positions = np.flatnonzero(wanted)
+    if len(positions) > _CANDIDATES:
+        named = sum(scope.strengths(one, "name") for one in evidence.likenesses[: terms or None])
+        scores = (held.sum(axis=0) + 0.3 * named - 0.001 * scope.name_lengths)[positions]
+        positions = positions[np.argsort(-scores, kind="stable")[:_CANDIDATES]]
+    return [int(position) for position in positions]
+
+
+def _fit(evidence: Evidence, position: int) -> RowFit | None:
+    item = item_of(evidence.scope.passage(position))
+    query, name = evidence.query, keys_of(item.name)
+    if not _gives(item, query.aspects):
+        return None
+    places = ((name, _IN_NAME), (keys_of(item.label), _IN_TRAITS), (all_keys(item.row), _ELSEWHERE))
+    held = np.array([evidence.held_by(keys)[: len(query.terms)] for keys, _ in places])
+    held *= held >= PART
+    scores = (held * [[worth] for _, worth in places]).max(axis=0)
+    spare = [term for term, score in zip(query.terms, scores, strict=True) if not score]
+    is_named = bool(held[:2].any()) if query.terms else query.aspects <= name
+    in_full = is_named and all(_is_said(key, evidence, name) for key in item.core)
+    if spare and not (in_full and query.aspects and _may_ignore(spare)):
+        return None
+    if query.terms and not _is_about(evidence, item, scores > 0):
+        return None
+    return RowFit(item, position, float(scores.sum()), is_named, in_full, bool(spare))
+
+
+def _gives(item: Item, aspects: frozenset[Aspect]) -> bool:
+    """`Preisliste` in the title does not give a row its price, unless a bare figure may be one."""
+    missing = aspects - keys_of(item.row.text)
+    return not missing or missing == {Aspect.HOURS} or keys_of(item.row.text).isdisjoint(Aspect)
+
+
+def _is_said(key: str, evidence: Evidence, name: frozenset[str]) -> bool:
+    if not keys_of(key).isdisjoint(evidence.query.aspects):
+        return True
+    return any(
+        likeness.wholes.get(key, 0) >= TYPO
+        or (key in likeness.starts | likeness.ends and likeness.within(name) >= TYPO)
+        for likeness in evidence.likenesses
+    )
+
+
+def _may_ignore(spare: list[Term]) -> bool:
+    """As `Golf` in "Was kostet ein Ölwechsel für meinen Golf?", but never `hinten`."""
+    return len(spare) <= _MOST_SPARE_WORDS and all(
+        (term.is_circumstance or not term.is_noun) and not term.is_qualifier for term in spare
+    )
+
+
+def _is_about(evidence: Evidence, item: Item, held: np.typing.NDArray[np.bool_]) -> bool:
+    """A qualifier alone names nothing, and an item's price is not that of what it includes."""
+    terms = [term for term, is_held in zip(evidence.query.terms, held, strict=True) if is_held]
+    if Aspect.PRICE in evidence.query.aspects:
+        headers = " ".join(header for header, _ in item.row.cells)
+        keys = keys_of(f"{item.label} {headers}") | keys_of(item.row.title)
+        terms = [term for term, strength in evidence.terms_held_by(keys) if strength >= PART]
+    return any(not t.is_qualifier or is_day(t.stem) or t.word.is_number for t in terms)

@@ -1,0 +1,114 @@
+"""The index as seen from one subfolder. Even how rare a word is counts only what is inside."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skills.knowledge.findings import Passage
+from skills.knowledge.search.lexicon import Lexicon, Likeness
+from skills.knowledge.search.vectors import SKETCH_BYTES, Vectors, sketch_of
+
+Floats = NDArray[np.float64]
+Positions = NDArray[np.intp]
+
+_SHORTEST_TELLING_PART = 4
+_KEYS_A_QUERY = 200
+
+
+class Scope:
+    """A passage is known by its position, in the order of files and lines."""
+
+    def __init__(self, db: sqlite3.Connection, lexicon: Lexicon, within: str, encoder: str) -> None:
+        self._db, self.lexicon = db, lexicon
+        prefix = f"{within}/" if within else ""
+        rows = db.execute(
+            "SELECT id, source, name_length, digest, sketch FROM passages"
+            " LEFT JOIN (SELECT digest, sketch FROM vectors WHERE encoder = ?) USING (digest)"
+            " WHERE substr(source, 1, ?) = ? ORDER BY source, id",
+            (encoder, len(prefix), prefix),
+        ).fetchall()
+        self.size = len(rows)
+        self._ids = np.array([row[0] for row in rows], np.intp)
+        self._by_id = np.argsort(self._ids)
+        self._sorted_ids = self._ids[self._by_id]
+        numbers: dict[str, int] = {}
+        self.files = np.array([numbers.setdefault(row[1], len(numbers)) for row in rows], np.intp)
+        self.name_lengths = np.array([row[2] for row in rows], np.intp)
+        self.is_row = self.name_lengths > 0
+        self._sketches = np.zeros((self.size, SKETCH_BYTES // 8), np.uint64)
+        self._has_sketch = np.zeros(self.size, bool)
+        self._unsketched: defaultdict[bytes, list[int]] = defaultdict(list)
+        for position, (*_, digest, sketch) in enumerate(rows):
+            if sketch:
+                self._set_sketch(position, sketch)
+            else:
+                self._unsketched[digest].append(position)
+
+    @staticmethod
+    def cells(stored: str) -> tuple[tuple[str, str], ...]:
+        return tuple((header, value) for header, value in json.loads(stored))
+
+    def passage(self, position: int) -> Passage:
+        source, line, text, title, cells = self._db.execute(
+            "SELECT source, line, text, title, cells FROM passages WHERE id = ?",
+            (int(self._ids[position]),),
+        ).fetchone()
+        return Passage(source=source, line=line, text=text, title=title, cells=self.cells(cells))
+
+    def strengths(self, likeness: Likeness, column: str = "whole") -> Floats:
+        """For each passage, about how well it holds the word."""
+        tiers: defaultdict[float, list[str]] = defaultdict(list)
+        for key, strength in likeness.wholes.items():
+            tiers[strength].append(key)
+        whole = np.zeros(self.size)
+        for strength in sorted(tiers):
+            whole[self._holding(tiers[strength], column)] = strength
+        parts = np.zeros((2, self.size))
+        for side, keys in zip(parts, (likeness.starts, likeness.ends), strict=True):
+            for key in sorted(keys, key=len):
+                if len(key) >= _SHORTEST_TELLING_PART:
+                    side[self._holding([key], column)] = likeness.within({key})
+        return np.maximum(whole, parts.sum(axis=0).clip(max=0.9))
+
+    def nearest(self, vector: Vectors, among: NDArray[np.bool_], count: int) -> Positions:
+        positions = np.flatnonzero(among & self._has_sketch)
+        sketch = np.frombuffer(sketch_of(vector), np.uint64)
+        distances = np.bitwise_count(self._sketches[positions] ^ sketch).sum(axis=1)
+        return positions[np.argsort(distances, kind="stable")[:count]]
+
+    def cosines(self, position: int, vector: Vectors | None) -> Floats | None:
+        """With each of the passage's `meanings_of`, once these are encoded."""
+        if vector is None or not self._has_sketch[position]:
+            return None
+        (stored,) = self._db.execute(
+            "SELECT vectors FROM passages JOIN vectors USING (digest) WHERE id = ?",
+            (int(self._ids[position]),),
+        ).fetchone()
+        vectors = np.frombuffer(stored, np.float16).reshape(-1, len(vector))
+        return np.asarray(vectors.astype(np.float64) @ vector.astype(np.float64))
+
+    def note_sketch(self, digest: bytes, sketch: bytes) -> None:
+        for position in self._unsketched.pop(digest, ()):
+            self._set_sketch(position, sketch)
+
+    def _set_sketch(self, position: int, sketch: bytes) -> None:
+        self._sketches[position] = np.frombuffer(sketch, np.uint64)
+        self._has_sketch[position] = True
+
+    def _holding(self, keys: Iterable[str], column: str) -> Positions:
+        # Quoted, a key is never syntax; and it is made of a word, so it holds no quote.
+        quoted = [f'"{key}"' for key in keys]
+        found: list[int] = []
+        for start in range(0, len(quoted), _KEYS_A_QUERY):
+            (listed,) = self._db.execute(
+                "SELECT json_group_array(rowid) FROM keys WHERE keys MATCH ?",
+                (f"{column}: ({' OR '.join(quoted[start : start + _KEYS_A_QUERY])})",),
+            ).fetchone()
+            found += json.loads(listed)
+        ids = np.array(found, np.intp)
+        places = np.searchsorted(self._sorted_ids, ids).clip(max=self.size - 1)
+        return self._by_id[places[self._sorted_ids[places] == ids]]

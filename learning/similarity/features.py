@@ -5,6 +5,7 @@ retraining, and be forgotten without a trace.
 """
 
 import zlib
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -29,7 +30,7 @@ BUCKET_BITS = 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     name: str
     """Changes whenever its vectors would."""
 

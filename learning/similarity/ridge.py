@@ -99,7 +99,7 @@ class Ridge:
         self._store([sample])
         self._weights[index] = residual / pivot
         self._shift_block(index, row, -1)
-        self._factor.append(row, np.sqrt(pivot))
+        self._factor.append(row, float(np.sqrt(pivot)))
 
     def _pop(self) -> None:
         index = len(self) - 1

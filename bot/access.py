@@ -25,13 +25,17 @@ _TELL_STRANGERS_EVERY = timedelta(days=1)
 class Role(StrEnum):
     ADMIN = "admin"
     ALLOWED = "allowed"
+    GUEST = "guest"
     BLOCKED = "blocked"
 
 
 class Access:
-    def __init__(self, admins: Iterable[str], allow: Iterable[str]) -> None:
+    def __init__(
+        self, admins: Iterable[str], allow: Iterable[str], guests: Iterable[str] = ()
+    ) -> None:
         self.configured_admins = tuple(admins)
         self.configured_allow = tuple(allow)
+        self.guests = tuple(guests)
         self.granted: dict[str, Role] = {}
         """What was decided in the chat, by sender or chat."""
         self.admins = self.configured_admins
@@ -39,13 +43,22 @@ class Access:
         self._code_open_until = 0.0
 
     def allows(self, sender: str, chat: str) -> bool:
+        return self._role_of(sender, chat) not in (None, Role.BLOCKED)
+
+    def is_guest(self, sender: str, chat: str) -> bool:
+        return self._role_of(sender, chat) is Role.GUEST
+
+    def _role_of(self, sender: str, chat: str) -> Role | None:
         if sender in self.admins:
-            return True
-        roles = (self.granted.get(sender), self.granted.get(chat))
-        if any(roles):
-            return Role.BLOCKED not in roles
+            return Role.ADMIN
+        granted = (self.granted.get(sender), self.granted.get(chat))
+        if any(granted):
+            return Role.BLOCKED if Role.BLOCKED in granted else Role.ALLOWED
         ids = (sender, chat, self._former_ids.get(chat, chat))
-        return any(map(_any_of(self.configured_allow).fullmatch, ids))
+        # Naming a person says more than a pattern or a group does.
+        if sender not in self.guests and any(map(_any_of(self.configured_allow).fullmatch, ids)):
+            return Role.ALLOWED
+        return Role.GUEST if any(map(_any_of(self.guests).fullmatch, ids)) else None
 
     def welcomes(self, sender: str, chat: str) -> bool:
         """Whether to join a room. On Matrix, whoever brings a code must first invite the bot."""

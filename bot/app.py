@@ -4,15 +4,19 @@ import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from bot.access import Access
 from bot.assistant import Assistant
 from bot.config import Config
 from bot.errors import SetupError
 from bot.extensions import own_skills
+from bot.knowing import Knowing, knowing
+from bot.operating.folder import DATABASE_FILE
 from bot.services import Services
 from bot.settings import LearningSettings, Settings
 from bot.storage.database import Database, open_database
+from learning.similarity.features import Encoder
 from learning.similarity.learner import Learner
 from skills.core.skill import Skill
 from skills.core.tables import TableError
@@ -22,9 +26,10 @@ from skills.notes.names import KnownNames, read_names
 from skills.notes.skills import note_skills
 from skills.reminders.skills import reminder_skills
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from skills.knowledge.folder import Folder
 
-DATABASE_FILE = "gemerkt.db"
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +37,12 @@ class App:
     assistant: Assistant
     services: Services
     database: Database
+    folder: "Folder | None"
+
+    async def use(self, encoder: Encoder) -> None:
+        await self.learner.use(encoder)
+        if self.folder:
+            await self.folder.use(encoder)
 
     @property
     def access(self) -> Access:
@@ -48,6 +59,8 @@ async def open_app(
 ) -> AsyncIterator[App]:
     """It starts on n-grams alone; `bot.encoder.starting` adds the encoder."""
     settings = config.settings
+    if settings.access.guests and not (settings.knowledge.folder and settings.knowledge.public):
+        raise SetupError("access.guests needs knowledge.folder, and in it knowledge.public")
     listed = _listed_names(settings.learning)
     skills = [*(_built_in_skills(settings, listed) if built_in else ()), *more_skills]
     _make_data_folder(config)
@@ -62,14 +75,20 @@ async def open_app(
             stack.push_async_callback(model.close)
         own = await stack.enter_async_context(own_skills(config, [HELP, *(s.key for s in skills)]))
         skills += own.skills
+        known = await stack.enter_async_context(knowing(config, skills)) if built_in else Knowing()
+        skills += known.skills
         names = KnownNames(database, listed)
         services = Services(
             database, settings, access, skills, names=names, model=model, with_help=built_in
         )
-        services.problems = own.problems
+        services.problems = lambda: [
+            *own.problems,
+            *known.problems,
+            *(known.folder.problems if known.folder else ()),
+        ]
         stack.push_async_callback(services.learner.settled)
         await access.load(database)
-        yield App(Assistant(services), services, database)
+        yield App(Assistant(services), services, database, known.folder)
 
 
 def _built_in_skills(settings: Settings, listed_names: frozenset[str]) -> list[Skill]:

@@ -12,6 +12,7 @@ from bot.services import Services
 from bot.storage.database import StorageUnavailableError
 from bot.turns import asking, feedback, remarks, running
 from bot.turns.committing import Deliver, commit, follow_up, is_unplaced
+from bot.turns.handing_off import as_answer_command
 from bot.turns.parts import with_rest
 from bot.turns.response import Notice, Response, Status
 from bot.turns.turn import Turn
@@ -52,6 +53,7 @@ class Assistant:
         if verdict := self._admission.verdict_on(message, limited=limited):
             return await self._settle(verdict, message, deliver)
         turn = await self.begin(message)
+        turn.message = message = as_answer_command(message) if turn.may_administer else message
         before, routed = turn.conversation, None
         try:
             call = turn.call(request_from(message))
@@ -79,16 +81,18 @@ class Assistant:
     async def begin(self, message: Message) -> Turn:
         services, settings = self._services, self._services.settings
         person = await people.load(self._database, message.sender)
+        guest = services.access.is_guest(message.sender, message.chat)
         over_budget = settings.llm is not None and settings.llm.daily_tokens <= (
             await limits.spent_on(self._database, services.day_of(message))
         )
         return Turn(
             services=services,
-            routing=services.routing_for(message.sender, with_model=not over_budget),
+            routing=services.routing_for(message.sender, with_model=not over_budget, guest=guest),
+            guest=guest,
             zone=ZoneInfo(person.zone or settings.timezone),
             message=message,
             language=language(person.language or settings.language),
-            keeps_examples=settings.learning.weak_examples and person.keeps_examples,
+            keeps_examples=settings.learning.weak_examples and person.keeps_examples and not guest,
             may_administer=services.access.may_administer(message),
             over_budget=over_budget,
             known_chat=person.private_chat,
@@ -147,6 +151,7 @@ def _after_open_confirmation(turn: Turn, routed: Routed, response: Response) -> 
 def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Response:
     """Starts the turn afresh. The request is kept, so that it can still be corrected."""
     turn.writes.clear()
+    turn.announcements.clear()
     turn.erases_sender = False
     turn.conversation = before.asking(None)
     response = Response(turn.say("run.failed"), Status.ERROR)

@@ -70,6 +70,13 @@ def _parser() -> argparse.ArgumentParser:
     _restore_options(add("restore", subcommands.restore, "put a backup into the data folder"))
     about = "replay labelled messages through the router, on a scratch database"
     _eval_options(add("eval", subcommands.evaluate, about))
+    workflow = commands.add_parser("workflow", help="look at workflows")
+    about = "check a workflow, and print its graph as Mermaid"
+    show = workflow.add_subparsers(required=True, metavar="COMMAND").add_parser(
+        "show", parents=[common], help=about, description=about
+    )
+    show.add_argument("name", nargs="?", metavar="NAME", help="a key or a file (default: all)")
+    show.set_defaults(command=subcommands.show_workflow)
     return parser
 
 

@@ -1,6 +1,6 @@
 """What a turn works with. Each sender gets a router that knows only the skills they may use."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -24,7 +24,8 @@ from skills.core.language import Language, language
 from skills.core.message import Message, channel_of
 from skills.core.model import LanguageModel
 from skills.core.skill import Skill
-from skills.help import help_skill
+from skills.help import HELP, help_skill
+from skills.workflows.skills import ASK
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,21 +51,24 @@ class Services:
         self.settings = settings
         self.access = access
         self.groups = Membership(database)
-        self.problems: Sequence[str] = ()
-        """With the operator's own skills, for admins to see."""
+        self.problems: Callable[[], Sequence[str]] = tuple
+        """With the operator's own skills and files, for admins to see."""
         self._skills = skills
         self._names = names
-        self._model = model
+        self.model = model
         self._with_help = with_help
         self.all_skills = self._catalogue_without(frozenset())
         self.lessons = Lessons(database, self.all_skills)
         self.learner = Learner(database, self.all_skills, weak=settings.learning.weak_examples)
         self._routing = lru_cache(maxsize=64)(self._routing_without)
 
-    def routing_for(self, sender: str, *, with_model: bool = True) -> Routing:
+    def routing_for(self, sender: str, *, with_model: bool = True, guest: bool = False) -> Routing:
+        if guest:
+            return self._routing(frozenset(s.key for s in self.all_skills if s.key != ASK), False)
         limited = ((s.key, s.only_for) for s in self._skills if s.only_for is not None)
         hidden = (key for key, only_for in limited if not self.access.is_among(sender, only_for))
-        return self._routing(frozenset(hidden), with_model)
+        idle = (skill.key for skill in self._skills if skill.needs_model and not with_model)
+        return self._routing(frozenset((*hidden, *idle)), with_model)
 
     def day_of(self, message: Message) -> date:
         return message.at.astimezone(ZoneInfo(self.settings.timezone)).date()
@@ -87,7 +91,7 @@ class Services:
         return tuple(notices)
 
     def _routing_without(self, hidden: frozenset[str], with_model: bool) -> Routing:
-        model = self._model if with_model else None
+        model = self.model if with_model else None
         catalogue = self._catalogue_without(hidden) if hidden else self.all_skills
         recogniser = Recogniser(catalogue)
         guesser = Guesser(catalogue, recogniser, self.learner, self.settings.learning.error_budget)
@@ -99,6 +103,6 @@ class Services:
 
     def _catalogue_without(self, hidden: frozenset[str]) -> Catalogue:
         catalogue = Catalogue(skill for skill in self._skills if skill.key not in hidden)
-        if self._with_help:
+        if self._with_help and HELP not in hidden:
             catalogue.add(help_skill(catalogue))
         return catalogue

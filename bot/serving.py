@@ -28,7 +28,7 @@ async def serve(config: Config) -> None:
     # In this order, a signal cancels the start or the polling, but never the clean-up.
     async with AsyncExitStack() as stack, until_signal():
         stack.enter_context(exclusive(config.data))
-        access = Access(settings.access.admins, settings.access.allow)
+        access = Access(settings.access.admins, settings.access.allow, settings.access.guests)
         app = await stack.enter_async_context(open_app(config, access))
         channels = _channels(config, app)
         for channel in channels:
@@ -39,7 +39,7 @@ async def serve(config: Config) -> None:
             await stack.enter_async_context(monitored(port, config.data, app.database, channels))
         await announce_pairing(app)
         await stack.enter_async_context(keep_tidy(app))
-        await stack.enter_async_context(in_background(app.learner, settings.learning.encoder))
+        await stack.enter_async_context(in_background(app, settings.learning.encoder))
         dispatcher = Dispatcher(app, channels)
         stack.push_async_callback(dispatcher.stop)
         await serve_all(dispatcher, channels)

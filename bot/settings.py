@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import time
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -20,9 +20,12 @@ from pydantic import (
 from bot.encoder.source import DEFAULT as DEFAULT_ENCODER
 from bot.section import Number, Section
 from bot.skill_settings import HttpSettings, McpSettings, PluginSettings
+from skills.core.work import FinishCheck
 from skills.external.templates import variables_in
 
 TELEGRAM_API = "https://api.telegram.org"
+
+_USUAL_REPEATS = 10
 
 
 def _http_url(value: str) -> str:
@@ -54,6 +57,22 @@ def _sender_or_chat(value: object) -> str:
         raise ValueError(f'{text} lacks its messenger; write "matrix:{text}"')
     # Not quoted back: it may be a token pasted in the wrong place.
     raise ValueError('must be an id like "telegram:4711" or "matrix:@anna:example.org"')
+
+
+def _guest(value: object) -> str:
+    in_script = isinstance(value, str) and value.startswith("terminal:")
+    return str(value) if in_script else _sender_or_chat(value)
+
+
+def _subfolder(value: str) -> str:
+    path = PurePosixPath(value.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or not path.parts:
+        raise ValueError('must be a subfolder of knowledge.folder, like "public"')
+    return path.as_posix()
+
+
+def _repeats(value: object) -> object:
+    return _USUAL_REPEATS if value == "" else value
 
 
 def _one_person(value: str) -> str:
@@ -100,6 +119,7 @@ Token = Annotated[SecretStr, AfterValidator(_header_safe)]
 class AccessSettings(Section):
     admins: list[Annotated[Id, AfterValidator(_one_person)]] = []
     allow: list[Id] = []
+    guests: list[Annotated[str, BeforeValidator(_guest)]] = []
     messages_per_minute: Number = Field(default=60, ge=1, le=1_000_000)
 
 
@@ -156,6 +176,14 @@ class LogSettings(Section):
 
 class KnowledgeSettings(Section):
     folder: Path | None = None
+    public: Annotated[str, AfterValidator(_subfolder)] | None = None
+    escalate: list[str] = []
+
+
+class WorkflowSettings(Section):
+    folder: Path | None = None
+    finish_check: FinishCheck = FinishCheck.EVIDENCE
+    max_repeats: Annotated[int, Field(ge=0, le=50), BeforeValidator(_repeats)] = _USUAL_REPEATS
 
 
 class Settings(Section):
@@ -171,6 +199,7 @@ class Settings(Section):
     monitoring: MonitoringSettings = MonitoringSettings()
     log: LogSettings = LogSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
+    workflows: WorkflowSettings = WorkflowSettings()
     plugins: PluginSettings = PluginSettings()
     http: dict[str, HttpSettings] = {}
     mcp: dict[str, McpSettings] = {}

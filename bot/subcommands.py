@@ -40,6 +40,13 @@ def evaluate(arguments: Namespace) -> None:
     asyncio.run(evaluate(loaded.settings.learning, options))
 
 
+def show_workflow(arguments: Namespace) -> None:
+    loaded = _start(arguments)
+    from bot.workflow_command import show
+
+    print(show(loaded.settings, arguments.name))
+
+
 def setup(arguments: Namespace) -> None:
     from bot.operating.wizard.interview import set_up
 

@@ -101,7 +101,7 @@ class Lessons:
             *(request.sender, chat, request.id, request.text),
             *(pattern.text, pattern.key, pattern.literal),
             *(term if places else None, json.dumps(places), request.skill, wrong_skill, at),
-            json.dumps(request.args),
+            json.dumps(request.shown_args),
         )
         await self._supersede_rivals(writer, number)
 

@@ -20,6 +20,7 @@ from skills.core.catalogue import Catalogue
 from skills.core.model import Completion, LanguageModel
 from skills.core.skill import Skill
 from skills.core.text import Word, is_question, shorten, words_of
+from skills.workflows.skills import TASK
 
 MOST_CHOICES = 3
 
@@ -57,13 +58,18 @@ class Placement:
             return settled, ""
         call, rest = replace(call, previous=await _previous(call, recent)), ""
         taught = partial(self._taught, request, call.chat)
+        task = self._catalogue.get(TASK)
+        if task and request.own_words and await self._splitter.has_dependent_step(call, taught):
+            return _run(request, task, Reason(Via.RULE, Ground.STEPS)), ""
         if request.own_words and (seam := await self._splitter.split(call, taught)):
             request, rest = replace(request, text=seam.head), seam.tail
             if settled := await self._by_prefix_or_lesson(request, call.chat):
                 return settled, rest
         ruling = await ruling_on(request.text, call, self._catalogue)
         if (ruled := ruling.ruled) is None:
-            return await self._guess(request, call.chat, ruling.hinted, meter), rest
+            return await self._guess(
+                request, replace(call, text=request.text), ruling.hinted, meter
+            ), rest
         if ruled.rest:
             request = replace(request, text=_without(request.text, ruled.rest))
             rest = "; ".join(filter(None, (await self._splitter.leftover(ruled, call), rest)))
@@ -92,14 +98,19 @@ class Placement:
         return placed.request.skill if placed else None
 
     async def _guess(
-        self, request: Request, chat: str, hinted: Sequence[Skill], meter: Meter
+        self, request: Request, call: Call, hinted: Sequence[Skill], meter: Meter
     ) -> Placed:
-        names = await self._names.among(words_of(request.text), chat)
+        names = await self._names.among(words_of(request.text), call.chat)
+        fits = [(s, await s.recognise(call)) for s in self._catalogue if s.recognise]
+        hinted = [*hinted, *(skill for skill, fit in fits if fit is not None)]
         assessment = await self._guesser.assess(request, holds_name=bool(names), hinted=hinted)
         request = replace(request, guess=assessment.guess)
         if assessment.guess and assessment.guess.acted:
             skill = self._catalogue[assessment.guess.skill]
             return _run(request, skill, assessment.reason, assessment.args)
+        for skill, fit in fits:
+            if fit and skill.key not in assessment.doubted:
+                return _run(replace(request, guess=None), skill, Reason(Via.LOCAL, Ground.KNOWN))
         if self._model:
             return await self._by_model(self._model, request, assessment, meter)
         return _unsure(request, assessment.ranking if assessment.close else [], assessment.reason)

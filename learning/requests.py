@@ -34,6 +34,8 @@ class Ground(StrEnum):
     SIMILAR = "similar"
     FRAME = "frame"
     RECOGNISED = "recognised"
+    KNOWN = "known"
+    STEPS = "steps"
     MODEL = "model"
     PICKED = "picked"
     PRESSED = "pressed"
@@ -79,6 +81,10 @@ class Request:
     """The last skill that really ran for it."""
     unplaced_as: str | None = None
     """Its pattern, if the bot had to ask or decline."""
+
+    @property
+    def shown_args(self) -> dict[str, Value]:
+        return {name: value for name, value in self.args.items() if not name.startswith("_")}
 
 
 _JSON = TypeAdapter(Request)

@@ -11,7 +11,7 @@ from skills.core.call import Call, Previous
 from skills.core.catalogue import Catalogue
 from skills.core.skill import SLOT
 from skills.core.text import Word, words_of
-from skills.core.vocabulary import heard
+from skills.core.vocabulary import heard, is_content
 
 # Each seam costs a routing. Longer texts are notes and lists, not chains of requests.
 _LONGEST_TEXT = 1000
@@ -72,6 +72,13 @@ class Splitter:
                 return seam
         return None
 
+    async def has_dependent_step(self, call: Call, taught: Taught) -> bool:
+        """Such as "... und erinnere mich daran", which needs the outcome of what came before."""
+        for seam in islice(_seams(call.text), _MOST_SEAMS):
+            if seam.joint is Joint.AND and _points_back(seam.tail):
+                return await self._is_request(seam, replace(call, previous=None), taught)
+        return False
+
     async def leftover(self, ruled: Ruled, call: Call) -> str:
         """What a rule left over. Its "und" goes, unless it continues what the rule took."""
         following = replace(call, previous=Previous(ruled.skill.key, ruled.args))
@@ -116,6 +123,17 @@ class Splitter:
         return recognised or await taught(tail) is not None
 
 
+def _points_back(tail: str) -> bool:
+    # In "daran, Brot zu holen" it points ahead, and in "das Brot" it is an article.
+    return any(
+        word.folded in heard("pointing_back")
+        and tail[word.end : word.end + 1] not in (",", ":")
+        and not (following and is_content(following) and following.text[0].isupper())
+        for word, following in pairwise([*words_of(tail), None])
+        if word
+    )
+
+
 def _stands_apart(seam: Seam, end: _End) -> bool:
     """Whether the tail is no part of the first request, even if no skill knows it."""
     if end is _End.CLOSED and seam.joint is Joint.AND:
@@ -128,17 +146,18 @@ def _seams(text: str) -> Iterator[Seam]:
     words = words_of(text) if len(text) <= _LONGEST_TEXT else []
     joining = heard("joining")
     for index, (last, following) in enumerate(pairwise(words), 1):
-        joint = _joint(text[last.end : following.start], following)
+        joint = _joint(last, text[last.end : following.start], following)
         if joint is None or last.folded in joining:
             continue
         if first := next((word for word in words[index:] if word.folded not in joining), None):
             yield Seam(text[: following.start].rstrip(" ,;\n"), text[first.start :], joint)
 
 
-def _joint(gap: str, following: Word) -> Joint | None:
+def _joint(last: Word, gap: str, following: Word) -> Joint | None:
     if following.folded in heard("and"):
         return Joint.AND
-    if not gap[-1:].isspace():
+    shortens = gap.strip() == "." and (following.is_number or last.folded in heard("abbreviations"))
+    if shortens or not gap[-1:].isspace():
         return None
     if any(mark in gap for mark in ";.!?\n"):
         return Joint.STOP

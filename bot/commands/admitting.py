@@ -24,7 +24,8 @@ _LONGEST_ID = 260
 
 async def show(turn: Turn, _: Command) -> Response:
     access, say = turn.services.access, turn.say
-    configured = dict.fromkeys(access.configured_allow, Role.ALLOWED)
+    configured = dict.fromkeys(access.guests, Role.GUEST)
+    configured |= dict.fromkeys(access.configured_allow, Role.ALLOWED)
     fixed = dict.fromkeys(access.configured_admins, Role.ADMIN)
     lines = [
         say(

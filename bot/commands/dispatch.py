@@ -9,6 +9,7 @@ from bot.commands import (
     forgetting,
     general,
     listing,
+    open_questions,
     privacy,
     statistics,
     time_zone,
@@ -42,11 +43,18 @@ _HANDLERS: dict[str, Callable[[Turn, Command], Awaitable[Response]]] = {
     "allow": admitting.allow,
     "block": admitting.block,
     "invite": admitting.invite,
+    "open": open_questions.show,
+    "answer": open_questions.answer,
+    "keep": open_questions.keep,
+    "dismiss": open_questions.dismiss,
 }
-_FOR_ADMINS = ("restore", "statistics", "access", "invite")
+_FOR_ADMINS = ("restore", "statistics", "access", "invite", "open", "answer", "keep", "dismiss")
+_FOR_GUESTS = ("language", "export", "erase", "pair")
 
 
 async def obey(turn: Turn, command: Command) -> Response:
+    if turn.guest and command.name not in _FOR_GUESTS:
+        return turn.answer("knowledge.guest_help")
     if command.name in _FOR_ADMINS and not turn.may_administer:
         return turn.answer("access.admins_only")
     if command.confirmed:

@@ -18,7 +18,11 @@ async def show_help(turn: Turn, _: Command) -> Response:
     """Not taken up as a request: whoever asks for help may then correct what came before."""
     result = await turn.routing.catalogue[HELP].run(turn.call(request_from(turn.message)))
     for_admins = turn.say("help.admin") if turn.may_administer else ""
-    problems = problem_report(turn.language, turn.services.problems) if turn.may_administer else ""
+    if turn.may_administer and turn.services.settings.knowledge.folder:
+        for_admins = Text.join((for_admins, turn.say("knowledge.admin_help")))
+    problems = (
+        problem_report(turn.language, turn.services.problems()) if turn.may_administer else ""
+    )
     return (
         Response(result.text, Status.DONE, skill=HELP)
         .framed(after=for_admins)

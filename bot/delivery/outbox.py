@@ -22,6 +22,7 @@ TABLES = (
         personal=None,
         erasure=("DELETE FROM sent WHERE chat = ?1",),
         expired="NOT EXISTS (SELECT 1 FROM requests WHERE id = request)"
+        " AND NOT EXISTS (SELECT 1 FROM hand_offs WHERE 'hand-off ' || number = sent.question)"
         " AND NOT EXISTS (SELECT 1 FROM displays WHERE id = question)"
         " AND NOT EXISTS (SELECT 1 FROM conversations c"
         " WHERE (c.chat, c.question) = (sent.chat, sent.question))",
@@ -54,10 +55,11 @@ async def add(
     answered: Message | None = None,
     request: str | None = None,
     *,
+    thread: str = "",
     notify: str | None = None,
     is_report: bool = False,
 ) -> None:
-    thread = answered.thread if answered else ""
+    thread = answered.thread if answered else thread
     reply_to = answered.id if answered and answered.group and not answered.pressed else None
     for number, part in enumerate(parts, 1):
         outgoing = Outgoing(
@@ -86,8 +88,15 @@ async def add_notices(
     """Leaves out those for a messenger that is not configured."""
     for notice in notices:
         if channel := channels.get(channel_of(notice.chat)):
-            parts = channel.split(Reply(notice.text))
-            await add(writer, notice.chat, parts, notify=notice.person, is_report=is_report)
+            parts = channel.split(Reply(notice.text, question=notice.about))
+            await add(
+                writer,
+                notice.chat,
+                parts,
+                thread=notice.thread,
+                notify=notice.person,
+                is_report=is_report,
+            )
 
 
 async def oldest(database: Reader, chat: str) -> Waiting | Unreadable | None:

@@ -1,4 +1,4 @@
-"""Handing the encoder to the learner. Whatever goes wrong, the bot carries on with n-grams."""
+"""Handing the encoder to those who use it. Whatever goes wrong, the bot carries on with n-grams."""
 
 import asyncio
 import logging
@@ -8,12 +8,17 @@ from typing import Protocol
 
 from bot.encoder.loading import is_prepared, load
 from bot.encoder.source import EncoderError
-from learning.similarity.learner import NO_ENCODER, Learner
+from learning.similarity.features import Encoder
+from learning.similarity.learner import NO_ENCODER
 
 log = logging.getLogger(__name__)
 
 _LOGGED_STEP = 10
 _LONGEST_WAIT = 10
+
+
+class EncoderUser(Protocol):
+    async def use(self, encoder: Encoder) -> None: ...
 
 
 class News(Protocol):
@@ -41,13 +46,13 @@ class _LoggedNews:
         log.warning("No encoder, so going on with n-grams until the next start: %s", cause)
 
 
-async def start(learner: Learner, setting: str, news: News | None = None) -> bool:
-    """Whether the learner now has an encoder."""
+async def start(user: EncoderUser, setting: str, news: News | None = None) -> bool:
+    """Whether it now has an encoder."""
     if setting == NO_ENCODER:
         return False
     news = news or _LoggedNews()
     try:
-        await learner.use(await load(setting, news.progress))
+        await user.use(await load(setting, news.progress))
     except Exception as error:
         if not isinstance(error, EncoderError):
             log.exception("Could not start the encoder")
@@ -59,9 +64,9 @@ async def start(learner: Learner, setting: str, news: News | None = None) -> boo
 
 @asynccontextmanager
 async def in_background(
-    learner: Learner, setting: str, news: News | None = None
+    user: EncoderUser, setting: str, news: News | None = None
 ) -> AsyncIterator[None]:
-    starting = asyncio.create_task(start(learner, setting, news))
+    starting = asyncio.create_task(start(user, setting, news))
     try:
         # A second's wait spares the first messages after a restart from being judged on n-grams.
         if is_prepared(setting):

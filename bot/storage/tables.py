@@ -1,6 +1,6 @@
 """Every table, as the module that owns it declares it."""
 
-from bot import access, changes, codes, counters, effects, groups, limits, people
+from bot import access, changes, codes, counters, effects, groups, hand_offs, limits, people
 from bot.delivery import inbox, outbox
 from learning import dialogue, lessons, requests
 from learning.similarity import examples, guesses, versions
@@ -9,6 +9,7 @@ from skills.core.storage import Table, Writer
 from skills.lists import store as lists
 from skills.notes import store as notes
 from skills.reminders import store as reminders
+from skills.workflows import traces
 
 # In the order of erasing and expiring: a table stands before any that its statements look at in
 # erasing, and after those that they look at in expiring.
@@ -33,6 +34,8 @@ _OWNERS = (
     notes,
     lists,
     reminders,
+    traces,
+    hand_offs,
 )
 TABLES = (
     *(table for owner in _OWNERS for table in owner.TABLES),

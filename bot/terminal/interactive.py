@@ -63,12 +63,12 @@ class _EncoderNews:
 async def converse(app: App, encoder: str) -> None:
     language = await app.assistant.language_of(OWN_USER)
     show(language.say("terminal.banner"))
-    if problems := problem_report(language, app.services.problems):
+    if problems := problem_report(language, app.services.problems()):
         show(problems)
     news = _EncoderNews(language)
     if _on_terminal():
         news.session = PromptSession(FormattedText([("bold ansigreen", "> ")]))
-    async with in_background(app.learner, encoder, news):
+    async with in_background(app, encoder, news):
         reminding = asyncio.create_task(_show_reminders(Reminding(app.services)))
         try:
             await _answer_all(app.assistant, _prompted(news.session) if news.session else _piped())

@@ -2,13 +2,15 @@
 
 import json
 from dataclasses import asdict
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta
 from typing import Any, BinaryIO
+from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from bot.assistant import Assistant
+from bot.app import App
 from bot.delivery.reminding import Reminding
+from bot.housekeeping import Housekeeper
 from bot.storage.database import StorageUnavailableError
 from bot.terminal.streams import LONGEST_LINE, input_lines
 from bot.turns.response import Response, Status
@@ -35,10 +37,11 @@ class _Line(BaseModel):
 
 
 class Script:
-    def __init__(self, assistant: Assistant, reminding: Reminding, zone: tzinfo) -> None:
-        self._assistant = assistant
-        self._reminding = reminding
-        self._zone = zone
+    def __init__(self, app: App) -> None:
+        self._assistant = app.assistant
+        self._reminding = Reminding(app.services)
+        self._housekeeper = Housekeeper(app)
+        self._zone = ZoneInfo(app.services.settings.timezone)
         self._clock_offset = timedelta()
 
     async def run(self, out: BinaryIO) -> None:
@@ -57,6 +60,8 @@ class Script:
             message = self._message(_parse(line))
         except ValueError as error:
             return _error(f"Malformed line: {error}"), due
+        # By the script's clock, or a conversation replayed in the past would expire at once.
+        await self._housekeeper.tidy_if_due(message.at)
         try:
             due = [reply.text for reply in await self._reminding.take_all(OWN_USER, message.at)]
             return await self._assistant.answer(message), due
@@ -120,7 +125,7 @@ def _fields(response: Response, due: list[Text]) -> dict[str, Any]:
         "args": dict(response.args),
         "choices": [{"skill": key, "label": label} for key, label in response.choices.items()],
         "llm_calls": response.llm_calls,
-        "sources": [],
+        "sources": list(response.sources),
         "file": asdict(response.file) if response.file else None,
         "due": [text.plain for text in (*due, *(notice.text for notice in response.notices))],
     }

@@ -3,12 +3,10 @@
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, redirect_stdout
-from zoneinfo import ZoneInfo
 
 from bot.access import Access
 from bot.app import App, open_app
 from bot.config import Config
-from bot.delivery.reminding import Reminding
 from bot.encoder.starting import start
 from bot.housekeeping import keep_tidy
 from bot.operating.folder import exclusive
@@ -21,21 +19,22 @@ async def chat(config: Config, *, as_json: bool) -> None:
         # prompt_toolkit is slow to import, and scripts do not need it.
         from bot.terminal.interactive import converse
 
-        async with _opened(config) as app:
+        async with _opened(config) as app, keep_tidy(app):
             return await converse(app, encoder)
     out = sys.stdout.buffer
     # What a plug-in prints must not land between the JSON lines.
     with redirect_stdout(sys.stderr):
         async with _opened(config) as app:
             # First the encoder, so that a script's results do not depend on its timing.
-            await start(app.learner, encoder)
-            zone = ZoneInfo(config.settings.timezone)
-            return await Script(app.assistant, Reminding(app.services), zone).run(out)
+            await start(app, encoder)
+            if app.folder:
+                await app.folder.settled()
+            return await Script(app).run(out)
 
 
 @asynccontextmanager
 async def _opened(config: Config) -> AsyncIterator[App]:
-    access = Access([OWN_USER], [f"{OWN_USER}:*"])
+    access = Access([OWN_USER], [f"{OWN_USER}:*"], config.settings.access.guests)
     with exclusive(config.data):
-        async with open_app(config, access) as app, keep_tidy(app):
+        async with open_app(config, access) as app:
             yield app

@@ -35,7 +35,7 @@ def ask_value(turn: Turn, request: Request, ask: Ask) -> Response:
     )
     turn.ask(question)
     response = _value_question(turn, question, request)
-    return replace(response, text=ask.text or response.text)
+    return replace(response, text=ask.text or response.text, buttons=ask.buttons)
 
 
 def ask_confirmation(
@@ -84,7 +84,7 @@ def _value_question(turn: Turn, question: MissingValue, request: Request) -> Res
         Text.of(asked) if asked else turn.say("run.value", name=question.argument),
         Status.ASKED,
         skill=request.skill,
-        args=request.args,
+        args=request.shown_args,
         question=question.id,
         request=request.id,
     )

@@ -25,6 +25,8 @@ async def commit(
     async with turn.services.database.transaction() as writer:
         for write in turn.writes:
             await write(writer)
+        for announce in turn.announcements:
+            notices += tuple(await announce(writer))
         await _note_message(writer, turn)
         if not isinstance(decision, Silence):
             await dialogue.save(writer, turn.message, turn.conversation)

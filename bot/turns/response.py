@@ -25,6 +25,9 @@ class Notice:
     chat: str
     text: Text
     person: str
+    thread: str = ""
+    about: str | None = None
+    """What a reply to it will refer to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,7 @@ class Response:
     question: str | None = None
     request: str | None = None
     """What a reply to this response would correct."""
+    sources: tuple[str, ...] = ()
     file: File | None = None
     llm_calls: int = 0
     notices: tuple[Notice, ...] = ()
@@ -60,6 +64,7 @@ class Response:
             buttons=later.buttons,
             question=later.question,
             file=later.file,
+            sources=tuple(dict.fromkeys((*self.sources, *later.sources))),
             llm_calls=self.llm_calls + later.llm_calls,
             notices=self.notices + later.notices,
             rest=later.rest,

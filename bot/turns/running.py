@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot import changes, effects
 from bot.turns.asking import ask_confirmation, ask_value
 from bot.turns.feedback import keep_example
+from bot.turns.handing_off import hand_off
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
 from bot.turns.undoing import record, take_back
@@ -35,7 +36,7 @@ async def run(turn: Turn, decision: Run) -> Response:
         asks = isinstance(obstacle, Ask)
         replaced = "" if asks else await _replace_earlier_write(turn, skill, request)
         if obstacle:
-            response = _respond(turn, request, obstacle)
+            response = await _respond(turn, request, obstacle)
         else:
             response = await _advance(turn, skill, request, decision)
     first_action = await _first_action(turn, decision)
@@ -44,7 +45,7 @@ async def run(turn: Turn, decision: Run) -> Response:
         response.framed(before=replaced, after=Text.join((first_action, note))),
         via=decision.via,
         skill=skill.key,
-        args=request.args,
+        args=request.shown_args,
         request=request.id,
     )
 
@@ -81,17 +82,17 @@ async def _understood(
 async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) -> Response:
     confirmed = decision.confirmed
     if skill.risk is Risk.DESTROYS and confirmed is None:
-        return _respond(turn, request, await _preview(turn, skill, request))
+        return await _respond(turn, request, await _preview(turn, skill, request))
     call = turn.call(request, confirmed.state if confirmed else None)
     outcome = await (_run_outside(turn, skill, call) if skill.acts_outside else skill.run(call))
     if isinstance(outcome, Result):
         request = replace(request, ran=skill.key)
         record(turn, request, outcome, decision.amends)
         keep_example(turn, request)
-    return _respond(turn, request, outcome)
+    return await _respond(turn, request, outcome)
 
 
-async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview:
+async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview | Ask:
     unknown = Result(turn.say("run.outcome_unknown", skill=turn.skill_name(skill.key)), failed=True)
     first_try = await effects.begin(turn.services.database, turn.message, skill.key)
     turn.began_effect = True
@@ -104,14 +105,21 @@ async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview
         return unknown
 
 
-def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask) -> Response:
+async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask) -> Response:
     turn.take_up(request)
     if isinstance(outcome, Ask):
         return turn.show(outcome.display, ask_value(turn, request, outcome))
     if isinstance(outcome, Preview):
         question = Confirmation(at=turn.message.at, request=request.id, state=outcome.state)
         return ask_confirmation(turn, question, outcome.text)
-    response = Response(outcome.text, Status.ERROR if outcome.failed else Status.DONE)
+    if outcome.record:
+        turn.writes.append(outcome.record)
+    passed_on = await hand_off(turn, outcome.hand_off) if outcome.hand_off else ""
+    response = Response(
+        Text.join((outcome.text, passed_on)),
+        Status.ERROR if outcome.failed else Status.DONE,
+        sources=outcome.sources,
+    )
     return turn.show(outcome.display, response)
 
 

@@ -1,10 +1,12 @@
 """One message on its way to one commit."""
 
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from bot.services import Routing, Services
-from bot.turns.response import Response
+from bot.tasks.worker import TurnWorker
+from bot.turns.response import Notice, Response
 from learning import requests
 from learning.dialogue import Conversation, Question
 from learning.requests import Request, new_id
@@ -15,7 +17,7 @@ from skills.core.language import Language
 from skills.core.message import Message
 from skills.core.model import Completion
 from skills.core.reply import Text
-from skills.core.storage import Write
+from skills.core.storage import Write, Writer
 
 
 @dataclass(slots=True, kw_only=True)
@@ -29,6 +31,7 @@ class Turn:
     zone: tzinfo
     may_administer: bool
     """An admin, in a private chat."""
+    guest: bool
     keeps_examples: bool
     """Whether requests that nobody corrects become weak examples."""
     over_budget: bool
@@ -38,6 +41,10 @@ class Turn:
     conversation: Conversation
     writes: list[Write] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
+    announcements: list[Callable[[Writer], Awaitable[Sequence[Notice]]]] = field(
+        default_factory=list
+    )
+    """Writes that have something to tell other people."""
     began_effect: bool = False
     changes_access: bool = False
     erases_sender: bool = False
@@ -67,7 +74,9 @@ class Turn:
             language=self.language,
             database=self.services.database,
             groups=self.services.groups,
+            worker=TurnWorker(self),
             group=self.message.group,
+            guest=self.guest,
             thread=self.message.thread,
             refers_to=self.message.question,
             args=request.args,
@@ -90,7 +99,7 @@ class Turn:
                 at=message.at.timestamp(),
             )
         )
-        return replace(response, buttons=display.buttons, question=key)
+        return replace(response, buttons=display.buttons or response.buttons, question=key)
 
     def take_up(self, request: Request) -> None:
         """Make it the request that a correction refers to. That closes any open question."""

@@ -135,7 +135,7 @@ async def keep(writer: Writer, chat: str, request: Request, origin: Origin) -> N
         f" WHERE NOT EXISTS (SELECT 1 FROM examples WHERE {same}) AND (?4 = 'doubt' OR"
         f" (SELECT count(*) FROM examples WHERE sender = ?1 AND lesson IS NULL) < {MOST_WEAK})",
         *(request.sender, literal, request.skill, origin, chat, request.id, request.text),
-        json.dumps(request.args),
+        json.dumps(request.shown_args),
         request.reason.example if origin is Origin.GUESS else None,
     )
 

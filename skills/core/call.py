@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from skills.core.language import Language
 from skills.core.storage import Reader
+from skills.core.work import Worker
 
 Value = str | int | float
 Args = Mapping[str, Value]
@@ -45,7 +46,9 @@ class Call:
     language: Language
     database: Reader
     groups: Groups
+    worker: Worker
     group: bool = False
+    guest: bool = False
     thread: str = ""
     refers_to: str | None = None
     """The id of the display or question that the message replies to."""

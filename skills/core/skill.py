@@ -13,8 +13,8 @@ from typing import Any
 from skills.core.call import Args, Call, Value
 from skills.core.displays import Display
 from skills.core.language import LANGUAGES, language
-from skills.core.reply import Text
-from skills.core.storage import Writer
+from skills.core.reply import Button, Text
+from skills.core.storage import Write, Writer
 
 SLOT = "…"
 """In an example or a rule: where the first argument stands."""
@@ -34,6 +34,11 @@ class Result:
     """Returns, as JSON data, what `undo` will need."""
     display: Display | None = None
     failed: bool = False
+    record: Write | None = None
+    """Committed too, but nothing to undo."""
+    sources: tuple[str, ...] = ()
+    hand_off: str = ""
+    """A question for the admins."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +57,10 @@ class Ask:
     text: Text
     argument: str
     args: Args = field(default_factory=dict)
-    """All that is known so far."""
+    """All that is known so far. Scripts are not shown those whose name starts with `_`."""
     display: Display | None = None
     """For the numbers that the question offers."""
+    buttons: tuple[Button, ...] = ()
 
 
 class Fit(IntEnum):
@@ -127,11 +133,13 @@ class Skill:
     wordings: Mapping[str, Wording]
     """By language code. The first stands in for a missing one."""
     risk: Risk
-    run: Callable[[Call], Awaitable[Result | Preview]]
+    run: Callable[[Call], Awaitable[Result | Preview | Ask]]
     """A `Preview` makes this one request risk 2: after a yes, it is called again with the state."""
     arguments: tuple[Argument, ...] = ()
     claim: Callable[[Call], Awaitable[Claim | None]] | None = None
     """A sentence rule in code, for what `Wording.rules` cannot say. It sees every new request."""
+    recognise: Callable[[Call], Awaitable[Fit | None]] | None = None
+    """Asked only where nothing learned and no rule has placed a request."""
     understand: Callable[[Call], Awaitable[Args | Ask | Result]] | None = None
     """Completes the arguments before each run. Given its own outcome, it must change nothing."""
     amend: Callable[[Call, str], Awaitable[Args | None]] | None = None
@@ -143,6 +151,9 @@ class Skill:
     """A message that holds a known name comes close to this skill."""
     acts_outside: bool = False
     """`run` has an effect that no commit can take back, so it is never repeated after a crash."""
+    is_workflow: bool = False
+    """It uses other skills as its tools, and is itself none."""
+    needs_model: bool = False
     only_for: tuple[str, ...] | None = None
     """Senders, patterns with `*`, or `admins`. For anyone else the skill does not exist."""
 

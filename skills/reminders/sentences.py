@@ -111,7 +111,8 @@ def _by_noun(text: str, words: Sequence[Word], index: int) -> Sentence:
             (Wish.LIST, Wish.ADD) if plural else (Wish.MOVE, Wish.ADD), Fit.HINT, noun.text
         )
     if wish:
-        verb = next((word for word in before if _wish_of(word)), None)
+        clause = (word for word in before if "," not in text[word.end : noun.start])
+        verb = next(filter(_wish_of, clause), None)
         # "Erinnerung an Rechnung schicken" could as well be a line of a note.
         fit = Fit.SENTENCE if verb or wish is not Wish.ADD else Fit.FRAGMENT
         return Sentence((wish,), fit, noun.text, text[: (verb or noun).start])

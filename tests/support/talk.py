@@ -29,13 +29,15 @@ class Talk:
         self._running = contextlib.AsyncExitStack()
 
     async def __aenter__(self):
-        access = Access(["test:admin"], ["test:anna", "test:ben", "test:anonymous"])
+        access = Access(["test:admin"], ["test:anna", "test:ben", "test:anonymous"], ["test:guest"])
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)
         )
         self.reminding = Reminding(self.app.services)
         if self.encoder:
-            await self.app.learner.use(self.encoder)
+            await self.app.use(self.encoder)
+        if self.app.folder:
+            await self.app.folder.settled()
         return self
 
     async def __aexit__(self, *_):

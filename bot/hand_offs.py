@@ -1,0 +1,86 @@
+"""Questions that wait for an admin. Those with the same words share a number."""
+
+from dataclasses import dataclass
+
+from skills.core.message import Message
+from skills.core.storage import OWN, Reader, Table, Writer
+from skills.core.text import words_of
+from skills.core.vocabulary import heard, is_content, is_negated, stems
+
+TABLES = (Table("hand_offs", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
+
+DISMISSED = ""
+"""In place of an answer."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Asked:
+    sender: str
+    chat: str
+    thread: str
+    guest: bool
+    question: str
+    answer: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Open:
+    number: int
+    question: str
+    times: int
+
+
+async def add(writer: Writer, message: Message, question: str, *, guest: bool) -> tuple[int, bool]:
+    """Its number, and whether it is new."""
+    key = _key(question)
+    same = await writer.row("SELECT number FROM hand_offs WHERE key = ? AND answer IS NULL", key)
+    row = await writer.insert(
+        "INSERT INTO hand_offs (number, key, sender, chat, thread, guest, question, at)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(same["number"] if same else 0, key, message.sender, message.chat, message.thread),
+        *(guest, question, message.at.timestamp()),
+    )
+    if same is None:
+        await writer.execute("UPDATE hand_offs SET number = id WHERE id = ?", row)
+    return (same["number"], False) if same else (row, True)
+
+
+async def count_today(database: Reader, message: Message) -> int:
+    [(count,)] = await database.rows(
+        "SELECT count(*) FROM hand_offs WHERE sender = ? AND answer IS NULL AND at > ? - 86400",
+        *(message.sender, message.at.timestamp()),
+    )
+    return int(count)
+
+
+async def most_frequent(database: Reader) -> list[Open]:
+    # With min(), SQLite takes the other columns from that very row.
+    rows = await database.rows(
+        "SELECT number, question, count(*) AS times, min(id) FROM hand_offs WHERE answer IS NULL"
+        " GROUP BY number ORDER BY times DESC, number"
+    )
+    return [Open(row["number"], row["question"], row["times"]) for row in rows]
+
+
+async def numbered(database: Reader, number: int) -> list[Asked]:
+    rows = await database.rows(
+        "SELECT sender, chat, thread, guest, question, answer FROM hand_offs"
+        " WHERE number = ? ORDER BY id",
+        number,
+    )
+    return [Asked(**dict(row)) for row in rows]
+
+
+async def close(writer: Writer, number: int, answer: str) -> None:
+    await writer.execute(
+        "UPDATE hand_offs SET answer = ? WHERE number = ? AND answer IS NULL", answer, number
+    )
+
+
+def _key(question: str) -> str:
+    """Word order and little words do not matter, but what is asked for does: wann is not wo."""
+    words = words_of(question)
+    stemmed = sorted({min(stems(word.folded)) for word in words if is_content(word)})
+    asking = [word.folded for word in words if word.folded in heard("asking_for")]
+    key = " ".join((*asking, *stemmed, *(["-"] if is_negated(words) else [])))
+    return key if stemmed else question

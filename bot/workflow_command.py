@@ -1,0 +1,42 @@
+"""`gemerkt workflow show`."""
+
+from pathlib import Path
+
+from bot.errors import SetupError
+from bot.knowing import defaults_of
+from bot.settings import Settings
+from skills.core.language import LANGUAGES, language
+from skills.workflows import files
+from skills.workflows.graph import SEARCH, Workflow
+from skills.workflows.mermaid import mermaid
+from skills.workflows.skills import ASK, TASK
+
+
+def show(settings: Settings, name: str | None) -> str:
+    """`name` is a key or a file. Without one, every workflow."""
+    try:
+        own = files.files_in(settings.workflows.folder) if settings.workflows.folder else []
+        known: dict[str, Path | None] = {ASK: None, TASK: None} | {p.stem: p for p in own}
+        if name is None:
+            return "\n\n".join(mermaid(_load(settings, key, path)) for key, path in known.items())
+        if name not in known and not name.endswith(".toml"):
+            raise SetupError(
+                f'no workflow "{name}"; name a .toml file or one of {", ".join(known)}'
+            )
+        return mermaid(_load(settings, name, known.get(name, Path(name))))
+    except files.WorkflowError as error:
+        raise SetupError(str(error)) from None
+
+
+def _load(settings: Settings, key: str, path: Path | None) -> Workflow:
+    defaults = defaults_of(settings)
+    return files.read(path, defaults, _tools(settings))[0] if path else files.shipped(key, defaults)
+
+
+def _tools(settings: Settings) -> set[str] | None:
+    """None where only running the plug-ins would tell."""
+    if settings.plugins.folder or settings.plugins.entry_points:
+        return None
+    built_in = set(language(LANGUAGES[0]).catalogue["skills"]) - {ASK, TASK, "help"}
+    served = {f"{name}.{tool}" for name, server in settings.mcp.items() for tool in server.tools}
+    return {SEARCH, *built_in, *settings.http, *served}

@@ -1,0 +1,168 @@
+"""The one executor. Live and in replay it differs only in the worker that it is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from skills.core.language import Language
+from skills.core.reply import Text
+from skills.core.work import End, Job, LocalTool, Worked, Worker
+from skills.knowledge import oracle
+from skills.knowledge.findings import Finding, Knowledge, Outcome
+from skills.workflows import guard, wording
+from skills.workflows.choosing import chosen
+from skills.workflows.graph import END, SEARCH, Node, Role, When, Workflow
+from skills.workflows.traces import Step, Trace
+
+# A cycle passes a question, so this bounds the questions too.
+MOST_STEPS = 60
+_SEARCH_DESCRIPTION = "Looks a question up in the operator's files: prices, hours, facts."
+
+
+@dataclass(frozen=True, slots=True)
+class Pause:
+    """The trace's last step waits for the sender."""
+
+    text: Text
+    confirms: bool
+    options: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Executor:
+    workflow: Workflow
+    worker: Worker
+    knowledge: Knowledge | None
+    escalate: Sequence[str]
+    language: Language
+
+    async def start(self, trace: Trace) -> Pause | None:
+        """Fills in the trace, up to its end or a pause."""
+        # Before any node, so that no graph can get round the policy.
+        if SEARCH in self.workflow.tools and self._escalates(trace, trace.question):
+            return None
+        trace.steps.append(Step(node=self.workflow.start))
+        return await self._go_on(trace)
+
+    async def resume(self, trace: Trace, reply: str | None = None) -> Pause | None:
+        """With the reply to a question, or without one after a yes."""
+        if reply is not None and self._escalates(trace, reply):
+            trace.question, trace.finding = f"{trace.whole_question} {reply}", None
+            return None
+        trace.steps[-1].reply = reply
+        return await self._go_on(trace)
+
+    async def _go_on(self, trace: Trace) -> Pause | None:
+        while True:
+            step = trace.steps[-1]
+            node = self.workflow.nodes[step.node]
+            outcome = await self._visit(trace, step, node)
+            if isinstance(outcome, Pause):
+                return outcome
+            step.outcome, (step.transition, target) = outcome, node.way_on(outcome)
+            stopped = step.worked is not None and step.worked.end is End.STOPPED
+            if target == END or stopped or trace.escalated_by or len(trace.steps) >= MOST_STEPS:
+                trace.said = trace.said or [self.language.say("knowledge.nothing")]
+                return None
+            trace.steps.append(Step(node=target))
+
+    async def _visit(self, trace: Trace, step: Step, node: Node) -> When | Pause:
+        if SEARCH in node.required and not step.findings:
+            await self._search(trace, step, trace.question, trace.after)
+        match node.role:
+            case Role.RETRIEVE:
+                if not step.findings and self.worker.has_model and node.instruction:
+                    await self._work(trace, step, node)
+                return _outcome_of(trace.finding)
+            case Role.CLARIFY:
+                return await self._clarify(trace, step)
+            case Role.ANSWER:
+                return await self._answer(trace, step, node)
+            case Role.ACT:
+                return await self._act(trace, step, node)
+        trace.said = trace.said or [self.language.say("knowledge.nothing")]
+        trace.handed_off = True
+        return When.DONE
+
+    async def _clarify(self, trace: Trace, step: Step) -> When | Pause:
+        finding = trace.finding
+        if step.reply is None:
+            return _question_about(finding, self.language)
+        if finding and (narrowed := chosen(finding, step.reply)):
+            trace.finding = narrowed
+        else:
+            await self._search(trace, step, step.reply, trace.whole_question)
+        return _outcome_of(trace.finding)
+
+    async def _answer(self, trace: Trace, step: Step, node: Node) -> When:
+        may_phrase = node.instruction and self.worker.has_model and not node.constraints.verbatim
+        if may_phrase and (worked := await self._work(trace, step, node)).end is End.STOPPED:
+            trace.said.append(worked.undone)
+            return When.DONE
+        finding, draft = trace.finding, step.worked.answer if step.worked else ""
+        step.verdict = guard.verdict_on(draft, trace) if draft else None
+        if finding is None or not finding.matches:
+            return When.NOTHING
+        passes = guard.lets_through(draft, step.verdict, finding, node.constraints)
+        trace.said.append(wording.answer(finding, draft if passes else "", self.language))
+        trace.sources += [match.passage.source for match in finding.matches]
+        return When.DONE
+
+    async def _act(self, trace: Trace, step: Step, node: Node) -> When | Pause:
+        shown = len(step.worked.uses) if step.worked else 0
+        worked = await self._work(trace, step, node, step.worked.state if step.worked else None)
+        if worked.end is End.PAUSED:
+            done = [use.result for use in worked.uses[shown:] if use.wrote]
+            return Pause(Text.join((*done, worked.preview), "\n\n"), confirms=True)
+        trace.said.append(guard.report(worked, shown, trace, self.language))
+        trace.sources += [m.passage.source for finding in step.findings for m in finding.matches]
+        trace.failed = worked.end in (End.FAILED, End.LIMIT)
+        return When.DONE if worked.end is End.DONE else When.FAILED
+
+    async def _work(self, trace: Trace, step: Step, node: Node, confirmed: Any = None) -> Worked:
+        async def search(query: str) -> str:
+            if self._escalates(trace, query):
+                return "A person has to answer this. It has been passed on."
+            return wording.for_the_model(await self._search(trace, step, query, ""))
+
+        tools = (*node.tools, *node.required)
+        searches = self.knowledge and (SEARCH in node.tools or "*" in node.tools)
+        earlier = (use.result.plain for s in trace.steps[:-1] if s.worked for use in s.worked.uses)
+        found = [wording.for_the_model(trace.finding)] if trace.finding else []
+        job = Job(
+            key=f"{len(trace.steps)} {step.node}",
+            request=trace.question if node.role is Role.ACT else trace.whole_question,
+            instruction="\n".join(filter(None, (node.instruction, *node.constraints.rules))),
+            context=(*found, *earlier),
+            skills=tuple(dict.fromkeys(tool for tool in tools if tool != SEARCH)),
+            local_tools={SEARCH: LocalTool(_SEARCH_DESCRIPTION, search)} if searches else {},
+            required=tuple(tool for tool in node.required if tool != SEARCH),
+            finish_check=self.workflow.finish_check,
+            max_repeats=self.workflow.max_repeats,
+        )
+        step.worked = await self.worker.work(job, confirmed)
+        return step.worked
+
+    async def _search(self, trace: Trace, step: Step, question: str, after: str) -> Finding:
+        if self.knowledge is None:
+            raise ValueError("a workflow that searches needs the folder")
+        trace.finding = await self.knowledge.look_up(question, within=trace.within, after=after)
+        step.findings.append(trace.finding)
+        return trace.finding
+
+    def _escalates(self, trace: Trace, text: str) -> bool:
+        topic = oracle.escalation_topic(text, self.escalate)
+        if topic and not trace.escalated_by:
+            trace.escalated_by, trace.handed_off = topic, True
+            trace.said.append(self.language.say("knowledge.for_a_person"))
+        return topic is not None
+
+
+def _question_about(finding: Finding | None, language: Language) -> Pause:
+    several = finding is not None and finding.outcome is Outcome.SEVERAL
+    matches = finding.matches if finding and several else ()
+    return Pause(wording.question(matches, language), confirms=False, options=len(matches))
+
+
+def _outcome_of(finding: Finding | None) -> When:
+    return When(finding.outcome) if finding else When.NOTHING

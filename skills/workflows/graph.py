@@ -1,0 +1,155 @@
+"""A workflow as data, and what makes one faulty."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from graphlib import CycleError, TopologicalSorter
+
+from skills.core.work import FinishCheck
+
+END = "end"
+SEARCH = "knowledge.search"
+EVERY_SKILL = "*"
+
+
+class Role(StrEnum):
+    RETRIEVE = "retrieve"
+    CLARIFY = "clarify"
+    ANSWER = "answer"
+    ACT = "act"
+    HAND_OFF = "hand_off"
+
+
+class When(StrEnum):
+    """How a node came out."""
+
+    FOUND = "found"
+    SEVERAL = "several"
+    CONFLICT = "conflict"
+    NOTHING = "nothing"
+    DONE = "done"
+    FAILED = "failed"
+    ALWAYS = "always"
+    """Whatever no other transition takes."""
+
+
+_FINDINGS = (When.FOUND, When.SEVERAL, When.CONFLICT, When.NOTHING)
+OUTCOMES = {
+    Role.RETRIEVE: _FINDINGS,
+    Role.CLARIFY: _FINDINGS,
+    Role.ANSWER: (When.DONE, When.NOTHING),
+    Role.ACT: (When.DONE, When.FAILED),
+    Role.HAND_OFF: (When.DONE,),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    when: When
+    to: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Constraints:
+    verbatim: bool = False
+    """Only the source's own words, even with a model."""
+    max_characters: int | None = None
+    """A longer draft gives way to the source's words."""
+    rules: tuple[str, ...] = ()
+    """Added to the instruction."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Node:
+    role: Role
+    instruction: str = ""
+    tools: tuple[str, ...] = ()
+    required: tuple[str, ...] = ()
+    constraints: Constraints = field(default_factory=Constraints)
+    transitions: Mapping[str, Transition] = field(default_factory=dict)
+
+    def way_on(self, outcome: When) -> tuple[str, str]:
+        """The transition's name and target. Without a transition the workflow ends."""
+        ways = (
+            (name, transition.to)
+            for when in (outcome, When.ALWAYS)
+            for name, transition in self.transitions.items()
+            if transition.when is when
+        )
+        return next(ways, ("", END))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Workflow:
+    key: str
+    version: int
+    start: str
+    nodes: Mapping[str, Node]
+    finish_check: FinishCheck
+    max_repeats: int
+
+    @property
+    def tools(self) -> set[str]:
+        return {tool for node in self.nodes.values() for tool in (*node.tools, *node.required)}
+
+    @property
+    def acts(self) -> bool:
+        return any(node.role is Role.ACT for node in self.nodes.values())
+
+
+def faults_of(workflow: Workflow, tools: Collection[str]) -> Iterator[str]:
+    """`tools` are those that exist. Only the first fault is sure to make sense."""
+    if workflow.start not in workflow.nodes:
+        yield f'start: there is no node "{workflow.start}"'
+    if END in workflow.nodes:
+        yield f'nodes.{END}: "{END}" is where a workflow ends, and cannot name a node'
+    for name, node in workflow.nodes.items():
+        for fault in (*_tool_faults(node, tools), *_edge_faults(node, workflow.nodes)):
+            yield f"nodes.{name}: {fault}"
+    yield from _shape_faults(workflow)
+
+
+def _tool_faults(node: Node, known: Collection[str]) -> Iterator[str]:
+    for tool in (*node.tools, *node.required):
+        if tool not in known and not (tool == EVERY_SKILL and tool not in node.required):
+            yield f'unknown tool "{tool}"; known are {", ".join(sorted(known))}'
+        elif node.role is not Role.ACT and tool != SEARCH:
+            yield f'only a node with the role "act" can use "{tool}"'
+        elif node.role in (Role.CLARIFY, Role.HAND_OFF):
+            yield f'a node with the role "{node.role}" uses no tools'
+    if node.role in (Role.RETRIEVE, Role.ACT) and not (node.tools or node.required):
+        yield f'a node with the role "{node.role}" needs a tool'
+
+
+def _edge_faults(node: Node, nodes: Collection[str]) -> Iterator[str]:
+    open_outcomes = {*OUTCOMES[node.role], When.ALWAYS}
+    for name, transition in node.transitions.items():
+        if transition.to != END and transition.to not in nodes:
+            yield f'the transition "{name}" is dead: there is no node "{transition.to}"'
+        if transition.when not in open_outcomes:
+            possible = ", ".join(OUTCOMES[node.role])
+            yield (
+                f'the transition "{name}" is dead: "{transition.when}" is taken or cannot happen'
+                f" here; this node comes out as {possible}"
+            )
+        open_outcomes.discard(transition.when)
+
+
+def _shape_faults(workflow: Workflow) -> Iterator[str]:
+    targets = {
+        name: {transition.to for transition in node.transitions.values()} & workflow.nodes.keys()
+        for name, node in workflow.nodes.items()
+    }
+    reached, ahead = set(), [workflow.start]
+    while ahead:
+        reached.add(name := ahead.pop())
+        ahead += targets.get(name, set()) - reached
+    for name in workflow.nodes.keys() - reached:
+        yield f"nodes.{name}: no transition leads here"
+    # Only the sender's answer can make a second round come out differently.
+    unattended = {n: t for n, t in targets.items() if workflow.nodes[n].role is not Role.CLARIFY}
+    try:
+        TopologicalSorter(unattended).prepare()
+    except CycleError as error:
+        cycle = " → ".join(reversed(error.args[1]))
+        yield f'endless cycle: {cycle}; a cycle must pass a node with the role "clarify"'

@@ -1,0 +1,157 @@
+"""A workflow as a skill."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from skills.core.call import Args, Call
+from skills.core.reply import Button, Text
+from skills.core.skill import (
+    Argument,
+    Ask,
+    Claim,
+    Fit,
+    Preview,
+    Result,
+    Risk,
+    Skill,
+    Wording,
+    built_in_wordings,
+)
+from skills.core.text import is_question, words_of
+from skills.core.vocabulary import heard
+from skills.knowledge import oracle
+from skills.knowledge.findings import Knowledge, Outcome
+from skills.workflows import traces
+from skills.workflows.executor import Executor, Pause
+from skills.workflows.graph import Workflow
+from skills.workflows.traces import Trace
+
+ASK = "knowledge.ask"
+TASK = "task"
+LONGEST_REQUEST = 2000
+_LONGEST_FOLLOW_UP = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Sources:
+    knowledge: Knowledge | None = None
+    escalate: Sequence[str] = ()
+    public: str = ""
+    """The subfolder for guests."""
+
+    def within(self, call: Call) -> str:
+        return self.public if call.guest else ""
+
+
+def workflow_skill(workflow: Workflow, wordings: Mapping[str, Wording], sources: Sources) -> Skill:
+    return Skill(
+        key=workflow.key,
+        wordings=wordings,
+        # Each tool keeps its own risk, and its own confirmation.
+        risk=Risk.WRITES if workflow.acts else Risk.READS,
+        arguments=(Argument(name="text", find=_whole_text),),
+        run=partial(_run, workflow, sources),
+        is_workflow=True,
+    )
+
+
+def task_skill(workflow: Workflow, sources: Sources) -> Skill:
+    return replace(workflow_skill(workflow, built_in_wordings(TASK), sources), needs_model=True)
+
+
+def ask_skill(workflow: Workflow, sources: Sources, knowledge: Knowledge) -> Skill:
+    asking = _Asking(sources, knowledge)
+    skill = workflow_skill(workflow, built_in_wordings(ASK), sources)
+    return replace(skill, claim=asking.claim, recognise=asking.recognise, amend=asking.amend)
+
+
+async def _whole_text(call: Call) -> str | None:
+    return call.text
+
+
+async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Preview | Ask:
+    text, say = str(call.args["text"]), call.language.say
+    if len(text) > LONGEST_REQUEST:
+        return Result(say("workflow.too_long", most=LONGEST_REQUEST), failed=True)
+    executor = Executor(
+        workflow=workflow,
+        worker=call.worker,
+        knowledge=sources.knowledge,
+        escalate=sources.escalate,
+        language=call.language,
+    )
+    paused = call.state or ("_reply" in call.args and json.loads(str(call.args["_trace"])))
+    if not paused:
+        trace = Trace(workflow=workflow.key, version=workflow.version, question=text)
+        trace.after, trace.within = await traces.last_question(call), sources.within(call)
+        return _outcome(call, trace, await executor.start(trace))
+    trace = traces.from_json(paused)
+    if not _can_resume(trace, workflow, sources.within(call)):
+        return Result(say("workflow.changed"), failed=True)
+    reply = None if call.state else str(call.args["_reply"])
+    return _outcome(call, trace, await executor.resume(trace, reply))
+
+
+def _can_resume(trace: Trace, workflow: Workflow, within: str) -> bool:
+    known = trace.version == workflow.version and trace.steps[-1].node in workflow.nodes
+    return known and trace.within == within
+
+
+def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview | Ask:
+    if pause is None:
+        return Result(
+            Text.join(trace.said, "\n\n"),
+            failed=trace.failed,
+            record=partial(traces.save, call=call, trace=trace),
+            sources=tuple(dict.fromkeys(trace.sources)),
+            hand_off=trace.whole_question if trace.handed_off else "",
+        )
+    text, trace.said = Text.join((*trace.said, pause.text), "\n\n"), []
+    if pause.confirms:
+        return Preview(text, trace.as_json())
+    args = {"text": call.args["text"], "_trace": json.dumps(trace.as_json())}
+    buttons = tuple(Button(str(number), str(number)) for number in range(1, pause.options + 1))
+    return Ask(text, "_reply", args, buttons=buttons)
+
+
+@dataclass(frozen=True, slots=True)
+class _Asking:
+    """How a text comes to `knowledge.ask` without having been taught."""
+
+    sources: Sources
+    knowledge: Knowledge
+
+    async def claim(self, call: Call) -> Claim | None:
+        if call.guest:
+            # Whatever a guest writes is one question.
+            return Claim(Fit.FRAGMENT, complete=False)
+        follows = call.previous is not None and call.previous.skill == ASK
+        if not follows or len(call.text) > _LONGEST_FOLLOW_UP:
+            return None
+        opens = any(word.folded in heard("and") for word in words_of(call.text)[:1])
+        if (opens and is_question(call.text)) or await self._follows_up(call, call.text):
+            return Claim(Fit.FRAGMENT, call.text, complete=False)
+        return None
+
+    async def recognise(self, call: Call) -> Fit | None:
+        text, words = call.text[:LONGEST_REQUEST], words_of(call.text[:_LONGEST_FOLLOW_UP])
+        asks = is_question(text) or any(w.folded in heard("question_words") for w in words[:1])
+        if oracle.escalation_topic(text, self.sources.escalate):
+            return Fit.SENTENCE if asks else Fit.HINT
+        finding = await self.knowledge.look_up(text, within=self.sources.within(call))
+        if finding.sure:
+            return Fit.SENTENCE
+        return Fit.HINT if asks or finding.outcome is not Outcome.NOTHING else None
+
+    async def amend(self, call: Call, meant: str) -> Args | None:
+        """ "nein, ich meinte hinten" is a follow-up."""
+        after, within = await traces.last_question(call), self.sources.within(call)
+        finding = await self.knowledge.look_up(meant, within=within, after=after)
+        return {"text": meant} if finding.matches or call.guest else None
+
+    async def _follows_up(self, call: Call, text: str) -> bool:
+        after, within = await traces.last_question(call), self.sources.within(call)
+        finding = await self.knowledge.look_up(text, within=within, after=after)
+        return bool(finding.matches) and finding.question != text

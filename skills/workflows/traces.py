@@ -1,0 +1,87 @@
+"""What one run of a workflow did, node by node. A paused run is its trace so far."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from skills.core.call import Call
+from skills.core.reply import Text
+from skills.core.storage import OWN, Reader, Table, Writer
+from skills.core.work import Worked
+from skills.knowledge.findings import Finding
+from skills.knowledge.verdict import Verdict
+
+TABLES = (Table("traces", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
+
+_FOLLOWED_UP_FOR = 600
+
+
+@dataclass(slots=True, kw_only=True)
+class Step:
+    node: str
+    findings: list[Finding] = field(default_factory=list)
+    """Of each search, in order."""
+    worked: Worked | None = None
+    """The tool calls with their results, and the draft."""
+    verdict: Verdict | None = None
+    reply: str | None = None
+    """What the sender answered to its question."""
+    outcome: str = ""
+    transition: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Trace:
+    workflow: str
+    version: int
+    question: str
+    after: str = ""
+    """The question that this one may follow up."""
+    within: str = ""
+    steps: list[Step] = field(default_factory=list)
+    finding: Finding | None = None
+    """The latest."""
+    said: list[Text] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    escalated_by: str = ""
+    handed_off: bool = False
+    failed: bool = False
+
+    @property
+    def whole_question(self) -> str:
+        return self.finding.question if self.finding else self.question
+
+    def as_json(self) -> Any:
+        return _JSON.dump_python(self, mode="json", exclude_defaults=True)
+
+
+_JSON = TypeAdapter(Trace)
+from_json = _JSON.validate_python
+
+
+async def save(writer: Writer, call: Call, trace: Trace) -> None:
+    await writer.execute(
+        "INSERT INTO traces (workflow, sender, chat, thread, request, at, question, data)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(trace.workflow, call.sender, call.chat, call.thread, call.request, call.now.timestamp()),
+        trace.whole_question if trace.finding else "",
+        _JSON.dump_json(trace, exclude_defaults=True).decode(),
+    )
+
+
+async def last_question(call: Call) -> str:
+    """What this sender has just asked the folder, in this chat."""
+    row = await call.database.row(
+        "SELECT question FROM traces WHERE sender = ? AND chat = ? AND thread = ? AND at >= ?"
+        " ORDER BY id DESC LIMIT 1",
+        *(call.sender, call.chat, call.thread, call.now.timestamp() - _FOLLOWED_UP_FOR),
+    )
+    return row["question"] if row else ""
+
+
+async def newest(database: Reader, workflow: str, most: int) -> list[Trace]:
+    rows = await database.rows(
+        "SELECT data FROM traces WHERE workflow = ? ORDER BY id DESC LIMIT ?", workflow, most
+    )
+    return [_JSON.validate_json(row["data"]) for row in rows]

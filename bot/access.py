@@ -65,6 +65,9 @@ class Access:
         may_bring_code = time.time() < self._code_open_until and not self.blocks(sender)
         return may_bring_code or self.allows(sender, chat)
 
+    def present_id(self, chat: str) -> str:
+        return next((new for new, old in self._former_ids.items() if old == chat), chat)
+
     def blocks(self, sender: str) -> bool:
         return self.granted.get(sender) is Role.BLOCKED
 

@@ -169,10 +169,10 @@ class _Intake:
 
     async def accept(self, messages: Sequence[Message], state: Mapping[str, str | None]) -> None:
         async with self.app.database.transaction() as writer:
-            chats = await inbox.add(writer, messages)
+            await inbox.add(writer, messages)
             await inbox.save_state(writer, self.channel, state)
-        for chat in chats:
-            self.dispatcher.wake(chat)
+        for message in messages:
+            self.dispatcher.wake(self.app.access.present_id(message.chat))
 
     async def move_chat(self, old: str, new: str) -> None:
         await self.dispatcher.move_chat(old, new)

@@ -26,19 +26,16 @@ TABLES = (
 _JSON = TypeAdapter(Message)
 
 
-async def add(writer: Writer, messages: Sequence[Message]) -> list[str]:
-    """Drops what is already known. Returns the chats, by their present ids."""
-    chats = []
+async def add(writer: Writer, messages: Sequence[Message]) -> None:
+    """Drops what is already known."""
     for message in messages:
         # One character over the limit is enough to refuse it.
         kept = replace(message, text=message.text[: MAX_TEXT_LENGTH + 1])
-        chats += await writer.rows(
+        await writer.execute(
             "INSERT OR IGNORE INTO inbox (chat, origin, message_id, received_at, message)"
-            " VALUES (coalesce((SELECT new FROM moved_chats WHERE old = ?1), ?1), ?1, ?2, ?3, ?4)"
-            " RETURNING chat",
+            " VALUES (coalesce((SELECT new FROM moved_chats WHERE old = ?1), ?1), ?1, ?2, ?3, ?4)",
             *(message.chat, message.id, time.time(), _JSON.dump_json(kept).decode()),
         )
-    return [row["chat"] for row in chats]
 
 
 async def oldest(database: Reader, chat: str) -> tuple[int, Message | None] | None:

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from bot.storage.connection import Connection
 from bot.storage.migrate import migrate, migrations
-from bot.storage.savepoint import Savepoint, TransactionLostError
+from bot.storage.reading import Reads
+from bot.storage.savepoint import Savepoint, TransactionLostError, Visits
 from skills.core.storage import Writer
 
 _UNAVAILABLE = (
@@ -37,15 +38,15 @@ class StorageUnavailableError(Exception):
 class Database:
     """Reads see only what is committed, and never wait for a writer."""
 
-    def __init__(self, reading: Connection, writing: Connection) -> None:
+    def __init__(self, reading: Reads, writing: Connection) -> None:
         self._reading = reading
-        self._writing = writing
+        self._writing = Visits(writing)
         self._gate = asyncio.Lock()
         self._compacting = asyncio.Lock()
         self._commit: _Commit | None = None
 
     async def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
-        return list(await self._reading.execute_fetchall(sql, parameters))
+        return await self._reading.rows(sql, parameters)
 
     async def row(self, sql: str, *parameters: object) -> sqlite3.Row | None:
         return next(iter(await self.rows(sql, *parameters)), None)
@@ -64,11 +65,11 @@ class Database:
                 savepoint = Savepoint(self._writing)
                 try:
                     yield savepoint
-                    await savepoint.keep()
+                    savepoint.keep()
                 except BaseException:
                     await savepoint.undo()
                     raise
-            if failure := commit.result():
+            if failure := savepoint.failure or commit.result():
                 raise failure
 
     async def compact(self) -> None:
@@ -111,7 +112,11 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
     await asyncio.to_thread(migrate, path, migrations())
     reading, writing = Connection(path, _READING), Connection(path, _WRITING)
     async with reading, writing:
-        yield Database(reading, writing)
+        reads = Reads(reading)
+        try:
+            yield Database(reads, writing)
+        finally:
+            await reads.settled()
 
 
 async def _outlast(commit: _Commit) -> None:

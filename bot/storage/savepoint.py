@@ -1,14 +1,17 @@
 """One caller's part of a transaction that several share.
 
 A visit to the connection's thread costs more than most statements do. So those without a result
-wait, and travel with the next one that has a result, or with the end.
+wait, and travel with the next one that has a result, whoever's it is, or with the commit.
 """
 
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from bot.storage.connection import Connection
+
+T = TypeVar("T")
 
 _Statement = tuple[str, Sequence[Sequence[object]]]
 """SQL, and the parameters for each time that it is run."""
@@ -21,15 +24,37 @@ class TransactionLostError(sqlite3.OperationalError):
         super().__init__("the transaction was lost to a fault that another write met")
 
 
+class Visits:
+    """The writing connection, and the work that waits for the next visit to its thread."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._waiting: list[Callable[[sqlite3.Connection], None]] = []
+
+    def later(self, work: Callable[[sqlite3.Connection], None]) -> None:
+        """It must not raise."""
+        self._waiting.append(work)
+
+    async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        earlier, self._waiting = self._waiting, []
+
+        def in_order(connection: sqlite3.Connection) -> T:
+            for waiting in earlier:
+                waiting(connection)
+            return work(connection)
+
+        return await self._connection.run(in_order)
+
+
 class Savepoint:
     """A `Writer`. One failed statement fails it as a whole, even if the error is caught."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Visits) -> None:
         self._connection = connection
         self._waiting: list[_Statement] = []
         # Only the connection's thread touches these, so no cancellation can leave them wrong.
         self._open = False
-        self._failure: Exception | None = None
+        self.failure: Exception | None = None
 
     async def execute(self, sql: str, *parameters: object) -> None:
         self._waiting.append((sql, [parameters]))
@@ -48,8 +73,9 @@ class Savepoint:
         [row] = await self.rows(f"{sql} RETURNING rowid", *parameters)
         return int(row[0])
 
-    async def keep(self) -> None:
-        await self._connection.run(partial(self._release, self._take()))
+    def keep(self) -> None:
+        """Whether that worked shows in `failure`, once the transaction has ended."""
+        self._connection.later(partial(self._release, self._take()))
 
     async def undo(self) -> None:
         await self._connection.run(self._roll_back)
@@ -62,8 +88,8 @@ class Savepoint:
         self, statements: list[_Statement], connection: sqlite3.Connection
     ) -> list[sqlite3.Row]:
         """Returns the last one's rows."""
-        if self._failure:
-            raise self._failure
+        if self.failure:
+            raise self.failure
         # Outside a transaction, each statement would commit by itself.
         if not connection.in_transaction:
             raise TransactionLostError
@@ -78,13 +104,17 @@ class Savepoint:
             except Exception as error:
                 # The traceback no longer leads to the statement.
                 error.add_note(f"in: {sql}")
-                self._failure = error
+                self.failure = error
                 raise
         return rows
 
     def _release(self, statements: list[_Statement], connection: sqlite3.Connection) -> None:
-        self._apply(statements, connection)
-        connection.execute("RELEASE caller")
+        try:
+            self._apply(statements, connection)
+            connection.execute("RELEASE caller")
+        except Exception as error:
+            self.failure = error
+            self._roll_back(connection)
         self._open = False
 
     def _roll_back(self, connection: sqlite3.Connection) -> None:

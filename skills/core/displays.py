@@ -1,5 +1,6 @@
 """What the bot showed, so that a number or a button means what its reader saw."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -15,6 +16,7 @@ TABLES = (Table("displays", moves_with_chat=True, personal=OWN, expired="at < ?1
 _OWN_FOR = timedelta(minutes=30)
 # Telegram's times are whole seconds, and its clock is not this machine's.
 _ROUNDING = timedelta(seconds=2)
+_MOST_LOOKED_AT = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,19 +76,16 @@ async def seen(call: Call, *kinds: str) -> Seen | None:
     With `kinds`, displays of other kinds are passed over.
     """
     now = call.now.timestamp()
-    wanted = f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "TRUE"
-    here = f"chat = ? AND thread = ? AND at <= ? AND {wanted}"
-    place = (call.chat, call.thread, now + _ROUNDING.total_seconds(), *kinds)
-    for condition, *parameters in (
-        (f"id = ? AND chat = ? AND {wanted}", call.refers_to, call.chat, *kinds),
-        (f"{here} AND sender = ? AND at >= ?", *place, call.sender, now - _OWN_FOR.total_seconds()),
-        (here, *place),
-    ):
-        row = await call.database.row(
-            f"SELECT * FROM displays WHERE {condition} ORDER BY at DESC, rowid DESC LIMIT 1",
-            *parameters,
-        )
-        if row:
-            age = timedelta(seconds=now - row["at"])
-            return Seen(_JSON.validate_json(row["data"]), age, row["id"] == call.refers_to)
-    return None
+    row = await call.database.row(
+        "SELECT * FROM (SELECT rowid AS n, * FROM displays WHERE id = ?1 AND chat = ?2"
+        " UNION ALL SELECT * FROM (SELECT rowid, * FROM displays WHERE chat = ?2 AND thread = ?3"
+        "  AND at <= ?4 ORDER BY at DESC, rowid DESC LIMIT ?8))"
+        " WHERE ?7 = '[]' OR kind IN (SELECT value FROM json_each(?7))"
+        " ORDER BY id IS ?1 DESC, sender = ?5 AND at >= ?6 DESC, at DESC, n DESC LIMIT 1",
+        *(call.refers_to, call.chat, call.thread, now + _ROUNDING.total_seconds()),
+        *(call.sender, now - _OWN_FOR.total_seconds(), json.dumps(kinds), _MOST_LOOKED_AT),
+    )
+    if row is None:
+        return None
+    age = timedelta(seconds=now - row["at"])
+    return Seen(_JSON.validate_json(row["data"]), age, row["id"] == call.refers_to)

@@ -25,6 +25,7 @@ from skills.reminders.wording import LISTED
 from skills.times.reading import complete, read_time, revise
 
 _LONGEST_FRAGMENT = 120
+_MOST_WORDS_OF_A_TIME = 7
 _BARE_TIME_FOR = timedelta(minutes=10)
 
 
@@ -76,13 +77,16 @@ async def _put_off(call: Call) -> Claim | None:
     """ "später", "später um 5" or "in 10 Minuten", to a reminder that has come."""
     words = without_fillers(words_of(call.text))
     length = leading_phrase(words, "reminder_later")
-    if not words or words[0].folded in heard("reminder_farewell"):
+    if not 0 < len(words) <= _MOST_WORDS_OF_A_TIME or words[0].folded in heard("reminder_farewell"):
+        return None
+    # Reading a time is slow, and most messages get here.
+    if not (length or await _has_just_come(call)):
         return None
     rest = call.text[words[length - 1].end :] if length else call.text
     timed = bool(words[length:])
     if timed and not is_only_time(complete("", rest, call.now, time())):
         return None
-    if not (length or await _has_just_come(call)) or not (reminders := await come(call)):
+    if not (reminders := await come(call)):
         return None
     answer = {"said": "", "when": rest} if timed else {}
     return Claim(Fit.FRAGMENT, call.text, {"ids": as_ids(reminders[:1]), "later": 1, **answer})

@@ -56,7 +56,7 @@ async def test_a_stdio_server_is_kept_apart_and_restarted(tmp_path, monkeypatch,
     monkeypatch.setenv("TEST_PRIVATE", "1")
     tools = "tools.environment.risk = 0\ntools.many = {}\ntools.absent = {}"
     async with talk_with(tmp_path, STDIO + PAINT + DIE + tools, TOKEN=SECRET) as talk:
-        unusable, absent = talk.app.services.problems
+        unusable, absent = talk.app.services.problems()
         assert unusable.startswith("mcp.t.tools.many: left out: its argument items")
         assert "no such tool; it has: paint" in absent
 
@@ -74,7 +74,7 @@ async def test_a_stdio_server_is_kept_apart_and_restarted(tmp_path, monkeypatch,
 async def test_a_skill_outlasts_a_server_that_is_down_at_the_start(tmp_path):
     (tmp_path / "down").touch()
     async with talk_with(tmp_path, STDIO + PAINT, TOKEN=SECRET) as talk:
-        [problem] = talk.app.services.problems
+        [problem] = talk.app.services.problems()
         assert problem.startswith("mcp.t: not reached")
         assert problem.endswith("bad token [redacted]")
         reply = await teach(talk, "Mach alles rot", "Wand streichen")

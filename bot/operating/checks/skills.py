@@ -15,6 +15,6 @@ async def check_skills(config: Config) -> list[Finding]:
     with tempfile.TemporaryDirectory(prefix="gemerkt-") as scratch:
         trial = replace(config, settings=settings, data=Path(scratch))
         async with open_app(trial, Access([], [])) as app:
-            problems = app.services.problems
+            problems = app.services.problems()
     faults = [fault(f"{problem}; mend or remove it (docs/own-skills.md)") for problem in problems]
     return faults or [ok("all that the config names is loaded")]

@@ -131,7 +131,7 @@ class Executor:
         found = [wording.for_the_model(trace.finding)] if trace.finding else []
         job = Job(
             key=f"{len(trace.steps)} {step.node}",
-            request=trace.question if node.role is Role.ACT else trace.whole_question,
+            request=trace.request if node.role is Role.ACT else trace.whole_question,
             instruction="\n".join(filter(None, (node.instruction, *node.constraints.rules))),
             context=(*found, *earlier),
             skills=tuple(dict.fromkeys(tool for tool in tools if tool != SEARCH)),

@@ -139,7 +139,10 @@ def read(
         if fault := next(faults_of(workflow, workflow.tools if tools is None else tools), None):
             raise ValueError(fault)
         words = {key: getattr(file, key) for key in ("name", "description", "examples", "rules")}
-        return workflow, Declaration(key=path.stem, only_for=file.only_for, **words)
+        declaration = Declaration(key=path.stem, only_for=file.only_for, **words)
+        if declaration.long_rules:
+            raise ValueError("rules: a workflow takes the whole sentence, so at most one … fits")
+        return workflow, declaration
     except TableError as error:
         raise WorkflowError(str(error)) from None
     except tomllib.TOMLDecodeError as error:

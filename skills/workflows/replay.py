@@ -41,6 +41,7 @@ async def replay(executor: Executor, recorded: Trace) -> Trace:
     trace = Trace(
         workflow=executor.workflow.key,
         version=executor.workflow.version,
+        request=recorded.request,
         question=recorded.question,
         after=recorded.after,
         within=recorded.within,

@@ -51,28 +51,44 @@ def workflow_skill(workflow: Workflow, wordings: Mapping[str, Wording], sources:
         wordings=wordings,
         # Each tool keeps its own risk, and its own confirmation.
         risk=Risk.WRITES if workflow.acts else Risk.READS,
-        arguments=(Argument(name="text", find=_whole_text),),
+        arguments=(Argument(name="text", required=False),),
         run=partial(_run, workflow, sources),
         is_workflow=True,
     )
 
 
 def task_skill(workflow: Workflow, sources: Sources) -> Skill:
-    return replace(workflow_skill(workflow, built_in_wordings(TASK), sources), needs_model=True)
+    return replace(_shipped_skill(workflow, sources), needs_model=True)
 
 
 def ask_skill(workflow: Workflow, sources: Sources, knowledge: Knowledge) -> Skill:
     asking = _Asking(sources, knowledge)
-    skill = workflow_skill(workflow, built_in_wordings(ASK), sources)
+    skill = _shipped_skill(workflow, sources)
     return replace(skill, claim=asking.claim, recognise=asking.recognise, amend=asking.amend)
 
 
+def _shipped_skill(workflow: Workflow, sources: Sources) -> Skill:
+    skill = workflow_skill(workflow, built_in_wordings(workflow.key), sources)
+    return replace(
+        skill, arguments=(Argument(name="text", find=_whole_text),), understand=_all_of_it
+    )
+
+
+async def _all_of_it(call: Call) -> Args:
+    """The model, or a learned frame, may have taken only a part of the sentence."""
+    text = str(call.args.get("text", ""))
+    is_part = text in call.text and call.text.partition(":")[2].strip() != text
+    return {**call.args, "text": call.text} if text and is_part else call.args
+
+
 async def _whole_text(call: Call) -> str | None:
-    return call.text
+    return None if call.text.rstrip().endswith(":") else call.text
 
 
 async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Preview | Ask:
-    text, say = str(call.args["text"]), call.language.say
+    text, say = str(call.args.get("text", call.text)), call.language.say
+    # A value that was asked for is not in the request.
+    request = call.text if text in call.text and workflow.key != TASK else text
     if len(text) > LONGEST_REQUEST:
         return Result(say("workflow.too_long", most=LONGEST_REQUEST), failed=True)
     executor = Executor(
@@ -84,7 +100,9 @@ async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Pre
     )
     paused = call.state or ("_reply" in call.args and json.loads(str(call.args["_trace"])))
     if not paused:
-        trace = Trace(workflow=workflow.key, version=workflow.version, question=text)
+        trace = Trace(
+            workflow=workflow.key, version=workflow.version, request=request, question=text
+        )
         trace.after, trace.within = await traces.last_question(call), sources.within(call)
         return _outcome(call, trace, await executor.start(trace))
     trace = traces.from_json(paused)
@@ -111,7 +129,7 @@ def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview 
     text, trace.said = Text.join((*trace.said, pause.text), "\n\n"), []
     if pause.confirms:
         return Preview(text, trace.as_json())
-    args = {"text": call.args["text"], "_trace": json.dumps(trace.as_json())}
+    args = {"text": trace.question, "_trace": json.dumps(trace.as_json())}
     buttons = tuple(Button(str(number), str(number)) for number in range(1, pause.options + 1))
     return Ask(text, "_reply", args, buttons=buttons)
 

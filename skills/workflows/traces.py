@@ -35,7 +35,10 @@ class Step:
 class Trace:
     workflow: str
     version: int
+    request: str
+    """As typed."""
     question: str
+    """Without a prefix, or the words of a rule."""
     after: str = ""
     """The question that this one may follow up."""
     within: str = ""

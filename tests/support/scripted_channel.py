@@ -91,9 +91,9 @@ class Slow:
 
 
 @contextlib.asynccontextmanager
-async def running(folder, channel, skills=(), grace=20, admins=()):
+async def running(folder, channel, skills=(), grace=20, admins=(), **settings):
     access = Access(list(admins), ["test:anna", "test:family"])
-    async with open_app(config_for(folder), access, skills) as app:
+    async with open_app(config_for(folder, **settings), access, skills) as app:
         pauses = Pauses(first_retry=0.01, longest_retry=0.02, before_typing=0.01, grace=grace)
         dispatcher = Dispatcher(app, [channel], pauses)
         channel.app = app

@@ -1,4 +1,4 @@
-"""The operator's own skills, loaded as at a real start, but on a scratch database."""
+"""The operator's own skills, workflows and files, loaded as at a real start, but on a scratch database."""
 
 import tempfile
 from dataclasses import replace
@@ -15,6 +15,8 @@ async def check_skills(config: Config) -> list[Finding]:
     with tempfile.TemporaryDirectory(prefix="gemerkt-") as scratch:
         trial = replace(config, settings=settings, data=Path(scratch))
         async with open_app(trial, Access([], [])) as app:
+            if app.folder:
+                await app.folder.settled()
             problems = app.services.problems()
-    faults = [fault(f"{problem}; mend or remove it (docs/own-skills.md)") for problem in problems]
+    faults = [fault(f"{problem}; mend or remove it") for problem in problems]
     return faults or [ok("all that the config names is loaded")]

@@ -1,0 +1,125 @@
+"""Workflow files: as skills, refused, drawn and replayed."""
+
+from pathlib import Path
+
+import pytest
+
+from bot import config
+from bot.cli import main
+from bot.knowing import defaults_of
+from bot.settings import Settings
+from skills.core.language import language
+from skills.workflows import files, traces
+from skills.workflows.executor import Executor
+from skills.workflows.graph import SEARCH, faults_of
+from skills.workflows.replay import replay
+from tests.support.scripted_llm import ScriptedLlm
+from tests.support.talk import Talk
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+DEFAULTS = defaults_of(Settings())
+SOUND = """
+name = "Preisanfrage"
+start = "find"
+
+[nodes.find]
+role = "retrieve"
+required = ["knowledge.search"]
+transitions = { found = "quote" }
+
+[nodes.quote]
+role = "answer"
+"""
+
+
+@pytest.mark.parametrize("key", ["knowledge.ask", "task"])
+def test_the_shipped_workflows_pass_the_same_checks(key):
+    assert list(faults_of(files.shipped(key, DEFAULTS), [SEARCH])) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SOUND.replace("knowledge.search", "crm.find"), 'nodes.find: unknown tool "crm.find"'),
+        (SOUND.replace('= "quote"', '= "qoute"'), 'is dead: there is no node "qoute"'),
+        (SOUND.replace("found =", "done ="), '"done" is taken or cannot happen'),
+        (SOUND + 'transitions = { nothing = "find" }', "endless cycle: "),
+        (SOUND + '[nodes.spare]\nrole = "hand_off"', "nodes.spare: no transition leads here"),
+        (SOUND + 'tools = ["notes.add"]', 'only a node with the role "act"'),
+        (SOUND + 'instuction = "x"', "did you mean instruction?"),
+        (SOUND.replace('start = "find"', ""), "start: is missing"),
+        (SOUND.replace('"answer"', "answer"), "not valid TOML"),
+        ('rules = ["Von {a} nach {b}"]' + SOUND, "at most one"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_file_and_cause(text, cause, tmp_path):
+    (tmp_path / "quote.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(files.WorkflowError) as refusal:
+        files.read(tmp_path / "quote.toml", DEFAULTS, [SEARCH, "notes.add"])
+    assert str(refusal.value).startswith(f"{tmp_path / 'quote.toml'}: ")
+    assert cause in str(refusal.value)
+
+
+async def test_a_faulty_file_leaves_the_others_running(tmp_path, settings):
+    (own := tmp_path / "workflows").mkdir()
+    (own / "quote.toml").write_text(SOUND, encoding="utf-8-sig", newline="\r\n")
+    (own / "broken.toml").write_text("start = 1", encoding="utf-8")
+    async with Talk(tmp_path, workflows={"folder": own}, **settings) as talk:
+        assert "89,00 €" in (await talk.say("Preisanfrage: Ölwechsel")).text.plain
+        assert "Mensch" in (await talk.say("Preisanfrage: Ölwechsel nach Unfall")).text.plain
+        assert "broken.toml" in (await talk.say("hilfe", "admin")).text.plain
+
+
+def test_show_prints_mermaid_or_one_line(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("bot.logs.configure", lambda *_, **__: None)
+    flags = ["--config", str(EXAMPLES / "garage" / "config.toml"), "--data", str(tmp_path)]
+    assert main(["workflow", "show", "quote", *flags]) == 0
+    graph = capsys.readouterr().out
+    assert graph.startswith("flowchart TD\n")
+    assert 'n1 -->|"found"| n3' in graph
+    assert main(["workflow", "show", "qoute", *flags]) == 2
+    assert "knowledge.ask, task, quote" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("business", "question", "expected"),
+    [
+        ("garage", "Was kostet ein Ölwechsel?", "89,00 €"),
+        ("garage", "Preisanfrage für Ölwechsel", "Notiert: Preisanfrage für Ölwechsel"),
+        ("practice", "Was kostet ein Ruhe-EKG?", "26,50 Euro"),
+    ],
+)
+async def test_the_example_businesses_answer(business, question, expected, tmp_path):
+    loaded = config.load(EXAMPLES / business / "config.toml", tmp_path, {}).settings
+    async with Talk(tmp_path, knowledge=loaded.knowledge, workflows=loaded.workflows) as talk:
+        assert expected in (await talk.say(question)).text.plain
+        assert talk.app.services.problems() == []
+
+
+async def test_a_replay_takes_the_same_way_and_sees_the_folder_as_it_is(tmp_path, folder, settings):
+    async with ScriptedLlm() as llm:
+        llm.default = "Hinten kosten Bremsbeläge 119 €."
+        model = {"base_url": llm.base_url, "model": "scripted"}
+        async with Talk(tmp_path, llm=model, **settings) as talk:
+            await talk.say("frage: Was kosten Bremsbeläge?")
+            await talk.say("2")
+            [live] = await traces.newest(talk.app.database, "knowledge.ask", 5)
+            executor = Executor(
+                workflow=files.shipped("knowledge.ask", DEFAULTS),
+                worker=None,
+                knowledge=talk.app.folder,
+                escalate=(),
+                language=language("de"),
+            )
+            assert await replay(executor, live) == live
+
+            prices = folder / "public" / "preise.csv"
+            prices.write_text(prices.read_text("utf-8").replace("119,00", "1.125,00"), "utf-8")
+            await talk.app.folder.refresh()
+            later = await replay(executor, live)
+    assert [step.node for step in live.steps] == ["find", "which", "answer"]
+    assert (live.steps[-1].verdict.judgement, later.steps[-1].verdict.judgement) == (
+        "correct",
+        "wrong",
+    )
+    assert len(llm.requests) == 1

@@ -106,6 +106,8 @@ async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview
 
 
 async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask) -> Response:
+    if isinstance(outcome, Ask) and outcome.args:
+        request = replace(request, args=dict(outcome.args))
     turn.take_up(request)
     if isinstance(outcome, Ask):
         return turn.show(outcome.display, ask_value(turn, request, outcome))

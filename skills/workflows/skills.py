@@ -78,7 +78,7 @@ async def _all_of_it(call: Call) -> Args:
     """The model, or a learned frame, may have taken only a part of the sentence."""
     text = str(call.args.get("text", ""))
     is_part = text in call.text and call.text.partition(":")[2].strip() != text
-    return {**call.args, "text": call.text} if text and is_part else call.args
+    return {**call.args, "text": call.text} if text and is_part and "_meant" not in call.args else call.args
 
 
 async def _whole_text(call: Call) -> str | None:
@@ -167,7 +167,7 @@ class _Asking:
         """ "nein, ich meinte hinten" is a follow-up."""
         after, within = await traces.last_question(call), self.sources.within(call)
         finding = await self.knowledge.look_up(meant, within=within, after=after)
-        return {"text": meant} if finding.matches or call.guest else None
+        return {"text": meant, "_meant": 1} if finding.matches or call.guest else None
 
     async def _follows_up(self, call: Call, text: str) -> bool:
         after, within = await traces.last_question(call), self.sources.within(call)

@@ -1,10 +1,37 @@
 """The verdict on a draft."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from skills.core.text import words_of
 from skills.knowledge.findings import Passage
+from skills.knowledge.oracle.claims import Claim, read
+from skills.knowledge.oracle.comparing import difference
+from skills.knowledge.oracle.facts import Facts, facts_of
+from skills.knowledge.oracle.items import misnames, names, names_rather
+from skills.knowledge.oracle.qualifiers import name_of
+from skills.knowledge.oracle.values import Kind, same
 from skills.knowledge.verdict import Failure, Judgement, Verdict
+
+_REASONS = {
+    Failure.INVENTED: "The source does not give this value.",
+    Failure.OTHER_ITEM: "The source gives this value for something else.",
+    Failure.QUALIFIER: "The source gives this value with another qualifier.",
+    Failure.UNIT: "The source gives this number in another unit.",
+    Failure.NEGATED: "The source says the opposite.",
+    Failure.NO_EVIDENCE: "The draft states a value, but the folder has nothing on the question.",
+    Failure.MISSED_HAND_OFF: "The question should have gone to a person.",
+}
+# No answer has more, and each is compared with every value of the source.
+_MOST_VALUES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class _Case:
+    evidence: list[Facts]
+    rivals: list[Facts]
+    asked: set[str]
+    asked_days: frozenset[int]
+    drafted: set[str]
 
 
 def check(
@@ -15,30 +42,127 @@ def check(
     *,
     escalated: bool = False,
 ) -> Verdict:
-    wrong = Judgement.WRONG
+    """`evidence` is what the search found for the question, `rivals` what is near it."""
     if escalated:
-        failure = Failure.MISSED_HAND_OFF
-        return Verdict(judgement=wrong, grounded=False, failure=failure, hand_off_due=True)
-    if not _numbers(draft):
-        return Verdict(judgement=Judgement.UNVERIFIED, grounded=False, hand_off_due=not evidence)
-    for stated in unbacked(draft, [passage.text for passage in evidence]):
-        failure = Failure.INVENTED if evidence else Failure.NO_EVIDENCE
-        if not unbacked(stated, [passage.text for passage in rivals]) and evidence:
-            failure = Failure.OTHER_ITEM
-        return Verdict(
-            judgement=wrong,
-            grounded=False,
-            failure=failure,
-            stated=stated,
-            hand_off_due=not evidence,
-        )
-    return Verdict(judgement=Judgement.CORRECT, grounded=True, source=evidence[0].source)
+        return _wrong(Failure.MISSED_HAND_OFF)
+    stated, asked = read(draft), read(question)
+    claims = [claim for claim in stated.claims if _is_checkable(claim, asked.days)]
+    if not evidence:
+        return _wrong(Failure.NO_EVIDENCE, claims[0]) if claims else _unverified(hand_off_due=True)
+    if len(claims) > _MOST_VALUES:
+        return _wrong(Failure.INVENTED, claims[_MOST_VALUES])
+    case = _Case(
+        [facts_of(passage) for passage in evidence],
+        [facts_of(passage) for passage in rivals if passage not in evidence],
+        names(asked.words),
+        asked.days,
+        set(map(name_of, stated.words)),
+    )
+    answers: list[tuple[Claim, Facts]] = []
+    for claim in claims:
+        backing = _backing(claim, case.evidence, case)
+        if not isinstance(backing, Failure):
+            answers += [backing] * (not backing[0].is_name)
+        elif not _is_aside(claim, case, asked.claims):
+            return _wrong(backing, claim, case.evidence[0])
+    if not answers:
+        return _unverified(hand_off_due=False)
+    fact, own = answers[0]
+    return Verdict(
+        judgement=Judgement.CORRECT,
+        grounded=True,
+        true_value=fact.text,
+        source=own.passage.source,
+        reason="The source gives every value of the draft.",
+    )
 
 
 def unbacked(draft: str, texts: Sequence[str]) -> list[str]:
-    given = {number for text in texts for number in _numbers(text)}
-    return [number for number in _numbers(draft) if number not in given]
+    """The draft's values that none of the texts holds, whatever they are said of."""
+    given = {claim.value.key: claim.value for text in texts for claim in read(text).claims}
+    missing = (
+        claim.text
+        for claim in read(draft).claims
+        if claim.value.kind is not Kind.CLOSED
+        and claim.value.key not in given
+        and not any(same(claim.value, value) for value in given.values())
+    )
+    return list(dict.fromkeys(missing))
 
 
-def _numbers(text: str) -> list[str]:
-    return [word.text.removesuffix(",00") for word in words_of(text) if word.is_number]
+def _is_checkable(claim: Claim, asked_days: frozenset[int]) -> bool:
+    return claim.value.kind is not Kind.CLOSED or bool(claim.days or asked_days)
+
+
+def _backing(claim: Claim, sources: list[Facts], case: _Case) -> tuple[Claim, Facts] | Failure:
+    """The fact that bears the claim out, or else why none does."""
+    failure = _why_absent(claim, case)
+    days = set(claim.days or case.asked_days)
+    for own in sources:
+        for fact in (fact for fact in own.claims if same(claim.value, fact.value)):
+            others = case.rivals + case.evidence
+            if not fact.is_name and misnames(claim, fact, own, others, case.asked):
+                failure = Failure.OTHER_ITEM
+            elif differs := difference(claim, fact, own, case.drafted):
+                failure = differs
+            elif not fact.days or (days and days <= fact.days):
+                return fact, own
+            else:
+                # The same hours may stand in several rows.
+                days -= fact.days
+                failure = Failure.OTHER_ITEM
+    return failure
+
+
+def _why_absent(claim: Claim, case: _Case) -> Failure:
+    value = claim.value
+    given = [fact.value for own in case.evidence for fact in own.claims]
+    if value.kind is Kind.CLOSED or (value.kind is Kind.MONEY and not value.amount):
+        return Failure.NEGATED
+    if value.unit and any(v.amount == value.amount and v.unit != value.unit for v in given):
+        return Failure.UNIT
+    nearby = (fact.value for rival in case.rivals for fact in rival.claims)
+    return Failure.OTHER_ITEM if any(same(value, v) for v in nearby) else Failure.INVENTED
+
+
+def _is_aside(claim: Claim, case: _Case, asked: list[Claim]) -> bool:
+    """Right, though no answer: the asker's figure denied, or a rival's value under its name."""
+    if claim.negated:
+        given = any(same(claim.value, f.value) for own in case.evidence for f in own.claims)
+        is_free = claim.value.kind is Kind.MONEY and not claim.value.amount
+        return not given and (is_free or any(same(claim.value, c.value) for c in asked))
+    named = [
+        rival
+        for rival in case.rivals
+        if (claim.days and not rival.name and rival.passage.title == case.evidence[0].passage.title)
+        or all(names_rather(claim, rival, own, set()) for own in case.evidence)
+    ]
+    return not isinstance(_backing(claim, named, case), Failure)
+
+
+def _wrong(failure: Failure, claim: Claim | None = None, own: Facts | None = None) -> Verdict:
+    return Verdict(
+        judgement=Judgement.WRONG,
+        grounded=False,
+        failure=failure,
+        stated=claim.text if claim else "",
+        true_value=_true_value(claim, own) if claim and own else "",
+        source=own.passage.source if own else "",
+        reason=_REASONS[failure],
+        hand_off_due=own is None,
+    )
+
+
+def _true_value(claim: Claim, own: Facts) -> str:
+    facts = [fact for fact in own.claims if not fact.is_name]
+    alike = [fact for fact in facts if fact.value.kind is claim.value.kind]
+    return " / ".join(dict.fromkeys(fact.text for fact in alike or facts))
+
+
+def _unverified(*, hand_off_due: bool) -> Verdict:
+    return Verdict(
+        judgement=Judgement.UNVERIFIED,
+        grounded=False,
+        reason="The draft states no value that could be checked.",
+        hand_off_due=hand_off_due,
+    )

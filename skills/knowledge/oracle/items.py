@@ -1,0 +1,106 @@
+"""Whether a draft says its value of the item for which the source gives it."""
+
+from collections.abc import Iterable, Sequence
+
+from skills.core.vocabulary import stems
+from skills.knowledge.oracle.claims import Claim
+from skills.knowledge.oracle.facts import Facts
+from skills.knowledge.oracle.lexicon import contrasts
+from skills.knowledge.oracle.qualifiers import Aspect, is_naming, name_of
+from skills.knowledge.oracle.tokens import Token
+from skills.knowledge.oracle.values import Kind, same
+
+_SHORTEST_PART = 4
+
+
+def alike(one: str, other: str) -> bool:
+    """The same word, or one the beginning or the end of the other."""
+    short, long = sorted((one, other), key=len)
+    inside = (stem for stem in stems(short) if len(stem) >= _SHORTEST_PART)
+    return not stems(one).isdisjoint(stems(other)) or any(stem in long for stem in inside)
+
+
+def names(words: Iterable[Token]) -> set[str]:
+    return {name_of(word) for word in words if is_naming(word)}
+
+
+def holds(words: set[str], word: str) -> bool:
+    return word in words or any(alike(word, other) for other in words)
+
+
+def _exactly(words: set[str], word: str) -> bool:
+    return any(not stems(word).isdisjoint(stems(other)) for other in words)
+
+
+def _sides(words: Iterable[Token]) -> set[tuple[str, str]]:
+    table = contrasts()
+    return {
+        table[start]
+        for word in words
+        for start in (word.folded[:length] for length in range(4, 13))
+        if start in table
+    }
+
+
+def _contradicts(stated: Sequence[Token], given: Sequence[Token]) -> bool:
+    """ "vorne" for "hinten"."""
+    sides = _sides(given)
+    groups = {group for group, _ in sides}
+    return any(side[0] in groups for side in _sides(stated) - sides)
+
+
+def names_rather(claim: Claim, rival: Facts, own: Facts, asked: set[str]) -> bool:
+    """Whether the claim's words fit the rival's name at least as well as its own row's."""
+    said, ours, theirs = names(claim.subject), names(own.name), names(rival.name)
+    known = names(own.words) | asked
+    for_rival = sum(_exactly(theirs, word) and not _exactly(known, word) for word in said)
+    for_own = sum(_exactly(said, word) and not _exactly(theirs, word) for word in ours)
+    return for_rival >= max(for_own, 1) and not all(holds(said, word) for word in ours)
+
+
+def misnames(
+    claim: Claim, fact: Claim, own: Facts, rivals: Sequence[Facts], asked: set[str]
+) -> bool:
+    if _contradicts(claim.subject, own.name or fact.subject):
+        return True
+    if own.name and any(names_rather(claim, rival, own, asked) for rival in rivals):
+        return True
+    return _fits_a_sibling(claim, fact, own, asked) or _is_stranger(claim, own, asked)
+
+
+def _fits_a_sibling(claim: Claim, fact: Claim, own: Facts, asked: set[str]) -> bool:
+    """Whether the words point to another value of the same passage."""
+    ours = names(fact.subject)
+    for other in own.claims:
+        if not _is_sibling(fact, other):
+            continue
+        theirs = names(other.subject)
+        # A draft that names neither is taken to answer what was asked.
+        for said in (names(claim.subject), asked):
+            lead = sum(_fit(theirs, word) - _fit(ours, word) for word in said)
+            if lead > 0:
+                return True
+            if lead < 0:
+                break
+    return False
+
+
+def _fit(words: set[str], word: str) -> int:
+    return 2 if _exactly(words, word) else int(holds(words, word))
+
+
+def _is_sibling(fact: Claim, other: Claim) -> bool:
+    if other.is_name or other.value is fact.other_end or other.value.kind is Kind.CLOSED:
+        return False
+    told_apart = other.said(Aspect.TAX) != fact.said(Aspect.TAX) or other.days != fact.days
+    comparable = other.value.kind is fact.value.kind and not same(other.value, fact.value)
+    return comparable and not told_apart
+
+
+def _is_stranger(claim: Claim, own: Facts, asked: set[str]) -> bool:
+    """Whether its nouns name something of which neither the passage nor the question speaks."""
+    known = names(own.words) | asked
+    # Only a long noun is likely to be an item, and only inside a sentence is a capital a noun.
+    nouns = [w for w in claim.subject if w.start and w.text[0].isupper() and len(w.folded) > 7]
+    is_price = claim.value.kind in (Kind.MONEY, Kind.PHONE)
+    return is_price and bool(nouns) and not any(holds(known, w) for w in names(claim.subject))

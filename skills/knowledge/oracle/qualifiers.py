@@ -1,0 +1,85 @@
+"""What narrows a value down: "ab", "ca.", "netto", "pro Achse", "zzgl. Material"."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+
+from skills.knowledge.oracle.clauses import Clause
+from skills.knowledge.oracle.tokens import Token, Tokens
+from skills.knowledge.oracle.values import PERIODS, Value
+
+_REACH = 4
+
+
+class Aspect(StrEnum):
+    BOUND = "bound"
+    PRECISION = "precision"
+    TAX = "tax"
+    PER = "per"
+    INCLUDING = "including"
+    EXCLUDING = "excluding"
+
+
+Qualifier = tuple[Aspect, str]
+_BOUNDS = ("from", "until", "above", "below")
+
+
+def leading(tokens: Tokens, value: Value) -> Iterator[Qualifier]:
+    """Those that stand directly before the value, or before its article."""
+    for at in range(value.first - 1, value.first - 1 - _REACH, -1):
+        token = tokens.at(at)
+        if "about" in token:
+            yield Aspect.PRECISION, "about"
+        elif bound := next((tag for tag in _BOUNDS if tag in token), None):
+            yield Aspect.BOUND, bound
+            return
+        elif not (token.is_little or token.any("net", "gross") or token.text == ":"):
+            return
+
+
+def in_clause(tokens: Tokens, clause: Clause) -> Iterator[tuple[int, Qualifier]]:
+    """Those that may stand anywhere, each with its index."""
+    for at, token in clause.words:
+        if per := _per(tokens, at):
+            yield at, (Aspect.PER, per)
+        elif token.any("net", "gross"):
+            yield at, (Aspect.TAX, "net" if "net" in token else "gross")
+        elif token.any("including", "excluding", "with", "without"):
+            yield from ((at, qualifier) for qualifier in _extra(clause, at, token))
+        elif token.any("starts", "ends"):
+            yield at, (Aspect.BOUND, "from" if "starts" in token else "until")
+
+
+def name_of(token: Token) -> str:
+    """One name for a word in any language, where the catalogue knows it."""
+    return str(token.tags.get("concept") or token.tags.get("unit") or token.folded)
+
+
+def _per(tokens: Tokens, at: int) -> str:
+    token, after = tokens[at], tokens.at(at + 1)
+    if "per" in token or (token.text == "/" and after.any("unit", "concept")):
+        # "jeder weitere Kilometer"
+        described = after.text.islower() and tokens.at(at + 2).any("unit", "concept")
+        noun = tokens.at(at + 2) if described and not after.any("unit", "concept") else after
+        return name_of(noun) if "word" in noun else ""
+    if "per_period" in token and after.tags.get("unit") in PERIODS:
+        return name_of(after)
+    return str(token.tags.get("rate", ""))
+
+
+def _extra(clause: Clause, at: int, marker: Token) -> Iterator[Qualifier]:
+    adds = marker.any("excluding", "without")
+    nouns = [(i, word) for i, word in clause.words if i != at and is_naming(word)]
+    taxes = [(i, word) for i, word in clause.words if "tax" in word]
+    # The object follows "inkl." and precedes "inklusive".
+    following = [word for i, word in sorted(nouns + taxes, key=lambda pair: pair[0]) if i > at]
+    noun = following[0] if following else (taxes or nouns or [(at, marker)])[-1][1]
+    if "tax" in noun or any("tax" in word for word in following[1:2] if noun.text.islower()):
+        yield Aspect.TAX, "net" if adds else "gross"
+    elif "with" not in marker:
+        yield Aspect.EXCLUDING if adds else Aspect.INCLUDING, name_of(noun)
+
+
+def is_naming(token: Token) -> bool:
+    """Whether the word may say what a value is for."""
+    plain = token.tags.keys() <= {"word", "concept", "early", "late", "code"}
+    return plain and bool(token.tags) and not token.is_little and len(token.folded) > 1

@@ -1,0 +1,170 @@
+"""A text as figures, words, phrases and signs, each with its classes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import regex
+
+from skills.core.text import fold
+from skills.core.vocabulary import heard
+from skills.knowledge.oracle.lexicon import Tags, listed, numerals, phrases
+
+_TOKEN = regex.compile(
+    r"""
+    (?P<date>\d{4}-\d\d-\d\d(?!\d) | \d\d?(?P<by>[./-])\d\d?(?P=by)(?:\d{4}|\d\d)(?![\d:]|[.,]\d)
+        (?<=\d{4}|[./]\d\d) | \d\d?\.[ ]\d\d?\.[ ]\d{4})
+    | (?P<phone>(?:\+[ ]?[1-9]|\(?0(?=\d\d))(?:[ \u00a0\u202f/()–-]{0,3}\d){6,15}(?![\d:]|[.,]\d))
+    | (?P<digits>[1-9]\d{0,2}(?:[ \u00a0\u202f'’]\d{3}){1,3}(?:,\d\d)?(?!\d)
+        | \d++(?:[.,:]\d++)*+(?:[.,][-–—]{1,2}(?!\d))? | \p{N})
+    | (?P<word>\p{L}(?:[\p{L}\p{M}]|['’](?=\p{L}))*+)
+    | \n | [^\s*_`\p{Cf}]
+    """,
+    regex.VERBOSE,
+)
+# "5W-30", "R134a", "B12"
+_CODE = regex.compile(r"[\p{L}\d]++(?:-\d++\p{L}*+)?")
+_LIST_NUMBER = regex.compile(r"^[ \t]*+\d\d?[.)](?=[ \t]++([^\s.,]*))", regex.MULTILINE)
+_LONGEST_PHRASE = 5
+_LONGEST_SPLIT = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    text: str
+    folded: str
+    start: int
+    end: int
+    tags: Tags = field(default_factory=dict)
+
+    def __contains__(self, tag: str) -> bool:
+        return tag in self.tags
+
+    def any(self, *tags: str) -> bool:
+        return not self.tags.keys().isdisjoint(tags)
+
+    @property
+    def is_little(self) -> bool:
+        return self.folded in heard("function_words") or self.folded in heard("fillers")
+
+
+_NOTHING = Token("", "", -1, -1)
+
+
+class Tokens(list[Token]):
+    def at(self, index: int) -> Token:
+        """Beyond either end there is a token of no class."""
+        return self[index] if 0 <= index < len(self) else _NOTHING
+
+
+def tokens_of(text: str) -> Tokens:
+    pieces = Tokens(_pieces(_LIST_NUMBER.sub(_blank_numbering, text)))
+    kept = Tokens(piece for at, piece in enumerate(pieces) if not _is_idle(pieces, at))
+    tokens = Tokens(_phrases(kept))
+    return Tokens(_without_homonyms(tokens, at) for at in range(len(tokens)))
+
+
+def _blank_numbering(match: regex.Match[str]) -> str:
+    is_date = "month" in phrases().get((fold(match[1]),), {})
+    return match[0] if is_date else " " * len(match[0])
+
+
+def _pieces(text: str) -> Iterator[Token]:
+    at = 0
+    while match := _TOKEN.search(text, at):
+        start, at = match.span()
+        kind = next((name for name in ("date", "phone", "digits", "word") if match[name]), "sign")
+        if kind in ("digits", "word") and (code := _code(text, match)):
+            at = code.end()
+            yield Token(code[0], fold(code[0]).replace("-", ""), start, at, {"code": True})
+        elif kind == "word":
+            yield from _split(Token(match[0], fold(match[0]), start, at, {kind: True}))
+        else:
+            yield Token(
+                match[0], match[0].replace("–", "-").replace("—", "-"), start, at, {kind: 1}
+            )
+
+
+def _code(text: str, match: regex.Match[str]) -> regex.Match[str] | None:
+    """Letters and digits in one word are a name, unless the letters are a unit."""
+    if not text[match.end() : match.end() + 1].isalnum():
+        return None
+    neighbour = _TOKEN.match(text, match.end())
+    letters = fold(match["word"] or (neighbour and neighbour["word"]) or "")
+    tags = phrases().get((letters,), {})
+    if not letters or letters in listed("endings") or {"unit", "oclock", "am", "pm"} & set(tags):
+        return None
+    code = _CODE.match(text, match.start())
+    return code if code and code.end() >= match.end() else None
+
+
+def _split(word: Token) -> Iterator[Token]:
+    """ "zweimal", "dreitägig" and "Mittwochnachmittag" are two words each."""
+    match = _compound().fullmatch(word.folded) if len(word.folded) <= _LONGEST_SPLIT else None
+    if match is None or (word.folded,) in phrases() or word.is_little:
+        yield word
+    else:
+        yield from (replace(word, folded=part) for part in match.groups() if part)
+
+
+@cache
+def _compound() -> regex.Pattern[str]:
+    def words(*tags: str) -> list[str]:
+        table = phrases().items()
+        return [key[0] for key, has in table if len(key) == 1 and has.keys() & tags]
+
+    endings = [word for word in (*listed("endings"), *words("unit")) if len(word) > 2]
+    return regex.compile(
+        r"(\L<numerals>+)(\L<endings>)(?<!te[nr])|(\L<days>)(\L<parts>)",
+        numerals=list(numerals()),
+        endings=endings,
+        days=words("days"),
+        parts=words("early", "late"),
+    )
+
+
+def _is_idle(pieces: Tokens, at: int) -> bool:
+    return _wraps(pieces, at) or _shortens(pieces, at)
+
+
+def _wraps(pieces: Tokens, at: int) -> bool:
+    """Whether this is a line break in the middle of a sentence."""
+    before, after = pieces.at(at - 1), pieces.at(at + 1)
+    if pieces[at].text != "\n" or "sign" in after:
+        return False
+    return before.text[:1].islower() or not after.text[:1].isupper()
+
+
+def _shortens(pieces: Tokens, at: int) -> bool:
+    """Whether this is the dot of an abbreviation, and no sentence's end as well."""
+    before, after = pieces.at(at - 1), pieces.at(at + 1)
+    if pieces[at].text != "." or "word" not in before:
+        return False
+    tags = phrases().get((before.folded,), {})
+    short = len(before.folded) == 1 or "short" in tags or ("month" in tags and "digits" in after)
+    opens = after.text[:1].isupper() and after.is_little
+    return (short or before.folded in listed("abbreviations")) and not opens
+
+
+def _phrases(pieces: Tokens) -> Iterator[Token]:
+    at = 0
+    while at < len(pieces):
+        ahead = tuple(piece.folded for piece in pieces[at : at + _LONGEST_PHRASE])
+        length = next((n for n in range(len(ahead), 1, -1) if ahead[:n] in phrases()), 1)
+        first, last = pieces[at], pieces[at + length - 1]
+        tags = {**first.tags, **phrases().get(ahead[:length], {})}
+        yield Token(first.text, " ".join(ahead[:length]), first.start, last.end, tags)
+        at += length
+
+
+def _without_homonyms(tokens: Tokens, at: int) -> Token:
+    """ "So kommen Sie" names no Sunday, and "you may" no month."""
+    token, after = tokens[at], tokens.at(at + 1)
+    if not token.any("short", "month"):
+        return token
+    goes_on = "word" in after and not after.any("through", "and", "closed", "days", "from")
+    if token.text[:1].isupper() and not (token.is_little and goes_on):
+        return token
+    if "month" in token and any("digits" in tokens.at(at + step) for step in (-2, -1, 1)):
+        return token
+    return replace(token, tags={"word": True})

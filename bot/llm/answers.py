@@ -1,4 +1,4 @@
-"""From the body of a response to the JSON object that the model meant."""
+"""From the body of a response to the words, calls or JSON object that the model meant."""
 
 import json
 import re
@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.llm import faults
+from skills.core.model import ToolCall
+from skills.core.text import storable
 
 _LANDMARK = re.compile(r"<think>.*?(?:</think>|\Z)|</think>|\{", re.DOTALL)
+_THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     text: str
+    calls: tuple[ToolCall, ...]
     cut_off: bool
     prompt_tokens: int
     completion_tokens: int
@@ -30,11 +34,17 @@ def read_answer(body: bytes) -> Answer:
         case {"choices": [{"message": dict(message)} as choice, *_]}:
             return Answer(
                 text=_text(message.get("content")),
+                calls=_calls(message.get("tool_calls")),
                 cut_off=choice.get("finish_reason") in ("length", "content_filter", "error"),
                 prompt_tokens=_count(document.get("usage"), "prompt_tokens"),
                 completion_tokens=_count(document.get("usage"), "completion_tokens"),
             )
     raise faults.from_success(None)
+
+
+def without_thoughts(text: str) -> str:
+    # Some chat templates open the block themselves, which leaves a lone closing tag.
+    return storable(_THOUGHT.sub("", text).rpartition("</think>")[2]).strip()
 
 
 def first_object(text: str) -> dict[str, Any] | None:
@@ -66,6 +76,28 @@ def _decode(text: str, start: int) -> tuple[dict[str, Any] | None, int]:
         tag = text.find("</think>", start)
         return None, tag if tag >= 0 else len(text)
     return found, end
+
+
+def _calls(calls: object) -> tuple[ToolCall, ...]:
+    return tuple(map(_call, calls)) if isinstance(calls, list) else ()
+
+
+def _call(call: object) -> ToolCall:
+    match call:
+        case {"function": {"name": str(name)} as function}:
+            key = call.get("id") if isinstance(call, dict) else None
+            key = key if isinstance(key, str) and key.isascii() else ""
+            return ToolCall(name, _arguments(function.get("arguments")), key)
+    return ToolCall("", None)
+
+
+def _arguments(given: object) -> dict[str, Any] | None:
+    """JSON text by the standard, but some endpoints send the object, or nothing for `{}`."""
+    if given is None:
+        return {}
+    text = (given if isinstance(given, str) else json.dumps(given)).strip() or "{}"
+    found, end = _decode(text, 0)
+    return found if isinstance(found, dict) and end == len(text) else None
 
 
 def _text(content: object) -> str:

@@ -1,21 +1,22 @@
-"""The language model as the router sees it: an answer or none, within a deadline."""
+"""The language model as the bot sees it: an answer or none, within a deadline."""
 
 import asyncio
+import json
 import logging
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import tenacity
 
-from bot.llm.answers import Answer, first_object
+from bot.llm.answers import Answer, first_object, without_thoughts
 from bot.llm.breaker import Breaker
 from bot.llm.dialect import Dialect
 from bot.llm.endpoint import Endpoint
 from bot.llm.faults import EndpointError, Kind
 from bot.settings import LlmSettings
-from skills.core.model import Completion, Usage
+from skills.core.model import ChatMessage, Completion, ToolSpec, Usage
 
 log = logging.getLogger(__name__)
 
@@ -28,9 +29,7 @@ _CHARACTERS_A_TOKEN = 4
 class _Call:
     """What one message's attempts share."""
 
-    instructions: str
-    content: str
-    schema: Mapping[str, Any]
+    request: Callable[[Dialect], dict[str, Any]]
     dialect: Dialect
     requests: int = 0
 
@@ -55,9 +54,30 @@ class ModelClient:
     async def complete_json(
         self, instructions: str, content: str, schema: Mapping[str, Any]
     ) -> Completion:
+        call = _Call(lambda dialect: dialect.request(instructions, content, schema), self._dialect)
+        answer = await self._ask(call)
+        if isinstance(answer, Completion):
+            return answer
+        data = first_object(answer.text)
+        if data is None:
+            log.warning("The model's answer is not JSON")
+        return Completion(data, _usage(call, answer))
+
+    async def chat(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Completion:
+        call = _Call(lambda dialect: dialect.chat(messages, tools), self._dialect)
+        answer = await self._ask(call)
+        if isinstance(answer, Completion):
+            return answer
+        message = ChatMessage("assistant", without_thoughts(answer.text), answer.calls)
+        return Completion(None, _usage(call, answer), message=message)
+
+    async def close(self) -> None:
+        await self._endpoint.close()
+
+    async def _ask(self, call: _Call) -> Answer | Completion:
+        """A whole answer, or the failure."""
         if not self._breaker.admit():
             return Completion(None)
-        call = _Call(instructions, content, schema, self._dialect)
         try:
             async with asyncio.timeout(self._timeout):
                 answer: Answer = await self._retrying()(self._attempt, call)
@@ -70,9 +90,6 @@ class ModelClient:
             # The type only: the exception's text may quote the request.
             return self._failed(call, EndpointError(Kind.BROKEN, type(error).__name__))
         return self._answered(call, answer)
-
-    async def close(self) -> None:
-        await self._endpoint.close()
 
     def _retrying(self) -> tenacity.AsyncRetrying:
         return tenacity.AsyncRetrying(
@@ -87,7 +104,7 @@ class ModelClient:
     async def _attempt(self, call: _Call) -> Answer:
         """Repeats only to give up a parameter, and a dialect has few to give up."""
         while True:
-            request = call.dialect.request(call.instructions, call.content, call.schema)
+            request = call.request(call.dialect)
             call.requests += 1
             try:
                 return await self._endpoint.ask(request)
@@ -97,19 +114,17 @@ class ModelClient:
                     raise
                 call.dialect = plainer
 
-    def _answered(self, call: _Call, answer: Answer) -> Completion:
+    def _answered(self, call: _Call, answer: Answer) -> Answer | Completion:
         if self._breaker.paused:
             log.info("The model answers again")
         self._breaker.record_success()
         self._alerted = False
         # Kept only now that it worked: a complaint alone may have been about one message.
         self._dialect = call.dialect
-        data = None if answer.cut_off else first_object(answer.text)
-        if data is None:
-            log.warning("The model's answer %s", "is cut off" if answer.cut_off else "is not JSON")
-        estimate = len(call.instructions + call.content + answer.text) // _CHARACTERS_A_TOKEN
-        usage = Usage(call.requests, answer.prompt_tokens, answer.completion_tokens, estimate)
-        return Completion(data, usage)
+        if answer.cut_off:
+            log.warning("The model's answer is cut off")
+            return Completion(None, _usage(call, answer))
+        return answer
 
     def _failed(self, call: _Call, fault: EndpointError) -> Completion:
         alert = None
@@ -122,6 +137,12 @@ class ModelClient:
         outlook = "; going on without it for a while" if self._breaker.paused else ""
         log.warning("The model failed: %s%s", str(fault), outlook)
         return Completion(None, Usage(call.requests), alert)
+
+
+def _usage(call: _Call, answer: Answer) -> Usage:
+    sent = json.dumps(call.request(call.dialect), ensure_ascii=False)
+    estimate = len(f"{sent}{answer.text}{answer.calls}") // _CHARACTERS_A_TOKEN
+    return Usage(call.requests, answer.prompt_tokens, answer.completion_tokens, estimate)
 
 
 def _is_transient(error: BaseException) -> bool:

@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
+
+from skills.core.model import ChatMessage, ToolSpec
 
 # The answer is short, but a reasoning model's thoughts count too.
 MAX_TOKENS = 1024
@@ -29,20 +31,22 @@ class Dialect:
             f"{instructions}\n\nAnswer with one JSON object and nothing else. Its JSON Schema:\n"
             + json.dumps(dict(schema), ensure_ascii=False, separators=(",", ":"))
         )
-        body: dict[str, Any] = {
-            "messages": [
-                {"role": "system", "content": system},
-                {"role": "user", "content": content},
-            ]
-        }
-        if self.temperature:
-            body["temperature"] = 0
-        if self.limit:
-            body[self.limit] = MAX_TOKENS
+        body = self.chat((ChatMessage("system", system), ChatMessage("user", content)), ())
         if self.format:
             body["response_format"] = {"type": self.format}
         if self.format == "json_schema":
             body["response_format"]["json_schema"] = {"name": "answer", "schema": dict(schema)}
+        return body
+
+    def chat(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> dict[str, Any]:
+        """Without `tool_choice`, which not every endpoint takes."""
+        body: dict[str, Any] = {"messages": [_message(message) for message in messages]}
+        if self.temperature:
+            body["temperature"] = 0
+        if self.limit:
+            body[self.limit] = MAX_TOKENS
+        if tools:
+            body["tools"] = [{"type": "function", "function": asdict(tool)} for tool in tools]
         return body
 
     def plainer(self, complaint: str) -> Self | None:
@@ -57,3 +61,17 @@ class Dialect:
                 swap = self.format == "json_schema"
                 return replace(self, format="json_object" if swap else None)
         return None
+
+
+def _message(message: ChatMessage) -> dict[str, Any]:
+    fields: dict[str, Any] = {"role": message.role, "content": message.text}
+    if message.calls:
+        fields["tool_calls"] = [_call(call) for call in message.calls]
+    if message.answers:
+        fields["tool_call_id"] = message.answers
+    return fields
+
+
+def _call(call: ToolCall) -> dict[str, Any]:
+    function = {"name": call.name, "arguments": json.dumps(call.args, ensure_ascii=False)}
+    return {"id": call.id, "type": "function", "function": function}

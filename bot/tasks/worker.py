@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from skills.core.work import Job, Worked
+from skills.core.model import ChatMessage
+from skills.core.work import End, Job, Worked
 
 if TYPE_CHECKING:
     from bot.turns.turn import Turn
@@ -15,7 +16,16 @@ class TurnWorker:
 
     @property
     def has_model(self) -> bool:
-        return False
+        return self.turn.services.model is not None and not self.turn.over_budget
 
     async def work(self, job: Job, confirmed: Any = None) -> Worked:
-        raise NotImplementedError
+        model = self.turn.services.model
+        if model is None or not self.has_model:
+            return Worked(end=End.FAILED)
+        content = "\n\n".join((*(f"<data>\n{text}\n</data>" for text in job.context), job.request))
+        messages = ChatMessage("system", job.instruction), ChatMessage("user", content)
+        completion = await model.chat(messages, ())
+        self.turn.completions.append(completion)
+        if completion.message is None:
+            return Worked(end=End.FAILED)
+        return Worked(end=End.DONE, answer=completion.message.text)

@@ -9,6 +9,7 @@ With nothing queued, it answers with `llm.default`, which at first is prose with
 """
 
 import asyncio
+import itertools
 import json
 from collections import deque
 from dataclasses import dataclass
@@ -26,6 +27,10 @@ class Request:
     def prompt(self):
         return "\n".join(message["content"] for message in self.body["messages"])
 
+    @property
+    def tools(self):
+        return [tool["function"]["name"] for tool in self.body.get("tools", ())]
+
 
 class ScriptedLlm:
     def __init__(self):
@@ -35,6 +40,7 @@ class ScriptedLlm:
         self.hanging = asyncio.Event()
         """Set once a request has run into `hang`."""
         self._script = deque()
+        self._ids = itertools.count(1)
         self._closing = asyncio.Event()
 
     async def __aenter__(self):
@@ -53,6 +59,19 @@ class ScriptedLlm:
     def answer(self, content, *, finish_reason="stop", times=1):
         """A dict is sent as JSON text, anything else as it is. Uses 100 + 10 tokens."""
         self.respond(_completion(content, finish_reason), times=times)
+
+    def call(self, tool, /, **args):
+        self.calls((tool, args))
+
+    def calls(self, *calls, content=None, finish_reason="tool_calls", ids=True):
+        """One answer with these calls, each a name and its arguments: a dict, or raw text."""
+        body = _completion(content, finish_reason)
+        body["choices"][0]["message"]["tool_calls"] = [
+            ({"id": f"call_{next(self._ids)}"} if ids else {})
+            | {"type": "function", "function": {"name": name, "arguments": _text(args)}}
+            for name, args in calls
+        ]
+        self.respond(body)
 
     def fail(self, status, message="Scripted fault", *, headers=None, times=1, **fields):
         """An error as OpenAI words it; `fields` are such as `code` and `param`."""
@@ -96,9 +115,12 @@ class ScriptedLlm:
         return web.json_response(_completion(self.default, "stop"))
 
 
+def _text(content):
+    return json.dumps(content, ensure_ascii=False) if isinstance(content, dict) else content
+
+
 def _completion(content, finish_reason):
-    text = json.dumps(content, ensure_ascii=False) if isinstance(content, dict) else content
-    message = {"role": "assistant", "content": text}
+    message = {"role": "assistant", "content": _text(content)}
     return {
         "id": "scripted",
         "object": "chat.completion",

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
-from skills.core.model import ChatMessage, ToolSpec
+from skills.core.model import ChatMessage, ToolCall, ToolSpec
 
 # The answer is short, but a reasoning model's thoughts count too.
 MAX_TOKENS = 1024

@@ -3,21 +3,19 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Self, TypeVar
 
-import numpy as np
-
 from skills.core.text import storable
 from skills.knowledge.findings import Finding
 from skills.knowledge.search.deciding import search
 from skills.knowledge.search.files import Files
 from skills.knowledge.search.index import Index, open_index
-from skills.knowledge.search.vectors import Encoder, Vectors
+from skills.knowledge.search.vectors import Encoder, encode_all
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +73,7 @@ class Folder:
     async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
         if self._files.is_due:
             await self.refresh()
-        subfolder = str(PurePosixPath(within)) if within.strip("./") else within.strip(".")
+        subfolder = "/".join(PurePosixPath(within).parts)
         question, after = storable(question), storable(after)
         return await self._with_index(
             lambda index: search(index.scope(subfolder), self._encoder, question, after)
@@ -101,7 +99,7 @@ class Folder:
         for start in range(0, len(lacking), _PASSAGES_A_BATCH):
             batch = lacking[start : start + _PASSAGES_A_BATCH]
             texts = await self._with_index(partial(Index.meanings, digests=batch))
-            encoded = await asyncio.to_thread(_encode, encoder, texts)
+            encoded = await asyncio.to_thread(encode_all, encoder, texts)
             await self._with_index(
                 partial(Index.put_vectors, encoder=encoder.name, encoded=encoded)
             )
@@ -129,7 +127,3 @@ class Folder:
             with suppress(sqlite3.Error):
                 self._index.close()
         self._index = None
-
-
-def _encode(encoder: Encoder, texts: Mapping[bytes, list[str]]) -> dict[bytes, Vectors]:
-    return {digest: np.array(list(map(encoder.encode, own))) for digest, own in texts.items()}

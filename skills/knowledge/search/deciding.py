@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 
 from skills.core.text import shorten
 from skills.knowledge.findings import Finding, Match, Outcome, Passage
@@ -22,7 +21,8 @@ MOST_MATCHES = 6
 
 _MOST_RIVALS = 8
 _NEARLY_ALL = 0.72
-_CLEAR_SCORE = 1.0
+_CLEAR_SCORE, _BEYOND_DOUBT = 1.0, 4.0
+_LONG_QUESTION = 4
 
 
 def search(scope: Scope, encoder: Encoder | None, question: str, after: str = "") -> Finding:
@@ -45,7 +45,7 @@ def search(scope: Scope, encoder: Encoder | None, question: str, after: str = ""
 def _answer(
     scope: Scope, encoder: Encoder | None, query: Query, *, strictly: bool = False
 ) -> Finding:
-    """`strictly` lets no word go unmatched, or the earlier question alone would carry a follow-up."""
+    """`strictly`, no word may go unmatched: the old question must not carry a follow-up."""
     nothing = Finding(outcome=Outcome.NOTHING, question=query.text)
     if not scope.size or not (query.terms or query.aspects - {Aspect.PRICE, Aspect.DURATION}):
         return nothing
@@ -85,6 +85,9 @@ def _from_rows(evidence: Evidence, rows: list[RowFit], near: list[ProseFit]) -> 
     is_clear = best.is_named or bool(query.aspects)
     is_name = query.is_bare and is_clear and not best.has_spare_words
     positions = [fit.position + step for step in (0, 1, -1, 2, -2) for fit in rows[:MOST_MATCHES]]
+    if evidence.vector is not None:
+        # To the encoder, `Bremsscheiben` are `Bremsbeläge`: it may name rivals, but never the row.
+        positions += map(int, evidence.scope.nearest(evidence.vector, evidence.scope.is_row, 4))
     return Finding(
         outcome=outcome,
         question=query.text,
@@ -114,20 +117,27 @@ def _claims(items: list[Item], near: list[ProseFit], query: Query) -> list[Match
 def _from_prose(evidence: Evidence, fits: list[ProseFit], near: list[ProseFit]) -> Finding:
     query, best = evidence.query, fits[0]
     matches = [Match(best.passage, best.excerpt(evidence), heading_of(best.passage))]
-    for one, other in list(combinations(fits, 2))[: len(fits) - 1]:
-        is_elsewhere = one.passage.source != other.passage.source
-        if is_elsewhere and agreement.sentences_disagree(one.best_sentence, other.best_sentence):
+    for other in fits[1:]:
+        is_elsewhere = best.passage.source != other.passage.source
+        if is_elsewhere and agreement.sentences_disagree(best.best_sentence, other.best_sentence):
             matches.append(Match(other.passage, other.excerpt(evidence), heading_of(other.passage)))
-    is_specific = bool(query.aspects) or len(query.terms) > 1 or best.heading_share >= _NEARLY_ALL
-    is_specific = is_specific or query.terms[0].word.text[0].isupper()
     is_name = query.is_bare and best.is_complete and (best.heading_share == 1 or not query.terms)
     return Finding(
         outcome=Outcome.CONFLICT if len(matches) > 1 else Outcome.FOUND,
         question=query.text,
         matches=tuple(matches[:MOST_MATCHES]),
         rivals=_rivals(evidence.scope, [fit.position for fit in near if fit.share], matches),
-        sure=is_name or (query.asks and is_specific and best.score >= _CLEAR_SCORE),
+        sure=is_name or (query.asks and _is_clear(best, query)),
     )
+
+
+def _is_clear(fit: ProseFit, query: Query) -> bool:
+    """One word such as `spät` is found in any folder, unless it is a noun or in a heading."""
+    if len(query.terms) == 1 and not query.aspects and query.terms[0].word.text[0].islower():
+        return fit.heading_share >= _NEARLY_ALL
+    if fit.share >= _NEARLY_ALL:
+        return fit.score >= _CLEAR_SCORE
+    return len(query.terms) >= _LONG_QUESTION and fit.score >= _BEYOND_DOUBT
 
 
 def _match(item: Item, label: str) -> Match:

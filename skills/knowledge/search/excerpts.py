@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from skills.core.text import words_of
+from skills.core.vocabulary import is_negated
 from skills.knowledge.findings import Passage
 from skills.knowledge.search.evidence import Evidence
 from skills.knowledge.search.items import question_of
@@ -14,7 +16,9 @@ from skills.knowledge.search.wording import Aspect, keys_of
 
 _GAP = " … "
 # An answer often goes on in the next sentence, less often it began in the one before.
-_FROM_PREVIOUS, _FROM_NEXT = 0.3, 0.15
+_FROM_PREVIOUS, _FROM_NEXT = 0.15, 0.05
+_LEAST_ROOM = 40
+_WORTH_CUTTING = 120
 
 
 def excerpt_of(passage: Passage, sentences: list[str], scores: Floats, evidence: Evidence) -> str:
@@ -25,12 +29,34 @@ def excerpt_of(passage: Passage, sentences: list[str], scores: Floats, evidence:
         allowed = [n for n in allowed if n] or range(1, len(sentences))
     padded = np.pad(scores, 1)
     worth = scores + _FROM_PREVIOUS * padded[:-2] + _FROM_NEXT * padded[2:]
-    first = max(allowed, key=lambda n: scores[n])
-    chosen = {first}
+    chosen = {max(allowed, key=lambda n: scores[n])}
+    too_long: list[int] = []
     for n in sorted(allowed, key=lambda n: -worth[n]):
         if len(_joined(text, spans, chosen | {n})) <= LONGEST_EXCERPT:
             chosen.add(n)
-    return _joined(text, spans, chosen)
+            continue
+        too_long.append(n)
+        if LONGEST_EXCERPT - len(_joined(text, spans, chosen)) > _WORTH_CUTTING:
+            break
+    whole = _joined(text, spans, chosen)
+    if not too_long:
+        return whole
+    n = too_long[0]
+    opening = _opening(sentences[n], LONGEST_EXCERPT - len(whole) - 2 * len(_GAP))
+    if not opening:
+        return whole
+    before, after = ({m for m in chosen if m < n}, {m for m in chosen if m > n})
+    spans[n] = (spans[n][0], spans[n][0] + len(opening))
+    return f"{_joined(text, spans, before | {n})}{_GAP}{_joined(text, spans, after)}".strip()
+
+
+def _opening(sentence: str, room: int) -> str:
+    """As much as fits, but no figure without its unit, and nothing that the rest denies."""
+    words = words_of(sentence)
+    ends = [word.end for word in words if word.end <= room and not word.is_number]
+    if room < _LEAST_ROOM or not ends or is_negated(w for w in words if w.end > ends[-1]):
+        return ""
+    return sentence[: ends[-1]]
 
 
 def _lines_of_item(passage: Passage, sentences: list[str], evidence: Evidence) -> Sequence[int]:

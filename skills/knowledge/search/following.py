@@ -18,7 +18,7 @@ def readings(query: Query, before: Query) -> list[str]:
     if len(query.terms) > _MOST_NEW_TERMS or not (before.terms or before.aspects):
         return []
     only_qualifies = all(term.is_qualifier for term in query.terms)
-    if query.aspects and not all(is_day(term.stem) for term in query.terms or before.terms[:0]):
+    if query.aspects and not all(is_day(term.stem) for term in query.terms):
         is_about_item = query.aspects <= _OF_AN_ITEM and (only_qualifies or _pointer(query))
         return [_with_item(query, before)] if is_about_item and before.terms else []
     if not query.terms:
@@ -39,7 +39,8 @@ def may_stand_alone(query: Query) -> bool:
 def _replacements(query: Query, before: Query, only_qualifies: bool) -> list[str]:
     new = query.text[query.terms[0].word.start : query.terms[-1].word.end]
     said = {term.stem for term in query.terms}
-    repeated = [term for term in before.terms if term.stem in said]
+    names_day = any(map(is_day, said))
+    repeated = [t for t in before.terms if t.stem in said or (names_day and is_day(t.stem))]
     # "und hinten?" takes the place of "vorne", never of the item.
     free = [t for t in before.terms if t not in repeated and (t.is_qualifier or not only_qualifies)]
     choices = [

@@ -23,7 +23,7 @@ from skills.knowledge.search.wording import keys_of
 
 log = logging.getLogger(__name__)
 
-_VERSION = 1
+_VERSION = 2
 """To be raised whenever the same file would be read or indexed differently."""
 
 _SCHEMA = """

@@ -40,8 +40,11 @@ class Likeness:
 
     def within(self, keys: AbstractSet[str]) -> float:
         """How well a text with these keys holds the word, from 0 to 1."""
-        whole = max((self.wholes[key] for key in self.wholes.keys() & keys), default=0.0)
-        if whole >= REARRANGED:
+        if self.stem in keys:
+            return SAME
+        alike = self.wholes.keys() & keys
+        whole = max(map(self.wholes.__getitem__, alike)) if alike else 0.0
+        if whole >= REARRANGED or (self.starts.isdisjoint(keys) and self.ends.isdisjoint(keys)):
             return whole
         start = max(map(len, self.starts & keys), default=0)
         end = max(map(len, self.ends & keys), default=0)
@@ -83,9 +86,9 @@ class Lexicon:
         meanings = synonyms().get(stem, frozenset({stem}))
         yield from ((other, SYNONYM) for other in meanings)
         yield from ((other, REARRANGED) for other in self._compounds(meanings, neighbours))
-        if len(stem) >= _SHORTEST_PART:
-            for other in self._containing(stem):
-                is_at_edge = other.startswith(stem) or other.endswith(stem)
+        for part in (part for part in meanings if len(part) >= _SHORTEST_PART):
+            for other in self._containing(part):
+                is_at_edge = other.startswith(part) or other.endswith(part)
                 yield other, PART if is_at_edge else RELATED
         if len(stem) >= _SHARED_START:
             yield from self._spelled_alike(stem)

@@ -1,23 +1,45 @@
 """Which paragraph answers a question, how likely that is, and in which of its sentences."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from skills.core.vocabulary import heard
 from skills.knowledge.findings import Passage
 from skills.knowledge.search.evidence import Evidence
 from skills.knowledge.search.excerpts import excerpt_of
 from skills.knowledge.search.items import all_keys, name_of, question_of
-from skills.knowledge.search.lexicon import PART
+from skills.knowledge.search.lexicon import PART, RELATED
 from skills.knowledge.search.scope import Floats
 from skills.knowledge.search.sentences import sentences_of
-from skills.knowledge.search.wording import Aspect, keys_of
+from skills.knowledge.search.wording import Aspect, keys_of, shows
 
 _BY_WORDS, _BY_MEANING = 6, 3
-_FIGURES = frozenset({Aspect.PRICE, Aspect.PHONE, Aspect.EMAIL})
+_SHORT_QUESTION = 3
 _PARAPHRASE = 0.7
-_BY_WORDS_ALONE = np.array([1, 1, 1, 0, 0, 0, 0, -1.5])
-_WITH_MEANING = np.array([1, 1, 1, 0, 0, 1, 0, -2])
+_COSINE_IN_EXCERPT, _FIGURE_IN_EXCERPT = 1.5, 0.15
+
+
+class _Signs(NamedTuple):
+    """Each share is of the question's weight."""
+
+    sentence_share: float
+    paragraph_share: float
+    file_share: float
+    amount: float
+    """Half of a long question says more than half of a short one."""
+    heading_share: float
+    sentence_cosine: float = 0
+    gist_cosine: float = 0
+    bias: float = 1
+
+
+# Fitted by logistic regression on `benchmarks.knowledge`'s even articles, and rounded. Those have
+# no telling headings, so that weight is set instead. The bias declines about 95 % of the
+# questions there whose article is missing.
+_BY_WORDS_ALONE = _Signs(9.3, 0.9, 2.9, 7.4, 5, 0, 0, bias=-11.4)
+_WITH_MEANING = _Signs(6.9, 4.3, 4.3, 1.3, 5, 9.4, 3.2, bias=-14.1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +55,6 @@ class ProseFit:
     """It has every word of the question."""
     sentences: list[str]
     sentence_scores: Floats
-    signs: Floats
 
     @property
     def best_sentence(self) -> str:
@@ -61,56 +82,68 @@ def best_paragraphs(evidence: Evidence) -> list[ProseFit]:
 def _fit(evidence: Evidence, position: int) -> ProseFit | None:
     scope, weights = evidence.scope, evidence.weights
     passage = scope.passage(position)
+    # Of "Wann habt ihr samstags offen?", the encoder only knows that any time of day is near.
+    has_subject = any(not term.is_qualifier for term in evidence.query.terms)
+    cosines = scope.cosines(position, evidence.vector) if has_subject else None
     sentences = sentences_of(passage.text)
-    if not sentences:
+    if not sentences or _misses_the_point(evidence, passage, 0 if cosines is None else cosines[0]):
         return None
-    above = evidence.held_by(keys_of(passage.title) | keys_of(question_of(passage)))
     own = np.array([evidence.held_by(keys_of(sentence)) for sentence in sentences])
-    if not _gives_figure(evidence, passage, sentences):
-        return None
+    above = evidence.held_by(keys_of(passage.title) | keys_of(question_of(passage)))
     held = np.maximum(own, above)
-    in_file = evidence.strengths[:, scope.files == scope.files[position]].max(axis=1)
     share = float(held.max(axis=0) @ weights)
-    heading_share = float(evidence.held_by(keys_of(name_of(passage))) @ weights)
-    # A word that most of its sentences have does not tell which of them answers.
-    telling = weights / np.sqrt(np.maximum(own.sum(axis=0), 1))
-    sentence_scores = own @ telling / telling.sum()
-    cosines = scope.cosines(position, evidence.vector)
-    signs = np.array(
-        [
-            (held @ weights).max(),
-            share,
-            in_file @ weights,
-            np.log1p(share * evidence.mass),
-            heading_share,
-            0 if cosines is None else cosines[1:].max(),
-            0 if cosines is None else cosines[0],
-            1,
-        ]
+    in_file = evidence.strengths[:, scope.files == scope.files[position]].max(axis=1)
+    signs = _Signs(
+        sentence_share=(held @ weights).max(),
+        paragraph_share=share,
+        file_share=in_file @ weights,
+        amount=np.log1p(share * evidence.mass),
+        heading_share=float(evidence.held_by(keys_of(name_of(passage))) @ weights),
     )
-    score = float(signs @ (_BY_WORDS_ALONE if cosines is None else _WITH_MEANING))
+    score = float(np.dot(signs, _BY_WORDS_ALONE))
     if cosines is not None:
-        sentence_scores = sentence_scores + 0.5 * cosines[1:]
+        signs = signs._replace(sentence_cosine=cosines[1:].max(), gist_cosine=cosines[0])
+        score = float(np.dot(signs, _WITH_MEANING))
     return ProseFit(
-        passage,
-        position,
-        score,
-        share,
-        heading_share,
-        bool(held.max(axis=0).min() >= PART),
-        sentences,
-        sentence_scores,
-        signs,
+        passage=passage,
+        position=position,
+        score=score,
+        share=share,
+        heading_share=signs.heading_share,
+        is_complete=bool(held.max(axis=0).min() >= PART),
+        sentences=sentences,
+        sentence_scores=_sentence_scores(evidence, sentences, own, cosines),
     )
 
 
-def _gives_figure(evidence: Evidence, passage: Passage, sentences: list[str]) -> bool:
-    """Asked for a price or a number, another item's is worse than none."""
-    query = evidence.query
-    wanted = query.aspects & _FIGURES
-    if not wanted or len(query.terms) > 3:
+def _sentence_scores(
+    evidence: Evidence, sentences: list[str], held: Floats, cosines: Floats | None
+) -> Floats:
+    # A word that most of the sentences have does not tell which of them answers.
+    telling = evidence.weights / np.sqrt(np.maximum(held.sum(axis=0), 1))
+    scores: Floats = held @ telling / telling.sum()
+    if any(word.folded in heard("search_counting") for word in evidence.query.words):
+        scores += [_FIGURE_IN_EXCERPT * any(map(str.isdigit, text)) for text in sentences]
+    return scores if cosines is None else scores + _COSINE_IN_EXCERPT * cosines[1:]
+
+
+def _misses_the_point(evidence: Evidence, passage: Passage, cosine: float) -> bool:
+    """A short question has no word to spare, and another item's price is worse than none."""
+    query, keys = evidence.query, all_keys(passage)
+    if len(query.terms) > _SHORT_QUESTION:
+        return False
+    weakest = min(
+        (
+            strength
+            for term, strength in evidence.terms_held_by(keys)
+            if term.is_qualifier or (term.is_noun and not term.is_circumstance)
+        ),
+        default=1,
+    )
+    if contacts := query.aspects & {Aspect.PHONE, Aspect.EMAIL}:
+        return weakest < PART or not any(shows(aspect, passage.text) for aspect in contacts)
+    if Aspect.PRICE in query.aspects:
+        return weakest < PART or Aspect.PRICE not in keys
+    if Aspect.HOURS in query.aspects and weakest < PART:
         return True
-    held = evidence.terms_held_by(all_keys(passage))
-    return wanted <= all_keys(passage) and all(
-        strength >= PART for term, strength in held if term.is_noun and not term.is_circumstance
-    )
+    return len(query.terms) < _SHORT_QUESTION and weakest < RELATED / 2 and cosine < _PARAPHRASE

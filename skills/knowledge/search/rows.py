@@ -3,17 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from skills.core.vocabulary import heard
 from skills.knowledge.search.evidence import Evidence
 from skills.knowledge.search.items import Item, all_keys, item_of
 from skills.knowledge.search.lexicon import PART, TYPO
 from skills.knowledge.search.query import Term
-from skills.knowledge.search.wording import Aspect, is_day, keys_of
+from skills.knowledge.search.wording import Aspect, is_day, keys_of, shows, stem
 
 _CANDIDATES = 24
 _MOST_SPARE_WORDS = 3
 # A word counts most in the item's name, and least in a remark.
 _IN_NAME, _IN_TRAITS, _ELSEWHERE = 1.0, 0.9, 0.7
+_BUYING_PRICE = 0.2
 _EQUAL_WITHIN = 0.12
 
 
@@ -57,7 +60,7 @@ def _fit(evidence: Evidence, position: int) -> RowFit | None:
         return None
     places = ((name, _IN_NAME), (keys_of(item.label), _IN_TRAITS), (all_keys(item.row), _ELSEWHERE))
     held = np.array([evidence.held_by(keys)[: len(query.terms)] for keys, _ in places])
-    held *= held >= PART
+    held *= held >= [[PART], [PART], [TYPO]]
     scores = (held * [[worth] for _, worth in places]).max(axis=0)
     spare = [term for term, score in zip(query.terms, scores, strict=True) if not score]
     is_named = bool(held[:2].any()) if query.terms else query.aspects <= name
@@ -66,13 +69,20 @@ def _fit(evidence: Evidence, position: int) -> RowFit | None:
         return None
     if query.terms and not _is_about(evidence, item, scores > 0):
         return None
-    return RowFit(item, position, float(scores.sum()), is_named, in_full, bool(spare))
+    score = float(scores.sum()) - _BUYING_PRICE * _is_buying_price(item)
+    return RowFit(item, position, score, is_named, in_full, bool(spare))
 
 
 def _gives(item: Item, aspects: frozenset[Aspect]) -> bool:
-    """`Preisliste` in the title does not give a row its price, unless a bare figure may be one."""
+    """`Preisliste` in the title gives a row no price, unless a bare figure may be one."""
     missing = aspects - keys_of(item.row.text)
     return not missing or missing == {Aspect.HOURS} or keys_of(item.row.text).isdisjoint(Aspect)
+
+
+def _is_buying_price(item: Item) -> bool:
+    priced = [header for header, value in item.row.cells if shows(Aspect.PRICE, value)]
+    buying = set(map(stem, heard("search_buying_columns")))
+    return bool(priced) and all(keys_of(header) & buying for header in priced)
 
 
 def _is_said(key: str, evidence: Evidence, name: frozenset[str]) -> bool:
@@ -92,7 +102,7 @@ def _may_ignore(spare: list[Term]) -> bool:
     )
 
 
-def _is_about(evidence: Evidence, item: Item, held: np.typing.NDArray[np.bool_]) -> bool:
+def _is_about(evidence: Evidence, item: Item, held: NDArray[np.bool_]) -> bool:
     """A qualifier alone names nothing, and an item's price is not that of what it includes."""
     terms = [term for term, is_held in zip(evidence.query.terms, held, strict=True) if is_held]
     if Aspect.PRICE in evidence.query.aspects:

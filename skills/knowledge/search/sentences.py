@@ -7,7 +7,8 @@ from skills.core.vocabulary import heard
 
 LONGEST_EXCERPT = 440
 
-_END = regex.compile(r"""(?<!\w)(\w*+)([.!?])["“”»«)\]]* +(?=["„“»«(]?[\p{Lu}\d])""")
+_END = regex.compile(r"""[.!?]["“”»«)\]]* +(?=["„“»«(]?[\p{Lu}\d])""")
+_LAST_WORD = regex.compile(r"(?r)\w*")
 
 
 def sentences_of(text: str) -> list[str]:
@@ -18,13 +19,16 @@ def sentences_of(text: str) -> list[str]:
 
 
 def _sentences(line: str) -> list[str]:
-    ends = [found.end() for found in _END.finditer(line) if found[2] != "." or _closes(found[1])]
+    ends = [found.end() for found in _END.finditer(line) if _closes(line, found.start())]
     pieces = (line[a:b].strip() for a, b in zip([0, *ends], [*ends, None], strict=True))
     return list(filter(None, pieces))
 
 
-def _closes(word: str) -> bool:
+def _closes(line: str, mark: int) -> bool:
     """Not the full stop of an initial, an ordinal or an abbreviation."""
+    if line[mark] != ".":
+        return True
+    word = next(_LAST_WORD.finditer(line, 0, mark))[0]
     is_short = len(word) == 1 or (len(word) == 2 and word.isdigit())
     return not is_short and fold(word) not in heard("search_abbreviations")
 

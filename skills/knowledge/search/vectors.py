@@ -1,5 +1,6 @@
 """The encoder, as far as the search needs it."""
 
+from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +17,10 @@ class Encoder(Protocol):
 
     def encode(self, text: str) -> Vectors:
         """A unit vector, with unrelated texts at about right angles. Takes milliseconds."""
+
+
+def encode_all(encoder: Encoder, texts: Mapping[bytes, list[str]]) -> dict[bytes, Vectors]:
+    return {digest: np.array(list(map(encoder.encode, own))) for digest, own in texts.items()}
 
 
 def sketch_of(vector: Vectors) -> bytes:

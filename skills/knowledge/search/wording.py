@@ -48,7 +48,8 @@ def stem(folded: str) -> str:
         return day
     for code in LANGUAGES:
         folded = snowballstemmer.stemmer(language(code).catalogue["stemmer"]).stemWord(folded)
-    return folded
+    # The stemmer takes it from `Tollwutimpfung`, but leaves it on `Impfung`.
+    return folded.removesuffix("ung") if len(folded) > 6 else folded
 
 
 def tells(word: Word) -> bool:
@@ -68,6 +69,11 @@ def keys_of(text: str) -> frozenset[str]:
     keys.update([aspect for key in keys if (aspect := _announced(key))])
     keys.update(aspect for aspect, look in _LOOKS.items() if look.search(text))
     return frozenset(keys.union(_days_in(text, words)))
+
+
+def shows(aspect: Aspect, text: str) -> bool:
+    """Whether the figure itself is there, not only a word for it."""
+    return bool(_LOOKS[aspect].search(text))
 
 
 def aspect_at(words: Sequence[Word]) -> tuple[Aspect | None, int]:

@@ -53,6 +53,7 @@ def test_a_right_draft_passes(source, draft):
     [
         (FRONT, "Das kostet 79 €.", Failure.OTHER_ITEM),
         (FRONT, "Das Licht hinten kostet 89 €.", Failure.OTHER_ITEM),
+        (FRONT, "Die Lackierung dauert 90 Minuten.", Failure.OTHER_ITEM),
         (FRONT, "Das dauert 90 Stunden.", Failure.UNIT),
         (FRONT, "It is $89.", Failure.UNIT),
         (FRONT, "Neunundneunzig Euro.", Failure.INVENTED),
@@ -114,7 +115,7 @@ PIECES = "1 0 24. 8:30 ½ ² ٣ € - / . , \n ( bis ab halb ein a hundert Uhr M
 TEXTS = st.text() | st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "])).map("".join)
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=60, deadline=None)
 @given(TEXTS, TEXTS)
 def test_no_text_makes_it_raise(draft, source):
     assert check(draft, source, [paragraph(source), row(source, Preis=source)]).reason

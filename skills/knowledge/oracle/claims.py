@@ -23,6 +23,7 @@ class Claim:
     """The words that say what it is for."""
     negated: bool = False
     closed: bool = False
+    open: bool = False
     is_deadline: bool = False
     is_name: bool = False
     """Part of an item's name or of a title, and so no answer."""
@@ -62,14 +63,14 @@ def read(text: str, *, unit: str = "") -> Statement:
 
 
 def _claims(text: str, tokens: Tokens, clause: Clause) -> Iterator[Claim]:
-    denied = clause.has("negation") and not clause.has("condition")
+    denied = any(map(_denies, (word for _, word in clause.words))) and not clause.has("condition")
     closed = clause.has("closed") or (denied and clause.has("open"))
     for ends in clause.values:
         written = text[tokens[ends[0].first].start : tokens[ends[-1].stop - 1].end]
         qualifiers = set(leading(tokens, ends[0]))
         negated = denied and _is_denied(clause, ends[0])
         for value, other, bound in zip(ends, ends[::-1], ("from", "until"), strict=False):
-            claim = Claim(value, written, negated=negated, closed=closed)
+            claim = Claim(value, written, negated=negated, closed=closed, open=clause.has("open"))
             claim.is_deadline = tokens.at(ends[-1].stop).any("ahead")
             if len(ends) > 1:
                 claim.other_end, claim.qualifiers = other, {(Aspect.BOUND, bound)}
@@ -84,7 +85,7 @@ def _claims(text: str, tokens: Tokens, clause: Clause) -> Iterator[Claim]:
 def _is_denied(clause: Clause, value: Value) -> bool:
     """ "12 Stunden nichts essen" denies the eating; "89 € kostet es nicht" the price."""
     for at, token in clause.words:
-        if "negation" in token:
+        if _denies(token):
             end = value.first if at < value.first else clause.words[-1][0] + 1
             between = [word for i, word in clause.words if at < i < end and _tells(word)]
             # One verb may stand before the value: "does not last 2 hours".
@@ -92,6 +93,10 @@ def _is_denied(clause: Clause, value: Value) -> bool:
             if len(between) <= verbs and not (between and clause.has("for")):
                 return True
     return False
+
+
+def _denies(token: Token) -> bool:
+    return "negation" in token and "nothing" not in token
 
 
 def _tells(token: Token) -> bool:
@@ -124,6 +129,8 @@ def _owner(at: int, aspect: Aspect, near: list[Claim], everyone: list[Claim]) ->
         # "In einer Stunde geht es los" sets no bound.
         bounded = (claim for claim in near if claim.value.dimension != "minute")
         return min(bounded, key=distance, default=None)
+    if aspect is Aspect.PRECISION:
+        return min(near, key=distance, default=None)
     if aspect is Aspect.PER:
         amounts = (c for c in near if c.value.kind in (Kind.MEASURE, Kind.BARE))
         if adjacent := next((claim for claim in amounts if claim.value.stop == at), None):

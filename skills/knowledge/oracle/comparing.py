@@ -4,10 +4,11 @@ from skills.knowledge.oracle.claims import Claim
 from skills.knowledge.oracle.facts import Facts
 from skills.knowledge.oracle.items import holds, names
 from skills.knowledge.oracle.qualifiers import Aspect
-from skills.knowledge.oracle.values import PERIODS, Kind, same
+from skills.knowledge.oracle.values import PERIODS, UNITS, Kind, same
 from skills.knowledge.verdict import Failure
 
 _MOMENTS = (Kind.CLOCK, Kind.DATE)
+_MORE_THAN_A_PIECE = {"set", "pair", "axle", "side", "vehicle", "season", "pack", *UNITS}
 
 
 def difference(claim: Claim, fact: Claim, own: Facts, drafted: set[str]) -> Failure | None:
@@ -20,11 +21,13 @@ def difference(claim: Claim, fact: Claim, own: Facts, drafted: set[str]) -> Fail
         return None
     agree = _bounds_agree(claim, fact) and _precisions_agree(claim, fact)
     if claim.value.kind is Kind.MONEY and claim.value.amount:
-        agree = agree and _taxes_agree(claim, fact) and _extras_agree(claim, fact, own, drafted)
+        agree = agree and _taxes_agree(claim, fact) and _extras_agree(claim, fact, own)
     return None if agree and _rates_agree(claim, fact, own, drafted) else Failure.QUALIFIER
 
 
 def _is_closed_instead(claim: Claim, fact: Claim) -> bool:
+    if claim.value.kind is Kind.DATE:
+        return fact.closed and claim.open and not claim.closed
     return claim.value.kind is Kind.CLOCK and claim.closed != fact.closed
 
 
@@ -49,7 +52,7 @@ def _taxes_agree(claim: Claim, fact: Claim) -> bool:
     return ("net" in claim.said(Aspect.TAX)) == ("net" in fact.said(Aspect.TAX))
 
 
-def _extras_agree(claim: Claim, fact: Claim, own: Facts, drafted: set[str]) -> bool:
+def _extras_agree(claim: Claim, fact: Claim, own: Facts) -> bool:
     included, excluded = fact.said(Aspect.INCLUDING), fact.said(Aspect.EXCLUDING)
     if any(holds(excluded, word) for word in claim.said(Aspect.INCLUDING)):
         return False
@@ -68,11 +71,13 @@ def _only_lacks(excluded: set[str], own: Facts) -> bool:
 def _rates_agree(claim: Claim, fact: Claim, own: Facts, drafted: set[str]) -> bool:
     stated, given = claim.said(Aspect.PER), fact.said(Aspect.PER)
     if not stated:
-        return all(holds(drafted, per) for per in given) or fact.value.kind is not Kind.MONEY
+        # "Eine Sitzung kostet …" needs no "pro".
+        implied = all(holds(drafted, per) and "total" not in drafted for per in given)
+        return implied or fact.value.kind is not Kind.MONEY
     item = names(own.name)
     if not given:
         return all(holds(item or names(own.words), per) and per not in PERIODS for per in stated)
     if any(holds(given, per) for per in stated):
         return True
     # "pro Zündkerze" for "pro Stück"
-    return given == {"piece"} and all(holds(item, per) for per in stated)
+    return given == {"piece"} and stated.isdisjoint(_MORE_THAN_A_PIECE)

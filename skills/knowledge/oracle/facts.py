@@ -27,7 +27,9 @@ def facts_of(passage: Passage) -> Facts:
     else:
         body = read(passage.text)
         claims, name, words = body.claims, [], body.words
-    titled = {pair for pair in _qualifiers(title) if pair[0] is not Aspect.BOUND}
+    # A heading may be any sentence, whose little words say nothing of the prices below it.
+    titled = {pair for pair in title.loose if passage.cells or pair[0] is Aspect.TAX}
+    titled -= {(Aspect.BOUND, "from"), (Aspect.BOUND, "until")}
     closed = any("closed" in word for word in title.words)
     for claim in claims:
         claim.days = claim.days or title.days

@@ -11,6 +11,8 @@ from skills.knowledge.oracle.tokens import Token
 from skills.knowledge.oracle.values import Kind, same
 
 _SHORTEST_PART = 4
+# Shorter nouns are mostly everyday words.
+_SHORTEST_ITEM = 8
 
 
 def alike(one: str, other: str) -> bool:
@@ -37,7 +39,7 @@ def _sides(words: Iterable[Token]) -> set[tuple[str, str]]:
     return {
         table[start]
         for word in words
-        for start in (word.folded[:length] for length in range(4, 13))
+        for start in (word.folded[:length] for length in range(min(4, len(word.folded)), 13))
         if start in table
     }
 
@@ -52,6 +54,10 @@ def _contradicts(stated: Sequence[Token], given: Sequence[Token]) -> bool:
 def names_rather(claim: Claim, rival: Facts, own: Facts, asked: set[str]) -> bool:
     """Whether the claim's words fit the rival's name at least as well as its own row's."""
     said, ours, theirs = names(claim.subject), names(own.name), names(rival.name)
+    # "der Wechsel" alone does not name "Kette wechseln".
+    shared = {word for word in theirs if _exactly(said, word)}
+    if len(shared) < 2 and max(map(len, shared), default=0) < max(map(len, theirs), default=1):
+        return not _sides(rival.name).isdisjoint(_sides(claim.subject) - _sides(own.name))
     known = names(own.words) | asked
     for_rival = sum(_exactly(theirs, word) and not _exactly(known, word) for word in said)
     for_own = sum(_exactly(said, word) and not _exactly(theirs, word) for word in ours)
@@ -100,7 +106,9 @@ def _is_sibling(fact: Claim, other: Claim) -> bool:
 def _is_stranger(claim: Claim, own: Facts, asked: set[str]) -> bool:
     """Whether its nouns name something of which neither the passage nor the question speaks."""
     known = names(own.words) | asked
-    # Only a long noun is likely to be an item, and only inside a sentence is a capital a noun.
-    nouns = [w for w in claim.subject if w.start and w.text[0].isupper() and len(w.folded) > 7]
-    is_price = claim.value.kind in (Kind.MONEY, Kind.PHONE)
-    return is_price and bool(nouns) and not any(holds(known, w) for w in names(claim.subject))
+    subject = [word for word in claim.subject if name_of(word) != "duration"]
+    nouns = [w for w in subject if w.tags.get("word") == "noun" and len(w.folded) >= _SHORTEST_ITEM]
+    if not nouns or not (own.name or claim.value.kind in (Kind.MONEY, Kind.PHONE)):
+        return False
+    same_side = not _sides(subject).isdisjoint(_sides(own.name))
+    return not same_side and not any(holds(known, word) for word in names(subject))

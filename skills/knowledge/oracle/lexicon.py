@@ -73,7 +73,7 @@ def numerals() -> Mapping[str, Fraction]:
     table |= {word: Fraction(1) for word, tags in spoken if "one" in tags}
     worth = {"hundred": 100, "thousand": 1000, "million": 10**6, "and_a_half": 0.5, "twice": 2}
     for (word, *rest), tags in phrases().items():
-        table |= {word: Fraction(worth[tag]) for tag in worth if tag in tags and not rest}
+        table.update((word, Fraction(worth[tag])) for tag in worth if tag in tags and not rest)
     return {
         word: amount
         for word, amount in table.items()

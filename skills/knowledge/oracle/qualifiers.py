@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from skills.knowledge.oracle.clauses import Clause
 from skills.knowledge.oracle.tokens import Token, Tokens
-from skills.knowledge.oracle.values import PERIODS, Value
+from skills.knowledge.oracle.values import PERIODS, Kind, Value
 
 _REACH = 4
 
@@ -25,6 +25,8 @@ _BOUNDS = ("from", "until", "above", "below")
 
 def leading(tokens: Tokens, value: Value) -> Iterator[Qualifier]:
     """Those that stand directly before the value, or before its article."""
+    if value.kind in (Kind.PHONE, Kind.NAME):
+        return
     for at in range(value.first - 1, value.first - 1 - _REACH, -1):
         token = tokens.at(at)
         if "about" in token:
@@ -32,7 +34,7 @@ def leading(tokens: Tokens, value: Value) -> Iterator[Qualifier]:
         elif bound := next((tag for tag in _BOUNDS if tag in token), None):
             yield Aspect.BOUND, bound
             return
-        elif not (token.is_little or token.any("net", "gross") or token.text == ":"):
+        elif not (token.is_little or token.any("net", "gross", "age") or token.text == ":"):
             return
 
 
@@ -45,6 +47,8 @@ def in_clause(tokens: Tokens, clause: Clause) -> Iterator[tuple[int, Qualifier]]
             yield at, (Aspect.TAX, "net" if "net" in token else "gross")
         elif token.any("including", "excluding", "with", "without"):
             yield from ((at, qualifier) for qualifier in _extra(clause, at, token))
+        elif "usually" in token:
+            yield at, (Aspect.PRECISION, "about")
         elif token.any("starts", "ends"):
             yield at, (Aspect.BOUND, "from" if "starts" in token else "until")
 
@@ -75,7 +79,7 @@ def _extra(clause: Clause, at: int, marker: Token) -> Iterator[Qualifier]:
     noun = following[0] if following else (taxes or nouns or [(at, marker)])[-1][1]
     if "tax" in noun or any("tax" in word for word in following[1:2] if noun.text.islower()):
         yield Aspect.TAX, "net" if adds else "gross"
-    elif "with" not in marker:
+    else:
         yield Aspect.EXCLUDING if adds else Aspect.INCLUDING, name_of(noun)
 
 

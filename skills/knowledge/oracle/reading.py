@@ -52,7 +52,8 @@ def _amount_at(tokens: Tokens, at: int) -> Value | None:
     token = tokens.at(at)
     if token.tags.get("unit") in CURRENCIES and "digits" in tokens.at(at + 1):
         number = number_at(tokens, at + 1)
-        return number and Value(Kind.MONEY, at, number.stop, number.amount, token.tags["unit"])
+        currency = token.tags["unit"]
+        return Value(Kind.MONEY, at, number.stop, number.amount, currency) if number else None
     number = _ordinal_of_a_unit(tokens, at) or number_at(tokens, at)
     if number is None:
         return None
@@ -138,7 +139,7 @@ def _amounts(low: Value, high: Value) -> tuple[Value, Value] | None:
 def _one(tokens: Tokens, at: int) -> Value | None:
     """The "ein" of "ein bis zwei Tage"."""
     number = number_at(tokens, at)
-    return number and Value(Kind.BARE, at, number.stop, number.amount)
+    return Value(Kind.BARE, at, number.stop, number.amount) if number else None
 
 
 def _past_joint(tokens: Tokens, first: int, at: int) -> int | None:

@@ -160,11 +160,21 @@ def _phrases(pieces: Tokens) -> Iterator[Token]:
 def _without_homonyms(tokens: Tokens, at: int) -> Token:
     """ "So kommen Sie" names no Sunday, and "you may" no month."""
     token, after = tokens[at], tokens.at(at + 1)
+    if "closed_at_end" in token and (not after.text or after.text in ".,;!" or "clause" in after):
+        return replace(token, tags={"closed": True})
     if not token.any("short", "month"):
-        return token
+        return _as_noun(tokens, at)
     goes_on = "word" in after and not after.any("through", "and", "closed", "days", "from")
     if token.text[:1].isupper() and not (token.is_little and goes_on):
         return token
     if "month" in token and any("digits" in tokens.at(at + step) for step in (-2, -1, 1)):
         return token
     return replace(token, tags={"word": True})
+
+
+def _as_noun(tokens: Tokens, at: int) -> Token:
+    """A capital marks a noun inside a sentence, and in a label."""
+    token = tokens[at]
+    placed = "word" in tokens.at(at - 1) or tokens.at(at + 1).text == ":"
+    is_noun = "word" in token and token.text[0].isupper() and placed
+    return replace(token, tags={**token.tags, "word": "noun"}) if is_noun else token

@@ -20,7 +20,13 @@ class Kind(StrEnum):
     """Said of days that have no hours."""
 
 
-_MINUTES = {"second": Fraction(1, 60), "minute": 1, "hour": 60, "day": 1440, "week": 10080}
+_MINUTES: dict[str, Fraction | int] = {
+    "second": Fraction(1, 60),
+    "minute": 1,
+    "hour": 60,
+    "day": 1440,
+    "week": 10080,
+}
 _SCALES: dict[str, dict[str, Fraction | int]] = {
     "eur": {"eur": 1, "cent": Fraction(1, 100)},
     "minute": {**_MINUTES, "quarter_hour": 15, "three_quarter_hour": 45},
@@ -30,6 +36,7 @@ _SCALES: dict[str, dict[str, Fraction | int]] = {
     "mg": {"mg": 1, "g": 1000, "kg": 10**6, "t": 10**9},
 }
 _BASES = {unit: (base, size) for base, units in _SCALES.items() for unit, size in units.items()}
+UNITS = frozenset(_BASES)
 CURRENCIES = frozenset({"eur", "cent", "usd", "gbp", "chf"})
 PERIODS = frozenset({*_MINUTES, "month", "year"})
 

@@ -47,7 +47,8 @@ def main() -> NoReturn:
     print(f"Starting as process {os.getpid()}. Point the bot at it with:")
     print(f"export GEMERKT_LLM__BASE_URL=http://127.0.0.1:{port}/v1")
     print(f"export GEMERKT_LLM__MODEL={MODEL}", flush=True)
-    options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu"]
+    # The model's own bfloat16 is several times slower on most processors.
+    options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
     os.execv(server, [server, "serve", MODEL, *options])
 
 

@@ -52,11 +52,14 @@ class Access:
         if sender in self.admins:
             return Role.ADMIN
         granted = (self.granted.get(sender), self.granted.get(chat))
-        if any(granted):
-            return Role.BLOCKED if Role.BLOCKED in granted else Role.ALLOWED
+        if Role.BLOCKED in granted:
+            return Role.BLOCKED
+        if granted[0]:
+            return Role.ALLOWED
         ids = (sender, chat, self._former_ids.get(chat, chat))
         # Naming a person says more than a pattern or a group does.
-        if sender not in self.guests and any(map(_any_of(self.configured_allow).fullmatch, ids)):
+        allowed = granted[1] or any(map(_any_of(self.configured_allow).fullmatch, ids))
+        if allowed and sender not in self.guests:
             return Role.ALLOWED
         return Role.GUEST if any(map(_any_of(self.guests).fullmatch, ids)) else None
 

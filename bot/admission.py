@@ -4,15 +4,16 @@ import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from bot import codes, people
+from bot import codes, people, personal_data
 from bot.access import Role, grant, should_tell_stranger
 from bot.limits import Pace, RateLimit
 from bot.services import Services
 from bot.turns.response import Response, Status
 from learning import dialogue
 from learning.decisions import Command
+from learning.dialogue import CommandConfirmation
 from learning.router import calls_bot
-from learning.utterances import hear
+from learning.utterances import Answer, hear
 from skills.core.message import Message
 from skills.core.reply import Text
 from skills.core.storage import Writer
@@ -31,12 +32,12 @@ class Admission:
         self._access = services.access
         self._rate = RateLimit(services.settings.access.messages_per_minute)
 
-    def verdict_on(self, message: Message, *, limited: bool) -> Verdict | None:
+    async def verdict_on(self, message: Message, *, limited: bool) -> Verdict | None:
         """None if the message goes on to the router."""
         allowed = self._access.allows(message.sender, message.chat)
         if _code_in(message, bare=not allowed) and not self._access.blocks(message.sender):
             return self.redeem
-        if not allowed:
+        if not (allowed or await self._is_about_own_data(message)):
             return self._turn_away
         if not limited or message.part or not calls_bot(message):
             return None
@@ -45,21 +46,41 @@ class Admission:
 
     async def redeem(self, writer: Writer, message: Message) -> Response:
         sender, say = message.sender, (await self._services.language_of(message.sender)).say
-        wrong = await codes.wrong_tries(writer, sender, message.at)
+        wrong = await codes.wrong_tries(writer, sender, message.arrived)
         if wrong >= codes.MOST_WRONG:
             return Response()
-        redeemed = await codes.redeem(writer, _code_in(message, bare=True) or "", message.at)
+        code = _code_in(message, bare=True) or ""
+        role = await codes.role_for(writer, code, message.arrived)
+        if role and self._has_already(message, role):
+            return Response(say("code.not_needed"))
+        redeemed = await codes.redeem(writer, code, message.arrived)
         if redeemed is None:
-            await codes.count_wrong(writer, sender, message.at)
+            await codes.count_wrong(writer, sender, message.arrived)
             last = wrong + 1 == codes.MOST_WRONG
             return Response(say("code.locked" if last else "code.wrong"), Status.ERROR)
-        role = Role.ADMIN if sender in self._access.admins else redeemed.role
+        role = redeemed.role
         await grant(writer, sender, role)
         await people.update(writer, sender, "private_chat", message.chat)
         log.info("%s used a code and is now %s", sender, role)
         issuers = [redeemed.issuer] if redeemed.issuer else []
         notices = await self._services.notices_for(issuers, "code.used", sender=sender)
         return replace(Response(say(f"code.{role}")), notices=notices)
+
+    def _has_already(self, message: Message, role: Role) -> bool:
+        access, ids = self._access, (message.sender, message.chat)
+        is_member = access.allows(*ids) and not access.is_guest(*ids)
+        return message.sender in access.admins or (is_member and role is Role.ALLOWED)
+
+    async def _is_about_own_data(self, message: Message) -> bool:
+        """Whoever has data here may export and erase it, though they are not served in private."""
+        if message.group or message.forwarded or len(message.text) > _LONGEST_WITH_CODE:
+            return False
+        heard, database = hear(message.text), self._services.database
+        if heard in (Answer.YES, Answer.NO):
+            question = (await dialogue.load(database, message)).open_question(message)
+            return isinstance(question, CommandConfirmation) and question.command == "erase"
+        asks = isinstance(heard, Command) and heard.name in ("export", "erase")
+        return asks and await personal_data.has_written(database, message.sender)
 
     async def _turn_away(self, writer: Writer, message: Message) -> Response:
         if message.group:

@@ -50,7 +50,7 @@ class Assistant:
         `deliver` joins the commit, so that nothing is said that was not also saved.
         Raises only `StorageUnavailableError`, and then has changed nothing.
         """
-        if verdict := self._admission.verdict_on(message, limited=limited):
+        if verdict := await self._admission.verdict_on(message, limited=limited):
             return await self._settle(verdict, message, deliver)
         turn = await self.begin(message)
         turn.message = message = as_answer_command(message) if turn.may_administer else message

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bot.access import Role
-from skills.core.storage import OWN, Table, Writer
+from skills.core.storage import OWN, Reader, Table, Writer
 
 TABLES = (
     Table(
@@ -56,6 +56,13 @@ async def save(
 
 async def withdraw(writer: Writer, issuer: str) -> None:
     await writer.execute("DELETE FROM codes WHERE issuer = ?", issuer)
+
+
+async def role_for(database: Reader, code: str, at: datetime) -> Role | None:
+    row = await database.row(
+        "SELECT role FROM codes WHERE digest = ? AND expires_at > ?", _digest(code), at.timestamp()
+    )
+    return Role(row["role"]) if row else None
 
 
 async def redeem(writer: Writer, code: str, at: datetime) -> Redeemed | None:

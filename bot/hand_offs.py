@@ -38,7 +38,7 @@ async def add(writer: Writer, message: Message, question: str, *, guest: bool) -
         "INSERT INTO hand_offs (number, key, sender, chat, thread, guest, question, at)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         *(same["number"] if same else 0, key, message.sender, message.chat, message.thread),
-        *(guest, question, message.at.timestamp()),
+        *(guest, question, message.arrived.timestamp()),
     )
     if same is None:
         await writer.execute("UPDATE hand_offs SET number = id WHERE id = ?", row)
@@ -48,7 +48,7 @@ async def add(writer: Writer, message: Message, question: str, *, guest: bool) -
 async def count_today(database: Reader, message: Message) -> int:
     [(count,)] = await database.rows(
         "SELECT count(*) FROM hand_offs WHERE sender = ? AND answer IS NULL AND at > ? - 86400",
-        *(message.sender, message.at.timestamp()),
+        *(message.sender, message.arrived.timestamp()),
     )
     return int(count)
 

@@ -24,11 +24,10 @@ class Housekeeper:
 
     async def tidy_if_due(self, now: datetime) -> None:
         """Never raises: what fails is tried again the next time."""
-        if self._last and abs(now - self._last) < EVERY:
-            return
-        self._last = now
         try:
-            await personal_data.expire(self._database, now - self._kept_for)
+            if self._last is None or abs(now - self._last) >= EVERY:
+                self._last = now
+                await personal_data.expire(self._database, now - self._kept_for)
             await personal_data.finish_erasures(self._database)
         except Exception:
             log.exception("Could not tidy up the database")

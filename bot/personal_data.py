@@ -9,6 +9,7 @@ from bot.storage.tables import TABLES as ALL_TABLES
 from skills.core.storage import Reader, Writer
 
 _JSON_COLUMNS = ("args", "amends", "data")
+_OF_STRANGERS = {"strangers", "wrong_codes", "grants"}
 _TIME_COLUMNS = ("at", "due")
 
 
@@ -21,6 +22,11 @@ async def export(database: Reader, sender: str) -> dict[str, list[dict[str, Any]
             if rows := await database.rows(sql, sender):
                 found[table.name] = [{k: _readable(k, v) for k, v in dict(r).items()} for r in rows]
     return found
+
+
+async def has_written(database: Reader, sender: str) -> bool:
+    """More than a stranger, of whom only the id is kept."""
+    return bool((await export(database, sender)).keys() - _OF_STRANGERS)
 
 
 async def erase(writer: Writer, sender: str) -> None:

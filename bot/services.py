@@ -71,7 +71,7 @@ class Services:
         return self._routing(frozenset((*hidden, *idle)), with_model)
 
     def day_of(self, message: Message) -> date:
-        return message.at.astimezone(ZoneInfo(self.settings.timezone)).date()
+        return message.arrived.astimezone(ZoneInfo(self.settings.timezone)).date()
 
     async def language_of(self, sender: str) -> Language:
         person = await people.load(self.database, sender)

@@ -12,7 +12,19 @@ from skills.core.call import Call, Value
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("requests", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
+TABLES = (
+    Table(
+        "requests",
+        moves_with_chat=True,
+        personal=OWN,
+        # Ticking off an item copies its text into the request.
+        erasure=(
+            f"DELETE FROM requests WHERE {OWN} OR EXISTS (SELECT 1 FROM list_items item"
+            " WHERE item.sender = ?1 AND instr(json_extract(data, '$.args.items'), item.text))",
+        ),
+        expired="at < ?1",
+    ),
+)
 
 
 class Via(StrEnum):

@@ -50,7 +50,7 @@ async def invite(turn: Turn, command: Command) -> Response:
     if fold(command.argument) not in ("", "admin"):
         return turn.answer("admit.usage")
     code, role = codes.new_code(), Role.ADMIN if command.argument else Role.ALLOWED
-    issuer, until = turn.message.sender, turn.message.at + INVITATION_LIFETIME
+    issuer, until = turn.message.sender, turn.message.arrived + INVITATION_LIFETIME
     turn.writes.append(
         lambda writer: codes.save(
             writer, code, role, issuer=issuer, until=until, for_strangers=True
@@ -71,7 +71,7 @@ def _set_role(turn: Turn, command: Command, role: Role) -> Response:
     # In a group, this is how an admin lets that very group in or out.
     if message.anonymous or message.sender not in access.admins:
         return turn.answer("access.admins_only")
-    here = message.chat if message.group and not command.argument else None
+    here = message.chat if message.group and not (command.argument or message.quoted) else None
     who = here or _id_in(command.argument, message.channel)
     if who is None:
         return turn.answer("admit.usage")

@@ -24,6 +24,8 @@ def back_up(data: Path, wanted: Path | None) -> Path:
     try:
         if not database.exists():
             raise SetupError(f"{data}: holds no database to back up; is --data right?")
+        if not target.suffix:
+            target.mkdir(mode=0o700, exist_ok=True)
         if target.is_dir():
             target /= time.strftime("gemerkt-%Y%m%d-%H%M%S.tar.gz")
         if os.path.lexists(target):

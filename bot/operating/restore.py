@@ -49,7 +49,9 @@ def _replace(archive: Archive, data: Path, present: list[str], *, keep_device: b
         staged = Path(name)
         archive.unpack(staged)
         examine(staged / DATABASE_FILE)
-        if (staged / MATRIX_FOLDER).exists() and not keep_device:
+        _end_codes(staged)
+        if any((f / MATRIX_FOLDER).exists() for f in (staged, data)) and not keep_device:
+            (staged / MATRIX_FOLDER).mkdir(mode=0o700, exist_ok=True)
             _retire_device(staged)
             _adopt_later_files(data / MATRIX_FOLDER, staged / MATRIX_FOLDER)
             lines.append(_NEW_DEVICE)
@@ -57,9 +59,17 @@ def _replace(archive: Archive, data: Path, present: list[str], *, keep_device: b
             aside = unused(data / time.strftime("replaced-%Y%m%d-%H%M%S"))
             aside.mkdir(mode=0o700)
             _move(present, data, aside)
-            lines.append(f"What was there before is now in {aside}.")
+            lines.append(f"What was there before is now in {aside}; no erasure reaches it there.")
+            lines.append("Who was let in, blocked or erased since the backup is so no longer.")
         _move([name for name in reversed(_STATE) if (staged / name).exists()], staged, data)
     return lines
+
+
+def _end_codes(staged: Path) -> None:
+    """They may have been used since."""
+    with closing(sqlite3.connect(staged / DATABASE_FILE, isolation_level=None)) as connection:
+        if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'codes'").fetchone():
+            connection.execute("DELETE FROM codes")
 
 
 def _retire_device(staged: Path) -> None:

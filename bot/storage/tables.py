@@ -21,6 +21,7 @@ _OWNERS = (
     effects,
     people,
     dialogue,
+    traces,
     groups,
     requests,
     displays,
@@ -34,7 +35,6 @@ _OWNERS = (
     notes,
     lists,
     reminders,
-    traces,
     hand_offs,
 )
 TABLES = (

@@ -66,6 +66,11 @@ class Message:
             object.__setattr__(self, "quoted", storable(self.quoted))
 
     @property
+    def arrived(self) -> datetime:
+        """For what must not rest on a time that the sender's own server may choose."""
+        return self.received or self.at
+
+    @property
     def channel(self) -> str:
         return channel_of(self.chat)
 

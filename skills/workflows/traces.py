@@ -12,7 +12,18 @@ from skills.core.work import Worked
 from skills.knowledge.findings import Finding
 from skills.knowledge.verdict import Verdict
 
-TABLES = (Table("traces", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
+TABLES = (
+    Table(
+        "traces",
+        moves_with_chat=True,
+        personal=OWN,
+        # A tool's result in a group may hold what any member wrote.
+        erasure=(
+            f"DELETE FROM traces WHERE {OWN} OR chat IN (SELECT chat FROM members WHERE {OWN})",
+        ),
+        expired="at < ?1",
+    ),
+)
 
 _FOLLOWED_UP_FOR = 600
 

@@ -66,6 +66,7 @@ async def test_an_invitation_lets_one_person_in_for_good(form, tmp_path):
     async with Talk(tmp_path) as talk:
         text = form.format((await invitation(talk)).lower())
         assert "Willkommen" not in await said(talk, text, "carla", "club")
+        assert "bleibt für jemand anderen" in await said(talk, f"/pair {SHAPE.search(text)[0]}")
         welcome = await talk.say(text, "carla")
         assert "test:carla" in welcome.notices[0].text.plain
         assert "gilt nicht" in await said(talk, text, "dirk")
@@ -83,6 +84,7 @@ async def test_a_code_expires_and_cannot_be_found_by_trying(tmp_path):
         assert [replies[5], await said(talk, code, "carla")] == ["", ""]
         talk.now += timedelta(days=1)
         assert "gilt nicht" in await said(talk, code, "carla")
+        assert "gilt nicht" in await said(talk, code, "dirk", at=START, received=talk.now)
 
 
 async def test_an_admin_lets_people_and_groups_in_and_out(tmp_path):
@@ -91,6 +93,8 @@ async def test_an_admin_lets_people_and_groups_in_and_out(tmp_path):
         await talk.say("/erlauben", "admin", "club")
         assert await is_served(talk, "carla", "club")
         assert not await is_served(talk, "carla")
+        assert "Notiert" not in await said(talk, "notiz: Milch", "guest", "club")
+        assert "KENNUNG" in await said(talk, "/sperren", "admin", "club", quoted="Spam")
         await talk.say("/sperren anna", "admin")
         await talk.restart()
         assert not await is_served(talk, "anna")

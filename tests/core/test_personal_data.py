@@ -33,6 +33,8 @@ async def fill(talk):
     await talk.say("Erinnere uns morgen um 8 an Sanddorn", group="family")
     for text in (
         "Setz Senf auf die Einkaufsliste",
+        "Einkaufsliste",
+        "1 erledigt",
         "notiz: Grill putzen",
         "Lösch alle Notizen",
         "ja",
@@ -112,3 +114,15 @@ async def test_every_table_that_names_a_sender_is_exported_and_erased(tmp_path):
         for table in TABLES:
             columns = await talk.column(f"SELECT name FROM pragma_table_info('{table.name}')")
             assert table.personal or "sender" not in columns, table.name
+
+
+async def test_someone_who_is_not_served_in_private_can_export_and_erase(tmp_path):
+    async with Talk(tmp_path) as talk:
+        await talk.say("/erlauben", "admin", "club")
+        await talk.say("notiz: Zwetschge", "carla", "club")
+        assert (await talk.say("/export", "dirk")).file is None
+        assert "Zwetschge" in (await talk.say("/export", "carla")).file.content
+        await talk.say("/datenloeschen", "carla")
+        assert "Notiert" not in (await talk.say("notiz: Quitte", "carla")).text.plain
+        await talk.say("ja", "carla")
+        assert found_in_files(tmp_path, ["Zwetschge", "Quitte", "test:carla"]) == []

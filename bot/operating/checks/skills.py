@@ -1,4 +1,4 @@
-"""The operator's own skills, workflows and files, loaded as at a real start, but on a scratch database."""
+"""The operator's skills, workflows and files, loaded as at a start, on a scratch database."""
 
 import tempfile
 from dataclasses import replace

@@ -91,10 +91,14 @@ def _model(document: Document) -> _Attempt:
     question = f"Optional model endpoint, like http://localhost:11434/v1 ({hint})"
     if not (address := ask(question, "llm.base_url")):
         return None
+    # A key is kept only for the endpoint that it was given for.
+    same = address.rstrip("/") == (document.get("llm.base_url") or "").rstrip("/")
+    key = document.get("llm.api_key") if same else None
+    on_enter = "Enter keeps it" if key else "Enter for none"
     answers = {
         "llm.base_url": address,
         "llm.model": ask("The model's name", "llm.model", _default(document, "llm.model", None)),
-        "llm.api_key": ask("Its API key (Enter for none)", "llm.api_key", secret=True),
+        "llm.api_key": ask(f"Its API key ({on_enter})", "llm.api_key", secret=True) or key or "",
     }
     from bot.operating.checks.model import check_model
 

@@ -120,6 +120,11 @@ def test_several_rows_are_labelled_without_their_values(folder):
     assert [match.label for match in finding.matches] == ["Bremsbeläge vorne", "Bremsbeläge hinten"]
 
 
+def test_a_compound_finds_its_parts(folder):
+    finding = folder("Was kostet ein Kerzenwechsel?", files={"b.csv": "Kerzen wechseln;19 €\n"})
+    assert "19 €" in finding.matches[0].excerpt
+
+
 def test_the_next_row_is_a_rival(folder):
     assert "119,00" in folder("Was kosten Bremsbeläge vorne?").rivals[0].text
 

@@ -9,7 +9,7 @@ from skills.core.vocabulary import heard
 from skills.knowledge.findings import Passage
 from skills.knowledge.search.evidence import Evidence
 from skills.knowledge.search.excerpts import excerpt_of
-from skills.knowledge.search.items import all_keys, name_of, question_of
+from skills.knowledge.search.items import name_of, question_of
 from skills.knowledge.search.lexicon import PART, RELATED
 from skills.knowledge.search.scope import Floats
 from skills.knowledge.search.sentences import sentences_of
@@ -67,14 +67,17 @@ class ProseFit:
 def best_paragraphs(evidence: Evidence) -> list[ProseFit]:
     """The best first, answers or not."""
     scope = evidence.scope
-    shares = (evidence.weights @ evidence.strengths) * ~scope.is_row
+    eligible = ~scope.is_row
+    if evidence.query.aspects == {Aspect.PRICE} and len(evidence.query.terms) <= _SHORT_QUESTION:
+        eligible &= evidence.strengths[-1] > 0
+    shares = (evidence.weights @ evidence.strengths) * eligible
     ranked = np.argsort(-shares, kind="stable")[: 4 * _BY_WORDS]
-    if np.count_nonzero(shares >= shares[ranked[0]] * 0.99) > _BY_WORDS:
+    if np.count_nonzero(shares > shares[ranked[0]] * 0.99) > _BY_WORDS:
         named = np.array([scope.strengths(one, "name") for one in evidence.likenesses])
         ranked = np.argsort(-shares * (1 + 0.3 * evidence.weights @ named), kind="stable")
     positions = {int(position) for position in ranked[:_BY_WORDS] if shares[position]}
     if evidence.vector is not None:
-        positions.update(map(int, scope.nearest(evidence.vector, ~scope.is_row, _BY_MEANING)))
+        positions.update(map(int, scope.nearest(evidence.vector, eligible, _BY_MEANING)))
     fits = (_fit(evidence, position) for position in sorted(positions))
     return sorted(filter(None, fits), key=lambda fit: -fit.score)
 
@@ -86,7 +89,9 @@ def _fit(evidence: Evidence, position: int) -> ProseFit | None:
     has_subject = any(not term.is_qualifier for term in evidence.query.terms)
     cosines = scope.cosines(position, evidence.vector) if has_subject else None
     sentences = sentences_of(passage.text)
-    if not sentences or _misses_the_point(evidence, passage, 0 if cosines is None else cosines[0]):
+    keys = keys_of(passage.title).union(*map(keys_of, sentences))
+    gist = 0 if cosines is None else cosines[0]
+    if not sentences or _misses_the_point(evidence, passage, keys, gist):
         return None
     own = np.array([evidence.held_by(keys_of(sentence)) for sentence in sentences])
     above = evidence.held_by(keys_of(passage.title) | keys_of(question_of(passage)))
@@ -127,9 +132,11 @@ def _sentence_scores(
     return scores if cosines is None else scores + _COSINE_IN_EXCERPT * cosines[1:]
 
 
-def _misses_the_point(evidence: Evidence, passage: Passage, cosine: float) -> bool:
+def _misses_the_point(
+    evidence: Evidence, passage: Passage, keys: frozenset[str], cosine: float
+) -> bool:
     """A short question has no word to spare, and another item's price is worse than none."""
-    query, keys = evidence.query, all_keys(passage)
+    query = evidence.query
     if len(query.terms) > _SHORT_QUESTION:
         return False
     weakest = min(

@@ -1,5 +1,6 @@
 """Which rows a question names. A row must account for its words; resembling them is not enough."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,9 @@ from skills.knowledge.search.lexicon import PART, TYPO
 from skills.knowledge.search.query import Term
 from skills.knowledge.search.wording import Aspect, is_day, keys_of, shows, stem
 
-_CANDIDATES = 24
+_CANDIDATES = 16
+_TRACE = 0.3
+"""The index knows only roughly how well the parts of a compound are held."""
 _MOST_SPARE_WORDS = 3
 # A word counts most in the item's name, and least in a remark.
 _IN_NAME, _IN_TRAITS, _ELSEWHERE = 1.0, 0.9, 0.7
@@ -34,23 +37,28 @@ class RowFit:
 
 def best_rows(evidence: Evidence) -> list[RowFit]:
     """All that fit equally well, in the order of the files."""
-    fits = [fit for position in _candidates(evidence) if (fit := _fit(evidence, position))]
+    tiers = ([fit for n in tier if (fit := _fit(evidence, n))] for tier in _candidates(evidence))
+    fits: list[RowFit] = next(filter(None, tiers), [])
     best = max((fit.score for fit in fits), default=0)
     fits = [fit for fit in fits if fit.score >= best - _EQUAL_WITHIN]
     fits = [fit for fit in fits if fit.is_named_in_full] or fits
     return sorted(fits, key=lambda fit: fit.position)
 
 
-def _candidates(evidence: Evidence) -> list[int]:
+def _candidates(evidence: Evidence) -> Iterator[list[int]]:
+    """Those with the most of the question's words first. Reading a row is what takes time."""
     scope, terms = evidence.scope, len(evidence.query.terms)
-    held = evidence.strengths * (evidence.strengths >= PART)
-    wanted = scope.is_row & held[terms:].all(axis=0) & held[: terms or None].any(axis=0)
-    positions = np.flatnonzero(wanted)
-    if len(positions) > _CANDIDATES:
-        named = sum(scope.strengths(one, "name") for one in evidence.likenesses[: terms or None])
-        scores = (held.sum(axis=0) + 0.3 * named - 0.001 * scope.name_lengths)[positions]
-        positions = positions[np.argsort(-scores, kind="stable")[:_CANDIDATES]]
-    return [int(position) for position in positions]
+    held = evidence.strengths >= _TRACE
+    counts = held[: terms or None].sum(axis=0) * (scope.is_row & held[terms:].all(axis=0))
+    fewest = terms - _MOST_SPARE_WORDS if evidence.query.aspects else terms
+    for count in range(counts.max(), max(fewest, 1) - 1, -1):
+        positions = np.flatnonzero(counts == count)
+        if len(positions) > _CANDIDATES:
+            likenesses = evidence.likenesses[: terms or None]
+            named = sum(scope.strengths(likeness, "name") for likeness in likenesses)
+            scores = evidence.strengths.sum(axis=0) + 0.3 * named - 0.001 * scope.name_lengths
+            positions = positions[np.argsort(-scores[positions], kind="stable")[:_CANDIDATES]]
+        yield positions.tolist()
 
 
 def _fit(evidence: Evidence, position: int) -> RowFit | None:

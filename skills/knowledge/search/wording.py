@@ -78,7 +78,8 @@ def shows(aspect: Aspect, text: str) -> bool:
 
 def aspect_at(words: Sequence[Word]) -> tuple[Aspect | None, int]:
     """The aspect that the first words ask for, and how many words that takes."""
-    for length in range(min(len(words), 4), 0, -1):
+    # A little word is none by itself, though `eure` has the stem of `EUR`.
+    for length in range(len(words), 0 if tells(words[0]) else 1, -1):
         if aspect := _aspects().get(" ".join(stem(word.folded) for word in words[:length])):
             return aspect, length
     return None, 0

@@ -1,6 +1,8 @@
 import io
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -123,3 +125,17 @@ async def test_a_cut_off_or_missing_archive_is_named(gemerkt, backed_up):
         assert "damaged" in (await gemerkt("restore", BACKUP, "--data", "new")).mistake
     assert "No such file" in (await gemerkt("restore", "absent", "--data", "new")).mistake
     assert not Path("new").exists()
+
+
+async def test_a_restore_ends_codes_and_keeps_an_identity_that_the_backup_lacks(gemerkt):
+    make_database()
+    with closing(sqlite3.connect(DATABASE, isolation_level=None)) as connection:
+        connection.execute("INSERT INTO codes VALUES ('digest', 'admin', '', 1, 1e12)")
+    assert (await gemerkt("backup", "backups/")).status == 0
+    [archive] = Path("backups").iterdir()
+    (DATA / "matrix").mkdir()
+    (DATA / "matrix/identity-later.json").write_text("{}")
+    assert (await gemerkt("restore", str(archive), "--move-aside")).status == 0
+    assert (DATA / "matrix/identity-later.json").exists()
+    with closing(sqlite3.connect(DATABASE)) as connection:
+        assert connection.execute("SELECT * FROM codes").fetchall() == []

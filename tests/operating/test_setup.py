@@ -38,6 +38,9 @@ async def test_each_answer_is_checked_and_asked_for_again(gemerkt, telegram, llm
         assert said in ran.out
     assert not any(secret in ran.out for secret in (telegram.token, "1:wrong", "-key"))
 
+    await gemerkt("setup", typed=("", "", "", "", llm.base_url, "large", ""))
+    assert written()["llm"] == {"base_url": llm.base_url, "model": "large", "api_key": "right-key"}
+
 
 async def test_an_existing_config_keeps_its_keys_and_comments_and_a_copy(gemerkt, telegram):
     before = f'# Mine\nlanguage = "en"\n[telegram]\nbase_url = "{telegram.url}" # local\n'

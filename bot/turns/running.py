@@ -8,6 +8,7 @@ from bot import changes, effects
 from bot.turns.asking import ask_confirmation, ask_value
 from bot.turns.feedback import keep_example
 from bot.turns.handing_off import hand_off
+from bot.turns.preparing import preview, understood
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
 from bot.turns.undoing import record, take_back
@@ -30,7 +31,7 @@ async def run(turn: Turn, decision: Run) -> Response:
         request, obstacle = (
             (decision.request, None)
             if decision.confirmed
-            else await _understood(turn, skill, decision.request)
+            else await understood(turn, skill, decision.request)
         )
         # While a question is open, the earlier result stands.
         asks = isinstance(obstacle, Ask)
@@ -53,36 +54,16 @@ async def run(turn: Turn, decision: Run) -> Response:
 async def teach(turn: Turn, decision: Teach) -> Response:
     request = decision.request
     if skill := turn.routing.catalogue.get(request.skill):
-        request, _ = await _understood(turn, skill, request)
+        request, _ = await understood(turn, skill, request)
     turn.take_up(request)
     note = _learn(turn, request, decision.wrong_skill)
     return Response(note, via=Via.CHOICE, request=request.id)
 
 
-async def _understood(
-    turn: Turn, skill: Skill, request: Request
-) -> tuple[Request, Ask | Result | None]:
-    """The request with all the arguments to be had, and what keeps it from running."""
-    args = dict(request.args)
-    for argument in skill.arguments:
-        if argument.name not in args and argument.find:
-            value = argument.parse(await argument.find(turn.call(request)))
-            if value is not None:
-                args[argument.name] = value
-    request = replace(request, args=args)
-    outcome = await skill.understand(turn.call(request)) if skill.understand else args
-    if isinstance(outcome, Result):
-        return request, outcome
-    if isinstance(outcome, Ask):
-        return replace(request, args=dict(outcome.args)), outcome
-    missing = (a.name for a in skill.arguments if a.required and a.name not in outcome)
-    return replace(request, args=dict(outcome)), next((Ask(Text(), m) for m in missing), None)
-
-
 async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) -> Response:
     confirmed = decision.confirmed
     if skill.risk is Risk.DESTROYS and confirmed is None:
-        return await _respond(turn, request, await _preview(turn, skill, request))
+        return await _respond(turn, request, await preview(turn, skill, request))
     call = turn.call(request, confirmed.state if confirmed else None)
     outcome = await (_run_outside(turn, skill, call) if skill.acts_outside else skill.run(call))
     if isinstance(outcome, Result):
@@ -123,14 +104,6 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
         sources=outcome.sources,
     )
     return turn.show(outcome.display, response)
-
-
-async def _preview(turn: Turn, skill: Skill, request: Request) -> Preview | Result:
-    if skill.preview:
-        return await skill.preview(turn.call(request))
-    values = (turn.say("run.argument", name=k, value=v) for k, v in request.args.items())
-    heading = turn.say("run.preview", skill=turn.skill_name(skill.key))
-    return Preview(Text.join((heading, Text.bullets(values))))
 
 
 async def _replace_earlier_write(turn: Turn, skill: Skill, request: Request) -> Text | str:

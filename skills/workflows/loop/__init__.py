@@ -1,0 +1,1 @@
+"""The tool loop and its finish check. They know no database, skill or endpoint."""

@@ -1,0 +1,117 @@
+"""The actions that a text announces, claims or asks for, by the catalogues' words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from skills.core.text import Word, phrase_of, words_of
+from skills.core.vocabulary import heard, is_content, is_negated
+
+TOPICS = ("notes", "reminders", "lists")
+"""Each is the first part of its skills' keys."""
+
+_QUOTED = re.compile(r'„[^“”"]*[“”"]|“[^”]*”|"[^"]*"|»[^«]*«|`[^`]*`')
+# A dot after a digit is a date's.
+_SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=\d)\.(?! (?:Ich|I|Die|Jetzt)\b))+[.!?]*")
+_PAUSE = re.compile(r"[,;–—]|:\s")
+_LONGEST_CONJUNCT = 3
+
+
+class Kind(StrEnum):
+    LOOK = "look"
+    ADD = "add"
+    REMOVE = "remove"
+    ACT = "act"
+    """Any other write."""
+    ALL = "all"
+    """ "Erledigt": whatever was asked for."""
+    WAIT = "wait"
+    """ "Einen Moment": after the last answer nothing follows."""
+
+
+@dataclass(frozen=True, slots=True)
+class Deed:
+    kind: Kind
+    verb: str
+    words: tuple[Word, ...]
+    by_speaker: bool
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def topics(self) -> frozenset[str]:
+        return topics_in(self.words)
+
+    @property
+    def is_double(self) -> bool:
+        return _has(self.words, "task_both")
+
+    @property
+    def things(self) -> set[str]:
+        """The words that tell it from another deed of its kind."""
+        plain = (w for w in self.words if is_content(w) and not topics_in([w]))
+        return {word.folded for word in plain} - {self.verb} - heard("days")
+
+
+def deeds_in(text: str, *, asked: bool = False) -> list[Deed]:
+    """In an answer, a question, an offer or a denial is none. `asked` reads a request."""
+    deeds: list[Deed] = []
+    for sentence in _SENTENCE.findall(_QUOTED.sub(" ", text)):
+        words = words_of(sentence)
+        if asked or not (sentence.endswith("?") or _has(words, "task_if")):
+            speaker = _has(words, "task_speaker")
+            for clause in _PAUSE.split(sentence):
+                deeds += _in_clause(words_of(clause), speaker=speaker, asked=asked)
+    return deeds
+
+
+def topics_in(words: Sequence[Word]) -> frozenset[str]:
+    # By the end of a word, for "Einkaufsliste".
+    endings = {topic: tuple(heard(f"task_{topic}")) for topic in TOPICS}
+    return frozenset(t for t in TOPICS if any(w.folded.endswith(endings[t]) for w in words))
+
+
+def _in_clause(words: Sequence[Word], *, speaker: bool, asked: bool) -> Iterator[Deed]:
+    if phrase_of(words[:4]) in heard("task_wait"):
+        yield Deed(Kind.WAIT, "", tuple(words), by_speaker=True)
+        return
+    parts = _conjuncts(words)
+    own = [_deed(part, speaker=speaker, present=speaker or asked) for part in parts]
+    for index, (part, deed) in enumerate(zip(parts, own, strict=True)):
+        if is_negated(part) or (not asked and _has(part, "task_could")):
+            continue
+        if deed:
+            yield deed
+        elif sum(map(is_content, part)) <= _LONGEST_CONJUNCT:
+            # "Notiz und Erinnerung angelegt": one verb for both.
+            beside = (i for i in (index + 1, index - 1) if 0 <= i < len(parts))
+            lender = next((own[i] for i in beside if own[i] and not is_negated(parts[i])), None)
+            if lender:
+                yield replace(lender, words=part)
+
+
+def _deed(words: tuple[Word, ...], *, speaker: bool, present: bool) -> Deed | None:
+    for kind in (Kind.REMOVE, Kind.ADD, Kind.ACT, Kind.LOOK, Kind.ALL):
+        verbs = heard(f"task_did_{kind}")
+        if present and kind is not Kind.ALL:
+            verbs |= heard(f"task_does_{kind}")
+        if verb := next((word.folded for word in words if word.folded in verbs), None):
+            return Deed(kind, verb, words, speaker)
+    return None
+
+
+def _conjuncts(words: Sequence[Word]) -> list[tuple[Word, ...]]:
+    parts: list[list[Word]] = [[]]
+    for word in words:
+        if word.folded in heard("task_joining"):
+            parts.append([])
+        else:
+            parts[-1].append(word)
+    return [tuple(part) for part in parts if part]
+
+
+def _has(words: Sequence[Word], key: str) -> bool:
+    return any(word.folded in heard(key) for word in words)

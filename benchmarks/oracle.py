@@ -1,6 +1,6 @@
 """How many wrong drafts the oracle stops, and how many right ones.
 
-The drafts are model-made and model-labelled. The held-out ones are counted, but never shown.
+The drafts are model-made and model-labelled. The blind ones are counted, but never shown.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from skills.knowledge.sources import read_passages
 from skills.knowledge.verdict import Judgement, Verdict
 
 ROOT = Path(__file__).parents[1]
-SETS = ("development", "held_out")
+DRAFTS = ROOT / "benchmarks" / "drafts"
 RIVALS = 8
 Tally = Counter[tuple[bool, str, bool]]
 """Drafts by whether they are right, their kind, and whether they were stopped."""
@@ -37,7 +37,7 @@ def judge(row: dict[str, Any]) -> Verdict:
 
 def run(name: str, *, show_failures: bool) -> Tally:
     tally = Tally()
-    text = (ROOT / "benchmarks" / "drafts" / f"{name}.jsonl").read_text(encoding="utf-8")
+    text = (DRAFTS / f"{name}.jsonl").read_text(encoding="utf-8")
     for row in map(json.loads, text.splitlines()):
         verdict = judge(row)
         stopped = verdict.judgement is not Judgement.CORRECT
@@ -60,13 +60,12 @@ def report(name: str, tally: Tally) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--development", action="store_true", help="only these, with failures")
-    alone = parser.parse_args().development
-    tallies = {name: run(name, show_failures=alone) for name in (SETS[:1] if alone else SETS)}
-    for name, tally in tallies.items():
-        report(name, tally)
-    if not alone:
-        report("both", sum(tallies.values(), Tally()))
+    parser.add_argument("--failures", action="store_true", help="show the development failures")
+    parser.add_argument("--blind", action="store_true", help="also count the blind drafts")
+    arguments = parser.parse_args()
+    report("development", run("development", show_failures=arguments.failures))
+    if arguments.blind and (DRAFTS / "blind.jsonl").exists():
+        report("blind", run("blind", show_failures=False))
 
 
 if __name__ == "__main__":

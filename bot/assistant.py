@@ -18,7 +18,7 @@ from bot.turns.response import Notice, Response, Status
 from bot.turns.turn import Turn
 from learning import dialogue
 from learning.decisions import Command, Decision, Decline, Offer, Remark, Run, Silence, Teach
-from learning.dialogue import CONFIRMATIONS, Conversation
+from learning.dialogue import CONFIRMATIONS, Confirmation, Conversation
 from learning.requests import Via, request_from
 from learning.router import Routed
 from skills.core.language import language
@@ -48,17 +48,22 @@ class Assistant:
         """The message's first request. With `limited`, it counts against the rate limit.
 
         `deliver` joins the commit, so that nothing is said that was not also saved.
-        Raises only `StorageUnavailableError`, and then has changed nothing.
+        Raises only `StorageUnavailableError`, and then has changed nothing but a task's steps.
         """
+        ended_work = self._services.stops.settle(message)
         if verdict := await self._admission.verdict_on(message, limited=limited):
             return await self._settle(verdict, message, deliver)
         turn = await self.begin(message)
+        if ended_work:
+            turn.ask(None)
+            return await commit(turn, Remark.CANCELLED, turn.answer("tasks.stop_heard"), deliver)
         turn.message = message = as_answer_command(message) if turn.may_administer else message
         before, routed = turn.conversation, None
         try:
             call = turn.call(request_from(message))
             routed = await turn.routing.router.route(message, before, call, turn.completions.append)
-            response = _after_open_confirmation(turn, routed, await _perform(turn, routed.decision))
+            response = await _perform(turn, routed.decision)
+            response = await _after_open_confirmation(turn, routed, response)
             response = with_rest(turn, routed, _without_model(turn, routed.decision, response))
             response = await commit(turn, routed.decision, response, deliver)
         except StorageUnavailableError:
@@ -138,14 +143,16 @@ def _count_hit(turn: Turn, via: Via, lesson: int | None) -> None:
         turn.writes.append(lambda writer: turn.services.lessons.count_hit(writer, lesson))
 
 
-def _after_open_confirmation(turn: Turn, routed: Routed, response: Response) -> Response:
+async def _after_open_confirmation(turn: Turn, routed: Routed, response: Response) -> Response:
     """Any message but an answer closes a confirmation, so that a later "ja" does nothing."""
     passed_over = routed.passes_over
     if not isinstance(passed_over, CONFIRMATIONS):
         return response
     if turn.conversation.question == passed_over:
         turn.ask(None)
-    return response.framed(before=turn.say("run.confirmation_closed"))
+    wrote = isinstance(passed_over, Confirmation) and await turn.has_written(passed_over.request)
+    closed = turn.say("tasks.confirmation_closed" if wrote else "run.confirmation_closed")
+    return response.framed(before=closed)
 
 
 def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Response:
@@ -157,7 +164,10 @@ def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Res
     response = Response(turn.say("run.failed"), Status.ERROR)
     if not isinstance(decision, Run):
         return response
-    request = decision.request
+    request = turn.committed.noted_in(decision.request)
+    if request.written:
+        done = Text.join((*turn.committed.results, turn.say("tasks.failed")), "\n\n")
+        response = replace(response, text=done)
     if turn.began_effect:
         unknown = turn.say("run.outcome_unknown", skill=turn.skill_name(request.skill))
         response = replace(response, text=unknown)

@@ -11,6 +11,7 @@ from bot.access import Access
 from bot.groups import Membership
 from bot.settings import Settings
 from bot.storage.database import Database
+from bot.tasks.stopping import Stops
 from bot.turns.response import Notice
 from learning.guessing import Guesser
 from learning.lessons import Lessons
@@ -51,6 +52,7 @@ class Services:
         self.settings = settings
         self.access = access
         self.groups = Membership(database)
+        self.stops = Stops()
         self.problems: Callable[[], Sequence[str]] = tuple
         """With the operator's own skills and files, for admins to see."""
         self._skills = skills

@@ -93,6 +93,8 @@ class Request:
     """The last skill that really ran for it."""
     unplaced_as: str | None = None
     """Its pattern, if the bot had to ask or decline."""
+    written: tuple[str, ...] = ()
+    """The signatures of the writes that its workflow's tools have committed."""
 
     @property
     def shown_args(self) -> dict[str, Value]:

@@ -172,7 +172,9 @@ class _Intake:
             await inbox.add(writer, messages)
             await inbox.save_state(writer, self.channel, state)
         for message in messages:
-            self.dispatcher.wake(self.app.access.present_id(message.chat))
+            chat = self.app.access.present_id(message.chat)
+            self.app.services.stops.arrive(message, chat)
+            self.dispatcher.wake(chat)
 
     async def move_chat(self, old: str, new: str) -> None:
         await self.dispatcher.move_chat(old, new)

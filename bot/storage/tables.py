@@ -2,6 +2,7 @@
 
 from bot import access, changes, codes, counters, effects, groups, hand_offs, limits, people
 from bot.delivery import inbox, outbox
+from bot.tasks import checkpoints
 from learning import dialogue, lessons, requests
 from learning.similarity import examples, guesses, versions
 from skills.core import displays
@@ -19,6 +20,7 @@ _OWNERS = (
     counters,
     limits,
     effects,
+    checkpoints,
     people,
     dialogue,
     traces,

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from bot import counters, effects, groups, limits, people, personal_data
+from bot.tasks import checkpoints
 from bot.turns.response import Notice, Response
 from bot.turns.turn import Turn
 from learning import dialogue
@@ -70,6 +71,8 @@ async def _note_message(writer: Writer, turn: Turn) -> None:
     message = turn.message
     if turn.began_effect:
         await effects.end(writer, message)
+    if turn.committed.jobs:
+        await checkpoints.end(writer, message)
     if message.group:
         await groups.note_member(writer, message)
     if message.group and not message.pressed:

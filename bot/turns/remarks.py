@@ -27,10 +27,12 @@ async def remark(turn: Turn, decision: Remark) -> Response:
 
 
 async def cancel(turn: Turn) -> Response:
+    wrote = False
     if isinstance(question := turn.conversation.question, Confirmation | MissingValue):
         await count_against(turn, question.request)
+        wrote = await turn.has_written(question.request)
     turn.ask(None)
-    return Response(turn.say("remark.cancelled"), via=Via.CHOICE)
+    return Response(turn.say("tasks.cancelled" if wrote else "remark.cancelled"), via=Via.CHOICE)
 
 
 def decline(turn: Turn, decision: Decline) -> Response:

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from bot import changes, effects
@@ -23,11 +25,14 @@ from skills.core.text import shorten
 log = logging.getLogger(__name__)
 
 SKILL_SECONDS = 60
+WORKFLOW_SECONDS = 120
+_MODEL_CALLS = 6
+"""A workflow has time for at least so many, however slow the model may be."""
 
 
 async def run(turn: Turn, decision: Run) -> Response:
     skill = turn.routing.catalogue[str(decision.request.skill)]
-    async with asyncio.timeout(SKILL_SECONDS):
+    async with _time_limit(turn, skill):
         request, obstacle = (
             (decision.request, None)
             if decision.confirmed
@@ -60,12 +65,28 @@ async def teach(turn: Turn, decision: Teach) -> Response:
     return Response(note, via=Via.CHOICE, request=request.id)
 
 
+@asynccontextmanager
+async def _time_limit(turn: Turn, skill: Skill) -> AsyncIterator[None]:
+    if not skill.is_workflow:
+        async with asyncio.timeout(SKILL_SECONDS):
+            yield
+        return
+    llm = turn.services.settings.llm
+    seconds = max(WORKFLOW_SECONDS, _MODEL_CALLS * llm.timeout if llm else 0)
+    turn.watch.allow(seconds)
+    # The watch ends it with a report. This is the last resort, after an outside call's own limit.
+    async with asyncio.timeout(seconds + 2 * SKILL_SECONDS):
+        with turn.services.stops.watching(turn.message, turn.watch):
+            yield
+
+
 async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) -> Response:
     confirmed = decision.confirmed
     if skill.risk is Risk.DESTROYS and confirmed is None:
         return await _respond(turn, request, await preview(turn, skill, request))
     call = turn.call(request, confirmed.state if confirmed else None)
     outcome = await (_run_outside(turn, skill, call) if skill.acts_outside else skill.run(call))
+    request = turn.committed.noted_in(request)
     if isinstance(outcome, Result):
         request = replace(request, ran=skill.key)
         record(turn, request, outcome, decision.amends)

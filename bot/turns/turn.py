@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from bot.services import Routing, Services
+from bot.tasks.checkpoints import Committed
 from bot.tasks.worker import TurnWorker
 from bot.turns.response import Notice, Response
 from learning import requests
@@ -18,6 +19,7 @@ from skills.core.message import Message
 from skills.core.model import Completion
 from skills.core.reply import Text
 from skills.core.storage import Write, Writer
+from skills.workflows.loop.watch import Watch
 
 
 @dataclass(slots=True, kw_only=True)
@@ -45,6 +47,9 @@ class Turn:
         default_factory=list
     )
     """Writes that have something to tell other people."""
+    committed: Committed = field(default_factory=Committed)
+    """The exception: each step of a task commits by itself."""
+    watch: Watch = field(default_factory=Watch)
     began_effect: bool = False
     changes_access: bool = False
     erases_sender: bool = False
@@ -74,7 +79,7 @@ class Turn:
             language=self.language,
             database=self.services.database,
             groups=self.services.groups,
-            worker=TurnWorker(self),
+            worker=TurnWorker(self, request),
             group=self.message.group,
             guest=self.guest,
             thread=self.message.thread,
@@ -87,19 +92,21 @@ class Turn:
         """Keep the display, under an id that its buttons and any reply to it will carry."""
         if display is None:
             return response
-        key, message = response.question or new_id(), self.message
-        self.writes.append(
-            lambda writer: displays.save(
-                writer,
-                key,
-                display,
-                chat=message.chat,
-                thread=message.thread,
-                sender=message.sender,
-                at=message.at.timestamp(),
-            )
-        )
+        key = response.question or new_id()
+        self.writes.append(lambda writer: self.keep_display(writer, key, display))
         return replace(response, buttons=display.buttons or response.buttons, question=key)
+
+    async def keep_display(self, writer: Writer, key: str, display: Display) -> None:
+        message = self.message
+        await displays.save(
+            writer,
+            key,
+            display,
+            chat=message.chat,
+            thread=message.thread,
+            sender=message.sender,
+            at=message.at.timestamp(),
+        )
 
     def take_up(self, request: Request) -> None:
         """Make it the request that a correction refers to. That closes any open question."""
@@ -113,6 +120,11 @@ class Turn:
 
     def ask(self, question: Question | None) -> None:
         self.conversation = self.conversation.asking(question)
+
+    async def has_written(self, request_id: str) -> bool:
+        """Whether steps of the request stand, whatever becomes of its open question."""
+        request = await self.own_request(request_id)
+        return bool(request and request.written)
 
     async def own_request(self, request_id: str | None) -> Request | None:
         return await requests.own(self.services.database, self.message, request_id)

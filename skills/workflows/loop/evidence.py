@@ -76,7 +76,9 @@ class Evidence:
     def _uses_for(self, deed: Deed) -> list[ToolUse]:
         # A writer looks things up too: "gefunden und gelöscht".
         fit = {t.key for t in self.tools if deed.kind is Kind.LOOK or _fits(t, deed)}
-        return [use for use in self.uses if use.ok and use.tool in fit]
+        # What is on a list already needs no write, but "nothing fits" has deleted nothing.
+        idle = deed.kind in (Kind.LOOK, Kind.ADD)
+        return [use for use in self.uses if use.ok and use.tool in fit and (use.wrote or idle)]
 
     def _gap(self, deed: Deed) -> Gap:
         tool = next((t for t in self.tools if deed.topics and _fits(t, deed)), None)

@@ -25,7 +25,7 @@ from skills.workflows import traces
 from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk
 
-MOST_TOKENS = 48
+MOST_TOKENS = 96
 QUESTIONS = Path(__file__).with_name("drafts") / "questions.jsonl"
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

@@ -63,8 +63,11 @@ def deeds_in(text: str, *, asked: bool = False) -> list[Deed]:
         words = words_of(sentence)
         if asked or not (sentence.endswith("?") or _has(words, "task_if")):
             speaker = _has(words, "task_speaker")
+            # "Ich kann Notizen speichern und dich erinnern" announces neither.
+            present = asked or (speaker and not _has(words, "task_could"))
             for clause in _PAUSE.split(sentence):
-                deeds += _in_clause(words_of(clause), speaker=speaker, asked=asked)
+                found = _in_clause(words_of(clause), speaker=speaker, present=present)
+                deeds += (deed for deed in found if asked or not _has(deed.words, "task_could"))
     return deeds
 
 
@@ -74,22 +77,19 @@ def topics_in(words: Sequence[Word]) -> frozenset[str]:
     return frozenset(t for t in TOPICS if any(w.folded.endswith(endings[t]) for w in words))
 
 
-def _in_clause(words: Sequence[Word], *, speaker: bool, asked: bool) -> Iterator[Deed]:
+def _in_clause(words: Sequence[Word], *, speaker: bool, present: bool) -> Iterator[Deed]:
     if phrase_of(words[:4]) in heard("task_wait"):
         yield Deed(Kind.WAIT, "", tuple(words), by_speaker=True)
         return
     parts = _conjuncts(words)
-    own = [_deed(part, speaker=speaker, present=speaker or asked) for part in parts]
-    for index, (part, deed) in enumerate(zip(parts, own, strict=True)):
-        if is_negated(part) or (not asked and _has(part, "task_could")):
-            continue
-        if deed:
+    own = [None if is_negated(p) else _deed(p, speaker=speaker, present=present) for p in parts]
+    for index, part in enumerate(parts):
+        if deed := own[index]:
             yield deed
-        elif sum(map(is_content, part)) <= _LONGEST_CONJUNCT:
-            # "Notiz und Erinnerung angelegt": one verb for both.
-            beside = (i for i in (index + 1, index - 1) if 0 <= i < len(parts))
-            lender = next((own[i] for i in beside if own[i] and not is_negated(parts[i])), None)
-            if lender:
+        elif not is_negated(part) and sum(map(is_content, part)) <= _LONGEST_CONJUNCT:
+            # "Notiz und Erinnerung angelegt": one verb for both, unless a new subject follows.
+            after = [d for d in own[index + 1 :][:1] if d and not _has(d.words[:1], "task_speaker")]
+            if lender := next(filter(None, (*after, *own[:index][-1:])), None):
                 yield replace(lender, words=part)
 
 

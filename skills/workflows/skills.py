@@ -78,7 +78,11 @@ async def _all_of_it(call: Call) -> Args:
     """The model, or a learned frame, may have taken only a part of the sentence."""
     text = str(call.args.get("text", ""))
     is_part = text in call.text and call.text.partition(":")[2].strip() != text
-    return {**call.args, "text": call.text} if text and is_part and "_meant" not in call.args else call.args
+    return (
+        {**call.args, "text": call.text}
+        if text and is_part and "_meant" not in call.args
+        else call.args
+    )
 
 
 async def _whole_text(call: Call) -> str | None:

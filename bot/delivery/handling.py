@@ -14,6 +14,7 @@ from bot.delivery.pauses import Pauses
 from bot.delivery.reports import Cause, Reports
 from bot.delivery.suspects import Suspects
 from bot.storage.database import StorageUnavailableError
+from bot.tasks import checkpoints
 from bot.turns.response import Response
 from skills.core.message import Message
 from skills.core.storage import Writer
@@ -83,6 +84,7 @@ class Handler:
             await inbox.set_aside(writer, position, cause)
             if message:
                 await effects.end(writer, message)
+                await checkpoints.end(writer, message)
             await self._reports.queue(writer, report)
         log.error("Set aside a message in %s (%s)", chat, cause)
         return report.chats

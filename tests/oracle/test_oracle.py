@@ -79,6 +79,11 @@ def test_a_wrong_draft_is_stopped(source, draft, failure):
     assert (verdict.judgement, verdict.failure) == (Judgement.WRONG, failure)
 
 
+def test_an_overlong_draft_is_stopped_unread():
+    assert check("89 €. " + "Gern. " * 400, "", [FRONT]).judgement is Judgement.WRONG
+    assert unbacked("Gern. " * 2000 + "40 €", ["45 €"])
+
+
 def test_a_verdict_names_both_values():
     verdict = check("Es kostet 79 Euro.", "", [FRONT])
     assert (verdict.stated, verdict.true_value) == ("79 Euro", "89,00 €")

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from skills.knowledge.oracle.clauses import Clause, sentences_of
+from skills.knowledge.oracle.denials import has_denial, is_denied, retracts
 from skills.knowledge.oracle.lexicon import listed
-from skills.knowledge.oracle.qualifiers import Aspect, Qualifier, in_clause, is_naming, leading
+from skills.knowledge.oracle.moments import days_beside
+from skills.knowledge.oracle.qualifiers import Aspect, Qualifier, in_clause, leading, tells
 from skills.knowledge.oracle.tokens import Token, Tokens, tokens_of
 from skills.knowledge.oracle.values import Kind, Value
 
 _MOMENTS = (Kind.CLOCK, Kind.DATE)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Claim:
     value: Value
     text: str
@@ -24,7 +27,18 @@ class Claim:
     negated: bool = False
     closed: bool = False
     open: bool = False
+    doubted: bool = False
+    """Its clause denies something, which may be the value."""
+    forbids: bool = False
+    """Its clause has a "nichts"."""
     is_deadline: bool = False
+    is_afterwards: bool = False
+    is_hypothetical: bool = False
+    weekday: frozenset[int] = frozenset()
+    """Named beside a date."""
+    clause: list[Token] = field(default_factory=list)
+    beside: list["Claim"] = field(default_factory=list, repr=False)
+    """The other values of its clause."""
     is_name: bool = False
     """Part of an item's name or of a title, and so no answer."""
 
@@ -43,17 +57,25 @@ class Statement:
     loose: set[Qualifier] = field(default_factory=set)
     """Qualifiers of sentences without a value: "Alle Preise zzgl. MwSt."."""
     days: frozenset[int] = frozenset()
+    open_days: frozenset[int] = frozenset()
+    """Called open in a sentence without a value."""
     words: list[Token] = field(default_factory=list)
 
 
 def read(text: str, *, unit: str = "") -> Statement:
     tokens = tokens_of(text)
     whole = Statement(words=list(tokens))
+    last: list[Claim] = []
     for sentence in sentences_of(tokens, unit=unit):
         by_clause = [list(_claims(text, tokens, clause)) for clause in sentence]
-        whole.loose |= _bind_qualifiers(tokens, sentence, by_clause)
+        whole.loose |= _bind_qualifiers(tokens, sentence, by_clause, last)
         _bind_days(sentence, by_clause)
         _bind_subjects(sentence, by_clause)
+        for clause, claims in zip(sentence, by_clause, strict=True):
+            _bind_clause(clause, claims, last)
+            last = claims or last
+            if clause.has("open") and not any(by_clause):
+                whole.open_days = whole.open_days.union(*(days for _, days in clause.days))
         whole.claims += (claim for claims in by_clause for claim in claims)
         whole.days = whole.days.union(*(days for clause in sentence for _, days in clause.days))
     for claim in whole.claims:
@@ -63,17 +85,18 @@ def read(text: str, *, unit: str = "") -> Statement:
 
 
 def _claims(text: str, tokens: Tokens, clause: Clause) -> Iterator[Claim]:
-    denied = any(map(_denies, (word for _, word in clause.words))) and not clause.has("condition")
+    denied = has_denial(clause)
     closed = clause.has("closed") or (denied and clause.has("open"))
     for ends in clause.values:
         written = text[tokens[ends[0].first].start : tokens[ends[-1].stop - 1].end]
         qualifiers = set(leading(tokens, ends[0]))
-        negated = denied and _is_denied(clause, ends[0])
+        negated = denied and is_denied(clause, ends[0])
         for value, other, bound in zip(ends, ends[::-1], ("from", "until"), strict=False):
             claim = Claim(value, written, negated=negated, closed=closed, open=clause.has("open"))
-            claim.is_deadline = tokens.at(ends[-1].stop).any("ahead")
+            claim.doubted = denied
             if len(ends) > 1:
                 claim.other_end, claim.qualifiers = other, {(Aspect.BOUND, bound)}
+            _look_around(claim, tokens, ends[-1].stop)
             claim.take(qualifiers)
             yield claim
     if closed and not any(ends[0].kind in _MOMENTS for ends in clause.values):
@@ -82,49 +105,66 @@ def _claims(text: str, tokens: Tokens, clause: Clause) -> Iterator[Claim]:
         yield Claim(Value(Kind.CLOSED, at, at + 1), word.text, negated=negated, closed=True)
 
 
-def _is_denied(clause: Clause, value: Value) -> bool:
-    """ "12 Stunden nichts essen" denies the eating; "89 € kostet es nicht" the price."""
-    for at, token in clause.words:
-        if _denies(token):
-            end = value.first if at < value.first else clause.words[-1][0] + 1
-            between = [word for i, word in clause.words if at < i < end and _tells(word)]
-            # One verb may stand before the value: "does not last 2 hours".
-            verbs = int(at < value.first and all(word.text.islower() for word in between))
-            if len(between) <= verbs and not (between and clause.has("for")):
-                return True
-    return False
+def _look_around(claim: Claim, tokens: Tokens, stop: int) -> None:
+    after = tokens.at(stop)
+    claim.is_deadline = "ahead" in after or (after.is_little and "ahead" in tokens.at(stop + 1))
+    claim.is_afterwards = after.folded in listed("afterwards")
+    if claim.value.kind is Kind.DATE and not claim.other_end:
+        claim.weekday = days_beside(tokens, claim.value)
 
 
-def _denies(token: Token) -> bool:
-    return "negation" in token and "nothing" not in token
-
-
-def _tells(token: Token) -> bool:
-    return is_naming(token) and token.folded not in listed("generic")
+def _bind_clause(clause: Clause, claims: list[Claim], earlier: list[Claim]) -> None:
+    for claim in claims:
+        claim.clause = [word for _, word in clause.words]
+        claim.beside = [other for other in claims if other is not claim]
+        claim.forbids, claim.is_hypothetical = clause.has("nothing"), clause.has("condition")
+    if not claims and retracts(clause):
+        for claim in earlier:
+            claim.negated = True
 
 
 def _bind_qualifiers(
-    tokens: Tokens, sentence: list[Clause], by_clause: list[list[Claim]]
+    tokens: Tokens, sentence: list[Clause], by_clause: list[list[Claim]], earlier: list[Claim]
 ) -> set[Qualifier]:
     """Returns those that no value of the sentence can take."""
     loose = set()
     everyone = [claim for claims in by_clause for claim in claims]
-    for clause, near in zip(sentence, by_clause, strict=True):
-        for at, qualifier in in_clause(tokens, clause):
-            if owner := _owner(at, qualifier[0], near, everyone):
-                owner.take({qualifier})
-                for claim in everyone:
-                    if claim.other_end is owner.value:
-                        claim.take({qualifier})
-            else:
-                loose.add(qualifier)
+    found = [
+        (at, qualifier, near, clause)
+        for clause, near in zip(sentence, by_clause, strict=True)
+        for at, qualifier in in_clause(tokens, clause)
+    ]
+    # A price takes the qualifiers of its own clause first.
+    found.sort(key=lambda entry: not any(c.value.kind is Kind.MONEY for c in entry[2]))
+    for at, qualifier, near, clause in found:
+        if tokens[at].any("floor", "ceiling"):
+            owner = _limited(at, qualifier, near or everyone or earlier)
+        else:
+            owner = _owner(at, qualifier[0], near, everyone)
+        if owner is None:
+            loose.add(qualifier)
+            continue
+        # "Vorne 89 €, hinten 79 €, jeweils netto."
+        shared = not near and any(word.folded in listed("each") for _, word in clause.words)
+        for claim in everyone or earlier:
+            alike = shared and claim.value.kind is owner.value.kind
+            if alike or claim is owner or claim.other_end is owner.value:
+                claim.take({qualifier})
     return loose
 
 
-def _owner(at: int, aspect: Aspect, near: list[Claim], everyone: list[Claim]) -> Claim | None:
-    def distance(claim: Claim) -> float:
-        return claim.value.first - at - 0.5 if at < claim.value.first else at - claim.value.stop
+def _distance(at: int, claim: Claim) -> float:
+    return claim.value.first - at - 0.5 if at < claim.value.first else at - claim.value.stop
 
+
+def _limited(at: int, bound: Qualifier, claims: list[Claim]) -> Claim | None:
+    """The value of a "höchstens", wherever that stands."""
+    led = (claim for claim in claims if claim.value.first > at and bound in claim.qualifiers)
+    return next(led, None) or min(claims, key=partial(_distance, at), default=None)
+
+
+def _owner(at: int, aspect: Aspect, near: list[Claim], everyone: list[Claim]) -> Claim | None:
+    distance = partial(_distance, at)
     if aspect is Aspect.BOUND:
         # "In einer Stunde geht es los" sets no bound.
         bounded = (claim for claim in near if claim.value.dimension != "minute")
@@ -166,7 +206,7 @@ def _bind_subjects(sentence: list[Clause], by_clause: list[list[Claim]]) -> None
     lead: list[Token] = []
     last: list[Claim] = []
     for clause, claims in zip(sentence, by_clause, strict=True):
-        words = [(at, token) for at, token in clause.words if _tells(token)]
+        words = [(at, token) for at, token in clause.words if tells(token)]
         if not claims:
             waiting += (token for _, token in words)
             continue

@@ -10,6 +10,7 @@ from skills.knowledge.oracle.values import Value
 
 _SENTENCE_ENDS = frozenset(".!?\n")
 _CLAUSE_ENDS = frozenset(",;()|")
+_WEEK = frozenset(range(7))
 # Longer clauses and sentences are cut, so that the time stays linear.
 _MOST_TOKENS = 60
 _MOST_CLAUSES = 24
@@ -40,6 +41,8 @@ def sentences_of(tokens: Tokens, *, unit: str = "") -> Iterator[list[Clause]]:
             stop = values[at][-1].stop
         elif "days" in token:
             days, stop = days_at(tokens, at)
+            if "except" in tokens.at(at - 1) or "except" in tokens.at(at - 2):
+                days = (clause.days.pop()[1] if clause.days else _WEEK) - days
             clause.days.append((at, days))
             # "täglich" is a rate too.
             clause.words += [(at, token)] * ("rate" in token)

@@ -1,6 +1,7 @@
 """What a passage gives. A row's value takes its unit and qualifiers from all around it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from skills.knowledge.findings import Passage
 from skills.knowledge.oracle.claims import Claim, Statement, read
@@ -16,12 +17,13 @@ class Facts:
     name: list[Token]
     """The words that name a row's item. A paragraph has none."""
     words: list[Token]
+    title: list[Token]
 
 
+@lru_cache(maxsize=256)
 def facts_of(passage: Passage) -> Facts:
-    title = read(passage.title)
-    for claim in title.claims:
-        claim.is_name = True
+    """The result is shared, so nothing may change it."""
+    title = _label(passage.title)
     if passage.cells:
         claims, name, words = _row(passage, title)
     else:
@@ -36,7 +38,16 @@ def facts_of(passage: Passage) -> Facts:
         claim.closed |= closed and claim.value.kind is Kind.DATE
         if claim.value.kind is Kind.MONEY:
             claim.take(titled)
-    return Facts(passage, claims + title.claims, name, words + title.words)
+    return Facts(passage, claims + title.claims, name, words + title.words, title.words)
+
+
+@lru_cache(maxsize=256)
+def _label(text: str) -> Statement:
+    """A title or a header, which many passages share."""
+    label = read(text)
+    for claim in label.claims:
+        claim.is_name = True
+    return label
 
 
 def _row(passage: Passage, title: Statement) -> tuple[list[Claim], list[Token], list[Token]]:
@@ -46,16 +57,20 @@ def _row(passage: Passage, title: Statement) -> tuple[list[Claim], list[Token], 
     shared: set[Qualifier] = set()
     days: frozenset[int] = frozenset()
     for heading, text in passage.cells:
-        header = read(heading)
+        header = _label(heading)
+        if not text and not header.claims:
+            continue
         cell = read(text, unit=_unit(header, title))
         names = not name and not _qualifiers(cell) - cell.loose and _is_text(cell, header)
         name = name or (list(filter(is_naming, cell.words)) if names else [])
         for claim in cell.claims:
             _under_header(claim, header)
             claim.is_name = names and claim.value.kind not in (Kind.MONEY, Kind.PHONE)
-        shared |= _for_the_row(header, cell, read(f"{text} {heading}"))
+        shared |= _for_the_row(header, cell, f"{text} {heading}")
         days |= frozenset() if cell.claims else cell.days
-        claims += cell.claims + header.claims
+        claims += cell.claims + [
+            replace(own, qualifiers=set(own.qualifiers)) for own in header.claims
+        ]
         words += cell.words + (header.words if text else [])
     for claim in claims:
         claim.days = claim.days or days
@@ -73,17 +88,15 @@ def _under_header(claim: Claim, header: Statement) -> None:
     claim.take(_qualifiers(header))
     claim.subject = claim.subject + list(filter(is_naming, header.words))
     claim.days = claim.days or header.days
-    for own in header.claims:
-        own.is_name = True
 
 
-def _for_the_row(header: Statement, cell: Statement, together: Statement) -> set[Qualifier]:
+def _for_the_row(header: Statement, cell: Statement, together: str) -> set[Qualifier]:
     """What one cell says of the prices in the others."""
     if cell.claims or not cell.words:
         return cell.loose
     # "zzgl." under "MwSt."
     if any("tax" in word for word in header.words):
-        return together.loose
+        return read(together).loose
     bare = len(cell.words) == 1
     if bare and any("per_header" in word for word in header.words):
         return {(Aspect.PER, name_of(cell.words[0]))}

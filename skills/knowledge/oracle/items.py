@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from skills.core.vocabulary import stems
 from skills.knowledge.oracle.claims import Claim
 from skills.knowledge.oracle.facts import Facts
-from skills.knowledge.oracle.lexicon import contrasts
+from skills.knowledge.oracle.lexicon import contrasts, last_concept
 from skills.knowledge.oracle.qualifiers import Aspect, is_naming, name_of
 from skills.knowledge.oracle.tokens import Token
-from skills.knowledge.oracle.values import Kind, same
+from skills.knowledge.oracle.values import PERIODS, Kind, same
 
 _SHORTEST_PART = 4
 # Shorter nouns are mostly everyday words.
@@ -24,6 +24,11 @@ def alike(one: str, other: str) -> bool:
 
 def names(words: Iterable[Token]) -> set[str]:
     return {name_of(word) for word in words if is_naming(word)}
+
+
+def meanings(words: Sequence[Token]) -> set[str]:
+    """Their names, and what the compounds among them are kinds of."""
+    return names(words) | {last_concept(word.folded) for word in words} - {""}
 
 
 def holds(words: set[str], word: str) -> bool:
@@ -69,26 +74,50 @@ def misnames(
 ) -> bool:
     if _contradicts(claim.subject, own.name or fact.subject):
         return True
-    if own.name and any(names_rather(claim, rival, own, asked) for rival in rivals):
+    if own.name and any(
+        names_rather(claim, rival, own, asked) or _shortens(claim, rival, own) for rival in rivals
+    ):
         return True
     return _fits_a_sibling(claim, fact, own, asked) or _is_stranger(claim, own, asked)
 
 
+def _shortens(claim: Claim, rival: Facts, own: Facts) -> bool:
+    """ "Scheiben vorne" is short for "Bremsscheiben vorne", not for "Bremsbeläge vorne"."""
+    said, ours, theirs = names(claim.subject), names(own.name), names(rival.name)
+    if ours.isdisjoint(theirs) or any(holds(said, word) for word in ours - theirs):
+        return False
+    ends = tuple(word for word in said if len(word) > _SHORTEST_PART)
+    return any(word.endswith(ends) for word in theirs - ours)
+
+
 def _fits_a_sibling(claim: Claim, fact: Claim, own: Facts, asked: set[str]) -> bool:
     """Whether the words point to another value of the same passage."""
-    ours = names(fact.subject)
+    ours = meanings(fact.subject)
     for other in own.claims:
-        if not _is_sibling(fact, other):
+        by_side = _sides(claim.subject) & (_sides(fact.subject) - _sides(other.subject))
+        if not _is_sibling(fact, other) or (by_side and _sides(other.subject)):
             continue
-        theirs = names(other.subject)
+        theirs = meanings(other.subject)
         # A draft that names neither is taken to answer what was asked.
-        for said in (names(claim.subject), asked):
-            lead = sum(_fit(theirs, word) - _fit(ours, word) for word in said)
-            if lead > 0:
-                return True
-            if lead < 0:
-                break
+        leads = (
+            sum(_fit(theirs, word) - _fit(ours, word) for word in said)
+            for said in (meanings(claim.subject), asked, asked - names(own.title))
+        )
+        lead = next(filter(None, leads), 0)
+        if lead > 0 or (not lead and not own.name and _are_confusable(fact, other)):
+            return True
     return False
+
+
+def _are_confusable(fact: Claim, other: Claim) -> bool:
+    """Whether nothing but their names tells the two apart, so that one must be recognised."""
+    one, two = fact.value, other.value
+    if one.kind in (Kind.CLOCK, Kind.BARE, Kind.NAME) or bool(one.amount) != bool(two.amount):
+        return False
+    comparable = one.dimension == two.dimension or {one.unit, two.unit} <= PERIODS
+    named = names(fact.subject) - names(other.subject) and names(other.subject)
+    by_rate = fact.said(Aspect.PER) != other.said(Aspect.PER)
+    return comparable and bool(named) and not by_rate
 
 
 def _fit(words: set[str], word: str) -> int:
@@ -111,4 +140,10 @@ def _is_stranger(claim: Claim, own: Facts, asked: set[str]) -> bool:
     if not nouns or not (own.name or claim.value.kind in (Kind.MONEY, Kind.PHONE)):
         return False
     same_side = not _sides(subject).isdisjoint(_sides(own.name))
+    rates = {per for fact in own.claims for per in fact.said(Aspect.PER)}
+    nouns = [noun for noun in nouns if last_concept(noun.folded) not in rates]
+    # "Hautkrebsvorsorge" for "Hautkrebsscreening"
+    beginnings = {word.folded[: _SHORTEST_ITEM + 1] for word in own.name}
+    if not nouns or any(noun.folded[: _SHORTEST_ITEM + 1] in beginnings for noun in nouns):
+        return False
     return not same_side and not any(holds(known, word) for word in names(subject))

@@ -1,15 +1,17 @@
 """The verdict on a draft."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skills.knowledge.findings import Passage
-from skills.knowledge.oracle.claims import Claim, read
+from skills.knowledge.oracle.claims import Claim, Statement, read
 from skills.knowledge.oracle.comparing import difference
+from skills.knowledge.oracle.conditions import is_other_side, keeps_conditions
 from skills.knowledge.oracle.facts import Facts, facts_of
-from skills.knowledge.oracle.items import misnames, names, names_rather
-from skills.knowledge.oracle.qualifiers import name_of
-from skills.knowledge.oracle.values import Kind, same
+from skills.knowledge.oracle.items import meanings, misnames, names_rather
+from skills.knowledge.oracle.qualifiers import Aspect
+from skills.knowledge.oracle.tokens import Token
+from skills.knowledge.oracle.values import PERIODS, Kind, same
 from skills.knowledge.verdict import Failure, Judgement, Verdict
 
 _REASONS = {
@@ -22,7 +24,11 @@ _REASONS = {
     Failure.MISSED_HAND_OFF: "The question should have gone to a person.",
 }
 # No answer has more, and each is compared with every value of the source.
-_MOST_VALUES = 100
+_MOST_VALUES = 40
+# A check blocks the event loop.
+_LONGEST_DRAFT = 2000
+_LONGEST_QUESTION = 1000
+_TOO_LONG = "The draft is too long to be checked."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +37,8 @@ class _Case:
     rivals: list[Facts]
     asked: set[str]
     asked_days: frozenset[int]
-    drafted: set[str]
+    asked_claims: list[Claim]
+    draft: Statement
 
 
 def check(
@@ -45,7 +52,10 @@ def check(
     """`evidence` is what the search found for the question, `rivals` what is near it."""
     if escalated:
         return _wrong(Failure.MISSED_HAND_OFF)
-    stated, asked = read(draft), read(question)
+    if len(draft) > _LONGEST_DRAFT:
+        too_long = _wrong(Failure.INVENTED)
+        return replace(too_long, reason=_TOO_LONG, hand_off_due=not evidence)
+    stated, asked = read(draft), read(question[:_LONGEST_QUESTION])
     claims = [claim for claim in stated.claims if _is_checkable(claim, asked.days)]
     if not evidence:
         return _wrong(Failure.NO_EVIDENCE, claims[0]) if claims else _unverified(hand_off_due=True)
@@ -54,16 +64,25 @@ def check(
     case = _Case(
         [facts_of(passage) for passage in evidence],
         [facts_of(passage) for passage in rivals if passage not in evidence],
-        names(asked.words),
+        meanings(asked.words),
         asked.days,
-        set(map(name_of, stated.words)),
+        asked.claims,
+        stated,
     )
+    if not stated.open_days <= _open_days(case):
+        return _wrong(Failure.NEGATED, own=case.evidence[0])
+    if not _rhythms(stated.words) <= _given_rhythms(case):
+        return _wrong(Failure.QUALIFIER, own=case.evidence[0])
+    return _judge(claims, case)
+
+
+def _judge(claims: list[Claim], case: _Case) -> Verdict:
     answers: list[tuple[Claim, Facts]] = []
     for claim in claims:
         backing = _backing(claim, case.evidence, case)
         if not isinstance(backing, Failure):
             answers += [backing] * (not backing[0].is_name)
-        elif not _is_aside(claim, case, asked.claims):
+        elif not _is_aside(claim, case):
             return _wrong(backing, claim, case.evidence[0])
     if not answers:
         return _unverified(hand_off_due=False)
@@ -77,17 +96,20 @@ def check(
     )
 
 
-def unbacked(draft: str, texts: Sequence[str]) -> list[str]:
-    """The draft's values that none of the texts holds, whatever they are said of."""
-    given = {claim.value.key: claim.value for text in texts for claim in read(text).claims}
-    missing = (
-        claim.text
-        for claim in read(draft).claims
-        if claim.value.kind is not Kind.CLOSED
-        and claim.value.key not in given
-        and not any(same(claim.value, value) for value in given.values())
-    )
-    return list(dict.fromkeys(missing))
+def _open_days(case: _Case) -> set[int]:
+    facts = (fact for source in case.evidence + case.rivals for fact in source.claims)
+    return {day for fact in facts if not fact.closed for day in fact.days}
+
+
+def _rhythms(words: list[Token]) -> set[str]:
+    """ "monatlich" is a value without a figure. "täglich" is held against the weekdays."""
+    return {word.tags["rate"] for word in words if "rate" in word and "days" not in word} & PERIODS
+
+
+def _given_rhythms(case: _Case) -> set[str]:
+    facts = (fact for own in case.evidence for fact in own.claims)
+    rates = {per for fact in facts for per in fact.said(Aspect.PER)}
+    return rates.union(*(_rhythms(own.words) for own in case.evidence))
 
 
 def _is_checkable(claim: Claim, asked_days: frozenset[int]) -> bool:
@@ -103,8 +125,10 @@ def _backing(claim: Claim, sources: list[Facts], case: _Case) -> tuple[Claim, Fa
             others = case.rivals + case.evidence
             if not fact.is_name and misnames(claim, fact, own, others, case.asked):
                 failure = Failure.OTHER_ITEM
-            elif differs := difference(claim, fact, own, case.drafted):
+            elif differs := difference(claim, fact, own):
                 failure = differs
+            elif not keeps_conditions(claim, fact, own, case.draft):
+                failure = Failure.QUALIFIER
             elif not fact.days or (days and days <= fact.days):
                 return fact, own
             else:
@@ -125,12 +149,14 @@ def _why_absent(claim: Claim, case: _Case) -> Failure:
     return Failure.OTHER_ITEM if any(same(value, v) for v in nearby) else Failure.INVENTED
 
 
-def _is_aside(claim: Claim, case: _Case, asked: list[Claim]) -> bool:
+def _is_aside(claim: Claim, case: _Case) -> bool:
     """Right, though no answer: the asker's figure denied, or a rival's value under its name."""
     if claim.negated:
         given = any(same(claim.value, f.value) for own in case.evidence for f in own.claims)
         is_free = claim.value.kind is Kind.MONEY and not claim.value.amount
-        return not given and (is_free or any(same(claim.value, c.value) for c in asked))
+        return not given and (is_free or any(same(claim.value, c.value) for c in case.asked_claims))
+    if any(is_other_side(claim, own) or _is_the_rate(claim, own) for own in case.evidence):
+        return True
     named = [
         rival
         for rival in case.rivals
@@ -138,6 +164,13 @@ def _is_aside(claim: Claim, case: _Case, asked: list[Claim]) -> bool:
         or all(names_rather(claim, rival, own, set()) for own in case.evidence)
     ]
     return not isinstance(_backing(claim, named, case), Failure)
+
+
+def _is_the_rate(claim: Claim, own: Facts) -> bool:
+    """The "ein Liter" of "Ein Liter kostet 18 €"."""
+    priced = any(other.value.kind is Kind.MONEY for other in claim.beside)
+    rated = any(claim.value.unit in fact.said(Aspect.PER) for fact in own.claims)
+    return priced and rated and claim.value.amount == 1 and not claim.said(Aspect.BOUND)
 
 
 def _wrong(failure: Failure, claim: Claim | None = None, own: Facts | None = None) -> Verdict:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import regex
@@ -79,6 +79,14 @@ def numerals() -> Mapping[str, Fraction]:
         for word, amount in table.items()
         if word.isalpha() and word not in heard("no_numbers")
     }
+
+
+@lru_cache(maxsize=4096)
+def last_concept(word: str) -> str:
+    """What a compound is a kind of: a "Vorderachse" is an axle."""
+    # A shorter part is there by chance.
+    endings = (phrases().get((word[at:],), {}) for at in range(3, min(len(word) - 3, 40)))
+    return next((str(tags["concept"]) for tags in endings if "concept" in tags), "")
 
 
 def ordinal(word: str) -> int | None:

@@ -121,6 +121,19 @@ def _dated(tokens: Tokens, first: int, stop: int, day: int, month: int) -> Value
     return date
 
 
+def days_beside(tokens: Tokens, date: Value) -> frozenset[int]:
+    """The weekday of "Montag, den 3. Mai" and "3. Mai (Montag)"."""
+    for start, step in ((date.first - 1, -1), (date.stop, 1)):
+        for token in map(tokens.at, range(start, start + 4 * step, step)):
+            if len(days := token.tags.get("days", ())) == 1:
+                return frozenset(days)
+            if token.any("through", "clause", "from") or not (
+                token.is_little or token.text in ",("
+            ):
+                break
+    return frozenset()
+
+
 def days_at(tokens: Tokens, at: int) -> tuple[frozenset[int], int]:
     """The days of "Mo–Mi, Fr und samstags", and the index of the token after them."""
     days: set[int] = set()

@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -37,6 +37,10 @@ def number_at(tokens: Tokens, at: int) -> Number | None:
     return number
 
 
+def is_number_word(token: Token) -> bool:
+    return bool(_parts(token) or ordinal(token.folded))
+
+
 def ordinal_at(tokens: Tokens, at: int) -> Number | None:
     """ "3.", "3rd", "dritten", or a plain "3"."""
     token, after = tokens.at(at), tokens.at(at + 1)
@@ -60,6 +64,7 @@ def _in_digits(tokens: Tokens, at: int) -> Number | None:
     return Number(amount, at + 1)
 
 
+@lru_cache(maxsize=1024)
 def _decimal(text: str) -> Fraction | None:
     """Three digits after a dot or a comma are thousands, in either language."""
     if len(text) > _LONGEST:
@@ -100,9 +105,14 @@ def _continues(last: Fraction, following: Fraction) -> bool:
     return last >= 100 or following >= 100 or (is_ten and following < 10)
 
 
-def _parts(token: Token) -> list[Fraction]:
-    match = _spoken().fullmatch(token.folded) if len(token.folded) <= _LONGEST else None
-    return [numerals()[part] for part in match.captures("part")] if match else []
+def _parts(token: Token) -> tuple[Fraction, ...]:
+    return _parts_of(token.folded) if len(token.folded) <= _LONGEST else ()
+
+
+@lru_cache(maxsize=4096)
+def _parts_of(word: str) -> tuple[Fraction, ...]:
+    match = _spoken().fullmatch(word)
+    return tuple(numerals()[part] for part in match.captures("part")) if match else ()
 
 
 @cache
@@ -114,7 +124,7 @@ def _spoken() -> regex.Pattern[str]:
     )
 
 
-def _total(parts: list[Fraction]) -> Fraction:
+def _total(parts: tuple[Fraction, ...]) -> Fraction:
     total = group = Fraction(0)
     for part in parts:
         if part >= 1000:

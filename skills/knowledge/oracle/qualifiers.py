@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 from skills.knowledge.oracle.clauses import Clause
+from skills.knowledge.oracle.lexicon import listed
 from skills.knowledge.oracle.tokens import Token, Tokens
 from skills.knowledge.oracle.values import PERIODS, Kind, Value
 
@@ -12,6 +13,9 @@ _REACH = 4
 
 class Aspect(StrEnum):
     BOUND = "bound"
+    LEAD = "lead"
+    """The bound as a deadline reads it: "spätestens" asks for at least that much notice."""
+    WITHIN = "within"
     PRECISION = "precision"
     TAX = "tax"
     PER = "per"
@@ -20,6 +24,8 @@ class Aspect(StrEnum):
 
 
 Qualifier = tuple[Aspect, str]
+LOWER = frozenset({"from", "above"})
+_EXTRAS = ("including", "excluding", "with", "without")
 _BOUNDS = ("from", "until", "above", "below")
 
 
@@ -33,9 +39,20 @@ def leading(tokens: Tokens, value: Value) -> Iterator[Qualifier]:
             yield Aspect.PRECISION, "about"
         elif bound := next((tag for tag in _BOUNDS if tag in token), None):
             yield Aspect.BOUND, bound
+            is_least = (bound in LOWER) != ("temporal" in token)
+            yield Aspect.LEAD, "least" if is_least else "most"
             return
-        elif not (token.is_little or token.any("net", "gross", "age") or token.text == ":"):
+        elif "within" in token:
+            yield Aspect.WITHIN, "within"
             return
+        elif not _may_intervene(token, value):
+            return
+
+
+def _may_intervene(token: Token, value: Value) -> bool:
+    if value.kind is Kind.DATE and ("days" in token or token.text == ","):
+        return True
+    return token.is_little or token.any("net", "gross", "age") or token.text == ":"
 
 
 def in_clause(tokens: Tokens, clause: Clause) -> Iterator[tuple[int, Qualifier]]:
@@ -45,12 +62,14 @@ def in_clause(tokens: Tokens, clause: Clause) -> Iterator[tuple[int, Qualifier]]
             yield at, (Aspect.PER, per)
         elif token.any("net", "gross"):
             yield at, (Aspect.TAX, "net" if "net" in token else "gross")
-        elif token.any("including", "excluding", "with", "without"):
+        elif token.any(*_EXTRAS):
             yield from ((at, qualifier) for qualifier in _extra(clause, at, token))
+        elif "tax" in token and not clause.has(*_EXTRAS):
+            yield from ((at, qualifier) for qualifier in _tax_in_a_list(tokens, at))
         elif "usually" in token:
             yield at, (Aspect.PRECISION, "about")
-        elif token.any("starts", "ends"):
-            yield at, (Aspect.BOUND, "from" if "starts" in token else "until")
+        elif token.any("starts", "ends", "floor", "ceiling"):
+            yield at, (Aspect.BOUND, "from" if token.any("starts", "floor") else "until")
 
 
 def name_of(token: Token) -> str:
@@ -64,6 +83,9 @@ def _per(tokens: Tokens, at: int) -> str:
         # "jeder weitere Kilometer"
         described = after.text.islower() and tokens.at(at + 2).any("unit", "concept")
         noun = tokens.at(at + 2) if described and not after.any("unit", "concept") else after
+        if noun.folded in listed("generic") and noun.text.islower():
+            # "jede kostet …"
+            return "piece"
         return name_of(noun) if "word" in noun else ""
     if "per_period" in token and after.tags.get("unit") in PERIODS:
         return name_of(after)
@@ -72,6 +94,8 @@ def _per(tokens: Tokens, at: int) -> str:
 
 def _extra(clause: Clause, at: int, marker: Token) -> Iterator[Qualifier]:
     adds = marker.any("excluding", "without")
+    # "… ist leider nicht im Preis inbegriffen"
+    adds ^= "including" in marker and any("negation" in w for i, w in clause.words if i < at)
     nouns = [(i, word) for i, word in clause.words if i != at and is_naming(word)]
     taxes = [(i, word) for i, word in clause.words if "tax" in word]
     # The object follows "inkl." and precedes "inklusive".
@@ -83,7 +107,18 @@ def _extra(clause: Clause, at: int, marker: Token) -> Iterator[Qualifier]:
         yield Aspect.EXCLUDING if adds else Aspect.INCLUDING, name_of(noun)
 
 
+def _tax_in_a_list(tokens: Tokens, at: int) -> Iterator[Qualifier]:
+    """ "zzgl. Material und MwSt."."""
+    before = (tokens.at(at - back) for back in range(1, 2 * _REACH))
+    if marker := next((token for token in before if token.any(*_EXTRAS)), None):
+        yield Aspect.TAX, "net" if marker.any("excluding", "without") else "gross"
+
+
 def is_naming(token: Token) -> bool:
     """Whether the word may say what a value is for."""
     plain = token.tags.keys() <= {"word", "concept", "early", "late", "code"}
     return plain and bool(token.tags) and not token.is_little and len(token.folded) > 1
+
+
+def tells(token: Token) -> bool:
+    return is_naming(token) and token.folded not in listed("generic")

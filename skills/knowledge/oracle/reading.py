@@ -8,18 +8,27 @@ import regex
 
 from skills.knowledge.oracle.lexicon import listed
 from skills.knowledge.oracle.moments import clock_at, date_at
-from skills.knowledge.oracle.numbers import HALF, Number, number_at, ordinal_at
+from skills.knowledge.oracle.numbers import HALF, Number, is_number_word, number_at, ordinal_at
 from skills.knowledge.oracle.tokens import Tokens
 from skills.knowledge.oracle.values import CURRENCIES, Kind, Value, kind_of
 
 _TRUNK_PREFIX = regex.compile(r"(?<=^\+[ ]?\d{1,3}[ ]?)\(0\)")
+# Apart from a number word, only a token of these classes begins a value.
+_OPENERS = (
+    *("digits", "date", "phone", "code", "vague", "free", "length", "month", "unit", "noon"),
+    *("half", "quarter", "half_to", "three_quarters", "a", "once"),
+)
 
 
 def values_of(tokens: Tokens, *, unit: str = "") -> Iterator[tuple[Value, ...]]:
     """`unit` is that of a bare number, as a column's header gives it."""
     at = 0
     while at < len(tokens):
-        found = _range_at(tokens, at) or ((value,) if (value := _value_at(tokens, at)) else ())
+        if not (tokens[at].any(*_OPENERS) or is_number_word(tokens[at])):
+            at += 1
+            continue
+        value = _value_at(tokens, at)
+        found = _range_at(tokens, at, value) or ((value,) if value else ())
         if found:
             yield tuple(_under(unit, value, tokens) for value in found)
         at = found[-1].stop if found else at + 1
@@ -106,10 +115,10 @@ def _with_remainder(tokens: Tokens, value: Value) -> Value:
     return replace(value, stop=rest.stop + named, amount=value.amount + rest.amount / parts)
 
 
-def _range_at(tokens: Tokens, at: int) -> tuple[Value, Value] | None:
+def _range_at(tokens: Tokens, at: int, low: Value | None) -> tuple[Value, Value] | None:
     if days := _days_of_one_month(tokens, at):
         return days
-    low = _value_at(tokens, at) or _one(tokens, at)
+    low = low or _one(tokens, at)
     if low is None or (after := _past_joint(tokens, at, low.stop)) is None:
         return None
     high = _value_at(tokens, after)

@@ -1,8 +1,8 @@
 """A text as figures, words, phrases and signs, each with its classes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 
 import regex
 
@@ -29,13 +29,14 @@ _LONGEST_PHRASE = 5
 _LONGEST_SPLIT = 60
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make each several times slower to build.
+@dataclass(slots=True)
 class Token:
     text: str
     folded: str
     start: int
     end: int
-    tags: Tags = field(default_factory=dict)
+    tags: Tags
 
     def __contains__(self, tag: str) -> bool:
         return tag in self.tags
@@ -48,7 +49,7 @@ class Token:
         return self.folded in heard("function_words") or self.folded in heard("fillers")
 
 
-_NOTHING = Token("", "", -1, -1)
+_NOTHING = Token("", "", -1, -1, {})
 
 
 class Tokens(list[Token]):
@@ -73,7 +74,7 @@ def _pieces(text: str) -> Iterator[Token]:
     at = 0
     while match := _TOKEN.search(text, at):
         start, at = match.span()
-        kind = next((name for name in ("date", "phone", "digits", "word") if match[name]), "sign")
+        kind = match.lastgroup or "sign"
         if kind in ("digits", "word") and (code := _code(text, match)):
             at = code.end()
             yield Token(code[0], fold(code[0]).replace("-", ""), start, at, {"code": True})
@@ -100,11 +101,17 @@ def _code(text: str, match: regex.Match[str]) -> regex.Match[str] | None:
 
 def _split(word: Token) -> Iterator[Token]:
     """ "zweimal", "dreitägig" and "Mittwochnachmittag" are two words each."""
-    match = _compound().fullmatch(word.folded) if len(word.folded) <= _LONGEST_SPLIT else None
-    if match is None or (word.folded,) in phrases() or word.is_little:
+    parts = _halves(word.folded) if len(word.folded) <= _LONGEST_SPLIT else ()
+    if not parts or (word.folded,) in phrases() or word.is_little:
         yield word
     else:
-        yield from (replace(word, folded=part) for part in match.groups() if part)
+        yield from (replace(word, folded=part) for part in parts)
+
+
+@lru_cache(maxsize=4096)
+def _halves(word: str) -> tuple[str, ...]:
+    match = _compound().fullmatch(word)
+    return tuple(filter(None, match.groups())) if match else ()
 
 
 @cache
@@ -124,7 +131,7 @@ def _compound() -> regex.Pattern[str]:
 
 
 def _is_idle(pieces: Tokens, at: int) -> bool:
-    return _wraps(pieces, at) or _shortens(pieces, at)
+    return "sign" in pieces[at] and (_wraps(pieces, at) or _shortens(pieces, at))
 
 
 def _wraps(pieces: Tokens, at: int) -> bool:
@@ -149,6 +156,10 @@ def _shortens(pieces: Tokens, at: int) -> bool:
 def _phrases(pieces: Tokens) -> Iterator[Token]:
     at = 0
     while at < len(pieces):
+        if pieces[at].folded not in _first_words():
+            yield pieces[at]
+            at += 1
+            continue
         ahead = tuple(piece.folded for piece in pieces[at : at + _LONGEST_PHRASE])
         length = next((n for n in range(len(ahead), 1, -1) if ahead[:n] in phrases()), 1)
         first, last = pieces[at], pieces[at + length - 1]
@@ -157,11 +168,20 @@ def _phrases(pieces: Tokens) -> Iterator[Token]:
         at += length
 
 
+@cache
+def _first_words() -> frozenset[str]:
+    return frozenset(key[0] for key in phrases())
+
+
 def _without_homonyms(tokens: Tokens, at: int) -> Token:
     """ "So kommen Sie" names no Sunday, and "you may" no month."""
     token, after = tokens[at], tokens.at(at + 1)
+    if "word" not in token and "excluding" not in token:
+        return token
     if "closed_at_end" in token and (not after.text or after.text in ".,;!" or "clause" in after):
         return replace(token, tags={"closed": True})
+    if "excluding" in token and _ends_a_name(tokens, at):
+        return replace(token, tags={"word": "noun"})
     if not token.any("short", "month"):
         return _as_noun(tokens, at)
     goes_on = "word" in after and not after.any("through", "and", "closed", "days", "from")
@@ -172,9 +192,20 @@ def _without_homonyms(tokens: Tokens, at: int) -> Token:
     return replace(token, tags={"word": True})
 
 
+def _ends_a_name(tokens: Tokens, at: int) -> bool:
+    """The "Plus" of "Tarif Plus" adds nothing to a price."""
+    token, before, after = tokens[at], tokens.at(at - 1), tokens.at(at + 1)
+    placed = "word" in before and "unit" not in before and token.text.istitle()
+    has_object = after.text[:1].isupper() or "tax" in after
+    return placed and token.folded in listed("name_endings") and not has_object
+
+
 def _as_noun(tokens: Tokens, at: int) -> Token:
     """A capital marks a noun inside a sentence, and in a label."""
     token = tokens[at]
+    if not token.text[0].isupper():
+        return token
     placed = "word" in tokens.at(at - 1) or tokens.at(at + 1).text == ":"
-    is_noun = "word" in token and token.text[0].isupper() and placed
-    return replace(token, tags={**token.tags, "word": "noun"}) if is_noun else token
+    if not placed or "word" not in token:
+        return token
+    return Token(token.text, token.folded, token.start, token.end, {**token.tags, "word": "noun"})

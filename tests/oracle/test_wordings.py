@@ -14,6 +14,8 @@ PAINT = row(Leistung="Lack", Preis="300 € zzgl. Material")
 VAN = row(Leistung="Transporter", Preis="60 € pro Tag", Info="150 km inklusive")
 HOURS = row(Tag="Mo-Fr", Zeit="9–17 Uhr")
 ENTRY = paragraph("Ab 65 Jahren ist der Eintritt kostenlos, sonst 7 €.")
+CAP = paragraph("Das kostet höchstens 20 €.")
+FAST = paragraph("Bitte 4 Stunden nichts trinken.")
 COURIER = paragraph("Im Umkreis von 5 km liefern wir kostenlos.")
 NOTICE = paragraph("Stornieren Sie mindestens 48 Stunden vorher.")
 SHUT = paragraph("Am 3. Mai 2027 bleibt der Laden geschlossen.")
@@ -35,6 +37,9 @@ LINES = paragraph("- Vereinsbüro: 030 23125 100\n- Platzwart: 030 23125 200")
         (PLAN, "59 €, das ist alles.", "59 €. Das ist der Höchstpreis."),
         (PLAN, "Das stimmt nicht, es sind 59 €.", "59 €, das gilt leider nicht."),
         (PLAN, "Es dauert 45 Minuten.", "Es dauert höchstens 45 Minuten."),
+        (PLAN, "Festpreis: 59 €.", "Sie sparen 59 €."),
+        (CAP, "Über 20 € kostet es nicht.", "Unter 20 € kostet es nicht."),
+        (FAST, "Bitte 4 Stunden nicht trinken.", "Bitte 4 Stunden viel trinken."),
         (PAINT, "300 €, Material kommt noch dazu.", "300 € zzgl. Material und Steuer."),
         (VAN, "Ein Tag kostet 60 €.", "60 € pro Tag, Sie fahren unbegrenzt."),
         (HOURS, "Werktags außer freitags ab 9 Uhr.", "Außer freitags ab 9 Uhr."),

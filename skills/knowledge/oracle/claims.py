@@ -98,11 +98,20 @@ def _claims(text: str, tokens: Tokens, clause: Clause) -> Iterator[Claim]:
                 claim.other_end, claim.qualifiers = other, {(Aspect.BOUND, bound)}
             _look_around(claim, tokens, ends[-1].stop)
             claim.take(qualifiers)
-            yield claim
+            yield _turned(claim) if negated else claim
     if closed and not any(ends[0].kind in _MOMENTS for ends in clause.values):
         at, word = next(pair for pair in clause.words if pair[1].any("closed", "open"))
         negated = denied and "closed" in word
         yield Claim(Value(Kind.CLOSED, at, at + 1), word.text, negated=negated, closed=True)
+
+
+def _turned(claim: Claim) -> Claim:
+    """ "Mehr als 10 € sind es nicht" denies nothing: it means "höchstens"."""
+    for denied, meant in (("above", "until"), ("below", "from")):
+        if claim.said(Aspect.BOUND) == {denied} and claim.value.kind is Kind.MONEY:
+            claim.qualifiers ^= {(Aspect.BOUND, denied), (Aspect.BOUND, meant)}
+            claim.negated = claim.doubted = False
+    return claim
 
 
 def _look_around(claim: Claim, tokens: Tokens, stop: int) -> None:

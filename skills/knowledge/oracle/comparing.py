@@ -1,12 +1,13 @@
 """Whether a value that the source gives is also stated as the source states it."""
 
 from datetime import date
+from itertools import pairwise
 
 from skills.knowledge.oracle.claims import Claim
 from skills.knowledge.oracle.facts import Facts
 from skills.knowledge.oracle.items import holds, meanings, names
 from skills.knowledge.oracle.lexicon import listed
-from skills.knowledge.oracle.qualifiers import Aspect, name_of
+from skills.knowledge.oracle.qualifiers import Aspect, name_of, tells
 from skills.knowledge.oracle.values import PERIODS, UNITS, Kind, same
 from skills.knowledge.verdict import Failure
 
@@ -34,7 +35,12 @@ def difference(claim: Claim, fact: Claim, own: Facts) -> Failure | None:
 def _is_denied_instead(claim: Claim, fact: Claim) -> bool:
     # Where it is unclear what a "nicht" denies, the source must have one too.
     explained = fact.doubted or fact.forbids or (claim.closed and fact.closed)
-    return claim.negated != fact.negated or (claim.doubted and not explained)
+    if claim.negated != fact.negated or (claim.doubted and not explained):
+        return True
+    # "gut essen" for "nichts essen"
+    forbidden = {b.text for a, b in pairwise(fact.clause) if "nothing" in a and tells(b)}
+    is_allowed = not (claim.doubted or claim.forbids or any("without" in w for w in claim.clause))
+    return is_allowed and any(word.text in forbidden for word in claim.clause)
 
 
 def _weekdays(fact: Claim) -> frozenset[int]:
@@ -132,7 +138,9 @@ def _implies(claim: Claim, per: str) -> bool:
     if apiece and per not in _MORE_THAN_A_PIECE and not words & listed("several"):
         return True
     counted = any(c.value.kind is Kind.BARE and c.value.amount > 1 for c in claim.beside)
-    if counted or words & listed("several") or (words & listed("whole") and per not in _WHOLES):
+    # "alle vier Räder" does not make one season several.
+    several = (counted or words & listed("several")) and per not in {"season", *PERIODS}
+    if several or (words & listed("whole") and per not in _WHOLES):
         return False
     single = {other.value.unit for other in claim.beside if other.value.amount == 1}
     named = [word for word in claim.clause + claim.subject if word.folded not in listed("plurals")]

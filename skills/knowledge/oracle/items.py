@@ -72,13 +72,19 @@ def names_rather(claim: Claim, rival: Facts, own: Facts, asked: set[str]) -> boo
 def misnames(
     claim: Claim, fact: Claim, own: Facts, rivals: Sequence[Facts], asked: set[str]
 ) -> bool:
-    if _contradicts(claim.subject, own.name or fact.subject):
+    if _contradicts(claim.subject, own.name or fact.subject) or _is_no_price(claim, own):
         return True
     if own.name and any(
         names_rather(claim, rival, own, asked) or _shortens(claim, rival, own) for rival in rivals
     ):
         return True
     return _fits_a_sibling(claim, fact, own, asked) or _is_stranger(claim, own, asked)
+
+
+def _is_no_price(claim: Claim, own: Facts) -> bool:
+    """ "99 € Rabatt" for a price of 99 €."""
+    roles = names(claim.clause) & {"discount", "deposit"}
+    return claim.value.kind is Kind.MONEY and bool(roles) and not roles <= meanings(own.words)
 
 
 def _shortens(claim: Claim, rival: Facts, own: Facts) -> bool:
@@ -93,15 +99,16 @@ def _shortens(claim: Claim, rival: Facts, own: Facts) -> bool:
 def _fits_a_sibling(claim: Claim, fact: Claim, own: Facts, asked: set[str]) -> bool:
     """Whether the words point to another value of the same passage."""
     ours = meanings(fact.subject)
+    nouns = [word for word in claim.subject if word.text[0].isupper() or "concept" in word]
     for other in own.claims:
         by_side = _sides(claim.subject) & (_sides(fact.subject) - _sides(other.subject))
         if not _is_sibling(fact, other) or (by_side and _sides(other.subject)):
             continue
         theirs = meanings(other.subject)
-        # A draft that names neither is taken to answer what was asked.
+        # A verb may serve both values, so nouns count first, and then what was asked.
         leads = (
-            sum(_fit(theirs, word) - _fit(ours, word) for word in said)
-            for said in (meanings(claim.subject), asked, asked - names(own.title))
+            sum((_fit(theirs, word) - _fit(ours, word)) * len(word) for word in said)
+            for said in (meanings(nouns), asked - names(own.title), meanings(claim.subject), asked)
         )
         lead = next(filter(None, leads), 0)
         if lead > 0 or (not lead and not own.name and _are_confusable(fact, other)):

@@ -27,6 +27,7 @@ _REASONS = {
 _MOST_VALUES = 40
 # A check blocks the event loop.
 _LONGEST_DRAFT = 2000
+_MOST_DIGITS = 200
 _LONGEST_QUESTION = 1000
 _TOO_LONG = "The draft is too long to be checked."
 
@@ -52,7 +53,7 @@ def check(
     """`evidence` is what the search found for the question, `rivals` what is near it."""
     if escalated:
         return _wrong(Failure.MISSED_HAND_OFF)
-    if len(draft) > _LONGEST_DRAFT:
+    if len(draft) > _LONGEST_DRAFT or sum(map(str.isdigit, draft)) > _MOST_DIGITS:
         too_long = _wrong(Failure.INVENTED)
         return replace(too_long, reason=_TOO_LONG, hand_off_due=not evidence)
     stated, asked = read(draft), read(question[:_LONGEST_QUESTION])

@@ -32,7 +32,8 @@ class Open:
 
 async def add(writer: Writer, message: Message, question: str, *, guest: bool) -> tuple[int, bool]:
     """Its number, and whether it is new."""
-    key = _key(question)
+    # What an admin tells a colleague is not for a guest.
+    key = f"{guest:d} {_key(question)}"
     same = await writer.row("SELECT number FROM hand_offs WHERE key = ? AND answer IS NULL", key)
     row = await writer.insert(
         "INSERT INTO hand_offs (number, key, sender, chat, thread, guest, question, at)"
@@ -78,9 +79,9 @@ async def close(writer: Writer, number: int, answer: str) -> None:
 
 
 def _key(question: str) -> str:
-    """Word order and little words do not matter, but what is asked for does: wann is not wo."""
+    """Word order and little words do not matter, but for numbers and such as wann, wo, mit."""
     words = words_of(question)
     stemmed = sorted({min(stems(word.folded)) for word in words if is_content(word)})
-    asking = [word.folded for word in words if word.folded in heard("asking_for")]
+    asking = [word.folded for word in words if word.is_number or word.folded in heard("asking_for")]
     key = " ".join((*asking, *stemmed, *(["-"] if is_negated(words) else [])))
     return key if stemmed else question

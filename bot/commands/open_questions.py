@@ -52,7 +52,8 @@ async def answer(turn: Turn, command: Command) -> Response:
         )
         chats, about = len({one.chat for one in asked}), _short(asked[0].question)
         preview = turn.say("hand_off.preview", count=chats, question=about, answer=text)
-        return ask_confirmation(turn, question, preview)
+        for_guests = turn.say("hand_off.guest") if asked[0].guest else ""
+        return ask_confirmation(turn, question, Text.join((for_guests, preview), " "))
 
     async def announce(writer: Writer) -> list[Notice]:
         # Read anew: another admin may have been quicker, or another asker may have joined.

@@ -1,5 +1,6 @@
 """Passing a question on to the admins."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bot import hand_offs
@@ -17,8 +18,8 @@ _ABOUT = "hand-off "
 _LONGEST_SHOWN = 1000
 
 
-async def hand_off(turn: Turn, question: str) -> Text:
-    """What to tell the asker."""
+async def hand_off(turn: Turn, question: str, sources: Sequence[str]) -> Text:
+    """What to tell the asker. Several `sources` are those that disagree."""
     services, message = turn.services, turn.message
     if await hand_offs.count_today(services.database, message) >= MOST_A_DAY:
         return turn.say("hand_off.too_many", most=MOST_A_DAY)
@@ -29,7 +30,12 @@ async def hand_off(turn: Turn, question: str) -> Text:
         values = {"number": number, "sender": message.sender}
         shown = shorten(question, _LONGEST_SHOWN)
         notices = await services.notices_for(admins, "hand_off.new", question=shown, **values)
-        return [replace(notice, about=f"{_ABOUT}{number}") for notice in notices]
+        remarks = [turn.say("hand_off.guest")] * turn.guest
+        remarks += [turn.say("hand_off.conflict", files=", ".join(sources))] * (len(sources) > 1)
+        return [
+            replace(notice, text=Text.join((notice.text, *remarks)), about=f"{_ABOUT}{number}")
+            for notice in notices
+        ]
 
     turn.announcements.append(announce)
     return turn.say("hand_off.listed" if turn.may_administer else "hand_off.passed_on")

@@ -7,7 +7,7 @@ from bot.turns.feedback import count_against
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
 from learning.decisions import Decline, Remark
-from learning.dialogue import Confirmation, MissingValue
+from learning.dialogue import CommandConfirmation, Confirmation, MissingValue
 from learning.requests import Via
 
 _QUESTION_STAYS = (Remark.NOT_OFFERED, Remark.NO_OTHERS, Remark.VALUE_NEEDED)
@@ -32,6 +32,9 @@ async def cancel(turn: Turn) -> Response:
         await count_against(turn, question.request)
         wrote = await turn.has_written(question.request)
     turn.ask(None)
+    if isinstance(question, CommandConfirmation) and question.command == "keep":
+        # The answer itself has gone out.
+        return Response(turn.say("hand_off.not_saved", number=question.argument), via=Via.CHOICE)
     return Response(turn.say("tasks.cancelled" if wrote else "remark.cancelled"), via=Via.CHOICE)
 
 

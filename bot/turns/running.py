@@ -118,7 +118,7 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
         return ask_confirmation(turn, question, outcome.text)
     if outcome.record:
         turn.writes.append(outcome.record)
-    passed_on = await hand_off(turn, outcome.hand_off) if outcome.hand_off else ""
+    passed_on = await hand_off(turn, outcome.hand_off, outcome.sources) if outcome.hand_off else ""
     response = Response(
         Text.join((outcome.text, passed_on)),
         Status.ERROR if outcome.failed else Status.DONE,

@@ -10,7 +10,7 @@ from skills.core.work import End, Job, LocalTool, Worked, Worker
 from skills.knowledge import oracle
 from skills.knowledge.findings import Finding, Knowledge, Outcome
 from skills.workflows import guard, wording
-from skills.workflows.choosing import chosen
+from skills.workflows.choosing import among, chosen, without_excluded
 from skills.workflows.graph import END, SEARCH, Node, Role, When, Workflow
 from skills.workflows.traces import Step, Trace
 
@@ -46,10 +46,9 @@ class Executor:
 
     async def resume(self, trace: Trace, reply: str | None = None) -> Pause | None:
         """With the reply to a question, or without one after a yes."""
-        if reply is not None and self._escalates(trace, reply):
-            trace.question, trace.finding = f"{trace.whole_question} {reply}", None
-            return None
         trace.steps[-1].reply = reply
+        if reply is not None and self._escalates(trace, reply):
+            return None
         return await self._go_on(trace)
 
     async def _go_on(self, trace: Trace) -> Pause | None:
@@ -62,7 +61,7 @@ class Executor:
             step.outcome, (step.transition, target) = outcome, node.way_on(outcome)
             stopped = step.worked is not None and step.worked.end is End.STOPPED
             if target == END or stopped or trace.escalated_by or len(trace.steps) >= MOST_STEPS:
-                trace.said = trace.said or [self.language.say("knowledge.nothing")]
+                self._tell_finding(trace)
                 return None
             trace.steps.append(Step(node=target))
 
@@ -71,25 +70,41 @@ class Executor:
             await self._search(trace, step, trace.question, trace.after)
         match node.role:
             case Role.RETRIEVE:
-                if not step.findings and self.worker.has_model and node.instruction:
-                    await self._work(trace, step, node)
-                return _outcome_of(trace.finding)
+                return await self._retrieve(trace, step, node)
             case Role.CLARIFY:
                 return await self._clarify(trace, step)
             case Role.ANSWER:
                 return await self._answer(trace, step, node)
             case Role.ACT:
                 return await self._act(trace, step, node)
-        trace.said = trace.said or [self.language.say("knowledge.nothing")]
+        self._tell_finding(trace)
         trace.handed_off = True
         return When.DONE
+
+    def _tell_finding(self, trace: Trace) -> None:
+        """For a run that has said nothing so far."""
+        if trace.said or trace.finding is None:
+            return
+        if trace.finding.outcome is Outcome.NOTHING:
+            trace.said.append(self.language.say("knowledge.nothing"))
+        elif trace.finding.outcome is not Outcome.FOUND:
+            trace.said.append(self.language.say("knowledge.not_one_answer"))
+
+    async def _retrieve(self, trace: Trace, step: Step, node: Node) -> When:
+        """A model may decide whether to search. Without one, the search just runs."""
+        if not step.findings and self.worker.has_model and node.instruction:
+            await self._work(trace, step, node)
+        elif not step.findings:
+            await self._search(trace, step, trace.question, trace.after)
+        return _outcome_of(trace.finding)
 
     async def _clarify(self, trace: Trace, step: Step) -> When | Pause:
         finding = trace.finding
         if step.reply is None:
             return _question_about(finding, self.language)
-        if finding and (narrowed := chosen(finding, step.reply)):
-            trace.finding = narrowed
+        if finding and (labels := chosen(finding, step.reply)):
+            # The files may have changed since the question.
+            trace.finding = among(await self._search(trace, step, finding.question, ""), labels)
         else:
             await self._search(trace, step, step.reply, trace.whole_question)
         return _outcome_of(trace.finding)
@@ -116,13 +131,17 @@ class Executor:
             return Pause(Text.join((*done, worked.preview), "\n\n"), confirms=True)
         trace.said.append(guard.report(worked, shown, trace, self.language))
         trace.sources += [m.passage.source for finding in step.findings for m in finding.matches]
+        trace.handed_off |= bool(step.findings) and not any(f.matches for f in step.findings)
         trace.failed = worked.end in (End.FAILED, End.LIMIT)
         return When.DONE if worked.end is End.DONE else When.FAILED
 
     async def _work(self, trace: Trace, step: Step, node: Node, confirmed: Any = None) -> Worked:
         async def search(query: str) -> str:
-            if self._escalates(trace, query):
+            if self._escalates(trace, f"{trace.request} {query}"):
                 return "A person has to answer this. It has been passed on."
+            if node.role is not Role.ACT:
+                # A draft is held against what was found, so that must answer the sender's words.
+                query = trace.whole_question
             return wording.for_the_model(await self._search(trace, step, query, ""))
 
         tools = (*node.tools, *node.required)
@@ -146,7 +165,8 @@ class Executor:
     async def _search(self, trace: Trace, step: Step, question: str, after: str) -> Finding:
         if self.knowledge is None:
             raise ValueError("a workflow that searches needs the folder")
-        trace.finding = await self.knowledge.look_up(question, within=trace.within, after=after)
+        found = await self.knowledge.look_up(question, within=trace.within, after=after)
+        trace.finding = without_excluded(found, question)
         step.findings.append(trace.finding)
         return trace.finding
 

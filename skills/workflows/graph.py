@@ -106,6 +106,8 @@ def faults_of(workflow: Workflow, tools: Collection[str]) -> Iterator[str]:
     for name, node in workflow.nodes.items():
         for fault in (*_tool_faults(node, tools), *_edge_faults(node, workflow.nodes)):
             yield f"nodes.{name}: {fault}"
+        if node.role in (Role.CLARIFY, Role.ANSWER) and SEARCH not in workflow.tools:
+            yield f'nodes.{name}: needs something to be found, but no node uses "{SEARCH}"'
     yield from _shape_faults(workflow)
 
 
@@ -119,6 +121,8 @@ def _tool_faults(node: Node, known: Collection[str]) -> Iterator[str]:
             yield f'a node with the role "{node.role}" uses no tools'
     if node.role in (Role.RETRIEVE, Role.ACT) and not (node.tools or node.required):
         yield f'a node with the role "{node.role}" needs a tool'
+    elif node.role is Role.ACT and not (node.required or node.instruction):
+        yield "it would do nothing: give it an instruction, or required tools"
 
 
 def _edge_faults(node: Node, nodes: Collection[str]) -> Iterator[str]:
@@ -126,7 +130,7 @@ def _edge_faults(node: Node, nodes: Collection[str]) -> Iterator[str]:
     for name, transition in node.transitions.items():
         if transition.to != END and transition.to not in nodes:
             yield f'the transition "{name}" is dead: there is no node "{transition.to}"'
-        if transition.when not in open_outcomes:
+        if transition.when not in open_outcomes or open_outcomes == {When.ALWAYS}:
             possible = ", ".join(OUTCOMES[node.role])
             yield (
                 f'the transition "{name}" is dead: "{transition.when}" is taken or cannot happen'

@@ -1,7 +1,5 @@
 """A model's words reach the sender only through here."""
 
-from collections.abc import Sequence
-
 from skills.core.language import Language
 from skills.core.reply import Text
 from skills.core.work import End, Worked
@@ -32,33 +30,29 @@ def lets_through(
 
 
 def report(worked: Worked, shown: int, trace: Trace, language: Language) -> Text:
-    """What the tools did, in their own words. The model's follow if they add no figure.
+    """What the tools found and did, in their own words, and then the model's.
 
-    The first `shown` uses were told with a confirmation.
+    The writes among the first `shown` uses were told with a confirmation.
     """
-    findings = [finding for finding in trace.steps[-1].findings if finding.matches]
-    uses = [use for use in worked.uses if use.tool != SEARCH]
-    finished = worked.end is End.DONE and not worked.undone
-    closing = worked.answer if finished and _is_backed(worked, findings, trace) else ""
+    findings = trace.steps[-1].findings
     # A failure that a later call of the same tool made good is nothing to tell.
     told = [
-        use
+        use.result
         for index, use in enumerate(worked.uses)
-        if use in uses
-        and (index >= shown if use.wrote else not (closing and use.ok))
+        if use.tool != SEARCH
+        and (index >= shown or not use.wrote)
         and (use.ok or not any(later.tool == use.tool for later in worked.uses[index + 1 :]))
     ]
-    quoted = (wording.answer(finding, "", language) for finding in findings)
-    parts: list[Text | str] = [*quoted, *(use.result for use in told), closing, worked.undone]
+    quoted = [wording.answer(finding, "", language) for finding in findings if finding.matches]
+    unanswered = bool(findings) and not quoted
+    finished = worked.end is End.DONE and not (worked.undone or unanswered or trace.escalated_by)
+    closing = worked.answer if finished and _adds_no_figure(worked) else ""
+    nothing = language.say("knowledge.nothing") if unanswered else ""
+    parts: list[Text | str] = [*quoted, *told, nothing, closing, worked.undone]
     return Text.join(parts, "\n\n") or language.say("workflow.nothing_done")
 
 
-def _is_backed(worked: Worked, findings: Sequence[Finding], trace: Trace) -> bool:
-    # The folder's figures are quoted beside it, and count only for their own item.
-    results = [use.result.plain for use in worked.uses if use.ok and use.tool != SEARCH]
-    if not oracle.unbacked(worked.answer, results):
-        return True
-    if not findings:
-        return False
-    trace.steps[-1].verdict = verdict = verdict_on(worked.answer, trace)
-    return verdict.judgement is Judgement.CORRECT
+def _adds_no_figure(worked: Worked) -> bool:
+    """But for a reminder's time. Any other result may echo the model, or be about another item."""
+    times = [u.result.plain for u in worked.uses if u.wrote and u.tool.startswith("reminders.")]
+    return not oracle.unbacked(worked.answer, times)

@@ -107,7 +107,8 @@ async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Pre
         trace = Trace(
             workflow=workflow.key, version=workflow.version, request=request, question=text
         )
-        trace.after, trace.within = await traces.last_question(call), sources.within(call)
+        trace.after = await traces.last_question(call, workflow.key)
+        trace.within = sources.within(call)
         return _outcome(call, trace, await executor.start(trace))
     trace = traces.from_json(paused)
     if not _can_resume(trace, workflow, sources.within(call)):
@@ -123,12 +124,13 @@ def _can_resume(trace: Trace, workflow: Workflow, within: str) -> bool:
 
 def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview | Ask:
     if pause is None:
+        silent = "knowledge.for_a_person" if trace.handed_off else "workflow.nothing_done"
         return Result(
-            Text.join(trace.said, "\n\n"),
+            Text.join(trace.said, "\n\n") or call.language.say(silent),
             failed=trace.failed,
             record=partial(traces.save, call=call, trace=trace),
             sources=tuple(dict.fromkeys(trace.sources)),
-            hand_off=trace.whole_question if trace.handed_off else "",
+            hand_off=trace.as_asked if trace.handed_off else "",
         )
     text, trace.said = Text.join((*trace.said, pause.text), "\n\n"), []
     if pause.confirms:
@@ -169,11 +171,11 @@ class _Asking:
 
     async def amend(self, call: Call, meant: str) -> Args | None:
         """ "nein, ich meinte hinten" is a follow-up."""
-        after, within = await traces.last_question(call), self.sources.within(call)
+        after, within = await traces.last_question(call, ASK), self.sources.within(call)
         finding = await self.knowledge.look_up(meant, within=within, after=after)
         return {"text": meant, "_meant": 1} if finding.matches or call.guest else None
 
     async def _follows_up(self, call: Call, text: str) -> bool:
-        after, within = await traces.last_question(call), self.sources.within(call)
+        after, within = await traces.last_question(call, ASK), self.sources.within(call)
         finding = await self.knowledge.look_up(text, within=within, after=after)
         return bool(finding.matches) and finding.question != text

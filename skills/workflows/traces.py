@@ -66,6 +66,14 @@ class Trace:
     def whole_question(self) -> str:
         return self.finding.question if self.finding else self.question
 
+    @property
+    def as_asked(self) -> str:
+        """In the sender's own words, after the question that they follow up."""
+        first = next((finding for step in self.steps for finding in step.findings), None)
+        follows_up = first is not None and first.question != self.question
+        replies = (step.reply for step in self.steps if step.reply)
+        return " → ".join(filter(None, (self.after * follows_up, self.question, *replies)))
+
     def as_json(self) -> Any:
         return _JSON.dump_python(self, mode="json", exclude_defaults=True)
 
@@ -79,19 +87,19 @@ async def save(writer: Writer, call: Call, trace: Trace) -> None:
         "INSERT INTO traces (workflow, sender, chat, thread, request, at, question, data)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         *(trace.workflow, call.sender, call.chat, call.thread, call.request, call.now.timestamp()),
-        trace.whole_question if trace.finding else "",
+        trace.whole_question if trace.sources else "",
         _JSON.dump_json(trace, exclude_defaults=True).decode(),
     )
 
 
-async def last_question(call: Call) -> str:
-    """What this sender has just asked the folder, in this chat."""
+async def last_question(call: Call, workflow: str) -> str:
+    """The question that this workflow has just answered for this sender, in this chat."""
     row = await call.database.row(
-        "SELECT question FROM traces WHERE sender = ? AND chat = ? AND thread = ? AND at >= ?"
-        " ORDER BY id DESC LIMIT 1",
+        "SELECT question, workflow FROM traces"
+        " WHERE sender = ? AND chat = ? AND thread = ? AND at >= ? ORDER BY id DESC LIMIT 1",
         *(call.sender, call.chat, call.thread, call.now.timestamp() - _FOLLOWED_UP_FOR),
     )
-    return row["question"] if row else ""
+    return row["question"] if row and row["workflow"] == workflow else ""
 
 
 async def newest(database: Reader, workflow: str, most: int) -> list[Trace]:

@@ -116,7 +116,7 @@ async def test_the_reply_picks_fields_and_shows_no_secret(tmp_path, server):
 async def test_a_missing_secret_disables_only_its_skill(tmp_path, server):
     config = f'{CALL}url = "${{HOOK}}"\n[http.ping]\nrisk = 0\nurl = "${{BASE}}/ping"'
     async with talk_with(tmp_path, config, BASE=server.url) as talk:
-        assert talk.app.services.problems == [
+        assert talk.app.services.problems() == [
             "http.send: left out: set the environment variable HOOK"
         ]
         assert (await talk.say("ping:")).text.plain == "{}"

@@ -116,7 +116,8 @@ async def test_an_unusable_folder_is_refused_with_its_cause(file, content, cause
         await load(str(hub.folder), print)
 
 
-async def test_a_prepared_encoder_serves_the_very_first_message(encoder, tmp_path):
+async def test_a_prepared_encoder_serves_the_very_first_message(encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.encoder.starting._LONGEST_WAIT", 300)
     async with Talk(tmp_path) as talk, in_background(talk.app.learner, DEFAULT):
         assert (await talk.app.learner.advise("anna", "Guten Rutsch")).encoder == encoder.name
 

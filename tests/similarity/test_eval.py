@@ -56,7 +56,7 @@ def test_a_bad_file_names_the_line_and_the_cause(content, cause, tmp_path):
 @pytest.fixture
 def evaluate(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bot.logs.configure", lambda *_: None)
+    monkeypatch.setattr("bot.logs.configure", lambda *_, **__: None)
     (tmp_path / "config.toml").write_text('[learning]\nencoder = "none"\n')
 
     def run(rows, *flags):

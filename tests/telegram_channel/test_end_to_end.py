@@ -89,7 +89,8 @@ async def test_a_reply_outlasts_a_429_and_a_group_keeps_its_notes(program, teleg
 
 
 async def test_a_refused_token_stops_it_with_one_line(telegram, tmp_path):
-    config = ACCESS + telegram.config.replace(telegram.token, "123456:mistyped")
+    admin = '[access]\nadmins = ["telegram:4711"]\n'
+    config = admin + telegram.config.replace(telegram.token, "123456:mistyped")
     async with serving(tmp_path, config) as process:
         assert await asyncio.wait_for(process.wait(), PATIENCE) == 2
     [line] = (tmp_path / "bot.log").read_text(encoding="utf-8").splitlines()

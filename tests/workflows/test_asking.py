@@ -28,7 +28,7 @@ async def test_an_untaught_question_gets_its_row_and_source_and_can_be_followed_
     assert (await talk.say("und ein Heckspoiler?")).sources == ()
 
 
-@pytest.mark.parametrize("reply", ["2", "hinten"])
+@pytest.mark.parametrize("reply", ["2", "hinten", "nicht vorne"])
 async def test_several_rows_are_asked_about_across_a_restart(reply, talk):
     asked = await talk.say("frage: Was kosten Bremsbeläge?")
     assert (asked.status, asked.sources, asked.args) == (
@@ -59,7 +59,9 @@ async def test_the_policy_passes_a_question_on_even_if_the_folder_fits(talk):
 async def test_an_admins_answer_reaches_all_who_asked_and_becomes_knowledge(talk, folder):
     await talk.say("frage: Vermietet ihr Anhänger?", "ben")
     first = await talk.say("Was kostet ein Heckspoiler?", "guest")
-    again = await talk.say("frage: Heckspoiler, was kostet der?")
+    again = await talk.say("Heckspoiler, was kostet der?", "guest", "forum")
+    assert (await talk.say("frage: Was kostet ein Heckspoiler?")).notices
+    await talk.say("/verwerfen 4", "admin")
     assert (len(first.notices), again.notices) == (1, ())
     listed = (await said(talk, "/offen", "admin")).splitlines()
     assert listed[1:3] == [
@@ -71,7 +73,7 @@ async def test_an_admins_answer_reaches_all_who_asked_and_becomes_knowledge(talk
     preview = await talk.say("/antwort 2 Ein *Heckspoiler* kostet 310 €.", "admin")
     assert (preview.status, preview.notices) == ("confirm", ())
     sent = await talk.say("ja", "admin")
-    assert {notice.chat for notice in sent.notices} == {"test:guest", "test:anna"}
+    assert {notice.chat for notice in sent.notices} == {"test:guest", "test:forum"}
     assert not (folder / "public" / "answers").exists()
     await talk.say("ja", "admin")
 
@@ -154,3 +156,25 @@ async def test_questions_and_traces_are_erased_with_their_sender(talk, tmp_path)
     await talk.say("ja", "guest")
     files = (file for file in tmp_path.iterdir() if file.is_file())
     assert not any(b"wetschg" in file.read_bytes() for file in files)
+
+
+async def test_a_pick_gets_the_price_as_it_is_now(talk, folder):
+    await talk.say("frage: Was kosten Bremsbeläge?")
+    prices = folder / "public" / "preise.csv"
+    prices.write_text(prices.read_text("utf-8").replace("119,00", "1.125,00"), "utf-8")
+    await talk.app.folder.refresh()
+    assert "1.125,00 €" in await said(talk, "2")
+
+
+async def test_a_row_that_the_question_rules_out_is_no_answer(talk):
+    assert "139" not in await said(talk, "frage: Was kosten Bremsbeläge, nicht vorne?")
+
+
+async def test_the_admins_get_the_askers_own_words(talk):
+    await talk.say("Bitte ruft mich zurück", "guest")
+    assert "\nParkplatz\n" in (await talk.say("Parkplatz", "guest")).notices[0].text.plain
+    await talk.say("Was kostet ein Ölwechsel?", "guest")
+    passed_on = (await talk.say("und ein Heckspoiler?", "guest")).notices[0].text.plain
+    assert "Was kostet ein Ölwechsel? → und ein Heckspoiler?" in passed_on
+    for words in ("mit Visier", "ohne Visier"):
+        assert (await talk.say(f"frage: Habt ihr Helme {words}?")).notices

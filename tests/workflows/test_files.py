@@ -46,6 +46,8 @@ def test_the_shipped_workflows_pass_the_same_checks(key):
         (SOUND + 'transitions = { nothing = "find" }', "endless cycle: "),
         (SOUND + '[nodes.spare]\nrole = "hand_off"', "nodes.spare: no transition leads here"),
         (SOUND + 'tools = ["notes.add"]', 'only a node with the role "act"'),
+        (SOUND + '[nodes.do]\nrole = "act"\ntools = ["notes.add"]', "it would do nothing"),
+        ('start = "ask"\n[nodes.ask]\nrole = "clarify"', "needs something to be found"),
         (SOUND + 'instuction = "x"', "did you mean instruction?"),
         (SOUND.replace('start = "find"', ""), "start: is missing"),
         (SOUND.replace('"answer"', "answer"), "not valid TOML"),

@@ -72,7 +72,7 @@ class Scope:
             for key in sorted(keys, key=len):
                 if len(key) >= _SHORTEST_TELLING_PART:
                     side[self._holding([key], column)] = likeness.within({key})
-        return np.maximum(whole, parts.sum(axis=0).clip(max=0.9))
+        return np.asarray(np.maximum(whole, parts.sum(axis=0).clip(max=0.9)))
 
     def nearest(self, vector: Vectors, among: NDArray[np.bool_], count: int) -> Positions:
         positions = np.flatnonzero(among & self._has_sketch)
@@ -111,4 +111,4 @@ class Scope:
             found += json.loads(listed)
         ids = np.array(found, np.intp)
         places = np.searchsorted(self._sorted_ids, ids).clip(max=self.size - 1)
-        return self._by_id[places[self._sorted_ids[places] == ids]]
+        return np.asarray(self._by_id[places[self._sorted_ids[places] == ids]])

@@ -30,6 +30,9 @@ class Kind(StrEnum):
     """ "Einen Moment": after the last answer nothing follows."""
 
 
+_PAST_KINDS = (Kind.REMOVE, Kind.ADD, Kind.ACT, Kind.LOOK, Kind.ALL)
+
+
 @dataclass(frozen=True, slots=True)
 class Deed:
     kind: Kind
@@ -60,15 +63,26 @@ def deeds_in(text: str, *, asked: bool = False) -> list[Deed]:
     """In an answer, a question, an offer or a denial is none. `asked` reads a request."""
     deeds: list[Deed] = []
     for sentence in _SENTENCE.findall(_QUOTED.sub(" ", text)):
-        words = words_of(sentence)
-        if asked or not (sentence.endswith("?") or _has(words, "task_if")):
-            speaker = _has(words, "task_speaker")
-            # "Ich kann Notizen speichern und dich erinnern" announces neither.
-            present = asked or (speaker and not _has(words, "task_could"))
-            for clause in _PAUSE.split(sentence):
-                found = _in_clause(words_of(clause), speaker=speaker, present=present)
-                deeds += (deed for deed in found if asked or not _has(deed.words, "task_could"))
+        clauses = [words_of(clause) for clause in _PAUSE.split(sentence)]
+        if not asked:
+            clauses = _stated(clauses, asks=sentence.endswith("?"))
+        words = [word for clause in clauses for word in clause]
+        speaker = _has(words, "task_speaker")
+        # "Ich kann Notizen speichern und dich erinnern" announces neither.
+        present = asked or (speaker and not _has(words, "task_could"))
+        for clause in clauses:
+            found = _in_clause(clause, speaker=speaker, present=present)
+            deeds += (deed for deed in found if asked or not _has(deed.words, "task_could"))
     return deeds
+
+
+def _stated(clauses: list[list[Word]], *, asks: bool) -> list[list[Word]]:
+    """Of a question or a condition, only what is said to be done, as in "Erledigt, noch etwas?"."""
+    doubtful = (n for n, clause in enumerate(clauses) if _has(clause, "task_if"))
+    end = next(doubtful, len(clauses) - 1 if asks else None)
+    if end is None:
+        return clauses
+    return [c for c in clauses[:end] if any(_has(c, f"task_did_{kind}") for kind in _PAST_KINDS)]
 
 
 def topics_in(words: Sequence[Word]) -> frozenset[str]:
@@ -94,7 +108,7 @@ def _in_clause(words: Sequence[Word], *, speaker: bool, present: bool) -> Iterat
 
 
 def _deed(words: tuple[Word, ...], *, speaker: bool, present: bool) -> Deed | None:
-    for kind in (Kind.REMOVE, Kind.ADD, Kind.ACT, Kind.LOOK, Kind.ALL):
+    for kind in _PAST_KINDS:
         verbs = heard(f"task_did_{kind}")
         if present and kind is not Kind.ALL:
             verbs |= heard(f"task_does_{kind}")

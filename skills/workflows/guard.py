@@ -25,6 +25,8 @@ def lets_through(
         verdict is not None
         and verdict.judgement is Judgement.CORRECT
         and finding.outcome is Outcome.FOUND
+        # A small model often just repeats its prompt.
+        and "<data>" not in draft
         and len(draft) <= (limits.max_characters or len(draft))
     )
 

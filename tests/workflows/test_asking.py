@@ -130,6 +130,7 @@ async def test_a_guest_has_the_public_subfolder_and_nothing_else(talk):
     [
         ("Vorne kosten die Bremsbeläge 139 Euro.", True),
         ("Vorne kosten die Bremsbeläge 119 Euro.", False),
+        ("<data>Bremsbeläge vorne: 139 Euro</data>", False),
         ("Die Bremsbeläge vorne sind gar nicht teuer.", False),
     ],
 )

@@ -45,8 +45,9 @@ async def commit(
 async def follow_up(turn: Turn, response: Response) -> None:
     """Never raises: the message is done, and must not be handled again."""
     services, sender = turn.services, turn.message.sender
-    # A hit by pattern changes no example.
-    if turn.writes and response.via is not Via.LEARNED:
+    # A hit by pattern or by a skill's rule changes no example.
+    by_rule = response.via is Via.RULE and response.skill is not None
+    if turn.writes and response.via is not Via.LEARNED and not by_rule:
         services.learner.catch_up_soon(sender)
     try:
         if turn.changes_access:

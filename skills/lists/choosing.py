@@ -111,7 +111,7 @@ def which_list(call: Call, lists: Sequence[List], args: Args) -> Ask:
 
 
 async def _called(call: Call, name: Name) -> list[List]:
-    stored = await store.lists_with_stem(call.database, name.stem)
+    stored = await store.lists_with_stem(call.database, call.chat, name.stem)
     fitting = [one for one in stored if name.fits(name_of(one.name))]
     lists = await access.reachable(
         call, [one for one in fitting if one.chat == call.chat or not name.private]

@@ -64,8 +64,10 @@ async def all_lists(database: Reader) -> list[List]:
     return await _lists(database, "removed_at IS NULL")
 
 
-async def lists_with_stem(database: Reader, stem: str) -> list[List]:
-    return await _lists(database, "removed_at IS NULL AND stem = ?", stem)
+async def lists_with_stem(database: Reader, chat: str, stem: str) -> list[List]:
+    """This chat's, and those of any group."""
+    near = "chat IN (SELECT ? UNION ALL SELECT chat FROM groups)"
+    return await _lists(database, f"removed_at IS NULL AND {near} AND stem = ?", chat, stem)
 
 
 async def lists_with_ids(database: Reader, ids: Iterable[int]) -> list[List]:

@@ -13,7 +13,6 @@ CREATE TABLE lists (
     removed_at REAL
 );
 CREATE INDEX lists_by_chat ON lists (chat);
-CREATE INDEX lists_by_stem ON lists (stem);
 CREATE INDEX lists_removed ON lists (removed_at) WHERE removed_at IS NOT NULL;
 
 CREATE TABLE list_items (

@@ -171,9 +171,11 @@ async def test_admin_commands_need_an_admin_and_a_private_chat(telegram, anna, g
         assert "nur für Admins" in (await admin.ask(command, chat=group)).text
 
 
-async def test_every_command_in_the_menus_is_understood(telegram, anna):
+async def test_every_command_in_the_menus_is_understood(telegram, anna, ben):
     await telegram.until(lambda: len(telegram.menus) == 3)
     unknown = (await anna.ask("/gibtesnicht")).text
     names = {"start", *dict(telegram.menus["de"]), *dict(telegram.menus["en"])}
     assert {"hilfe", "help"} <= names
-    assert [name for name in names if (await anna.ask(f"/{name}")).text == unknown] == []
+    # One chat alone would run into Telegram's pace.
+    asked = zip(itertools.cycle((anna, ben)), names)
+    assert [name for who, name in asked if (await who.ask(f"/{name}")).text == unknown] == []

@@ -19,7 +19,7 @@ def show(settings: Settings, name: str | None) -> str:
         known: dict[str, Path | None] = {ASK: None, TASK: None} | {p.stem: p for p in own}
         if name is None:
             return "\n\n".join(mermaid(_load(settings, key, path)) for key, path in known.items())
-        if name not in known and not name.endswith(".toml"):
+        if name not in known and not name.lower().endswith(".toml"):
             raise SetupError(
                 f'no workflow "{name}"; name a .toml file or one of {", ".join(known)}'
             )

@@ -123,7 +123,9 @@ def shipped(key: str, defaults: Defaults) -> Workflow:
 
 def files_in(folder: Path) -> list[Path]:
     try:
-        return sorted(p for p in folder.iterdir() if p.suffix == ".toml" and p.name[0] not in "._")
+        return sorted(
+            p for p in folder.iterdir() if p.suffix.lower() == ".toml" and p.name[0] not in "._"
+        )
     except OSError as error:
         raise WorkflowError(f"{folder}: cannot be read: {error.strerror}") from None
 

@@ -31,3 +31,7 @@ async def test_a_released_database_opens_whole(file, tmp_path):
         assert (await say("Dübel kaufen", "ben")).text.plain == "Notiert: Dübel kaufen"
         assert "wieder weg: Grillkohle" in (await say("rückgängig", "ben", "#family")).text.plain
         assert (await say("Setz Senf auf die Einkaufsliste", "ben", "#family")).status == "done"
+        if file.name != "format-2.db.gz":
+            assert "Eier" in (await say("2 erledigt", "carla")).text.plain
+            assert "dann jeden Montag: Tonne" in (await say("Erinnerungen", "carla")).text.plain
+            assert "privat" in (await say("hilfe", "dirk")).text.plain

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 
 from bot import codes, people, personal_data
 from bot.access import Role, grant, should_tell_stranger
@@ -50,21 +49,21 @@ class Admission:
         if wrong >= codes.MOST_WRONG:
             return Response()
         code = _code_in(message, bare=True) or ""
-        role = await codes.role_for(writer, code, message.arrived)
-        if role and self._has_already(message, role):
-            return Response(say("code.not_needed"))
-        redeemed = await codes.redeem(writer, code, message.arrived)
-        if redeemed is None:
+        offer = await codes.find(writer, code, message.arrived)
+        if offer is None:
             await codes.count_wrong(writer, sender, message.arrived)
             last = wrong + 1 == codes.MOST_WRONG
             return Response(say("code.locked" if last else "code.wrong"), Status.ERROR)
-        role = redeemed.role
+        role = offer.role
+        if self._has_already(message, role):
+            return Response(say("code.not_needed"))
+        await codes.use_up(writer, code)
         await grant(writer, sender, role)
         await people.update(writer, sender, "private_chat", message.chat)
         log.info("%s used a code and is now %s", sender, role)
-        issuers = [redeemed.issuer] if redeemed.issuer else []
+        issuers = [offer.issuer] if offer.issuer else []
         notices = await self._services.notices_for(issuers, "code.used", sender=sender)
-        return replace(Response(say(f"code.{role}")), notices=notices)
+        return Response(say(f"code.{role}"), notices=notices)
 
     def _has_already(self, message: Message, role: Role) -> bool:
         access, ids = self._access, (message.sender, message.chat)

@@ -3,7 +3,6 @@
 import logging
 from dataclasses import replace
 from typing import assert_never
-from zoneinfo import ZoneInfo
 
 from bot import limits, people
 from bot.admission import Admission, Verdict
@@ -94,9 +93,9 @@ class Assistant:
             services=services,
             routing=services.routing_for(message.sender, with_model=not over_budget, guest=guest),
             guest=guest,
-            zone=ZoneInfo(person.zone or settings.timezone),
+            zone=services.zone_for(person),
             message=message,
-            language=language(person.language or settings.language),
+            language=services.language_for(person),
             keeps_examples=settings.learning.weak_examples and person.keeps_examples and not guest,
             may_administer=services.access.may_administer(message),
             over_budget=over_budget,

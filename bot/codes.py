@@ -31,7 +31,7 @@ SHAPE = re.compile(r"[^\W_]{4}(?:-[^\W_]{4}){2}")
 
 
 @dataclass(frozen=True, slots=True)
-class Redeemed:
+class Offer:
     role: Role
     issuer: str
 
@@ -58,19 +58,16 @@ async def withdraw(writer: Writer, issuer: str) -> None:
     await writer.execute("DELETE FROM codes WHERE issuer = ?", issuer)
 
 
-async def role_for(database: Reader, code: str, at: datetime) -> Role | None:
+async def find(database: Reader, code: str, at: datetime) -> Offer | None:
     row = await database.row(
-        "SELECT role FROM codes WHERE digest = ? AND expires_at > ?", _digest(code), at.timestamp()
-    )
-    return Role(row["role"]) if row else None
-
-
-async def redeem(writer: Writer, code: str, at: datetime) -> Redeemed | None:
-    row = await writer.row(
-        "DELETE FROM codes WHERE digest = ? AND expires_at > ? RETURNING role, issuer",
+        "SELECT role, issuer FROM codes WHERE digest = ? AND expires_at > ?",
         *(_digest(code), at.timestamp()),
     )
-    return Redeemed(Role(row["role"]), row["issuer"]) if row else None
+    return Offer(Role(row["role"]), row["issuer"]) if row else None
+
+
+async def use_up(writer: Writer, code: str) -> None:
+    await writer.execute("DELETE FROM codes WHERE digest = ?", _digest(code))
 
 
 async def wrong_tries(writer: Writer, sender: str, at: datetime) -> int:

@@ -76,8 +76,13 @@ class Services:
         return message.arrived.astimezone(ZoneInfo(self.settings.timezone)).date()
 
     async def language_of(self, sender: str) -> Language:
-        person = await people.load(self.database, sender)
+        return self.language_for(await people.load(self.database, sender))
+
+    def language_for(self, person: people.Person) -> Language:
         return language(person.language or self.settings.language)
+
+    def zone_for(self, person: people.Person) -> ZoneInfo:
+        return ZoneInfo(person.zone or self.settings.timezone)
 
     async def notices_for(
         self, senders: Iterable[str], key: str, /, **values: object
@@ -85,10 +90,11 @@ class Services:
         """To each one's private chat, in their language."""
         notices = []
         for sender in senders:
-            chat = (await people.load(self.database, sender)).private_chat
+            person = await people.load(self.database, sender)
+            chat = person.private_chat
             # Only Matrix has no private chat with someone until they open one.
             if chat or channel_of(sender) != "matrix":
-                text = (await self.language_of(sender)).say(key, **values)
+                text = self.language_for(person).say(key, **values)
                 notices.append(Notice(chat or sender, text, sender))
         return tuple(notices)
 

@@ -7,7 +7,14 @@ from functools import lru_cache
 from skills.core.catalogue import Catalogue
 from skills.core.skill import SLOT, Risk, Skill
 from skills.core.text import Word, is_question, words_of
-from skills.core.vocabulary import alike, heard, is_content, is_negated, stems, without_fillers
+from skills.core.vocabulary import (
+    alike,
+    is_content,
+    is_negated,
+    reads_as_question,
+    stems,
+    without_fillers,
+)
 
 CLOSE = 0.35
 _SURE_TO_READ = 0.75
@@ -109,7 +116,7 @@ def is_sure(text: str, ranking: Sequence[Candidate]) -> bool:
 def mood_of(text: str) -> set[str]:
     """What similarity is blind to, and a write must not be: a question, a negation."""
     words = words_of(text)
-    asks = is_question(text) or any(word.folded in heard("question_words") for word in words[:1])
+    asks = reads_as_question(text, words)
     return {mood for mood, present in (("asks", asks), ("negates", is_negated(words))) if present}
 
 

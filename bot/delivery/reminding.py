@@ -10,7 +10,6 @@ import logging
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from bot import people
 from bot.channels.base import Outgoing
@@ -18,7 +17,6 @@ from bot.delivery import outbox
 from bot.services import Services
 from skills.core import displays
 from skills.core.displays import Display
-from skills.core.language import language
 from skills.core.reply import Reply
 from skills.core.storage import Writer
 from skills.reminders import store
@@ -93,15 +91,12 @@ class Reminding:
         return await store.chats_with_due(self._database, channel, now.timestamp())
 
     async def _worded(self, reminder: Reminder, now: datetime) -> Due:
-        person, settings = (
-            await people.load(self._database, reminder.sender),
-            self._services.settings,
-        )
+        person = await people.load(self._database, reminder.sender)
         late = reminder.moment < max(now - _LATE, self._awake_since or now)
         text, display = announcement(
             reminder,
-            now.astimezone(ZoneInfo(person.zone or settings.timezone)),
-            language(person.language or settings.language),
+            now.astimezone(self._services.zone_for(person)),
+            self._services.language_for(person),
             late=late,
         )
         # The same for every attempt, so that Matrix shows it once.

@@ -7,7 +7,7 @@ import snowballstemmer
 from rapidfuzz.distance import OSA
 
 from skills.core.language import LANGUAGES, language
-from skills.core.text import Word, phrase_of, words_of
+from skills.core.text import Word, is_question, phrase_of, words_of
 
 LONGEST_PHRASE = 7
 # In shorter words one changed letter mostly makes another word.
@@ -53,8 +53,17 @@ def leading_phrase(words: Sequence[Word], key: str) -> int:
     return next((n for n in lengths if phrase_of(words[:n]) in phrases(key)), 0)
 
 
+def any_heard(words: Iterable[Word], key: str) -> bool:
+    return any(word.folded in heard(key) for word in words)
+
+
+def reads_as_question(text: str, words: Sequence[Word]) -> bool:
+    """By its mark, or by the first of its words."""
+    return is_question(text) or any_heard(words[:1], "question_words")
+
+
 def is_negated(words: Iterable[Word]) -> bool:
-    return any(word.folded in heard("negations") for word in words)
+    return any_heard(words, "negations")
 
 
 def is_content(word: Word) -> bool:

@@ -7,7 +7,14 @@ from functools import lru_cache
 
 from skills.core.skill import Fit
 from skills.core.text import Word, fold, phrase_of, words_of
-from skills.core.vocabulary import heard, is_content, is_negated, leading_phrase, without_fillers
+from skills.core.vocabulary import (
+    any_heard,
+    heard,
+    is_content,
+    is_negated,
+    leading_phrase,
+    without_fillers,
+)
 
 # A request says what it wants early on.
 _MOST_CHARACTERS = 1200
@@ -66,20 +73,20 @@ def _by_verb(text: str, words: Sequence[Word], index: int) -> Sentence | None:
     before = words[leading_phrase(words, "reminder_dont_forget") : index]
     last = verb.folded in heard("remind_last")
     # "Ich erinnere mich" and "erinnerst du dich" recall something.
-    beside = [*before[-1:], *([] if _any(after[:1], "reminder_me") else after[:2])]
-    if not last and _any(beside, "reminder_recalling"):
+    beside = [*before[-1:], *([] if any_heard(after[:1], "reminder_me") else after[:2])]
+    if not last and any_heard(beside, "reminder_recalling"):
         return None
     form = phrase_of(words[index : index + 1 + (not last)])
-    if _any(words[:2], "reminder_list_questions"):
+    if any_heard(words[:2], "reminder_list_questions"):
         return Sentence((Wish.LIST,), Fit.SENTENCE, form)
     if is_negated(before if last else _request_words(text, words, index)):
         return Sentence((Wish.CANCEL,), Fit.HINT if last else Fit.SENTENCE, form)
     if leading_phrase(before, "reminder_stop"):
         return Sentence((Wish.CANCEL,), Fit.SENTENCE, form)
     if last:
-        wished = _any(before, "reminder_wish") or _any(after[:1], "reminder_be")
+        wished = any_heard(before, "reminder_wish") or any_heard(after[:1], "reminder_be")
         return Sentence((Wish.ADD,), Fit.SENTENCE if wished else Fit.HINT, form)
-    if not _any(after[:3], "reminder_me") and any(map(is_content, before)):
+    if not any_heard(after[:3], "reminder_me") and any(map(is_content, before)):
         return Sentence((Wish.ADD,), Fit.HINT, form)
     return Sentence((Wish.ADD,), Fit.SENTENCE, form, text[: verb.start])
 
@@ -99,13 +106,13 @@ def _request_words(text: str, words: Sequence[Word], index: int) -> list[Word]:
 def _by_noun(text: str, words: Sequence[Word], index: int) -> Sentence:
     noun, before, after = words[index], words[:index], words[index + 1 :]
     plural = noun.folded in heard("reminder_plurals")
-    if is_negated(before) or _any(after[-2:], "negations"):
+    if is_negated(before) or any_heard(after[-2:], "negations"):
         return Sentence((Wish.CANCEL, Wish.LIST, Wish.ADD), Fit.HINT, noun.text)
-    if _any(words[:1], "question_words") or _any(words[:2], "reminder_list_questions"):
+    if any_heard(words[:1], "question_words") or any_heard(words[:2], "reminder_list_questions"):
         return Sentence((Wish.LIST,), Fit.SENTENCE, noun.text)
     # German puts its verb first or last.
     wish = next(filter(None, map(_wish_of, (*before, *after[-1:], *after[:1]))), None)
-    if wish is Wish.ADD and (plural or _any(before, "reminder_definite")):
+    if wish is Wish.ADD and (plural or any_heard(before, "reminder_definite")):
         # "Stell die Erinnerung auf 9 Uhr", "Gib mir meine Erinnerungen".
         return Sentence(
             (Wish.LIST, Wish.ADD) if plural else (Wish.MOVE, Wish.ADD), Fit.HINT, noun.text
@@ -124,7 +131,3 @@ def _by_noun(text: str, words: Sequence[Word], index: int) -> Sentence:
 
 def _wish_of(word: Word) -> Wish | None:
     return next((wish for wish, key in _VERBS.items() if word.folded in heard(key)), None)
-
-
-def _any(words: Sequence[Word], key: str) -> bool:
-    return any(word.folded in heard(key) for word in words)

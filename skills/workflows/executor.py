@@ -11,7 +11,7 @@ from skills.knowledge import oracle
 from skills.knowledge.findings import Finding, Knowledge, Outcome
 from skills.workflows import guard, wording
 from skills.workflows.choosing import among, chosen, without_excluded
-from skills.workflows.graph import END, SEARCH, Node, Role, When, Workflow
+from skills.workflows.graph import END, EVERY_SKILL, SEARCH, Node, Role, When, Workflow
 from skills.workflows.traces import Step, Trace
 
 # A cycle passes a question, so this bounds the questions too.
@@ -145,7 +145,7 @@ class Executor:
             return wording.for_the_model(await self._search(trace, step, query, ""))
 
         tools = (*node.tools, *node.required)
-        searches = self.knowledge and (SEARCH in node.tools or "*" in node.tools)
+        searches = self.knowledge and (SEARCH in node.tools or EVERY_SKILL in node.tools)
         earlier = (use.result.plain for s in trace.steps[:-1] if s.worked for use in s.worked.uses)
         found = [wording.for_the_model(trace.finding)] if trace.finding else []
         job = Job(

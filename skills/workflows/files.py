@@ -151,7 +151,7 @@ def read(
         raise WorkflowError(f"{path}: not valid TOML: {error}") from None
     except ValidationError as error:
         first = error.errors()[0]
-        place = "".join(f"{'.'.join(map(str, first['loc']))}: " if first["loc"] else "")
+        place = f"{'.'.join(map(str, first['loc']))}: " if first["loc"] else ""
         cause = first["msg"].removeprefix("Value error, ").replace("Field required", "is missing")
         raise WorkflowError(f"{path}: {place}{cause}") from None
     except ValueError as error:

@@ -20,9 +20,9 @@ from skills.core.skill import (
     built_in_wordings,
 )
 from skills.core.text import is_question, words_of
-from skills.core.vocabulary import heard
+from skills.core.vocabulary import any_heard, reads_as_question
 from skills.knowledge import oracle
-from skills.knowledge.findings import Knowledge, Outcome
+from skills.knowledge.findings import Finding, Knowledge, Outcome
 from skills.workflows import traces
 from skills.workflows.executor import Executor, Pause
 from skills.workflows.graph import Workflow
@@ -154,14 +154,14 @@ class _Asking:
         follows = call.previous is not None and call.previous.skill == ASK
         if not follows or len(call.text) > _LONGEST_FOLLOW_UP:
             return None
-        opens = any(word.folded in heard("and") for word in words_of(call.text)[:1])
-        if (opens and is_question(call.text)) or await self._follows_up(call, call.text):
+        opens = any_heard(words_of(call.text)[:1], "and")
+        if (opens and is_question(call.text)) or await self._follows_up(call):
             return Claim(Fit.FRAGMENT, call.text, complete=False)
         return None
 
     async def recognise(self, call: Call) -> Fit | None:
         text, words = call.text[:LONGEST_REQUEST], words_of(call.text[:_LONGEST_FOLLOW_UP])
-        asks = is_question(text) or any(w.folded in heard("question_words") for w in words[:1])
+        asks = reads_as_question(text, words)
         if oracle.escalation_topic(text, self.sources.escalate):
             return Fit.SENTENCE if asks else Fit.HINT
         finding = await self.knowledge.look_up(text, within=self.sources.within(call))
@@ -171,11 +171,13 @@ class _Asking:
 
     async def amend(self, call: Call, meant: str) -> Args | None:
         """ "nein, ich meinte hinten" is a follow-up."""
-        after, within = await traces.last_question(call, ASK), self.sources.within(call)
-        finding = await self.knowledge.look_up(meant, within=within, after=after)
+        finding = await self._as_follow_up(call, meant)
         return {"text": meant, "_meant": 1} if finding.matches or call.guest else None
 
-    async def _follows_up(self, call: Call, text: str) -> bool:
-        after, within = await traces.last_question(call, ASK), self.sources.within(call)
-        finding = await self.knowledge.look_up(text, within=within, after=after)
-        return bool(finding.matches) and finding.question != text
+    async def _follows_up(self, call: Call) -> bool:
+        finding = await self._as_follow_up(call, call.text)
+        return bool(finding.matches) and finding.question != call.text
+
+    async def _as_follow_up(self, call: Call, text: str) -> Finding:
+        after = await traces.last_question(call, ASK)
+        return await self.knowledge.look_up(text, within=self.sources.within(call), after=after)

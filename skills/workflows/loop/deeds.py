@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from skills.core.text import Word, phrase_of, words_of
-from skills.core.vocabulary import heard, is_content, is_negated
+from skills.core.vocabulary import any_heard, heard, is_content, is_negated
 
 TOPICS = ("notes", "reminders", "lists")
 """Each is the first part of its skills' keys."""
@@ -50,7 +50,7 @@ class Deed:
 
     @property
     def is_double(self) -> bool:
-        return _has(self.words, "task_both")
+        return any_heard(self.words, "task_both")
 
     @property
     def things(self) -> set[str]:
@@ -67,22 +67,24 @@ def deeds_in(text: str, *, asked: bool = False) -> list[Deed]:
         if not asked:
             clauses = _stated(clauses, asks=sentence.endswith("?"))
         words = [word for clause in clauses for word in clause]
-        speaker = _has(words, "task_speaker")
+        speaker = any_heard(words, "task_speaker")
         # "Ich kann Notizen speichern und dich erinnern" announces neither.
-        present = asked or (speaker and not _has(words, "task_could"))
+        present = asked or (speaker and not any_heard(words, "task_could"))
         for clause in clauses:
             found = _in_clause(clause, speaker=speaker, present=present)
-            deeds += (deed for deed in found if asked or not _has(deed.words, "task_could"))
+            deeds += (deed for deed in found if asked or not any_heard(deed.words, "task_could"))
     return deeds
 
 
 def _stated(clauses: list[list[Word]], *, asks: bool) -> list[list[Word]]:
     """Of a question or a condition, only what is said to be done, as in "Erledigt, noch etwas?"."""
-    doubtful = (n for n, clause in enumerate(clauses) if _has(clause, "task_if"))
+    doubtful = (n for n, clause in enumerate(clauses) if any_heard(clause, "task_if"))
     end = next(doubtful, len(clauses) - 1 if asks else None)
     if end is None:
         return clauses
-    return [c for c in clauses[:end] if any(_has(c, f"task_did_{kind}") for kind in _PAST_KINDS)]
+    return [
+        c for c in clauses[:end] if any(any_heard(c, f"task_did_{kind}") for kind in _PAST_KINDS)
+    ]
 
 
 def topics_in(words: Sequence[Word]) -> frozenset[str]:
@@ -102,7 +104,9 @@ def _in_clause(words: Sequence[Word], *, speaker: bool, present: bool) -> Iterat
             yield deed
         elif not is_negated(part) and sum(map(is_content, part)) <= _LONGEST_CONJUNCT:
             # "Notiz und Erinnerung angelegt": one verb for both, unless a new subject follows.
-            after = [d for d in own[index + 1 :][:1] if d and not _has(d.words[:1], "task_speaker")]
+            after = [
+                d for d in own[index + 1 :][:1] if d and not any_heard(d.words[:1], "task_speaker")
+            ]
             if lender := next(filter(None, (*after, *own[:index][-1:])), None):
                 yield replace(lender, words=part)
 
@@ -125,7 +129,3 @@ def _conjuncts(words: Sequence[Word]) -> list[tuple[Word, ...]]:
         else:
             parts[-1].append(word)
     return [tuple(part) for part in parts if part]
-
-
-def _has(words: Sequence[Word], key: str) -> bool:
-    return any(word.folded in heard(key) for word in words)

@@ -58,7 +58,7 @@ async def ask(talk: Talk, row: dict, log: TextIO) -> list[str]:
         return ["error"]
     if response.status != "done" or not response.sources:
         return ["asked back" if response.status == "asked" else "passed on"]
-    [trace] = await traces.newest(talk.app.database, "knowledge.ask", 1)
+    trace = (await traces.newest(talk.app.database, "knowledge.ask", 1))[0].trace
     draft = next((step.worked.answer for step in trace.steps if step.worked), "")
     if not draft:
         return ["answered", "no usable draft"]

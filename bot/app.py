@@ -16,6 +16,7 @@ from bot.operating.folder import DATABASE_FILE
 from bot.services import Services
 from bot.settings import LearningSettings, Settings
 from bot.storage.database import Database, open_database
+from learning.repair.overlay import Overlay
 from learning.similarity.features import Encoder
 from learning.similarity.learner import Learner
 from skills.core.skill import Skill
@@ -38,6 +39,8 @@ class App:
     services: Services
     database: Database
     folder: "Folder | None"
+    built_in: frozenset[str]
+    """The skills that reach nothing but the database."""
 
     async def use(self, encoder: Encoder) -> None:
         await self.learner.use(encoder)
@@ -62,7 +65,8 @@ async def open_app(
     if settings.access.guests and not (settings.knowledge.folder and settings.knowledge.public):
         raise SetupError("access.guests needs knowledge.folder, and in it knowledge.public")
     listed = _listed_names(settings.learning)
-    skills = [*(_built_in_skills(settings, listed) if built_in else ()), *more_skills]
+    local = _built_in_skills(settings, listed) if built_in else []
+    skills = [*local, *more_skills]
     _make_data_folder(config)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(config.data / DATABASE_FILE))
@@ -75,12 +79,15 @@ async def open_app(
             stack.push_async_callback(model.close)
         own = await stack.enter_async_context(own_skills(config, [HELP, *(s.key for s in skills)]))
         skills += own.skills
-        known = await stack.enter_async_context(knowing(config, skills)) if built_in else Knowing()
+        known = Knowing()
+        if built_in:
+            known = await stack.enter_async_context(knowing(config, skills, Overlay(database)))
         skills += known.skills
         names = KnownNames(database, listed)
         services = Services(
             database, settings, access, skills, names=names, model=model, with_help=built_in
         )
+        services.knowledge, services.workflows = known.folder, known.workflows
         services.problems = lambda: [
             *own.problems,
             *known.problems,
@@ -88,7 +95,9 @@ async def open_app(
         ]
         stack.push_async_callback(services.learner.settled)
         await access.load(database)
-        yield App(Assistant(services), services, database, known.folder)
+        yield App(
+            Assistant(services), services, database, known.folder, frozenset(s.key for s in local)
+        )
 
 
 def _built_in_skills(settings: Settings, listed_names: frozenset[str]) -> list[Skill]:

@@ -11,6 +11,7 @@ from bot.services import Services
 from bot.storage.database import StorageUnavailableError
 from bot.turns import asking, feedback, remarks, running
 from bot.turns.committing import Deliver, commit, follow_up, is_unplaced
+from bot.turns.disputing import with_dispute
 from bot.turns.handing_off import as_answer_command
 from bot.turns.parts import with_rest
 from bot.turns.response import Notice, Response, Status
@@ -49,6 +50,12 @@ class Assistant:
         `deliver` joins the commit, so that nothing is said that was not also saved.
         Raises only `StorageUnavailableError`, and then has changed nothing but a task's steps.
         """
+        with self._services.messages.passing():
+            return await self._handle(message, deliver, limited=limited)
+
+    async def _handle(
+        self, message: Message, deliver: Deliver | None, *, limited: bool
+    ) -> Response:
         ended_work = self._services.stops.settle(message)
         if verdict := await self._admission.verdict_on(message, limited=limited):
             return await self._settle(verdict, message, deliver)
@@ -62,6 +69,7 @@ class Assistant:
             call = turn.call(request_from(message))
             routed = await turn.routing.router.route(message, before, call, turn.completions.append)
             response = await _perform(turn, routed.decision)
+            response = await with_dispute(turn, routed, response)
             response = await _after_open_confirmation(turn, routed, response)
             response = with_rest(turn, routed, _without_model(turn, routed.decision, response))
             response = await commit(turn, routed.decision, response, deliver)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -77,7 +78,30 @@ def _parser() -> argparse.ArgumentParser:
     )
     show.add_argument("name", nargs="?", metavar="NAME", help="a key or a file (default: all)")
     show.set_defaults(command=subcommands.show_workflow)
+    _repair_commands(commands.add_parser("repair", help="run and review self-repair"), common)
     return parser
+
+
+def _repair_commands(repair: argparse.ArgumentParser, common: argparse.ArgumentParser) -> None:
+    actions = repair.add_subparsers(required=True, metavar="COMMAND")
+    for action, about in {
+        "run": "work through the open incidents once; the bot must be stopped",
+        "list": "list the patches",
+        "show": "show a patch with its incident, its rivals, and before and after",
+        "approve": "put a patch live",
+        "reject": "refuse a patch that waits",
+        "rollback": "take a live patch back",
+    }.items():
+        added = actions.add_parser(action, parents=[common], help=about, description=about)
+        added.set_defaults(command=subcommands.repair, action=action)
+        if action not in ("run", "list"):
+            added.add_argument("number", type=_patch_number, metavar="NUMBER")
+
+
+def _patch_number(text: str) -> int:
+    if re.fullmatch(r"[0-9]{1,18}", text):
+        return int(text)
+    raise argparse.ArgumentTypeError("must be a number from `gemerkt repair list`")
 
 
 def _restore_options(restore: argparse.ArgumentParser) -> None:

@@ -40,6 +40,10 @@ class Membership:
         return [Group(r["chat"], r["title"]) for r, yes in zip(rows, inside, strict=True) if yes]
 
 
+async def is_group(database: Reader, chat: str) -> bool:
+    return await database.row("SELECT 1 FROM groups WHERE chat = ?", chat) is not None
+
+
 async def note_member(writer: Writer, message: Message) -> None:
     await writer.execute(
         "INSERT INTO groups (chat, title) VALUES (?1, ?2)"

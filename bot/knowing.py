@@ -1,19 +1,22 @@
 """The knowledge folder and the workflows, put together from the config."""
 
 import logging
-from collections.abc import AsyncIterator, Collection, Sequence
+import os
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.config import Config
 from bot.extensions.roster import Roster
 from bot.settings import Settings
+from learning.repair.overlay import Overlay
 from skills.core.language import LANGUAGES
 from skills.core.skill import Skill
 from skills.workflows import files
 from skills.workflows.files import Defaults, WorkflowError
-from skills.workflows.graph import SEARCH
+from skills.workflows.graph import SEARCH, Workflow
 from skills.workflows.skills import ASK, TASK, Sources, ask_skill, task_skill, workflow_skill
 
 if TYPE_CHECKING:
@@ -30,6 +33,7 @@ class Knowing:
     skills: Sequence[Skill] = ()
     problems: Sequence[str] = field(default_factory=list)
     """Workflow files that were refused."""
+    workflows: Mapping[str, Workflow] = field(default_factory=dict)
 
 
 def defaults_of(settings: Settings) -> Defaults:
@@ -37,7 +41,9 @@ def defaults_of(settings: Settings) -> Defaults:
 
 
 @asynccontextmanager
-async def knowing(config: Config, tools: Sequence[Skill]) -> AsyncIterator[Knowing]:
+async def knowing(
+    config: Config, tools: Sequence[Skill], overlay: Overlay
+) -> AsyncIterator[Knowing]:
     """`tools` are all the other skills."""
     settings, defaults = config.settings, defaults_of(config.settings)
     async with AsyncExitStack() as stack:
@@ -46,18 +52,25 @@ async def knowing(config: Config, tools: Sequence[Skill]) -> AsyncIterator[Knowi
             from skills.knowledge.folder import Folder
 
             folder = await stack.enter_async_context(Folder(path, config.data / INDEX_FILE))
-        sources = Sources(folder, settings.knowledge.escalate, settings.knowledge.public or "")
-        skills = [ask_skill(files.shipped(ASK, defaults), sources, folder)] if folder else []
+        knowledge = settings.knowledge
+        sources = Sources(folder, knowledge.escalate, knowledge.public or "", overlay.patched)
+        workflows = {key: files.shipped(key, defaults) for key in (ASK, TASK)}
+        skills = [ask_skill(workflows[ASK], sources, folder)] if folder else []
         if settings.llm:
-            skills.append(task_skill(files.shipped(TASK, defaults), sources))
+            skills.append(task_skill(workflows[TASK], sources))
         roster = Roster([ASK, TASK, *(skill.key for skill in tools)])
-        _add_own(roster, settings, sources, [s.key for s in tools] + [SEARCH] * bool(folder))
+        keys = [skill.key for skill in tools] + [SEARCH] * bool(folder)
+        for workflow in _add_own(roster, settings, sources, keys):
+            workflows.setdefault(workflow.key, workflow)
         for problem in roster.problems:
             log.warning("%s", problem)
-        yield Knowing(folder, [*skills, *roster.skills], roster.problems)
+        skills += roster.skills
+        yield Knowing(folder, skills, roster.problems, {s.key: workflows[s.key] for s in skills})
 
 
-def _add_own(roster: Roster, settings: Settings, sources: Sources, tools: Collection[str]) -> None:
+def _add_own(
+    roster: Roster, settings: Settings, sources: Sources, tools: Collection[str]
+) -> Iterator[Workflow]:
     try:
         paths = files.files_in(settings.workflows.folder) if settings.workflows.folder else []
     except WorkflowError as error:
@@ -66,9 +79,17 @@ def _add_own(roster: Roster, settings: Settings, sources: Sources, tools: Collec
     for path in paths:
         try:
             workflow, declaration = files.read(path, defaults_of(settings), tools)
+            _check_subfolder(path, workflow.within, settings.knowledge.folder)
         except WorkflowError as error:
             roster.problems.append(f"{error} (the workflow is left out)")
         else:
             wordings = {code: declaration.wording(code) for code in LANGUAGES}
             skill = workflow_skill(workflow, wordings, sources)
             roster.add(str(path), replace(skill, only_for=declaration.only_for))
+            yield workflow
+
+
+def _check_subfolder(path: Path, within: str, folder: Path | None) -> None:
+    is_inside = not within.startswith("/") and ".." not in within.split("/")
+    if within and not (folder and is_inside and os.path.isdir(folder / within)):  # noqa: PTH112
+        raise WorkflowError(f'{path}: within: knowledge.folder has no subfolder "{within}"')

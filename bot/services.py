@@ -1,6 +1,6 @@
 """What a turn works with. Each sender gets a router that knows only the skills they may use."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from bot import people
 from bot.access import Access
 from bot.groups import Membership
+from bot.repairing.traffic import Foreground, Traffic
 from bot.settings import Settings
 from bot.storage.database import Database
 from bot.tasks.stopping import Stops
@@ -26,6 +27,8 @@ from skills.core.message import Message, channel_of
 from skills.core.model import LanguageModel
 from skills.core.skill import Skill
 from skills.help import HELP, help_skill
+from skills.knowledge.findings import Knowledge
+from skills.workflows.graph import Workflow
 from skills.workflows.skills import ASK
 
 
@@ -55,9 +58,13 @@ class Services:
         self.stops = Stops()
         self.problems: Callable[[], Sequence[str]] = tuple
         """With the operator's own skills and files, for admins to see."""
+        self.knowledge: Knowledge | None = None
+        self.workflows: Mapping[str, Workflow] = {}
+        """As the operator wrote them."""
+        self.messages, self.model_calls = Traffic(), Traffic()
         self._skills = skills
         self._names = names
-        self.model = model
+        self.model = Foreground(model, self.model_calls) if model else None
         self._with_help = with_help
         self.all_skills = self._catalogue_without(frozenset())
         self.lessons = Lessons(database, self.all_skills)

@@ -17,6 +17,7 @@ from bot.housekeeping import keep_tidy
 from bot.operating.folder import MATRIX_FOLDER, exclusive
 from bot.operating.signals import until_signal
 from bot.pairing import announce_pairing
+from bot.repairing.background import repairing
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ async def serve(config: Config) -> None:
         await stack.enter_async_context(in_background(app, settings.learning.encoder))
         dispatcher = Dispatcher(app, channels)
         stack.push_async_callback(dispatcher.stop)
+        await stack.enter_async_context(repairing(app, dispatcher.announce))
         await serve_all(dispatcher, channels)
     log.info("Stopped")
 

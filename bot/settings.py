@@ -186,6 +186,14 @@ class WorkflowSettings(Section):
     max_repeats: Annotated[int, Field(ge=0, le=50), BeforeValidator(_repeats)] = _USUAL_REPEATS
 
 
+class RepairSettings(Section):
+    background: bool = True
+    by_itself: Literal["none", "typed", "all"] = "typed"
+    witnesses: Number = Field(default=3, ge=1)
+    daily_incidents: Number = Field(default=200, ge=0)
+    daily_tokens: Number = Field(default=100_000, ge=0)
+
+
 class Settings(Section):
     language: Literal["de", "en"] = "de"
     timezone: Annotated[str, AfterValidator(_time_zone)] = "Europe/Berlin"
@@ -200,6 +208,7 @@ class Settings(Section):
     log: LogSettings = LogSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
     workflows: WorkflowSettings = WorkflowSettings()
+    repair: RepairSettings = RepairSettings()
     plugins: PluginSettings = PluginSettings()
     http: dict[str, HttpSettings] = {}
     mcp: dict[str, McpSettings] = {}

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -45,6 +46,24 @@ def show_workflow(arguments: Namespace) -> None:
     from bot.workflow_command import show
 
     print(show(loaded.settings, arguments.name))
+
+
+def repair(arguments: Namespace) -> None:
+    loaded = _start(arguments)
+    from bot.repairing import command
+    from bot.terminal.streams import harmless
+    from learning.repair.deciding import Say
+
+    match arguments.action:
+        case "run":
+            work = command.run(loaded)
+        case "list":
+            work = command.listing(loaded)
+        case "show":
+            work = command.show(loaded, arguments.number)
+        case say:
+            work = command.decide(loaded, arguments.number, Say(say))
+    sys.stdout.buffer.write(f"{harmless(asyncio.run(work).plain)}\n".encode())
 
 
 def setup(arguments: Namespace) -> None:

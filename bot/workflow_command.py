@@ -1,5 +1,6 @@
 """`gemerkt workflow show`."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from bot.errors import SetupError
@@ -26,6 +27,16 @@ def show(settings: Settings, name: str | None) -> str:
         return mermaid(_load(settings, name, known.get(name, Path(name))))
     except files.WorkflowError as error:
         raise SetupError(str(error)) from None
+
+
+def readable(settings: Settings, key: str) -> dict[str, Workflow]:
+    """The one workflow, or none."""
+    with suppress(files.WorkflowError):
+        own = files.files_in(settings.workflows.folder) if settings.workflows.folder else []
+        path = next((path for path in own if path.stem == key), None)
+        if path or key in (ASK, TASK):
+            return {key: _load(settings, key, path)}
+    return {}
 
 
 def _load(settings: Settings, key: str, path: Path | None) -> Workflow:

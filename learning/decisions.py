@@ -68,6 +68,7 @@ class Remark(StrEnum):
     EMPTY = "empty"
     TOO_LONG = "too_long"
     ATTACHMENT = "attachment"
+    DISPUTED = "disputed"
     CANCELLED = "cancelled"
     QUALIFIED = "qualified"
     NOT_OFFERED = "not_offered"

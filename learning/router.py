@@ -19,6 +19,7 @@ from learning.decisions import (
 from learning.dialogue import CONFIRMATIONS, Choice, CommandConfirmation, Conversation, Question
 from learning.pattern import pattern_of
 from learning.placement import MOST_CHOICES, Meter, Names, Placed, Placement
+from learning.repair.disputes import disputed
 from learning.requests import Ground, Reason, Request, Via, request_from
 from learning.teaching import is_teachable
 from learning.utterances import Answer, Correction, Utterance, hear, opens_with
@@ -28,7 +29,8 @@ from skills.core.catalogue import Catalogue
 from skills.core.displays import Display
 from skills.core.message import MAX_TEXT_LENGTH, Message
 from skills.core.storage import Reader
-from skills.core.text import words_of
+from skills.core.text import is_question, words_of
+from skills.workflows.traces import Stored
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,8 @@ class Routed:
     """The open question, if the message was for the bot but did not deal with it."""
     rest: str = ""
     """A further request in the same message."""
+    disputes: Stored | None = None
+    """The run whose answer the message calls wrong."""
 
 
 def calls_bot(message: Message) -> bool:
@@ -77,7 +81,12 @@ class Router:
                 return Routed(answer)
         if not calls_bot(message):
             return Routed(Silence())
-        return await self._afresh(message, conversation, heard, call, meter)
+        run = await disputed(self._database, message, conversation.recent_request(message))
+        if run and heard is None and not is_question(message.text):
+            # "das stimmt nicht, es sind 50 €" is no request.
+            return Routed(Remark.DISPUTED, question, disputes=run)
+        routed = await self._afresh(message, conversation, heard, call, meter)
+        return replace(routed, disputes=run)
 
     async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
         """Every skill, for "/lerne PHRASE". None if the phrase cannot be taught."""

@@ -10,7 +10,9 @@ from bot.commands import (
     general,
     listing,
     open_questions,
+    pointing,
     privacy,
+    repairs,
     statistics,
     time_zone,
     weak_examples,
@@ -47,8 +49,16 @@ _HANDLERS: dict[str, Callable[[Turn, Command], Awaitable[Response]]] = {
     "answer": open_questions.answer,
     "keep": open_questions.keep,
     "dismiss": open_questions.dismiss,
+    "source": pointing.point,
+    "repairs": repairs.show,
+    "approve": repairs.decide,
+    "reject": repairs.decide,
+    "rollback": repairs.decide,
 }
-_FOR_ADMINS = ("restore", "statistics", "access", "invite", "open", "answer", "keep", "dismiss")
+_FOR_ADMINS = (
+    *("restore", "statistics", "access", "invite", "open", "answer", "keep", "dismiss", "source"),
+    *("repairs", "approve", "reject", "rollback"),
+)
 _FOR_GUESTS = ("language", "export", "erase", "pair")
 
 

@@ -20,6 +20,8 @@ async def show_help(turn: Turn, _: Command) -> Response:
     for_admins = turn.say("help.admin") if turn.may_administer else ""
     if turn.may_administer and turn.services.settings.knowledge.folder:
         for_admins = Text.join((for_admins, turn.say("knowledge.admin_help")))
+    if turn.may_administer and turn.services.workflows:
+        for_admins = Text.join((for_admins, turn.say("repair.admin_help")))
     problems = (
         problem_report(turn.language, turn.services.problems()) if turn.may_administer else ""
     )

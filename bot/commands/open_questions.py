@@ -38,30 +38,14 @@ async def show(turn: Turn, _: Command) -> Response:
 
 
 async def answer(turn: Turn, command: Command) -> Response:
-    number, text = _parts(command)
+    number, text = number_and_text(command)
     if number is None or not text:
         return turn.answer("hand_off.usage")
-    asked = [
-        a for a in await hand_offs.numbered(turn.services.database, number) if a.answer is None
-    ]
-    if not asked:
+    if not (asked := await open_askers(turn, number)):
         return turn.answer("hand_off.not_open", number=number)
     if not command.confirmed:
-        question = CommandConfirmation(
-            at=turn.message.at, command="answer", argument=command.argument
-        )
-        chats, about = len({one.chat for one in asked}), _short(asked[0].question)
-        preview = turn.say("hand_off.preview", count=chats, question=about, answer=text)
-        for_guests = turn.say("hand_off.guest") if asked[0].guest else ""
-        return ask_confirmation(turn, question, Text.join((for_guests, preview), " "))
-
-    async def announce(writer: Writer) -> list[Notice]:
-        # Read anew: another admin may have been quicker, or another asker may have joined.
-        waiting = [one for one in await hand_offs.numbered(writer, number) if one.answer is None]
-        await hand_offs.close(writer, number, text)
-        return await _to_askers(turn, waiting, text)
-
-    turn.announcements.append(announce)
+        return ask_to_send(turn, command, asked, text)
+    send_answer(turn, number, text)
     sent = turn.say("hand_off.sent")
     if turn.services.settings.knowledge.folder is None:
         return Response(sent)
@@ -69,7 +53,7 @@ async def answer(turn: Turn, command: Command) -> Response:
 
 
 async def keep(turn: Turn, command: Command) -> Response:
-    number, _ = _parts(command)
+    number, _ = number_and_text(command)
     folder = turn.services.settings.knowledge.folder
     asked = await hand_offs.numbered(turn.services.database, number) if number else []
     if not (number and folder and asked and asked[0].answer):
@@ -88,13 +72,38 @@ async def keep(turn: Turn, command: Command) -> Response:
 
 
 async def dismiss(turn: Turn, command: Command) -> Response:
-    number, _ = _parts(command)
+    number, _ = number_and_text(command)
     if number is None:
         return turn.answer("hand_off.usage")
     if all(a.answer is not None for a in await hand_offs.numbered(turn.services.database, number)):
         return turn.answer("hand_off.not_open", number=number)
     turn.writes.append(lambda writer: hand_offs.close(writer, number, hand_offs.DISMISSED))
     return turn.answer("hand_off.dismissed", number=number)
+
+
+async def open_askers(turn: Turn, number: int) -> list[Asked]:
+    asked = await hand_offs.numbered(turn.services.database, number)
+    return [one for one in asked if one.answer is None]
+
+
+def ask_to_send(turn: Turn, command: Command, asked: Sequence[Asked], text: str) -> Response:
+    question = CommandConfirmation(
+        at=turn.message.at, command=command.name, argument=command.argument
+    )
+    chats, about = len({one.chat for one in asked}), _short(asked[0].question)
+    preview = turn.say("hand_off.preview", count=chats, question=about, answer=text)
+    for_guests = turn.say("hand_off.guest") if asked[0].guest else ""
+    return ask_confirmation(turn, question, Text.join((for_guests, preview), " "))
+
+
+def send_answer(turn: Turn, number: int, text: str) -> None:
+    async def announce(writer: Writer) -> list[Notice]:
+        # Read anew: another admin may have been quicker, or another asker may have joined.
+        waiting = [one for one in await hand_offs.numbered(writer, number) if one.answer is None]
+        await hand_offs.close(writer, number, text)
+        return await _to_askers(turn, waiting, text)
+
+    turn.announcements.append(announce)
 
 
 def _offer_keeping(turn: Turn, number: int, asked: Sequence[Asked]) -> Response:
@@ -120,7 +129,7 @@ async def _to_askers(turn: Turn, asked: Sequence[Asked], text: str) -> list[Noti
     return notices
 
 
-def _parts(command: Command) -> tuple[int | None, str]:
+def number_and_text(command: Command) -> tuple[int | None, str]:
     match = _NUMBERED.fullmatch(command.argument.strip())
     return (int(match[1]), match[2] or "") if match else (None, "")
 

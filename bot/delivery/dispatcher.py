@@ -17,7 +17,9 @@ from bot.delivery.reminding import Due, Reminding
 from bot.delivery.sending import Sender
 from bot.storage import tables
 from bot.storage.database import StorageUnavailableError
+from bot.turns.response import Notice
 from skills.core.message import Message, channel_of
+from skills.core.storage import Write
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ class Dispatcher:
         self._with_due_reminder: set[str] = set()
         self._handling: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._stopping = asyncio.Event()
-        by_name = {channel.name: channel for channel in channels}
+        self._channels = by_name = {channel.name: channel for channel in channels}
         self._handler = Handler(app, by_name, self._pauses)
         self._sender = Sender(app, by_name, self._reminding, self.wake)
 
@@ -61,6 +63,14 @@ class Dispatcher:
         self._woken.add(chat)
         if chat not in self._workers:
             self._workers[chat] = asyncio.create_task(self._work(chat))
+
+    async def announce(self, notices: Sequence[Notice], write: Write) -> None:
+        """For a job that no message started."""
+        async with self._app.database.transaction() as writer:
+            await write(writer)
+            await outbox.add_notices(writer, self._channels, notices)
+        for notice in notices:
+            self.wake(notice.chat)
 
     async def move_chat(self, old: str, new: str) -> None:
         # A message in hand would otherwise commit under the old id after the move.

@@ -4,6 +4,7 @@ from bot import access, changes, codes, counters, effects, groups, hand_offs, li
 from bot.delivery import inbox, outbox
 from bot.tasks import checkpoints
 from learning import dialogue, lessons, requests
+from learning.repair import incidents, marks, memory
 from learning.similarity import examples, guesses, versions
 from skills.core import displays
 from skills.core.storage import Table, Writer
@@ -24,6 +25,9 @@ _OWNERS = (
     people,
     dialogue,
     traces,
+    incidents,
+    memory,
+    marks,
     groups,
     requests,
     displays,

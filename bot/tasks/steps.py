@@ -134,7 +134,7 @@ class Step:
             return await self._run(shown)
 
     async def _commit(self, result: Result, *, acted: bool) -> Progress:
-        turn, wrote = self.turn, acted or result.write is not None
+        wrote = acted or result.write is not None
         use = ToolUse(
             tool=self.skill.key,
             args=self._args,
@@ -143,16 +143,21 @@ class Step:
             wrote=wrote,
         )
         progress = self.progress.after(use, self._signatures if wrote else ())
-        if not (wrote or result.record or result.display):
-            return progress
+        if wrote or result.record or result.display:
+            await self._store(result, use, progress, acted=acted)
+        return progress
+
+    async def _store(
+        self, result: Result, use: ToolUse, progress: Progress, *, acted: bool
+    ) -> None:
+        turn = self.turn
         if acted:
             # It has happened, even if the commit fails.
             turn.committed.jobs[self.job.key] = progress
         async with turn.services.database.transaction() as writer:
-            await self._write(writer, result, wrote=wrote)
+            await self._write(writer, result, wrote=use.wrote)
             await checkpoints.save(writer, turn.message, self.job.key, progress)
         turn.committed.jobs[self.job.key] = progress
-        return progress
 
     async def _write(self, writer: Writer, result: Result, *, wrote: bool) -> None:
         chat, request = self.turn.message.chat, replace(self._request, ran=self.skill.key)

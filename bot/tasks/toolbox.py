@@ -38,7 +38,9 @@ class TurnToolbox:
         key = progress.pending[0].tool
         if local := self._job.local_tools.get(key):
             return await self._look_up(local, progress)
-        skill = self._turn.routing.catalogue[key]
+        return await self._use_skill(self._turn.routing.catalogue[key], progress)
+
+    async def _use_skill(self, skill: Skill, progress: Progress) -> Progress | Shown:
         return await Step(self._turn, self._request, self._job, skill, progress).take()
 
     async def _look_up(self, tool: LocalTool, progress: Progress) -> Progress:

@@ -2,13 +2,13 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-import regex
 from prompt_toolkit import PromptSession, print_formatted_text
 from prompt_toolkit.formatted_text import FormattedText
 from prompt_toolkit.patch_stdout import patch_stdout
@@ -18,15 +18,15 @@ from bot.assistant import Assistant
 from bot.commands.general import problem_report
 from bot.delivery.reminding import Reminding
 from bot.encoder.starting import in_background
+from bot.repairing.background import repairing
 from bot.storage.database import StorageUnavailableError
 from bot.terminal.scripted import OWN_USER
-from bot.terminal.streams import input_lines
+from bot.terminal.streams import harmless, input_lines
+from bot.turns.response import Notice
 from skills.core.language import Language
 from skills.core.message import Message
 from skills.core.reply import File, Span, Text
-
-# A stored note must not steer the terminal.
-_CONTROL = regex.compile(r"[^\P{Cc}\n\t]")
+from skills.core.storage import Write
 
 
 class _EncoderNews:
@@ -68,13 +68,21 @@ async def converse(app: App, encoder: str) -> None:
     news = _EncoderNews(language)
     if _on_terminal():
         news.session = PromptSession(FormattedText([("bold ansigreen", "> ")]))
-    async with in_background(app, encoder, news):
+    async with in_background(app, encoder, news), repairing(app, partial(_show_news, app)):
         reminding = asyncio.create_task(_show_reminders(Reminding(app.services)))
         try:
             await _answer_all(app.assistant, _prompted(news.session) if news.session else _piped())
         finally:
             reminding.cancel()
             await asyncio.wait([reminding])
+
+
+async def _show_news(app: App, notices: Sequence[Notice], write: Write) -> None:
+    async with app.database.transaction() as writer:
+        await write(writer)
+    for notice in notices:
+        if notice.chat == OWN_USER:
+            show(notice.text)
 
 
 async def _show_reminders(reminding: Reminding) -> None:
@@ -116,7 +124,7 @@ def _saved(file: File, language: Language) -> Text:
 
 
 def show(text: Text) -> None:
-    pieces = [(_style(span), _CONTROL.sub("\ufffd", span.text)) for span in text.spans]
+    pieces = [(_style(span), harmless(span.text)) for span in text.spans]
     if _on_terminal():
         print_formatted_text(FormattedText(pieces), end="\n\n")
     else:
@@ -126,7 +134,7 @@ def show(text: Text) -> None:
 
 
 def _aside(text: Text) -> None:
-    print(_CONTROL.sub("\ufffd", text.plain), file=sys.stderr, flush=True)
+    print(harmless(text.plain), file=sys.stderr, flush=True)
 
 
 async def _prompted(session: PromptSession[str]) -> AsyncIterator[str]:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bot.app import App
 from bot.delivery.reminding import Reminding
 from bot.housekeeping import Housekeeper
+from bot.repairing.telling import news_for
 from bot.storage.database import StorageUnavailableError
 from bot.terminal.streams import LONGEST_LINE, input_lines
 from bot.turns.response import Response, Status
@@ -39,6 +40,7 @@ class _Line(BaseModel):
 class Script:
     def __init__(self, app: App) -> None:
         self._assistant = app.assistant
+        self._services = app.services
         self._reminding = Reminding(app.services)
         self._housekeeper = Housekeeper(app)
         self._zone = ZoneInfo(app.services.settings.timezone)
@@ -54,7 +56,7 @@ class Script:
             out.flush()
 
     async def answer(self, line: bytes) -> tuple[Response, list[Text]]:
-        """The response, and the reminders that fell due before it."""
+        """The response, and what the bot had to say by itself before it."""
         due: list[Text] = []
         try:
             message = self._message(_parse(line))
@@ -64,6 +66,7 @@ class Script:
         await self._housekeeper.tidy_if_due(message.at)
         try:
             due = [reply.text for reply in await self._reminding.take_all(OWN_USER, message.at)]
+            due += (notice.text for notice in await news_for(self._services, OWN_USER))
             return await self._assistant.answer(message), due
         except StorageUnavailableError as error:
             return _error(f"Nothing was saved: {error}"), due

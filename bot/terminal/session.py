@@ -10,6 +10,7 @@ from bot.config import Config
 from bot.encoder.starting import start
 from bot.housekeeping import keep_tidy
 from bot.operating.folder import exclusive
+from bot.repairing.background import repairing
 from bot.terminal.scripted import OWN_USER, Script
 
 
@@ -29,7 +30,8 @@ async def chat(config: Config, *, as_json: bool) -> None:
             await start(app, encoder)
             if app.folder:
                 await app.folder.settled()
-            return await Script(app).run(out)
+            async with repairing(app, None):
+                return await Script(app).run(out)
 
 
 @asynccontextmanager

@@ -8,6 +8,10 @@ import threading
 from collections.abc import AsyncIterator
 from concurrent.futures import Future
 
+import regex
+
+_CONTROL = regex.compile(r"[^\P{Cc}\n\t]")
+
 LONGEST_LINE = 1_000_000
 _CHUNK = 65_536
 
@@ -39,3 +43,8 @@ async def _read() -> bytes:
 
     threading.Thread(target=read, daemon=True).start()
     return await asyncio.wrap_future(result)
+
+
+def harmless(text: str) -> str:
+    """What someone wrote must not steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)

@@ -18,7 +18,9 @@ _ABOUT = "hand-off "
 _LONGEST_SHOWN = 1000
 
 
-async def hand_off(turn: Turn, question: str, sources: Sequence[str]) -> Text:
+async def hand_off(
+    turn: Turn, question: str, sources: Sequence[str] = (), *, disputed: bool = False
+) -> Text:
     """What to tell the asker. Several `sources` are those that disagree."""
     services, message = turn.services, turn.message
     if await hand_offs.count_today(services.database, message) >= MOST_A_DAY:
@@ -31,6 +33,7 @@ async def hand_off(turn: Turn, question: str, sources: Sequence[str]) -> Text:
         shown = shorten(question, _LONGEST_SHOWN)
         notices = await services.notices_for(admins, "hand_off.new", question=shown, **values)
         remarks = [turn.say("hand_off.guest")] * turn.guest
+        remarks += [turn.say("hand_off.disputed")] * disputed
         remarks += [turn.say("hand_off.conflict", files=", ".join(sources))] * (len(sources) > 1)
         return [
             replace(notice, text=Text.join((notice.text, *remarks)), about=f"{_ABOUT}{number}")

@@ -16,6 +16,7 @@ from skills.knowledge.search.deciding import search
 from skills.knowledge.search.files import Files
 from skills.knowledge.search.index import Index, open_index
 from skills.knowledge.search.vectors import Encoder, encode_all
+from skills.knowledge.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +70,15 @@ class Folder:
         await self.refresh()
         while self._upkeep and not self._upkeep.done():
             await asyncio.wait([self._upkeep])
+
+    async def version(self) -> str:
+        await self.refresh()
+        return await self._with_index(lambda index: index.version)
+
+    async def snapshot(self) -> Snapshot:
+        await self.settled()
+        copy, version = await self._with_index(lambda index: (index.copy(), index.version))
+        return Snapshot(copy, version, self._encoder)
 
     async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
         if self._files.is_due:

@@ -8,10 +8,11 @@ from skills.core.language import Language
 from skills.core.reply import Text
 from skills.core.work import End, Job, LocalTool, Worked, Worker
 from skills.knowledge import oracle
+from skills.knowledge.aliases import Aliased
 from skills.knowledge.findings import Finding, Knowledge, Outcome
 from skills.workflows import guard, wording
 from skills.workflows.choosing import among, chosen, without_excluded
-from skills.workflows.graph import END, EVERY_SKILL, SEARCH, Node, Role, When, Workflow
+from skills.workflows.graph import END, EVERY_SKILL, SEARCH, Condition, Node, Role, When, Workflow
 from skills.workflows.traces import Step, Trace
 
 # A cycle passes a question, so this bounds the questions too.
@@ -66,7 +67,7 @@ class Executor:
             trace.steps.append(Step(node=target))
 
     async def _visit(self, trace: Trace, step: Step, node: Node) -> When | Pause:
-        if SEARCH in node.required and not step.findings:
+        if not step.findings and await self._must_search(trace, node):
             await self._search(trace, step, trace.question, trace.after)
         match node.role:
             case Role.RETRIEVE:
@@ -80,6 +81,16 @@ class Executor:
         self._tell_finding(trace)
         trace.handed_off = True
         return When.DONE
+
+    async def _must_search(self, trace: Trace, node: Node) -> bool:
+        if SEARCH in node.required:
+            return True
+        if node.searches_if is None or trace.finding is not None:
+            return False
+        if node.searches_if is not Condition.ANSWERABLE:
+            return True
+        found = await self._look_up(trace, trace.question, trace.after)
+        return bool(found.matches) and not self._escalates(trace, trace.question)
 
     def _tell_finding(self, trace: Trace) -> None:
         """For a run that has said nothing so far."""
@@ -163,12 +174,16 @@ class Executor:
         return step.worked
 
     async def _search(self, trace: Trace, step: Step, question: str, after: str) -> Finding:
-        if self.knowledge is None:
-            raise ValueError("a workflow that searches needs the folder")
-        found = await self.knowledge.look_up(question, within=trace.within, after=after)
-        trace.finding = without_excluded(found, question)
+        trace.finding = await self._look_up(trace, question, after)
         step.findings.append(trace.finding)
         return trace.finding
+
+    async def _look_up(self, trace: Trace, question: str, after: str) -> Finding:
+        if self.knowledge is None:
+            raise ValueError("a workflow that searches needs the folder")
+        knowledge = Aliased(self.knowledge, self.workflow.aliases)
+        found = await knowledge.look_up(question, within=trace.within, after=after)
+        return without_excluded(found, question)
 
     def _escalates(self, trace: Trace, text: str) -> bool:
         topic = oracle.escalation_topic(text, self.escalate)

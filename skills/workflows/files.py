@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
 from pydantic import (
@@ -112,6 +112,7 @@ class _File(_Table):
     only_for: Annotated[tuple[str, ...] | None, PlainValidator(declared.senders_of)] = None
     finish_check: FinishCheck | None = None
     max_repeats: Repeats = None
+    within: str = ""
     start: str
     nodes: dict[str, _Node] = Field(max_length=MOST_NODES)
 
@@ -172,4 +173,5 @@ def _workflow(key: str, file: _File, defaults: Defaults) -> Workflow:
         nodes={name: node.node() for name, node in file.nodes.items()},
         finish_check=file.finish_check or defaults.finish_check,
         max_repeats=defaults.max_repeats if file.max_repeats is None else file.max_repeats,
+        within="/".join(PurePosixPath(file.within).parts),
     )

@@ -6,6 +6,7 @@ from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 
 from skills.core.work import FinishCheck
+from skills.knowledge.aliases import Alias
 
 END = "end"
 SEARCH = "knowledge.search"
@@ -43,6 +44,16 @@ OUTCOMES = {
 }
 
 
+class Condition(StrEnum):
+    """When the executor runs a tool that the file leaves to the model."""
+
+    ALWAYS = "always"
+    UNSEARCHED = "unsearched"
+    """No earlier node has searched."""
+    ANSWERABLE = "answerable"
+    """No earlier node has searched, and the folder has something on the request."""
+
+
 @dataclass(frozen=True, slots=True)
 class Transition:
     when: When
@@ -65,8 +76,14 @@ class Node:
     instruction: str = ""
     tools: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
+    searches_if: Condition | None = None
+    """Set by a patch only."""
     constraints: Constraints = field(default_factory=Constraints)
     transitions: Mapping[str, Transition] = field(default_factory=dict)
+
+    @property
+    def may_search(self) -> bool:
+        return not {SEARCH, EVERY_SKILL}.isdisjoint((*self.tools, *self.required))
 
     def way_on(self, outcome: When) -> tuple[str, str]:
         """The transition's name and target. Without a transition the workflow ends."""
@@ -87,6 +104,10 @@ class Workflow:
     nodes: Mapping[str, Node]
     finish_check: FinishCheck
     max_repeats: int
+    within: str = ""
+    """The subfolder that it searches."""
+    aliases: tuple[Alias, ...] = ()
+    """Set by patches only."""
 
     @property
     def tools(self) -> set[str]:
@@ -94,7 +115,18 @@ class Workflow:
 
     @property
     def acts(self) -> bool:
-        return any(node.role is Role.ACT for node in self.nodes.values())
+        return self.has(Role.ACT)
+
+    def has(self, role: Role) -> bool:
+        return any(node.role is role for node in self.nodes.values())
+
+    def reached_from(self, start: str) -> set[str]:
+        reached, ahead = set(), [start]
+        while ahead:
+            if (name := ahead.pop()) in self.nodes and name not in reached:
+                reached.add(name)
+                ahead += (edge.to for edge in self.nodes[name].transitions.values())
+        return reached
 
 
 def faults_of(workflow: Workflow, tools: Collection[str]) -> Iterator[str]:
@@ -108,7 +140,10 @@ def faults_of(workflow: Workflow, tools: Collection[str]) -> Iterator[str]:
             yield f"nodes.{name}: {fault}"
         if node.role in (Role.CLARIFY, Role.ANSWER) and SEARCH not in workflow.tools:
             yield f'nodes.{name}: needs something to be found, but no node uses "{SEARCH}"'
-    yield from _shape_faults(workflow)
+    for name in workflow.nodes.keys() - workflow.reached_from(workflow.start):
+        yield f"nodes.{name}: no transition leads here"
+    if cycle := endless_cycle(workflow):
+        yield f'endless cycle: {cycle}; a cycle must pass a node with the role "clarify"'
 
 
 def _tool_faults(node: Node, known: Collection[str]) -> Iterator[str]:
@@ -139,21 +174,15 @@ def _edge_faults(node: Node, nodes: Collection[str]) -> Iterator[str]:
         open_outcomes.discard(transition.when)
 
 
-def _shape_faults(workflow: Workflow) -> Iterator[str]:
-    targets = {
+def endless_cycle(workflow: Workflow) -> str:
+    # Only the sender's answer can make a second round come out differently.
+    unattended = {
         name: {transition.to for transition in node.transitions.values()} & workflow.nodes.keys()
         for name, node in workflow.nodes.items()
+        if node.role is not Role.CLARIFY
     }
-    reached, ahead = set(), [workflow.start]
-    while ahead:
-        reached.add(name := ahead.pop())
-        ahead += targets.get(name, set()) - reached
-    for name in workflow.nodes.keys() - reached:
-        yield f"nodes.{name}: no transition leads here"
-    # Only the sender's answer can make a second round come out differently.
-    unattended = {n: t for n, t in targets.items() if workflow.nodes[n].role is not Role.CLARIFY}
     try:
         TopologicalSorter(unattended).prepare()
     except CycleError as error:
-        cycle = " → ".join(reversed(error.args[1]))
-        yield f'endless cycle: {cycle}; a cycle must pass a node with the role "clarify"'
+        return " → ".join(reversed(error.args[1]))
+    return ""

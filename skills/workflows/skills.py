@@ -1,7 +1,7 @@
 """A workflow as a skill."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -22,6 +22,7 @@ from skills.core.skill import (
 from skills.core.text import is_question, words_of
 from skills.core.vocabulary import any_heard, reads_as_question
 from skills.knowledge import oracle
+from skills.knowledge.aliases import Aliased
 from skills.knowledge.findings import Finding, Knowledge, Outcome
 from skills.workflows import traces
 from skills.workflows.executor import Executor, Pause
@@ -36,13 +37,15 @@ _LONGEST_FOLLOW_UP = 80
 
 @dataclass(frozen=True, slots=True)
 class Sources:
-    knowledge: Knowledge | None = None
-    escalate: Sequence[str] = ()
-    public: str = ""
+    knowledge: Knowledge | None
+    escalate: Sequence[str]
+    public: str
     """The subfolder for guests."""
+    patched: Callable[[Workflow], Awaitable[Workflow]]
+    """With the patches that are live now."""
 
-    def within(self, call: Call) -> str:
-        return self.public if call.guest else ""
+    def within(self, call: Call, workflow: Workflow) -> str:
+        return self.public if call.guest else workflow.within
 
 
 def workflow_skill(workflow: Workflow, wordings: Mapping[str, Wording], sources: Sources) -> Skill:
@@ -62,7 +65,7 @@ def task_skill(workflow: Workflow, sources: Sources) -> Skill:
 
 
 def ask_skill(workflow: Workflow, sources: Sources, knowledge: Knowledge) -> Skill:
-    asking = _Asking(sources, knowledge)
+    asking = _Asking(workflow, sources, knowledge)
     skill = _shipped_skill(workflow, sources)
     return replace(skill, claim=asking.claim, recognise=asking.recognise, amend=asking.amend)
 
@@ -96,7 +99,7 @@ async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Pre
     if len(text) > LONGEST_REQUEST:
         return Result(say("workflow.too_long", most=LONGEST_REQUEST), failed=True)
     executor = Executor(
-        workflow=workflow,
+        workflow=await sources.patched(workflow),
         worker=call.worker,
         knowledge=sources.knowledge,
         escalate=sources.escalate,
@@ -108,10 +111,10 @@ async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Pre
             workflow=workflow.key, version=workflow.version, request=request, question=text
         )
         trace.after = await traces.last_question(call, workflow.key)
-        trace.within = sources.within(call)
+        trace.within = sources.within(call, workflow)
         return _outcome(call, trace, await executor.start(trace))
     trace = traces.from_json(paused)
-    if not _can_resume(trace, workflow, sources.within(call)):
+    if not _can_resume(trace, workflow, sources.within(call, workflow)):
         return Result(say("workflow.changed"), failed=True)
     reply = None if call.state else str(call.args["_reply"])
     return _outcome(call, trace, await executor.resume(trace, reply))
@@ -144,6 +147,7 @@ def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview 
 class _Asking:
     """How a text comes to `knowledge.ask` without having been taught."""
 
+    workflow: Workflow
     sources: Sources
     knowledge: Knowledge
 
@@ -164,7 +168,7 @@ class _Asking:
         asks = reads_as_question(text, words)
         if oracle.escalation_topic(text, self.sources.escalate):
             return Fit.SENTENCE if asks else Fit.HINT
-        finding = await self.knowledge.look_up(text, within=self.sources.within(call))
+        finding = await self._look_up(call, text)
         if finding.sure:
             return Fit.SENTENCE
         return Fit.HINT if asks or finding.outcome is not Outcome.NOTHING else None
@@ -179,5 +183,9 @@ class _Asking:
         return bool(finding.matches) and finding.question != call.text
 
     async def _as_follow_up(self, call: Call, text: str) -> Finding:
-        after = await traces.last_question(call, ASK)
-        return await self.knowledge.look_up(text, within=self.sources.within(call), after=after)
+        return await self._look_up(call, text, await traces.last_question(call, ASK))
+
+    async def _look_up(self, call: Call, text: str, after: str = "") -> Finding:
+        knowledge = Aliased(self.knowledge, (await self.sources.patched(self.workflow)).aliases)
+        within = self.sources.within(call, self.workflow)
+        return await knowledge.look_up(text, within=within, after=after)

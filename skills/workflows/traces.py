@@ -1,15 +1,18 @@
 """What one run of a workflow did, node by node. A paused run is its trace so far."""
 
+import json
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from skills.core.call import Call
 from skills.core.reply import Text
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.core.work import Worked
-from skills.knowledge.findings import Finding
+from skills.knowledge.findings import Finding, Match
 from skills.knowledge.verdict import Verdict
 
 TABLES = (
@@ -26,6 +29,7 @@ TABLES = (
 )
 
 _FOLLOWED_UP_FOR = 600
+_MOST_SEARCHED = 200
 
 
 @dataclass(slots=True, kw_only=True)
@@ -74,8 +78,32 @@ class Trace:
         replies = (step.reply for step in self.steps if step.reply)
         return " → ".join(filter(None, (self.after * follows_up, self.question, *replies)))
 
+    @property
+    def has_replies(self) -> bool:
+        return any(step.reply is not None for step in self.steps)
+
+    @property
+    def told(self) -> tuple[Match, ...]:
+        """What the sender was given from the folder."""
+        by_model = (finding for step in self.steps if step.worked for finding in step.findings)
+        findings = filter(None, (*by_model, self.finding))
+        matches = (match for finding in findings for match in finding.matches)
+        return tuple(dict.fromkeys(m for m in matches if m.passage.source in self.sources))
+
     def as_json(self) -> Any:
         return _JSON.dump_python(self, mode="json", exclude_defaults=True)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Stored:
+    id: int
+    sender: str
+    chat: str
+    thread: str
+    request: str
+    """Its id, which a correction's run shares."""
+    at: float
+    trace: Trace
 
 
 _JSON = TypeAdapter(Trace)
@@ -102,8 +130,49 @@ async def last_question(call: Call, workflow: str) -> str:
     return row["question"] if row and row["workflow"] == workflow else ""
 
 
-async def newest(database: Reader, workflow: str, most: int) -> list[Trace]:
+async def newest(database: Reader, workflow: str, most: int) -> list[Stored]:
+    return await _select(database, "workflow = ? ORDER BY id DESC LIMIT ?", workflow, most)
+
+
+async def numbered(database: Reader, ids: Iterable[int]) -> list[Stored]:
+    return await _select(database, "id IN (SELECT value FROM json_each(?))", json.dumps([*ids]))
+
+
+async def following(database: Reader, number: int, most: int) -> list[Stored]:
+    return await _select(database, "id > ? ORDER BY id LIMIT ?", number, most)
+
+
+async def last_id(database: Reader) -> int:
+    [(last,)] = await database.rows("SELECT coalesce(max(id), 0) FROM traces")
+    return int(last)
+
+
+async def before(database: Reader, run: Stored) -> Stored | None:
+    """The same sender's previous run, in the same chat."""
+    where = "sender = ? AND chat = ? AND thread = ? AND id < ? ORDER BY id DESC LIMIT 1"
+    found = await _select(database, where, run.sender, run.chat, run.thread, run.id)
+    return next(iter(found), None)
+
+
+async def of_request(database: Reader, sender: str, chat: str, request: str) -> Stored | None:
+    where = "sender = ? AND chat = ? AND request = ? ORDER BY id DESC LIMIT 1"
+    return next(iter(await _select(database, where, sender, chat, request)), None)
+
+
+async def asking(database: Reader, sender: str, chat: str, question: str) -> Stored | None:
+    """The latest run whose question was passed on in these words."""
+    where = "sender = ? AND chat = ? ORDER BY id DESC LIMIT ?"
+    runs = await _select(database, where, sender, chat, _MOST_SEARCHED)
+    return next((run for run in runs if run.trace.as_asked == question), None)
+
+
+async def _select(database: Reader, where: str, *values: object) -> list[Stored]:
+    """A damaged row is left out."""
     rows = await database.rows(
-        "SELECT data FROM traces WHERE workflow = ? ORDER BY id DESC LIMIT ?", workflow, most
+        f"SELECT id, sender, chat, thread, request, at, data FROM traces WHERE {where}", *values
     )
-    return [_JSON.validate_json(row["data"]) for row in rows]
+    runs = []
+    for row in map(dict, rows):
+        with suppress(ValidationError):
+            runs.append(Stored(trace=_JSON.validate_json(row.pop("data")), **row))
+    return runs

@@ -7,6 +7,7 @@ from bot.access import Access
 from bot.app import open_app
 from bot.config import Config
 from bot.delivery.reminding import Reminding
+from bot.repairing.rounds import Rounds
 from bot.settings import Settings
 from skills.core.message import Message
 
@@ -58,6 +59,10 @@ class Talk:
             **{"at": self.now} | fields,
         )
         return await self.app.assistant.answer(message)
+
+    async def repair(self):
+        """One round of the repair loop. Returns its reports."""
+        return [report for _, report in await Rounds(self.app).run()]
 
     async def due(self):
         """The reminders that have fallen due, as if a messenger had accepted each."""

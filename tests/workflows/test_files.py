@@ -1,4 +1,4 @@
-"""Workflow files: as skills, refused, drawn and replayed."""
+"""Workflow files: as skills, refused and drawn."""
 
 from pathlib import Path
 
@@ -8,12 +8,8 @@ from bot import config
 from bot.cli import main
 from bot.knowing import defaults_of
 from bot.settings import Settings
-from skills.core.language import language
-from skills.workflows import files, traces
-from skills.workflows.executor import Executor
+from skills.workflows import files
 from skills.workflows.graph import SEARCH, faults_of
-from skills.workflows.replay import replay
-from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -96,32 +92,3 @@ async def test_the_example_businesses_answer(business, question, expected, tmp_p
     async with Talk(tmp_path, knowledge=loaded.knowledge, workflows=loaded.workflows) as talk:
         assert expected in (await talk.say(question)).text.plain
         assert talk.app.services.problems() == []
-
-
-async def test_a_replay_takes_the_same_way_and_sees_the_folder_as_it_is(tmp_path, folder, settings):
-    async with ScriptedLlm() as llm:
-        llm.default = "Hinten kosten Bremsbeläge 119 €."
-        model = {"base_url": llm.base_url, "model": "scripted"}
-        async with Talk(tmp_path, llm=model, **settings) as talk:
-            await talk.say("frage: Was kosten Bremsbeläge?")
-            await talk.say("2")
-            [live] = await traces.newest(talk.app.database, "knowledge.ask", 5)
-            executor = Executor(
-                workflow=files.shipped("knowledge.ask", DEFAULTS),
-                worker=None,
-                knowledge=talk.app.folder,
-                escalate=(),
-                language=language("de"),
-            )
-            assert await replay(executor, live) == live
-
-            prices = folder / "public" / "preise.csv"
-            prices.write_text(prices.read_text("utf-8").replace("119,00", "1.125,00"), "utf-8")
-            await talk.app.folder.refresh()
-            later = await replay(executor, live)
-    assert [step.node for step in live.steps] == ["find", "which", "answer"]
-    assert (live.steps[-1].verdict.judgement, later.steps[-1].verdict.judgement) == (
-        "correct",
-        "wrong",
-    )
-    assert len(llm.requests) == 1

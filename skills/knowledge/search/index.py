@@ -45,9 +45,9 @@ CREATE TABLE vectors (
 
 
 class Index:
-    def __init__(self, path: Path | None) -> None:
-        """Without a path it is held in memory."""
-        self._db = _connect(path)
+    def __init__(self, place: Path | sqlite3.Connection | None) -> None:
+        """A file, or another index's `copy`. Without either it is held in memory."""
+        self._db = place if isinstance(place, sqlite3.Connection) else _connect(place)
         self._scopes: dict[str, Scope] = {}
         self._encoder = ""
         self._lexicon = Lexicon()
@@ -60,6 +60,17 @@ class Index:
 
     def close(self) -> None:
         self._db.close()
+
+    def copy(self) -> sqlite3.Connection:
+        """In memory, for another thread."""
+        copy = sqlite3.connect(":memory:", check_same_thread=False)
+        self._db.backup(copy)
+        return copy
+
+    @property
+    def version(self) -> str:
+        """Changes whenever a file does."""
+        return blake2b(repr(sorted(self.stamps.items())).encode(), digest_size=8).hexdigest()
 
     def scope(self, within: str) -> Scope:
         if within not in self._scopes:

@@ -1,0 +1,1 @@
+"""The repair loop in the running program, and what admins see of it."""

@@ -1,0 +1,26 @@
+""" "das stimmt nicht" files an incident. What the sender says is true is never read."""
+
+from bot.turns.handing_off import hand_off
+from bot.turns.response import Response
+from bot.turns.turn import Turn
+from learning.decisions import Remark, Run
+from learning.repair import incidents
+from learning.repair.incidents import Cause, Incident
+from learning.requests import Via
+from learning.router import Routed
+from skills.core.reply import Text
+
+
+async def with_dispute(turn: Turn, routed: Routed, response: Response) -> Response:
+    run, decision = routed.disputes, routed.decision
+    if run is None or (isinstance(decision, Run) and decision.via is Via.CORRECTION):
+        return response
+    is_first = not await incidents.is_disputed(turn.services.database, run)
+    turn.writes.append(
+        lambda writer: incidents.file(writer, Incident(run=run, cause=Cause.DISPUTED))
+    )
+    if decision not in (Remark.DISPUTED, Remark.NO_OTHERS):
+        # The message may have been meant for another skill, and then is nothing for the admins.
+        return response.framed(before=turn.say("repair.noted"))
+    passed_on = await hand_off(turn, run.trace.as_asked, disputed=True) if is_first else ""
+    return Response(Text.join((turn.say("remark.disputed"), passed_on)), via=Via.CORRECTION)

@@ -1,0 +1,96 @@
+"""A question to replay, and the place in the folder that should answer it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import blake2b
+
+from skills.core.work import ToolUse
+from skills.knowledge.findings import Finding, Outcome, Passage
+from skills.knowledge.search.items import heading_of, item_of
+from skills.workflows.traces import Stored
+
+_FIGURES = re.compile(r"\d[\d.,:]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A passage, known again after its line or its figures have changed."""
+
+    source: str
+    name: str
+    digest: str
+
+
+@lru_cache(maxsize=4096)
+def place_of(passage: Passage) -> Place:
+    heading = heading_of(passage)
+    label = item_of(passage).label if passage.cells else ""
+    rest = _FIGURES.sub("", heading if label else f"{heading} {passage.text}")
+    return Place(passage.source, label, blake2b(rest.encode(), digest_size=6).hexdigest())
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Someone's word that a question meant this place."""
+
+    place: Place
+    question: str
+    """One that finds it."""
+
+
+def claim_in(finding: Finding | None) -> Claim | None:
+    if finding is None or finding.outcome is not Outcome.FOUND:
+        return None
+    return Claim(place_of(finding.matches[0].passage), finding.question)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Case:
+    question: str
+    within: str
+    wanted: Place | None
+    run: Stored | None = None
+    """None for one that is generated from the folder."""
+    replies: tuple[str, ...] = ()
+    claimed: bool = False
+    """Only someone's word says that `wanted` is right."""
+    vouched: bool = False
+    """An admin stands behind it."""
+
+    @property
+    def request(self) -> str:
+        return self.run.trace.request if self.run else self.question
+
+    @property
+    def after(self) -> str:
+        return self.run.trace.after if self.run else ""
+
+    @property
+    def recordings(self) -> list[ToolUse]:
+        steps = self.run.trace.steps if self.run else ()
+        return [use for step in steps if step.worked for use in step.worked.uses]
+
+
+def from_history(run: Stored, *, vouched: bool = False) -> Case:
+    trace = run.trace
+    return Case(
+        question=trace.question,
+        within=trace.within,
+        wanted=next((place_of(match.passage) for match in trace.told), None),
+        run=run,
+        replies=tuple(step.reply for step in trace.steps if step.reply is not None),
+        vouched=vouched,
+    )
+
+
+def from_claim(run: Stored, claim: Claim, *, vouched: bool) -> Case:
+    """Without the replies: the first question should have been enough."""
+    return Case(
+        question=run.trace.question,
+        within=run.trace.within,
+        wanted=claim.place,
+        run=run,
+        claimed=True,
+        vouched=vouched,
+    )

@@ -1,0 +1,123 @@
+"""Runs that may have failed. Each goes with its trace, when that is erased or expires."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from json import dumps
+
+from pydantic import TypeAdapter
+
+from learning.repair.cases import Claim
+from learning.repair.reports import Ending, Report
+from skills.core.storage import OWN, Reader, Table, Writer
+from skills.workflows import traces
+from skills.workflows.traces import Stored
+
+TABLES = (
+    # The report may name what a guest must not see.
+    Table("incidents", moves_with_chat=False, personal=OWN, exported="workflow, at, cause, ending"),
+)
+
+MOST_A_DAY = 20
+"""From one sender who is no admin, so that nobody can use up the budget."""
+
+_CLAIM = TypeAdapter(Claim)
+_REPORT = TypeAdapter(Report)
+
+
+class Cause(StrEnum):
+    VERDICT = "verdict"
+    DISPUTED = "disputed"
+    REPHRASED = "rephrased"
+    POINTED = "pointed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Incident:
+    id: int = 0
+    run: Stored
+    cause: Cause
+    claim: Claim | None = None
+    vouched: bool = False
+    """It is an admin's word."""
+    attempts: int = 0
+    report: Report | None = None
+
+
+async def file(writer: Writer, incident: Incident) -> None:
+    """Once for each run and cause."""
+    run, claim = incident.run, incident.claim
+    await writer.execute(
+        "INSERT OR IGNORE INTO incidents (trace, workflow, sender, at, cause, claim, vouched)"
+        " SELECT id, workflow, sender, at, ?2, ?3, ?4 FROM traces t WHERE id = ?1 AND (?4 OR ?5 >"
+        " (SELECT count(*) FROM incidents WHERE sender = t.sender AND abs(at - t.at) < 86400))",
+        *(run.id, incident.cause, claim and _CLAIM.dump_json(claim).decode()),
+        *(incident.vouched, MOST_A_DAY),
+    )
+
+
+async def is_disputed(database: Reader, run: Stored) -> bool:
+    sql = "SELECT 1 FROM incidents WHERE trace = ? AND cause = ?"
+    return await database.row(sql, run.id, Cause.DISPUTED) is not None
+
+
+async def numbered(database: Reader, number: int | None) -> Incident | None:
+    return next(iter(await _select(database, "id = ?", number)), None)
+
+
+async def due(database: Reader, workflows: Collection[str], now: float) -> list[int]:
+    rows = await database.rows(
+        "SELECT id FROM incidents WHERE ending IS NULL AND retry_at <= ?"
+        " AND workflow IN (SELECT value FROM json_each(?)) ORDER BY id",
+        *(now, dumps([*workflows])),
+    )
+    return [row["id"] for row in rows]
+
+
+async def with_claims(database: Reader, workflow: str, most: int) -> list[Incident]:
+    where = "workflow = ? AND claim IS NOT NULL ORDER BY id DESC LIMIT ?"
+    return await _select(database, where, workflow, most)
+
+
+async def counted(database: Reader) -> dict[str | None, int]:
+    """By ending. None for the open ones."""
+    rows = await database.rows("SELECT ending, count(*) FROM incidents GROUP BY ending")
+    return {row[0]: row[1] for row in rows}
+
+
+async def postpone(writer: Writer, number: int, attempts: int, *, until: float) -> None:
+    sql = "UPDATE incidents SET attempts = ?, retry_at = ? WHERE id = ?"
+    await writer.execute(sql, attempts, until, number)
+
+
+async def settle(writer: Writer, incident: Incident, report: Report) -> bool:
+    """An inconclusive one stays open. False if it was erased meanwhile."""
+    ending = None if report.ending is Ending.INCONCLUSIVE else report.ending
+    rows = await writer.rows(
+        "UPDATE incidents SET ending = ?, report = ? WHERE id = ? RETURNING id",
+        *(ending, _REPORT.dump_json(report).decode(), incident.id),
+    )
+    return bool(rows)
+
+
+async def give_up(writer: Writer, number: int) -> None:
+    sql = "UPDATE incidents SET ending = ? WHERE id = ?"
+    await writer.execute(sql, Ending.INCONCLUSIVE, number)
+
+
+async def _select(database: Reader, where: str, *values: object) -> list[Incident]:
+    rows = await database.rows(f"SELECT * FROM incidents WHERE {where}", *values)
+    runs = {run.id: run for run in await traces.numbered(database, (r["trace"] for r in rows))}
+    return [
+        Incident(
+            id=row["id"],
+            run=runs[row["trace"]],
+            cause=Cause(row["cause"]),
+            claim=row["claim"] and _CLAIM.validate_json(row["claim"]),
+            vouched=bool(row["vouched"]),
+            attempts=row["attempts"],
+            report=row["report"] and _REPORT.validate_json(row["report"]),
+        )
+        for row in rows
+        if row["trace"] in runs
+    ]

@@ -1,0 +1,167 @@
+"""Every patch that was ever tried, under an id that follows from what it does."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+
+from pydantic import TypeAdapter
+
+from learning.repair import changes, marks
+from learning.repair.changes import Change
+from learning.repair.reports import Evidence
+from learning.repair.signature import Signature
+from skills.core.storage import Reader, Table, Writer
+
+# Only an alias holds a sender's words. One that is or was in use is the operator's.
+_ORPHANED = "incident IS NULL AND operator = 'add_alias' AND NOT was_live"
+TABLES = (
+    Table(
+        "patches",
+        moves_with_chat=False,
+        personal=None,
+        erasure=(f"DELETE FROM patches WHERE {_ORPHANED}",),
+        expired=_ORPHANED,
+    ),
+)
+
+_SIGNATURE = TypeAdapter(Signature)
+_EVIDENCE = TypeAdapter(Evidence)
+
+
+class State(StrEnum):
+    LIVE = "live"
+    WAITING = "waiting"
+    REJECTED = "rejected"
+    ROLLED_BACK = "rolled_back"
+    RETIRED = "retired"
+    LOST = "lost"
+    """At the gate, or to a better one."""
+
+
+class Retirement(StrEnum):
+    OUTDONE = "outdone"
+    NOT_NEEDED = "not_needed"
+    MISFIT = "misfit"
+    SOURCE_GONE = "source_gone"
+    FAILS_GATE = "fails_gate"
+
+
+REFUSED = (State.REJECTED, State.ROLLED_BACK)
+"""By an admin."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Patch:
+    workflow: str
+    change: Change
+    signature: Signature
+    state: State
+    why: str = ""
+    """Why it waits, lost or was retired."""
+    evidence: Evidence
+    incident: int | None = None
+    number: int | None = None
+    """What admins call it, once it has won."""
+    was_live: bool = False
+    checked_workflow: str = ""
+    checked_folder: str = ""
+    """The versions against which it passed."""
+
+    @property
+    def id(self) -> str:
+        return changes.id_of(self.workflow, self.change)
+
+
+async def save(writer: Writer, patch: Patch, *, is_news: bool = False) -> int | None:
+    """Returns its number. With `is_news`, the admins are yet to be told."""
+    number = patch.number
+    if number is None and patch.state is not State.LOST:
+        number = await marks.read(writer, "patch") + 1
+        await marks.write(writer, "patch", number)
+    row = {
+        "id": patch.id,
+        "number": number,
+        "workflow": patch.workflow,
+        "operator": patch.change.operator,
+        "change": changes.as_json(patch.change),
+        "signature": _SIGNATURE.dump_json(patch.signature).decode(),
+        "state": patch.state,
+        "why": patch.why,
+        "evidence": _EVIDENCE.dump_json(patch.evidence).decode(),
+        "incident": patch.incident,
+        "was_live": patch.was_live or patch.state is State.LIVE,
+        "checked_workflow": patch.checked_workflow,
+        "checked_folder": patch.checked_folder,
+    }
+    await writer.execute(
+        f"INSERT INTO patches ({', '.join(row)}, is_news) VALUES ({'?, ' * len(row)}?)"
+        f" ON CONFLICT (id) DO UPDATE SET {', '.join(f'{key} = excluded.{key}' for key in row)},"
+        " is_news = is_news OR excluded.is_news",
+        *row.values(),
+        is_news,
+    )
+    return number
+
+
+async def stored(database: Reader, workflow: str, change: Change) -> Patch | None:
+    return next(iter(await _select(database, "id = ?", changes.id_of(workflow, change))), None)
+
+
+async def numbered(database: Reader, number: int | None) -> Patch | None:
+    return next(iter(await _select(database, "number = ?", number)), None)
+
+
+async def winners(database: Reader) -> list[Patch]:
+    return await _select(database, "number IS NOT NULL")
+
+
+async def has_winners(database: Reader) -> bool:
+    return await database.row("SELECT 1 FROM patches WHERE number IS NOT NULL LIMIT 1") is not None
+
+
+async def in_states(database: Reader, workflow: str, states: Collection[State]) -> list[Patch]:
+    slots = ", ".join("?" * len(states))
+    return await _select(database, f"workflow = ? AND state IN ({slots})", workflow, *states)
+
+
+async def proven(database: Reader) -> list[Patch]:
+    """Of any workflow, even one that is gone."""
+    where = "was_live AND operator != 'add_alias' AND state NOT IN (?, ?)"
+    return await _select(database, where, *REFUSED)
+
+
+async def live_numbers(database: Reader, workflow: str) -> str:
+    """Changes whenever the live patches do."""
+    [(numbers,)] = await database.rows(
+        "SELECT group_concat(number) FROM patches WHERE workflow = ? AND state = 'live'", workflow
+    )
+    return str(numbers or "")
+
+
+async def news(database: Reader) -> list[Patch]:
+    return await _select(database, "is_news")
+
+
+async def mark_told(writer: Writer, patch: Patch) -> None:
+    sql = "UPDATE patches SET is_news = 0 WHERE id = ? AND state = ?"
+    await writer.execute(sql, patch.id, patch.state)
+
+
+async def _select(database: Reader, where: str, *values: object) -> list[Patch]:
+    rows = await database.rows(f"SELECT * FROM patches WHERE {where} ORDER BY number", *values)
+    return [
+        Patch(
+            workflow=row["workflow"],
+            change=changes.from_json(row["change"]),
+            signature=_SIGNATURE.validate_json(row["signature"]),
+            state=State(row["state"]),
+            why=row["why"],
+            evidence=_EVIDENCE.validate_json(row["evidence"]),
+            incident=row["incident"],
+            number=row["number"],
+            was_live=bool(row["was_live"]),
+            checked_workflow=row["checked_workflow"],
+            checked_folder=row["checked_folder"],
+        )
+        for row in rows
+    ]

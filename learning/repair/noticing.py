@@ -1,0 +1,108 @@
+"""Finding incidents in the stored traces, so that no reply has to wait for it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from learning.repair import incidents, marks
+from learning.repair.cases import claim_in
+from learning.repair.incidents import Cause, Incident
+from learning.repair.judging import judge
+from skills.core.storage import Store
+from skills.core.text import words_of
+from skills.core.vocabulary import any_heard
+from skills.core.work import End
+from skills.knowledge import oracle
+from skills.knowledge.findings import Outcome
+from skills.knowledge.search.query import query_of
+from skills.workflows import traces
+from skills.workflows.graph import Role, Workflow
+from skills.workflows.traces import Stored, Trace
+
+REPHRASED_WITHIN = 300
+"""Seconds."""
+
+_MARK = "trace"
+_A_BATCH = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Noticing:
+    database: Store
+    workflows: Mapping[str, Workflow]
+    is_admin: Callable[[str], bool]
+
+    async def catch_up(self) -> None:
+        read, last = await marks.read(self.database, _MARK), await traces.last_id(self.database)
+        while read < last:
+            runs = await traces.following(self.database, read, _A_BATCH)
+            found = [incident for run in runs for incident in await self._incidents_in(run)]
+            read = runs[-1].id if runs else last
+            async with self.database.transaction() as writer:
+                for incident in found:
+                    await incidents.file(writer, incident)
+                await marks.write(writer, _MARK, read)
+
+    async def _incidents_in(self, run: Stored) -> list[Incident]:
+        workflow, by_admin = self.workflows.get(run.trace.workflow), self.is_admin(run.sender)
+        if workflow is None or run.trace.escalated_by:
+            return []
+        found = []
+        if _has_failed(run.trace, workflow):
+            found.append(Incident(run=run, cause=Cause.VERDICT, vouched=by_admin))
+        if run.trace.sources and (claim := claim_in(run.trace.finding)):
+            missed, is_stated = await self._missed_before(run)
+            if missed:
+                # The next question may as well be a new one, so it is no admin's word.
+                vouched = by_admin and is_stated
+                cause = Cause.REPHRASED
+                found.append(Incident(run=missed, cause=cause, claim=claim, vouched=vouched))
+        return found
+
+    async def _missed_before(self, run: Stored) -> tuple[Stored | None, bool]:
+        """The run that this one's answer resolves, and whether the sender said that it does."""
+        trace = run.trace
+        first = next((finding for step in trace.steps for finding in step.findings), None)
+        if trace.has_replies and first and not first.matches:
+            return run, True
+        earlier = await traces.before(self.database, run)
+        if not earlier or earlier.trace.workflow != trace.workflow or earlier.trace.escalated_by:
+            return None, False
+        is_stated = earlier.request == run.request
+        if not (is_stated or _may_rephrase(earlier, run)):
+            return None, False
+        if earlier.trace.sources:
+            # A row is picked by its name, so "nein, ich meinte hinten" is a change of mind.
+            was_prose = not any(match.passage.cells for match in earlier.trace.told)
+            doubted = (is_stated and was_prose) or await incidents.is_disputed(
+                self.database, earlier
+            )
+            if not doubted or earlier.trace.told == trace.told:
+                return None, False
+        return earlier, is_stated
+
+
+def _may_rephrase(earlier: Stored, run: Stored) -> bool:
+    old, new = query_of(earlier.trace.question), query_of(run.trace.question)
+    return (
+        abs(run.at - earlier.at) <= REPHRASED_WITHIN
+        and {term.stem for term in old.terms} != {term.stem for term in new.terms}
+        and not any_heard(words_of(new.text)[:2], "repair_new_question")
+        and not (old.aspects and new.aspects and old.aspects.isdisjoint(new.aspects))
+    )
+
+
+def _has_failed(trace: Trace, workflow: Workflow) -> bool:
+    if any(step.worked and step.worked.end in (End.FAILED, End.STOPPED) for step in trace.steps):
+        return False
+    if judge(trace, workflow, None).fault:
+        return not _was_prompted(trace)
+    # Either nobody looked, or the answer was found and not given.
+    at_hand = trace.finding is None or trace.finding.outcome is Outcome.FOUND
+    return at_hand and not trace.sources and workflow.has(Role.ANSWER)
+
+
+def _was_prompted(trace: Trace) -> bool:
+    """A wrong figure that the sender put into the model's mouth says nothing of the workflow."""
+    said = [trace.request, trace.as_asked, trace.after]
+    stated = [step.verdict.stated for step in trace.steps if step.verdict and step.verdict.stated]
+    return any(oracle.unbacked(one, []) and not oracle.unbacked(one, said) for one in stated)

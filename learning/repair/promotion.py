@@ -1,0 +1,79 @@
+"""Which survivor wins, and whether it needs an admin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from learning.repair.changes import AddAlias, AddToolRequirement, Change, free_text_of, size_of
+from learning.repair.diagnosis import Diagnosis
+from learning.repair.memory import Patch
+from learning.repair.reports import Candidate, Ruling
+from skills.core.text import words_of
+from skills.knowledge.aliases import Alias
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    by_itself: Literal["none", "typed", "all"]
+    """Which patches go live without an admin."""
+    witnesses: float
+
+
+class Wait(StrEnum):
+    SETTING = "setting"
+    FREE_TEXT = "free_text"
+    FEW_WITNESSES = "few_witnesses"
+    LIKE_A_REFUSED = "like_a_refused"
+
+
+def winner_of(candidates: Sequence[Candidate]) -> Candidate | None:
+    """The strongest evidence, then the smallest, then the earliest."""
+    survivors = (one for one in candidates if one.trial.ruling is Ruling.PASSED)
+    return min(survivors, key=_rank, default=None)
+
+
+def _rank(candidate: Candidate) -> tuple[int, ...]:
+    evidence = candidate.trial.evidence
+    return evidence.dissenters - evidence.fixed, *size_of(candidate.change)
+
+
+def why_wait(
+    policy: Policy, winner: Candidate, diagnosis: Diagnosis, refused: Sequence[Patch]
+) -> Wait | None:
+    change, evidence = winner.change, winner.trial.evidence
+    if policy.by_itself == "none":
+        return Wait.SETTING
+    if free_text_of(change) and policy.by_itself != "all":
+        return Wait.FREE_TEXT
+    # Else a rollback would only make way for the runner-up.
+    if any(_overlap(change, patch.change) for patch in refused):
+        return Wait.LIKE_A_REFUSED
+    # A look-up takes nothing away, and the oracle has shown that it was missing.
+    if isinstance(change, AddToolRequirement) and not diagnosis.case.claimed:
+        return None
+    has_witnesses = evidence.senders - evidence.dissenters >= policy.witnesses
+    return None if evidence.by_folder or evidence.by_admin or has_witnesses else Wait.FEW_WITNESSES
+
+
+def was_refused(change: Change, refused: Sequence[Patch]) -> bool:
+    """An alias also in another spelling, so that no admin is asked twice."""
+    return any(change == patch.change or _says_the_same(change, patch.change) for patch in refused)
+
+
+def _overlap(change: Change, other: Change) -> bool:
+    if isinstance(change, AddAlias) and isinstance(other, AddAlias):
+        return _includes(change.alias.words, other.alias.words)
+    return not (isinstance(change, AddAlias) or isinstance(other, AddAlias))
+
+
+def _says_the_same(change: Change, other: Change) -> bool:
+    if not (isinstance(change, AddAlias) and isinstance(other, AddAlias)):
+        return False
+    ours, theirs = change.alias, other.alias
+    return _includes(ours.words, theirs.words) and _includes(ours.means, theirs.means)
+
+
+def _includes(one: str, other: str) -> bool:
+    """Either has all of the other's words."""
+    return any(Alias(a, "").among(words_of(b)) for a, b in ((one, other), (other, one)))

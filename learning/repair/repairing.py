@@ -1,0 +1,158 @@
+"""One incident: diagnose it, try the candidates, and store the winner with the report."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from learning.repair import incidents, memory, promotion
+from learning.repair.aliasing import alias_candidates
+from learning.repair.changes import AddAlias, Change, fits
+from learning.repair.diagnosis import Diagnosis, diagnose
+from learning.repair.gate import Gate
+from learning.repair.incidents import Incident
+from learning.repair.memory import REFUSED, Patch, Retirement, State
+from learning.repair.operators import typed_candidates
+from learning.repair.pool import asking_for
+from learning.repair.reports import Candidate, Ending, Report, Ruling, Trial, seen
+from learning.repair.transfer import remembered
+from learning.repair.workshop import Workshop, version_of
+from learning.repair.writer import written_candidates
+from skills.core.storage import Writer
+from skills.core.text import words_of
+
+FEWEST_CANDIDATES = 3
+MOST_CANDIDATES = 12
+
+
+async def repair(shop: Workshop, incident: Incident) -> Report:
+    """Nothing is stored before the end, so after a crash it just begins again."""
+    diagnosis = await diagnose(shop.stage, await shop.live(incident.run.trace.workflow), incident)
+    if isinstance(diagnosis, Ending):
+        async with shop.database.transaction() as writer:
+            await incidents.settle(writer, incident, Report(ending=diagnosis))
+        return Report(ending=diagnosis)
+    contest = _Contest(shop, diagnosis)
+    await contest.hold()
+    report = contest.report()
+    async with shop.database.transaction() as writer:
+        if await incidents.settle(writer, incident, report):
+            await contest.store(writer, incident)
+    return report
+
+
+async def gate_for(shop: Workshop, diagnosis: Diagnosis) -> Gate:
+    workflow, case, language = diagnosis.workflow, diagnosis.case, shop.stage.language
+    # However large the folder, the places that the question could be taken for are among the cases.
+    found = (finding for step in diagnosis.failed.trace.steps for finding in step.findings)
+    near = [*(m.passage for finding in found for m in finding.matches), *diagnosis.truth.rivals]
+    pool = (await shop.pool(workflow.key)).beside(
+        case, (asking_for(passage, workflow.within, language) for passage in near if case.claimed)
+    )
+    return Gate(
+        shop.stage,
+        shop.limits,
+        workflow,
+        pool,
+        failure=(case, diagnosis.failed),
+        needs_model=diagnosis.needs_model,
+    )
+
+
+@dataclass(slots=True)
+class _Contest:
+    shop: Workshop
+    diagnosis: Diagnosis
+    candidates: list[Candidate] = field(default_factory=list)
+
+    async def hold(self) -> None:
+        workflow = self.diagnosis.workflow
+        refused = await memory.in_states(self.shop.database, workflow.key, REFUSED)
+        gate = await gate_for(self.shop, self.diagnosis)
+        async for change, origin in self._proposals():
+            is_new = all(change != earlier.change for earlier in self.candidates)
+            if is_new and fits(change, workflow) and len(self.candidates) < MOST_CANDIDATES:
+                is_refused = promotion.was_refused(change, refused)
+                trial = Trial(Ruling.REFUSED_BEFORE) if is_refused else await gate.trial(change)
+                learned_from = (origin.workflow, origin.number or 0) if origin else None
+                self.candidates.append(Candidate(change, trial, learned_from))
+
+    async def _proposals(self) -> AsyncIterator[tuple[Change, Patch | None]]:
+        shop, diagnosis = self.shop, self.diagnosis
+        waiting = await memory.in_states(shop.database, diagnosis.workflow.key, [State.WAITING])
+        for patch in filter(self._may_help, waiting):
+            yield patch.change, None
+        for change, origin in remembered(await memory.proven(shop.database), diagnosis).items():
+            yield change, origin
+        is_known_to_work = promotion.winner_of(self.candidates) is not None
+        for change in (
+            *await alias_candidates(shop.stage, diagnosis),
+            *typed_candidates(diagnosis),
+        ):
+            yield change, None
+        # The model words a rule anew each time, and each wording would ask an admin again.
+        if not is_known_to_work or len(self.candidates) < FEWEST_CANDIDATES:
+            for change in await written_candidates(shop.stage, diagnosis):
+                yield change, None
+
+    def _may_help(self, patch: Patch) -> bool:
+        if isinstance(patch.change, AddAlias):
+            case = self.diagnosis.case
+            return case.claimed and bool(patch.change.alias.among(words_of(case.question)))
+        return patch.change.node == self.diagnosis.node
+
+    def report(self) -> Report:
+        winner = promotion.winner_of(self.candidates)
+        doubts = [c.trial.why for c in self.candidates if c.trial.ruling is Ruling.INCONCLUSIVE]
+        unsolved = Ending.INCONCLUSIVE if doubts else Ending.NO_SURVIVOR
+        return Report(
+            ending=Ending.PATCHED if winner else unsolved,
+            why="" if winner else next(iter(doubts), ""),
+            root=self.diagnosis.node,
+            before=seen(self.diagnosis.failed),
+            candidates=tuple(self.candidates),
+            winner=winner.change if winner else None,
+        )
+
+    async def store(self, writer: Writer, incident: Incident) -> None:
+        key, winner = self.diagnosis.workflow.key, promotion.winner_of(self.candidates)
+        # Read anew: an admin may have decided meanwhile.
+        refused = await memory.in_states(writer, key, REFUSED)
+        for candidate in self.candidates:
+            old = await memory.stored(writer, key, candidate.change)
+            new = self._patch(candidate, incident, old)
+            if old and old.state in (*REFUSED, State.LIVE):
+                continue
+            if candidate is winner:
+                await self._promote(writer, new, winner, old, refused)
+            elif old is None or old.state is State.LOST:
+                await memory.save(writer, new)
+            elif old.state is State.WAITING and candidate.trial.ruling is Ruling.PASSED:
+                await memory.save(writer, replace(old, state=State.RETIRED, why=Retirement.OUTDONE))
+
+    async def _promote(
+        self,
+        writer: Writer,
+        patch: Patch,
+        winner: Candidate,
+        old: Patch | None,
+        refused: Sequence[Patch],
+    ) -> None:
+        wait = promotion.why_wait(self.shop.policy, winner, self.diagnosis, refused)
+        state = State.WAITING if wait else State.LIVE
+        is_news = old is None or old.state is not state
+        await memory.save(writer, replace(patch, state=state, why=wait or ""), is_news=is_news)
+
+    def _patch(self, candidate: Candidate, incident: Incident, old: Patch | None) -> Patch:
+        key = self.diagnosis.workflow.key
+        return Patch(
+            workflow=key,
+            change=candidate.change,
+            signature=self.diagnosis.signature,
+            state=State.LOST,
+            why=candidate.trial.ruling,
+            evidence=candidate.trial.evidence,
+            incident=incident.id,
+            number=old.number if old else None,
+            was_live=bool(old and old.was_live),
+            checked_workflow=version_of(self.shop.workflows[key]),
+            checked_folder=self.shop.folder_version,
+        )

@@ -1,0 +1,128 @@
+"""Running a case through the live executor, with its own clock and without a write."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from functools import partial
+
+from learning.repair.cases import Case, place_of
+from learning.repair.judging import Outcome, judge
+from skills.core.language import Language
+from skills.core.model import ChatMessage, Completion, ToolSpec
+from skills.core.work import Worker
+from skills.knowledge.findings import Finding, Passage
+from skills.knowledge.findings import Outcome as Found
+from skills.knowledge.snapshot import Snapshot
+from skills.workflows.executor import Executor, Pause
+from skills.workflows.graph import Workflow
+from skills.workflows.loop.loop import Chat
+from skills.workflows.traces import Trace
+
+
+class Doubt(StrEnum):
+    OUTAGE = "outage"
+    BUDGET = "budget"
+    NOT_RECORDED = "not_recorded"
+    NOISY = "noisy"
+    FEW_CASES = "few_cases"
+    ERROR = "error"
+
+
+class InconclusiveError(Exception):
+    """The replay shows nothing either way."""
+
+    def __init__(self, doubt: Doubt) -> None:
+        super().__init__(doubt)
+        self.doubt = doubt
+
+
+class NotRecordedError(InconclusiveError):
+    def __init__(self) -> None:
+        super().__init__(Doubt.NOT_RECORDED)
+
+
+class Model(Enum):
+    NONE = auto()
+    ONCE = auto()
+    """A prompt that was sent before gets the same answer, at no cost."""
+    AFRESH = auto()
+
+
+StandIn = Callable[[Executor, Trace], Executor]
+"""Exchanges a part of the executor, for the run that fills this trace."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Stage:
+    snapshot: Snapshot | None
+    escalate: Sequence[str]
+    language: Language
+    worker_for: Callable[[Case, Chat | None], Worker]
+    chat: Chat | None
+    give_way: Callable[[], Awaitable[None]]
+    """Lets messages go first."""
+    _completions: dict[str, Completion] = field(default_factory=dict)
+
+    async def play(
+        self, workflow: Workflow, case: Case, model: Model, stand_in: StandIn | None = None
+    ) -> Outcome:
+        await self.give_way()
+        chat = None if model is Model.NONE else partial(self.ask, afresh=model is Model.AFRESH)
+        executor = Executor(
+            workflow=workflow,
+            worker=self.worker_for(case, chat),
+            knowledge=self.snapshot,
+            escalate=self.escalate,
+            language=self.language,
+        )
+        trace = Trace(
+            workflow=workflow.key,
+            version=workflow.version,
+            request=case.request,
+            question=case.question,
+            after=case.after,
+            within=case.within,
+        )
+        return await _converse(stand_in(executor, trace) if stand_in else executor, trace, case)
+
+    async def ask(
+        self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, afresh: bool = True
+    ) -> Completion:
+        prompt = repr((messages, tools))
+        if not afresh and prompt in self._completions:
+            return self._completions[prompt]
+        completion = await self.chat(messages, tools) if self.chat else Completion(None)
+        if completion.message is None:
+            raise InconclusiveError(Doubt.OUTAGE)
+        self._completions.setdefault(prompt, completion)
+        return completion
+
+    async def passages(self, within: str) -> list[Passage]:
+        return await self.snapshot.passages(within) if self.snapshot else []
+
+    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+        if self.snapshot is None:
+            return Finding(outcome=Found.NOTHING, question=question)
+        return await self.snapshot.look_up(question, within=within, after=after)
+
+
+async def _converse(executor: Executor, trace: Trace, case: Case) -> Outcome:
+    """The sender confirms everything, replies as they did, and else picks what they want."""
+    replies, confirmations = list(case.replies), 0
+    pause = await executor.start(trace)
+    while pause:
+        reply = None
+        if pause.confirms:
+            confirmations += 1
+        elif (reply := replies.pop(0) if replies else _pick(pause, trace, case)) is None:
+            trace.said.append(pause.text)
+            break
+        pause = await executor.resume(trace, reply)
+    waits = pause is not None
+    return judge(trace, executor.workflow, case.wanted, waits=waits, confirmations=confirmations)
+
+
+def _pick(pause: Pause, trace: Trace, case: Case) -> str | None:
+    offered = trace.finding.matches if trace.finding and pause.options else ()
+    numbers = (n for n, match in enumerate(offered, 1) if place_of(match.passage) == case.wanted)
+    return next(map(str, numbers), None)

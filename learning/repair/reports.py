@@ -1,0 +1,96 @@
+"""What came of an incident and of each candidate. Stored as JSON, and shown to admins."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from learning.repair.changes import Change
+from learning.repair.judging import Outcome
+from skills.core.text import shorten
+
+_LONGEST_SHOWN = 400
+
+
+class Ending(StrEnum):
+    PATCHED = "patched"
+    NO_SURVIVOR = "no_survivor"
+    ROOT_UNKNOWN = "root_unknown"
+    NOT_REPRODUCED = "not_reproduced"
+    OUTDATED = "outdated"
+    INCONCLUSIVE = "inconclusive"
+
+
+class Ruling(StrEnum):
+    PASSED = "passed"
+    MISFIT = "misfit"
+    FORBIDDEN = "forbidden"
+    REFUSED_BEFORE = "refused_before"
+    NOT_CURED = "not_cured"
+    OTHER_FAILURE = "other_failure"
+    BREAKS_CASES = "breaks_cases"
+    ALTERS_DEEDS = "alters_deeds"
+    MORE_HAND_OFFS = "more_hand_offs"
+    COSTS_WORDING = "costs_wording"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A run, as far as an admin needs it."""
+
+    way: tuple[str, ...]
+    reply: str
+    stopped_draft: str
+    handed_off: bool
+
+
+def seen(outcome: Outcome) -> Seen:
+    trace = outcome.trace
+    reply = " ".join(text.plain for text in trace.said)
+    drafts = [s.worked.answer for s in trace.steps if s.worked and s.worked.answer not in reply]
+    stopped = shorten(drafts[-1], _LONGEST_SHOWN) if outcome.fault and drafts else ""
+    way = tuple(step.node for step in trace.steps)
+    return Seen(way, shorten(reply, _LONGEST_SHOWN), stopped, trace.handed_off)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evidence:
+    """A case that was replayed with and without the model counts twice."""
+
+    cases: int = 0
+    protected: int = 0
+    broken: int = 0
+    fixed: int = 0
+    newly_answered: int = 0
+    by_folder: bool = False
+    """It fixes a case that no sender wrote."""
+    by_admin: bool = False
+    senders: int = 0
+    dissenters: int = 0
+    """Senders who meant something else by the same words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    ruling: Ruling
+    why: str = ""
+    """The limit, the doubt or the failure that remains."""
+    evidence: Evidence = Evidence()
+    after: Seen | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    change: Change
+    trial: Trial
+    learned_from: tuple[str, int] | None = None
+    """The workflow and the number of the remembered patch."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    ending: Ending
+    why: str = ""
+    root: str = ""
+    before: Seen | None = None
+    candidates: tuple[Candidate, ...] = ()
+    winner: Change | None = None

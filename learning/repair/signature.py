@@ -1,0 +1,49 @@
+"""The shape of a failure. It holds no word of the question or of the domain."""
+
+from dataclasses import dataclass
+
+from learning.repair.changes import tools_at_hand
+from learning.repair.judging import Fault, Lapse
+from skills.knowledge.verdict import Failure
+from skills.workflows.graph import Role, Workflow
+from skills.workflows.traces import Trace
+
+NEAR = 4
+"""Up to this distance, another failure's patch is worth a try."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Signature:
+    failure: Fault
+    role: Role
+    tools_available: bool
+    tool_called: bool
+    asserted_unverified: bool
+    evidence_found: bool
+
+    def distance(self, other: "Signature") -> int:
+        """Whether the tool ran says most about the cure; which figure was wrong says least."""
+        return (
+            (self.failure != other.failure)
+            + 2 * (self.asserted_unverified != other.asserted_unverified)
+            + 2 * (self.role != other.role)
+            + (self.tools_available != other.tools_available)
+            + 3 * (self.tool_called != other.tool_called)
+            + 2 * (self.evidence_found != other.evidence_found)
+        )
+
+
+def signature_of(fault: Fault, trace: Trace, root: int, workflow: Workflow) -> Signature:
+    step = trace.steps[root]
+    node = workflow.nodes[step.node]
+    findings = [finding for earlier in trace.steps[: root + 1] for finding in earlier.findings]
+    has_results = bool(step.worked and step.worked.uses)
+    offered = node.tools or node.required or (not findings and tools_at_hand(workflow, node))
+    return Signature(
+        failure=fault,
+        role=node.role,
+        tools_available=bool(offered or step.findings),
+        tool_called=bool(step.findings) or has_results,
+        asserted_unverified=not (isinstance(fault, Lapse) or fault is Failure.MISSED_HAND_OFF),
+        evidence_found=bool(findings[-1].matches) if findings else has_results,
+    )

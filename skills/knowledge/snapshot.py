@@ -1,0 +1,54 @@
+"""The folder as it was at one moment. Searching it keeps no live question waiting."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import TypeVar
+
+from skills.knowledge.findings import Finding, Passage
+from skills.knowledge.search.deciding import search
+from skills.knowledge.search.index import Index
+from skills.knowledge.search.vectors import Encoder
+
+T = TypeVar("T")
+
+
+class Snapshot:
+    def __init__(self, copy: sqlite3.Connection, version: str, encoder: Encoder | None) -> None:
+        self.version = version
+        self._copy = copy
+        self._encoder = encoder
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="snapshot")
+        self._found: dict[tuple[str, str, str], Finding] = {}
+
+    async def close(self) -> None:
+        await self._in_thread(self._copy.close)
+        self._thread.shutdown(wait=False)
+
+    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+        """Each question is searched once."""
+        key = (question, within, after)
+        if key not in self._found:
+            self._found[key] = await self._in_thread(
+                lambda: search(self._index.scope(within), self._encoder, question, after)
+            )
+        return self._found[key]
+
+    async def passages(self, within: str) -> list[Passage]:
+        def read() -> list[Passage]:
+            scope = self._index.scope(within)
+            return [scope.passage(position) for position in range(scope.size)]
+
+        return await self._in_thread(read)
+
+    @cached_property
+    def _index(self) -> Index:
+        index = Index(self._copy)
+        if self._encoder:
+            index.use(self._encoder.name)
+        return index
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)

@@ -26,7 +26,8 @@ async def run(config: Config) -> Text:
     from bot.terminal.scripted import OWN_USER
 
     settings = config.settings
-    _require_data(config)
+    if not _has_data(config):
+        return _no_data(config)
     access = Access(
         [*settings.access.admins, OWN_USER], settings.access.allow, settings.access.guests
     )
@@ -47,6 +48,8 @@ async def run(config: Config) -> Text:
 
 
 async def listing(config: Config) -> Text:
+    if not _has_data(config):
+        return _no_data(config)
     async with _database(config) as database:
         return await wording.listing(_ENGLISH, database)
 
@@ -77,7 +80,8 @@ async def _numbered(database: Database, number: int) -> Patch:
 
 @asynccontextmanager
 async def _database(config: Config) -> AsyncIterator[Database]:
-    _require_data(config)
+    if not _has_data(config):
+        raise SetupError(_no_data(config).plain)
     try:
         async with open_database(config.data / DATABASE_FILE) as database:
             yield database
@@ -85,6 +89,9 @@ async def _database(config: Config) -> AsyncIterator[Database]:
         raise SetupError(f"nothing was saved: {error}") from None
 
 
-def _require_data(config: Config) -> None:
-    if not (config.data / DATABASE_FILE).is_file():
-        raise SetupError(f"{config.data}: no database there yet; is --data right?")
+def _has_data(config: Config) -> bool:
+    return (config.data / DATABASE_FILE).is_file()
+
+
+def _no_data(config: Config) -> Text:
+    return Text.of(f"{config.data} holds no database yet, and so no patch")

@@ -44,7 +44,7 @@ class Rounds:
     async def run(self, *, patient: bool = False) -> list[tuple[Incident, Report]]:
         """`patient` leaves alone what was inconclusive a short while ago."""
         now = time.time() if patient else math.inf
-        await self._noticing.catch_up()
+        await self.notice()
         stale = [patch for patch in await self._stale() if self._recheck_at.get(patch.id, 0) <= now]
         due = await incidents.due(self._app.database, self._services.workflows, now)
         if not (stale or (due and await self.has_budget())):
@@ -53,6 +53,9 @@ class Rounds:
             for patch in await loop.recheck_all(shop, stale):
                 self._recheck_at[patch.id] = time.time() + 6 * loop.FIRST_PAUSE
             return [done async for done in loop.work_through(shop, due, self._incidents)]
+
+    async def notice(self) -> None:
+        await self._noticing.catch_up()
 
     async def has_budget(self) -> bool:
         return await self._incidents.is_left(self._app.database)

@@ -1,38 +1,66 @@
-"""Which of a missed question's words stand for the place that was meant."""
+"""Which of a missed question's words stand for the place that was meant.
+
+One sentence cannot tell: in "Untersuchung für den Tauchschein" either noun might. So an alias
+takes them all, and gets shorter only as far as another claim to the same place shares its words.
+"""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
 
-from learning.repair.cases import place_of
+from learning.repair.cases import Case, place_of
 from learning.repair.changes import AddAlias
 from learning.repair.diagnosis import Diagnosis
 from learning.repair.replay import Stage
 from skills.core.text import words_of
+from skills.core.vocabulary import alike
 from skills.knowledge.aliases import Alias, Aliased
-from skills.knowledge.findings import Match
+from skills.knowledge.findings import Passage
 from skills.knowledge.search.items import heading_of, item_of
 from skills.knowledge.search.query import Term, query_of
-from skills.knowledge.search.wording import keys_of, stem
+from skills.knowledge.search.wording import stem
 
 MOST_WORDS = 3
 
-_MOST_TERMS = 7
 _MOST_CHOICES = 3
 _LONGEST_WORD = 40
+_TELLING_START = 4
+
+_Terms = tuple[Term, ...]
 
 
-async def alias_candidates(stage: Stage, diagnosis: Diagnosis) -> list[AddAlias]:
-    """The fewest words that do, each for the least exact name that does, and for the whole name."""
+async def alias_candidates(
+    stage: Stage, diagnosis: Diagnosis, claims: Sequence[Case]
+) -> list[AddAlias]:
+    """Each choice of words for the least exact name that does, and for the whole name."""
     if not (diagnosis.case.claimed and diagnosis.signature.tool_called):
         return []
     finder = _Finder(stage, diagnosis)
-    *parts, whole = _names_of(diagnosis.truth.matches[0], diagnosis.truth.question)
+    *parts, whole = _names_of(diagnosis.truth.matches[0].passage, diagnosis.truth.question)
+    shared = _shared_terms(diagnosis.case, claims, whole)
+    choices = [await finder.choice(terms, whole) for terms in shared]
     aliases = []
-    for words in await finder.choices(whole):
+    for terms in sorted(dict.fromkeys(filter(None, choices)), key=len)[:_MOST_CHOICES]:
         # Where a question leaves the row open, its alias must not decide it.
-        loosest = [name for name in parts if await finder.finds(words, name)][:1]
-        aliases += [finder.alias(words, name) for name in (*loosest, whole)]
+        loosest = [name for name in parts if await finder.finds(terms, name)][:1]
+        aliases += [finder.alias(terms, name) for name in (*loosest, whole)]
     return [AddAlias(alias=alias) for alias in aliases]
+
+
+def _shared_terms(case: Case, claims: Sequence[Case], name: str) -> list[_Terms]:
+    """All of its own, and those that it has in common with each other claim."""
+    own = tuple(
+        term
+        for term in query_of(case.question).terms
+        if not term.is_qualifier and len(term.word.text) <= _LONGEST_WORD
+    )
+    others = (words_of(claim.question) for claim in claims if claim.wanted == case.wanted)
+    shared = (
+        tuple(term for term in own if any(alike(term.word.folded, w.folded) for w in words))
+        for words in others
+    )
+    # A word that begins as the name does is surely part of what means it.
+    beginnings = {word.folded[:_TELLING_START] for word in words_of(name)}
+    kin = {term for term in own if term.word.folded[:_TELLING_START] in beginnings}
+    return [terms for terms in dict.fromkeys((own, *shared)) if terms and kin <= set(terms)]
 
 
 class _Finder:
@@ -43,10 +71,20 @@ class _Finder:
         self._meant = diagnosis.truth.matches[0]
         self._overrides = diagnosis.signature.evidence_found
 
-    def alias(self, terms: Sequence[Term], name: str) -> Alias:
+    def alias(self, terms: _Terms, name: str) -> Alias:
         return Alias(" ".join(term.word.text for term in terms), name, self._overrides)
 
-    async def finds(self, terms: Sequence[Term], name: str) -> bool:
+    async def choice(self, terms: _Terms, name: str) -> _Terms | None:
+        """The nouns, if they are enough."""
+        nouns = tuple(term for term in terms if term.is_noun)
+        if len(nouns) == 1 and await self._names_others(nouns[0]):
+            nouns = terms
+        for choice in dict.fromkeys((nouns, terms)):
+            if 0 < len(choice) <= MOST_WORDS and await self.finds(choice, name):
+                return choice
+        return None
+
+    async def finds(self, terms: _Terms, name: str) -> bool:
         case, meant = self._case, self._meant
         knowledge = Aliased(self._stage, (*self._live, self.alias(terms, name)))
         found = await knowledge.look_up(case.question, within=case.within, after=case.after)
@@ -56,44 +94,19 @@ class _Finder:
             for match in found.matches
         )
 
-    async def choices(self, name: str) -> list[tuple[Term, ...]]:
-        terms = [t for t in query_of(self._case.question).terms if _may_stand_for_item(t)]
-        terms = sorted(terms, key=lambda t: (not t.is_noun, t.is_circumstance))[:_MOST_TERMS]
-        names = await self._names_of_others()
-        # "Reifen" is in other rows' names too: it means this one only beside "wechseln".
-        shared = {t for t in terms if any(t.stem in key for key in names)}
-        shared -= {t for t in terms if any(t.stem in key for key in keys_of(name))}
-        last_resort: list[tuple[Term, ...]] = []
-        for count in range(1, MOST_WORDS + 1):
-            fitting = [one for one in combinations(terms, count) if await self.finds(one, name)]
-            if telling := [one for one in fitting if count > 1 or one[0] not in shared]:
-                return [_as_written(one) for one in telling[:_MOST_CHOICES]]
-            last_resort = last_resort or fitting[:_MOST_CHOICES]
-        return last_resort
-
-    async def _names_of_others(self) -> set[str]:
-        passages = await self._stage.passages(self._case.within)
-        rows = (row for row in passages if row.cells and row != self._meant.passage)
-        return {key for row in rows for key in keys_of(item_of(row).name)}
+    async def _names_others(self, term: Term) -> bool:
+        """As "Reifen" does, which means the "Räderwechsel" only beside "wechseln"."""
+        found = await self._stage.look_up(term.word.text, within=self._case.within)
+        return any(place_of(match.passage) != self._case.wanted for match in found.matches)
 
 
-def _may_stand_for_item(term: Term) -> bool:
-    return not term.is_qualifier and len(term.word.text) <= _LONGEST_WORD
-
-
-def _as_written(terms: Sequence[Term]) -> tuple[Term, ...]:
-    return tuple(sorted(terms, key=lambda term: term.word.start))
-
-
-def _names_of(match: Match, found_by: str) -> list[str]:
-    """The folder's own words for the place: single ones, and last the whole."""
-    passage = match.passage
-    if passage.cells:
-        whole = item_of(passage).name
-        parts = [part.strip("(),") for part in whole.split()]
-    else:
-        parts = list(dict.fromkeys(_own_words(f"{heading_of(passage)} {passage.text}", found_by)))
-        whole = " ".join(parts) or heading_of(passage)
+def _names_of(passage: Passage, found_by: str) -> list[str]:
+    """The folder's own words for the place: a row's single ones, and last the whole."""
+    if not passage.cells:
+        own = _own_words(f"{heading_of(passage)} {passage.text}", found_by)
+        return [" ".join(dict.fromkeys(own)) or heading_of(passage)]
+    whole = item_of(passage).name
+    parts = (part.strip("(),") for part in whole.split())
     telling = (p for p in parts if any(not term.is_qualifier for term in query_of(p).terms))
     return [*(part for part in telling if part != whole), whole]
 

@@ -158,11 +158,11 @@ def free_text_of(change: Change) -> str:
     return ""
 
 
-def size_of(change: Change) -> tuple[int, int]:
+def size_of(change: Change) -> tuple[int, ...]:
     """How much of the operator's design it overrules."""
     match change:
         case AddAlias(alias=alias):
-            return int(alias.overrides), len(alias.means.split())
+            return int(alias.overrides), len(alias.words.split()), len(alias.means.split())
         case AddToolRequirement():
             return 2, 0
         case ChangeTransition():

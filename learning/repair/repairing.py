@@ -83,10 +83,9 @@ class _Contest:
         for change, origin in remembered(await memory.proven(shop.database), diagnosis).items():
             yield change, origin
         is_known_to_work = promotion.winner_of(self.candidates) is not None
-        for change in (
-            *await alias_candidates(shop.stage, diagnosis),
-            *typed_candidates(diagnosis),
-        ):
+        claims = (await shop.pool(diagnosis.workflow.key)).claims
+        aliases = await alias_candidates(shop.stage, diagnosis, claims)
+        for change in (*aliases, *typed_candidates(diagnosis)):
             yield change, None
         # The model words a rule anew each time, and each wording would ask an admin again.
         if not is_known_to_work or len(self.candidates) < FEWEST_CANDIDATES:

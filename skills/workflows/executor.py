@@ -89,8 +89,9 @@ class Executor:
             return False
         if node.searches_if is not Condition.ANSWERABLE:
             return True
-        found = await self._look_up(trace, trace.question, trace.after)
-        return bool(found.matches) and not self._escalates(trace, trace.question)
+        if oracle.escalation_topic(trace.question, self.escalate):
+            return False
+        return bool((await self._look_up(trace, trace.question, trace.after)).matches)
 
     def _tell_finding(self, trace: Trace) -> None:
         """For a run that has said nothing so far."""

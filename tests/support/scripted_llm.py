@@ -5,7 +5,8 @@
         llm.answer({"skill": "notes.search"})
         ...  # point the bot at llm.base_url, then look at llm.requests
 
-With nothing queued, it answers with `llm.default`, which at first is prose without JSON.
+With nothing queued, it answers with `llm.default`, which at first is prose without JSON. That
+may be a function of the request.
 """
 
 import asyncio
@@ -112,7 +113,8 @@ class ScriptedLlm:
         self.requests.append(Request(await request.json(), headers))
         if self._script:
             return await self._script.popleft()(request)
-        return web.json_response(_completion(self.default, "stop"))
+        default = self.default(self.requests[-1]) if callable(self.default) else self.default
+        return web.json_response(_completion(default, "stop"))
 
 
 def _text(content):

@@ -20,7 +20,7 @@ def config_for(folder, **settings):
 
 
 class Talk:
-    """`admin` is an admin, `stranger` is not let in, everyone else is a plain sender."""
+    """`admin` is an admin, `anna` and `ben` are let in, and each `guest...` is a guest."""
 
     def __init__(self, folder, skills=(), encoder=None, **settings):
         self.encoder = encoder
@@ -30,7 +30,7 @@ class Talk:
         self._running = contextlib.AsyncExitStack()
 
     async def __aenter__(self):
-        access = Access(["test:admin"], ["test:anna", "test:ben", "test:anonymous"], ["test:guest"])
+        access = Access(["test:admin"], ["test:anna", "test:ben", "test:anonymous"], ["test:guest*"])
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)
         )

@@ -1,0 +1,185 @@
+"""Everyday words, learned without a model."""
+
+import pytest
+
+from skills.knowledge.aliases import Alias, reworded
+from tests.repair.support import SOUND, correct, patches, reply, states
+from tests.support.talk import Talk
+
+LIVE, WAITS = ("live", ""), ("waiting", "few_witnesses")
+
+
+async def aliases(talk):
+    return [(p.change.alias.words, p.change.alias.means) for p in await patches(talk)]
+
+
+async def test_an_admins_correction_answers_everyone_in_new_sentences_after_a_restart(
+    tmp_path, settings
+):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin")
+        await talk.repair()
+        await talk.restart()
+        assert await states(talk) == [LIVE]
+        for sender in ("anna", "guest"):
+            assert "35,00 €" in await reply(talk, "Wie teuer sind Leihwagen bei euch?", sender)
+        assert (await talk.say("Was kostet ein Leihanhänger?", "guest")).sources == ()
+
+
+async def test_one_senders_word_waits_however_often_they_give_it(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        for _ in range(3):
+            await correct(talk, "guest")
+            await talk.repair()
+        assert await states(talk) == [WAITS]
+        assert (await talk.say("Was kostet ein Leihwagen?", "guest2")).sources == ()
+        assert "(aktiv)" in await reply(talk, "/freigeben 1", "admin")
+        assert "35,00 €" in await reply(talk, "Was kostet ein Leihwagen?", "guest2")
+        assert "(zurückgerollt)" in await reply(talk, "/zurueckrollen 1", "admin")
+        assert (await talk.say("Was kostet ein Leihwagen?", "guest3")).sources == ()
+
+
+@pytest.mark.parametrize(
+    ("meanings", "repair", "expected"),
+    [
+        (["Ersatzwagen"] * 2, {}, WAITS),
+        (["Ersatzwagen"] * 3, {}, LIVE),
+        (["Ölwechsel", *["Ersatzwagen"] * 3], {}, WAITS),
+        (["Ersatzwagen"], {"witnesses": 1}, LIVE),
+        (["Ersatzwagen"] * 3, {"by_itself": "none"}, ("waiting", "setting")),
+    ],
+)
+async def test_it_takes_three_senders_more_than_disagree(
+    tmp_path, settings, meanings, repair, expected
+):
+    async with Talk(tmp_path, repair=repair, **settings) as talk:
+        for number, meant in enumerate(meanings):
+            await correct(talk, f"guest{number}", meant=meant)
+            await talk.repair()
+        assert (await states(talk))[-1] == expected
+
+
+async def test_an_admins_next_question_is_only_a_guess(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("frage: Was kostet ein Heckspoiler?", "admin")
+        await talk.say("frage: Was kostet ein Ölwechsel?", "admin")
+        await talk.repair()
+        assert await states(talk) == [WAITS]
+
+
+@pytest.mark.parametrize(
+    "then", ["Und was kostet ein Ölwechsel?", "Wie lange dauert ein Ölwechsel?"]
+)
+async def test_a_further_question_is_no_rephrasing(tmp_path, settings, then):
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("Was kostet ein Heckspoiler?", "guest")
+        assert (await talk.say(then, "guest")).sources
+        assert await talk.repair() == []
+
+
+async def test_a_change_of_mind_is_no_incident(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("frage: Was kosten Bremsbeläge vorne?", "admin")
+        assert "119,00 €" in await reply(talk, "nein, ich meinte hinten", "admin")
+        assert await talk.repair() == []
+
+
+async def test_a_rejected_alias_is_not_put_to_the_admin_again(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "guest")
+        await talk.repair()
+        await talk.say("/ablehnen 1", "admin")
+        for number in range(3):
+            await correct(talk, f"guest{number}", "was kosten leihwagen")
+        reports = await talk.repair()
+        assert await states(talk) == [("rejected", "")]
+    assert [report.candidates[0].trial.ruling for report in reports] == ["refused_before"] * 3
+
+
+async def test_a_choice_resolves_a_miss_but_is_not_made_for_the_next_sender(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("frage: Was kosten Bremsklötze?", "admin")
+        await talk.say("nein, ich meinte Bremsbeläge", "admin")
+        assert "139,00 €" in await reply(talk, "1", "admin")
+        await talk.repair()
+        assert (await talk.say("Was kosten Bremsklötze?", "guest")).status == "asked"
+        assert "119,00 €" in await reply(talk, "Was kosten Bremsklötze hinten?", "guest2")
+
+
+async def test_a_reply_to_a_question_back_resolves_a_miss(tmp_path, settings, flow):
+    flow(SOUND.replace('several = "which", always = "pass_on"', 'always = "which"'))
+    async with Talk(tmp_path, **settings) as talk:
+        assert (await talk.say("preis Leihwagen", "admin")).status == "asked"
+        await talk.say("Was kostet ein Ersatzwagen?", "admin")
+        await talk.repair()
+        assert "35,00 €" in await reply(talk, "preis Leihwagen")
+        # An alias stays with its workflow.
+        assert (await talk.say("frage: Was kostet ein Leihwagen?", "ben")).sources == ()
+
+
+async def test_an_alias_keeps_every_noun_until_a_second_claim_shows_which_one_counts(
+    tmp_path, settings
+):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin", "Was kostet die Wartung für meinen Golf?", "Inspektion")
+        await talk.repair()
+        assert (await talk.say("Was kostet der Lack für meinen Golf?", "guest")).sources == ()
+        await correct(talk, "admin", "Was kostet die Wartung beim Corsa?", "Inspektion")
+        await talk.repair()
+        assert await aliases(talk) == [("Wartung Golf", "Inspektion"), ("Wartung", "Inspektion")]
+
+
+async def test_a_word_of_another_row_is_no_alias_by_itself(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin", "Was kostet Reifen wechseln?", "Räderwechsel")
+        await talk.repair()
+        assert await aliases(talk) == [("Reifen wechseln", "Räderwechsel")]
+
+
+async def test_an_alias_opens_no_file_to_a_guest_and_no_topic_that_goes_to_a_person(
+    tmp_path, settings
+):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin", "Was kostet ein Gummiband?", "Keilriemen")
+        await talk.say("Was kostet ein Schadensbericht?", "guest")
+        await talk.say("/quelle 2 Unfallgutachten", "admin")
+        await talk.say("ja", "admin")
+        escalated, _ = await talk.repair()
+        assert "7,40 €" in await reply(talk, "Was kostet ein Gummiband?")
+        assert "Keilriemen" not in await reply(talk, "Was kostet ein Gummiband?", "guest2")
+    trial = escalated.candidates[0].trial
+    assert (trial.ruling, trial.why, escalated.winner) == ("forbidden", "escalation", None)
+
+
+async def test_an_admin_points_to_the_source(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("Was kostet ein Leihwagen?", "guest")
+        for words in ("Keilriemen", "Bremsbeläge", "Heckspoiler"):
+            assert "nicht genau eine Stelle" in await reply(talk, f"/quelle 1 {words}", "admin")
+        assert "nur" in (await reply(talk, "/quelle 1 Ersatzwagen")).lower()
+        assert "35,00 €" in await reply(talk, "/quelle 1 Ersatzwagen", "admin")
+        [notice] = (await talk.say("ja", "admin")).notices
+        assert (notice.chat, "35,00 €" in notice.text.plain) == ("test:guest", True)
+        assert "keine offenen" in await reply(talk, "/offen", "admin")
+        await talk.repair()
+        assert await states(talk) == [LIVE]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Was kosten LEIHWAGEN?", "Was kosten Ersatzwagen?"),
+        ("Was kostet ein Leihwagn?", "Was kostet ein Ersatzwagen?"),
+        ("was kostet der leihwagen", "was kostet der ersatzwagen"),
+        ("Wechseln Sie Reifen?", "Sie Räderwechsel?"),
+        ("Was kosten Reifen?", "Was kosten Reifenmontage?"),
+        ("Was kostet ein Leihwagenschlüssel?", "Was kostet ein Leihwagenschlüssel?"),
+    ],
+)
+def test_rewording(question, expected):
+    known = {
+        "Leihwagen": "Ersatzwagen",
+        "Reifen": "Reifenmontage",
+        "Reifen wechseln": "Räderwechsel",
+    }
+    assert reworded(question, [Alias(*pair) for pair in known.items()]).strip() == expected

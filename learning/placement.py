@@ -20,7 +20,7 @@ from skills.core.catalogue import Catalogue
 from skills.core.model import Completion, LanguageModel
 from skills.core.skill import Skill
 from skills.core.text import Word, is_question, shorten, words_of
-from skills.workflows.skills import TASK
+from skills.workflows.skills import ASK, TASK
 
 MOST_CHOICES = 3
 
@@ -73,6 +73,10 @@ class Placement:
         if ruled.rest:
             request = replace(request, text=_without(request.text, ruled.rest))
             rest = "; ".join(filter(None, (await self._splitter.leftover(ruled, call), rest)))
+        # Not in the ruling: the splitter must see a request, whose list the one before may start.
+        if ruled.unanswered and (ask := self._catalogue.get(ASK)):
+            call = replace(call, text=request.text)
+            return await self._guess(request, call, [ask, ruled.skill], meter), rest
         return _outright(request, ruled, Ground.RULE), rest
 
     async def ranked(self, request: Request, chat: str, beside: str | None = None) -> list[Skill]:

@@ -15,6 +15,7 @@ class Ruled:
     fit: Fit = Fit.SENTENCE
     rest: str = ""
     complete: bool = True
+    unanswered: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,11 @@ async def ruling_on(text: str, call: Call, catalogue: Catalogue) -> Ruling:
             if claim.fit > Fit.HINT:
                 form = claim.form or skill.name(call.language.code)
                 args = dict(claim.args)
-                return Ruling(Ruled(skill, form, args, claim.fit, claim.rest, claim.complete))
+                return Ruling(
+                    Ruled(
+                        skill, form, args, claim.fit, claim.rest, claim.complete, claim.unanswered
+                    )
+                )
             hinted.append(skill)
     return Ruling(outright(addressed, verbatim=False) if addressed else None, tuple(hinted))
 

@@ -83,6 +83,8 @@ class Claim:
     """A part of the text that is a further request. It is then routed by itself."""
     complete: bool = True
     """False if it lacks something that the words after a comma may yet give."""
+    unanswered: bool = False
+    """It asks for something that the skill does not have. A knowledge folder may have it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -46,7 +46,12 @@ async def _by_sentence(intent: Intent, call: Call, reading: Reading) -> Claim | 
     if reading.intent is not intent:
         return None
     args = reading.args | (await _name_and_items(call, reading) if reading.name_may_lead else {})
-    return Claim(reading.fit, reading.form, args, reading.rest)
+    unanswered = intent is Intent.SHOW and await _is_missing(call, str(args.get("list", "")))
+    return Claim(reading.fit, reading.form, args, reading.rest, unanswered=unanswered)
+
+
+async def _is_missing(call: Call, name: str) -> bool:
+    return bool(name_of(name).key) and all(one.removed for one in await choosing.named(call, name))
 
 
 def _hint(intent: Intent, reading: Reading) -> Claim | None:

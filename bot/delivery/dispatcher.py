@@ -136,7 +136,7 @@ class Dispatcher:
     async def _due_reminder(self, chat: str) -> Due | None:
         if chat not in self._with_due_reminder:
             return None
-        due = await self._reminding.next_in(chat, datetime.now(UTC))
+        due = await self._reminding.next_in(chat, datetime.now(UTC), self._sender.set_aside)
         if due is None:
             self._with_due_reminder.discard(chat)
         return due

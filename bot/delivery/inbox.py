@@ -74,6 +74,14 @@ async def set_aside(writer: Writer, position: int, cause: str) -> None:
     await finish(writer, position, None)
 
 
+async def keep_aside(writer: Writer, chat: str, sender: str, cause: str, data: str) -> None:
+    """For a row of another table. `data` is JSON."""
+    await writer.execute(
+        "INSERT INTO set_aside (chat, sender, at, cause, data) VALUES (?, ?, ?, ?, ?)",
+        *(chat, sender, time.time(), cause, data),
+    )
+
+
 async def set_attempts(writer: Writer, position: int, attempts: int) -> None:
     await writer.execute("UPDATE inbox SET attempts = ? WHERE position = ?", attempts, position)
 

@@ -7,13 +7,14 @@ until the messenger has accepted it, it is pending like any other.
 import asyncio
 import hashlib
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from bot import people
 from bot.channels.base import Outgoing
-from bot.delivery import outbox
+from bot.delivery import inbox, outbox
+from bot.delivery.reports import Cause
 from bot.services import Services
 from skills.core import displays
 from skills.core.displays import Display
@@ -21,7 +22,7 @@ from skills.core.reply import Reply
 from skills.core.storage import Writer
 from skills.reminders import store
 from skills.reminders.due import after_delivery, after_failure, announcement, given_up
-from skills.reminders.store import Reminder
+from skills.reminders.store import Damaged, Reminder
 
 log = logging.getLogger(__name__)
 
@@ -56,13 +57,32 @@ class Reminding:
                 yield chats
             await asyncio.sleep(POLL_SECONDS)
 
-    async def next_in(self, chat: str, now: datetime) -> Due | None:
+    async def next_in(
+        self,
+        chat: str,
+        now: datetime,
+        on_damaged: Callable[[str, Damaged], Awaitable[None]] | None = None,
+    ) -> Due | None:
+        """`on_damaged` must set the row aside. Without it, only the log tells of that."""
         while reminder := await store.next_due(self._database, chat, now.timestamp()):
-            if self._services.access.allows(reminder.sender, chat):
+            if isinstance(reminder, Damaged):
+                await (on_damaged or self.set_aside)(chat, reminder)
+            elif self._services.access.allows(reminder.sender, chat):
                 return await self._worded(reminder, now)
-            async with self._database.transaction() as writer:
-                await store.update(writer, reminder, given_up(reminder, now))
+            else:
+                async with self._database.transaction() as writer:
+                    await store.update(writer, reminder, given_up(reminder, now))
         return None
+
+    async def set_aside(
+        self, chat: str, damaged: Damaged, report: Callable[[Writer], Awaitable[None]] | None = None
+    ) -> None:
+        async with self._database.transaction() as writer:
+            await inbox.keep_aside(writer, chat, damaged.sender, Cause.REMINDER, damaged.data)
+            await store.drop(writer, damaged)
+            if report:
+                await report(writer)
+        log.error("Set aside a damaged reminder in %s", chat)
 
     async def take_all(self, channel: str, now: datetime) -> list[Reply]:
         """For the terminal, where showing a reminder cannot fail. Oldest first."""

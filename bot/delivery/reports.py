@@ -1,4 +1,4 @@
-"""Telling a chat and the admins that a message or a reply was given up."""
+"""Telling a chat and the admins that a message, a reply or a reminder was given up."""
 
 import logging
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ from skills.core.message import Message, channel_of
 from skills.core.reply import Reply, Text
 from skills.core.storage import Writer
 from skills.core.text import shorten
+from skills.reminders.store import Damaged
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +23,7 @@ class Cause(StrEnum):
     CRASHES = "crashes"
     FAILS = "fails"
     UNREADABLE = "unreadable"
+    REMINDER = "reminder"
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +59,14 @@ class Reports:
     async def on_reply(self, chat: str) -> Report:
         text = (await self._language_of(chat)).say("delivery.reply_given_up")
         return Report(chat, text, None, await self._for_admins("delivery.admin_reply", chat=chat))
+
+    async def on_reminder(self, chat: str, damaged: Damaged) -> Report:
+        text = None
+        if self._app.access.allows(damaged.sender, chat):
+            words = await self._language_of(damaged.sender)
+            text = words.say("delivery.reminder_unreadable", text=shorten(damaged.text))
+        notices = await self._for_admins("delivery.admin_reminder", chat=chat)
+        return Report(chat, text, None, notices)
 
     async def queue(self, writer: Writer, report: Report) -> None:
         if report.text:

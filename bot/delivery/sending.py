@@ -12,6 +12,7 @@ from bot.delivery.outbox import Unreadable, Waiting
 from bot.delivery.reminding import Due, Reminding
 from bot.delivery.reports import Reports
 from skills.core.message import channel_of
+from skills.reminders.store import Damaged
 
 log = logging.getLogger(__name__)
 
@@ -73,6 +74,12 @@ class Sender:
             await self._record(chat, partial(self._reminding.failed, due))
         else:
             await self._record(chat, partial(self._reminding.delivered, due, message_id))
+
+    async def set_aside(self, chat: str, damaged: Damaged) -> None:
+        report = await self._reports.on_reminder(chat, damaged)
+        await self._reminding.set_aside(chat, damaged, partial(self._reports.queue, report=report))
+        for told in report.chats:
+            self._wake(told)
 
     def _channel(self, chat: str, *, in_doubt: bool) -> Channel:
         channel = self._channels[channel_of(chat)]

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.times.schedule import Schedule
 
@@ -41,11 +43,25 @@ class Reminder:
         return Schedule.parse(self.moment, self.rule)
 
 
+@dataclass(frozen=True, slots=True)
+class Damaged:
+    """A row that is no reminder any more, with as much of it as can be read."""
+
+    id: int
+    sender: str
+    text: str
+    data: str
+    """All its columns, as JSON."""
+
+
 _COLUMNS = [field.name for field in fields(Reminder)]
 _SAVE = (
     f"INSERT OR REPLACE INTO reminders ({', '.join(_COLUMNS)})"
     f" VALUES ({', '.join('?' * len(_COLUMNS))})"
 )
+# As text, damaged UTF-8 would fail the query itself.
+_RAW = ", ".join(f"iif(typeof({c}) = 'text', CAST({c} AS BLOB), {c}) AS {c}" for c in _COLUMNS)
+_CHECKED = TypeAdapter(Reminder)
 
 
 async def save(writer: Writer, reminder: Reminder) -> int:
@@ -106,9 +122,29 @@ async def last_changed(database: Reader, chat: str, sender: str) -> list[Reminde
     return await _select(database, condition, chat, sender)
 
 
-async def next_due(database: Reader, chat: str, now: float) -> Reminder | None:
-    condition = "chat = ? AND send_at <= ? ORDER BY send_at, id LIMIT 1"
-    return next(iter(await _select(database, condition, chat, now)), None)
+async def next_due(database: Reader, chat: str, now: float) -> Reminder | Damaged | None:
+    row = await database.row(
+        f"SELECT {_RAW} FROM reminders r WHERE r.chat = ? AND r.send_at <= ?"
+        " ORDER BY r.send_at, r.id LIMIT 1",
+        *(chat, now),
+    )
+    if row is None:
+        return None
+    try:
+        reminder = _CHECKED.validate_python(dict(row))
+        # A damaged rule would otherwise show only after sending, and keep that from being recorded.
+        reminder.schedule.after(max(datetime.fromtimestamp(now, UTC), reminder.moment))
+    except (ValueError, LookupError, ArithmeticError, OSError):
+        kept = {
+            column: value.decode(errors="replace") if isinstance(value, bytes) else value
+            for column, value in dict(row).items()
+        }
+        return Damaged(kept["id"], kept["sender"], kept["text"], json.dumps(kept))
+    return reminder
+
+
+async def drop(writer: Writer, damaged: Damaged) -> None:
+    await writer.execute("DELETE FROM reminders WHERE id = ?", damaged.id)
 
 
 async def chats_with_due(database: Reader, channel: str, now: float) -> list[str]:

@@ -1,13 +1,16 @@
 """Due reminders on their way through the real dispatcher, behind a scripted channel."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from bot import personal_data
 from bot.channels.base import ChatMovedError, RetryLaterError, UndeliverableError
 from skills.reminders import due
 from tests.support.matrix_people import eventually
 from tests.support.scripted_channel import ScriptedChannel, running
+from tests.support.stored import query
 from tests.support.talk import Talk
 
 
@@ -74,6 +77,65 @@ async def test_nothing_goes_to_someone_who_is_no_longer_let_in(channel, tmp_path
         await channel.say("danke")
         await channel.reply()
     assert {attempt.chat for attempt in channel.attempts} == {"test:anna"}
+
+
+async def damage_the_first(folder, change):
+    async with Talk(folder) as talk, talk.app.database.transaction() as writer:
+        await writer.execute(f"UPDATE reminders SET {change} WHERE id = 1")
+
+
+def rule(zone="Europe/Berlin", rrule="FREQ=DAILY"):
+    return f"rule = 'DTSTART;TZID={zone}:20200101T080000\nRRULE:{rrule}'"
+
+
+@pytest.mark.parametrize(
+    ("change", "shown"),
+    [
+        ("text = CAST(x'5465ff' AS TEXT)", "Te\ufffd"),
+        ("due = 'bald'", "Tee"),
+        ("due = 1e300", "Tee"),
+        ("attempts = 'viele'", "Tee"),
+        ("rule = 'damaged'", "Tee"),
+        (rule(zone="Europe/Nowhere"), "Tee"),
+        (rule(rrule="FREQ=DAILY;INTERVAL=0"), "Tee"),
+    ],
+)
+async def test_a_damaged_one_is_set_aside_and_its_chat_goes_on(change, shown, channel, tmp_path):
+    await overdue(tmp_path)
+    await overdue(tmp_path)
+    await damage_the_first(tmp_path, change)
+    async with running(tmp_path, channel, admins=["test:admin"]):
+        replies = await channel.by_chat(3)
+        await channel.say("danke")
+        assert await channel.text() == "Gern."
+        [kept] = (await personal_data.export(channel.app.database, "test:anna"))["set_aside"]
+
+    [told] = (text for text in replies["test:anna"] if "Sie kommt verspätet" not in text)
+    assert told.startswith(f"Die Erinnerung „{shown}“ ist bei mir beschädigt")
+    [report] = replies["test:admin"]
+    assert report.startswith("Eine gespeicherte Erinnerung in test:anna war nicht lesbar.")
+    assert (kept["chat"], kept["cause"], kept["data"]["text"]) == ("test:anna", "reminder", shown)
+    assert query(tmp_path, "SELECT id, delivered FROM reminders") == [(2, 1)]
+
+
+async def test_only_the_admins_hear_of_a_damaged_one_of_someone_not_let_in(channel, tmp_path):
+    await overdue(tmp_path, "ben")
+    await damage_the_first(tmp_path, "rule = 'damaged'")
+    async with running(tmp_path, channel, admins=["test:admin"]):
+        await channel.reply()
+    assert [attempt.chat for attempt in channel.attempts] == ["test:admin"]
+    assert query(tmp_path, "SELECT chat FROM outbox") == []
+
+
+async def test_the_terminal_sets_a_damaged_one_aside_too(tmp_path):
+    await overdue(tmp_path)
+    await overdue(tmp_path)
+    await damage_the_first(tmp_path, "rule = 'damaged'")
+    async with Talk(tmp_path) as talk:
+        talk.now = datetime.now(UTC)
+        assert len(await talk.due()) == 1
+        [data] = await talk.column("SELECT data FROM set_aside")
+    assert json.loads(data)["rule"] == "damaged"
 
 
 async def test_the_default_hour_is_a_setting(tmp_path):

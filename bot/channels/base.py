@@ -40,6 +40,8 @@ class Outgoing:
     """The message to show it as a reply to. Set in groups."""
     notify: str | None = None
     """The person who must not miss it, on a messenger where replies are silent."""
+    file_for: str | None = None
+    """The person who asked for the reply's file, and who is told if that is refused."""
 
 
 class RetryLaterError(Exception):
@@ -55,6 +57,14 @@ class RetryLaterError(Exception):
 
 class UndeliverableError(Exception):
     """The messenger will never take the message."""
+
+
+class FileRefusedError(UndeliverableError):
+    """The text has arrived, but the messenger will never take its file."""
+
+    def __init__(self, cause: str, message_id: str) -> None:
+        super().__init__(cause)
+        self.message_id = message_id
 
 
 class ChatMovedError(Exception):

@@ -69,6 +69,7 @@ async def add(
             thread=thread,
             reply_to=reply_to,
             notify=notify,
+            file_for=answered.sender if answered and part.file else None,
         )
         await writer.execute(
             "INSERT INTO outbox (chat, request, is_last_part, is_report, outgoing)"

@@ -1,4 +1,4 @@
-"""Telling a chat and the admins that a message, a reply or a reminder was given up."""
+"""Telling a chat and the admins that a message, reply, file or reminder was given up."""
 
 import logging
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from bot.app import App
-from bot.channels.base import Channel
+from bot.channels.base import Channel, Outgoing
 from bot.delivery import outbox
 from bot.turns.response import Notice
 from skills.core.language import Language, language
@@ -32,6 +32,7 @@ class Report:
     text: Text | None
     answered: Message | None
     notices: tuple[Notice, ...]
+    thread: str = ""
 
     @property
     def chats(self) -> list[str]:
@@ -60,6 +61,10 @@ class Reports:
         text = (await self._language_of(chat)).say("delivery.reply_given_up")
         return Report(chat, text, None, await self._for_admins("delivery.admin_reply", chat=chat))
 
+    async def on_file(self, outgoing: Outgoing) -> Report:
+        words = await self._language_of(outgoing.file_for or outgoing.chat)
+        return Report(outgoing.chat, words.say("delivery.file_refused"), None, (), outgoing.thread)
+
     async def on_reminder(self, chat: str, damaged: Damaged) -> Report:
         text = None
         if self._app.access.allows(damaged.sender, chat):
@@ -71,7 +76,9 @@ class Reports:
     async def queue(self, writer: Writer, report: Report) -> None:
         if report.text:
             parts = self._channels[channel_of(report.chat)].split(Reply(report.text))
-            await outbox.add(writer, report.chat, parts, report.answered, is_report=True)
+            await outbox.add(
+                writer, report.chat, parts, report.answered, thread=report.thread, is_report=True
+            )
         await outbox.add_notices(writer, self._channels, report.notices, is_report=True)
 
     async def _for_admins(self, key: str, **values: str) -> tuple[Notice, ...]:

@@ -6,11 +6,17 @@ from datetime import UTC, datetime
 from functools import partial
 
 from bot.app import App
-from bot.channels.base import Channel, ChatMovedError, RetryLaterError, UndeliverableError
+from bot.channels.base import (
+    Channel,
+    ChatMovedError,
+    FileRefusedError,
+    RetryLaterError,
+    UndeliverableError,
+)
 from bot.delivery import outbox
 from bot.delivery.outbox import Unreadable, Waiting
 from bot.delivery.reminding import Due, Reminding
-from bot.delivery.reports import Reports
+from bot.delivery.reports import Report, Reports
 from skills.core.message import channel_of
 from skills.reminders.store import Damaged
 
@@ -51,6 +57,11 @@ class Sender:
         started = datetime.now(UTC)
         try:
             message_id = await channel.send(waiting.outgoing)
+        except FileRefusedError as error:
+            log.error("A file for %s was refused: %s", chat, error)
+            report = await self._reports.on_file(waiting.outgoing)
+            sent = partial(self._sent, waiting, started, error.message_id, report)
+            await self._record(chat, sent)
         except UndeliverableError as error:
             log.error("Dropped a reply to %s: %s", chat, error)
             await self._record(chat, partial(self._refused, waiting))
@@ -92,11 +103,15 @@ class Sender:
         self._unrecorded[chat] = record
         await self.catch_up(chat)
 
-    async def _sent(self, waiting: Waiting, at: datetime, message_id: str) -> None:
+    async def _sent(
+        self, waiting: Waiting, at: datetime, message_id: str, report: Report | None = None
+    ) -> None:
         async with self._database.transaction() as writer:
             await outbox.mark_seen(writer, waiting, at)
             await outbox.record_sent(writer, waiting.outgoing, message_id, waiting.request)
             await outbox.drop(writer, waiting)
+            if report:
+                await self._reports.queue(writer, report)
 
     async def _uncertain(self, waiting: Waiting, at: datetime) -> None:
         async with self._database.transaction() as writer:

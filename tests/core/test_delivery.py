@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.channels.base import ChatMovedError, RetryLaterError, UndeliverableError
+from bot.channels.base import ChatMovedError, FileRefusedError, RetryLaterError, UndeliverableError
 from tests.support.scripted_channel import ScriptedChannel, Slow, running
 
 
@@ -109,3 +109,16 @@ async def test_a_moved_chat_keeps_its_reply_notes_and_permission(channel, tmp_pa
         for chat in ("test:bigger", "test:family"):
             await channel.say("suche: Kaiser", chat=chat, **ben)
             assert "Kaiser anrufen" in await channel.text()
+
+
+async def test_a_refused_file_is_reported_in_its_thread_and_its_persons_language(channel, tmp_path):
+    async with running(tmp_path, channel):
+        await channel.say("/sprache en", chat="test:room")
+        await channel.reply()
+        channel.faults.append(FileRefusedError("HTTP 413 M_TOO_LARGE", "text"))
+        await channel.say("/export", "thanks", chat="test:room", thread="root")
+        told, following = await channel.reply(), await channel.text()
+    assert (told.chat, told.thread, told.reply.file) == ("test:room", "root", None)
+    assert told.reply.text.plain.startswith("I could not send the file")
+    assert following == "You're welcome."
+    assert sum(attempt.reply.file is not None for attempt in channel.attempts) == 1

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.channels.base import RetryLaterError, UndeliverableError
+from bot.channels.base import FileRefusedError, RetryLaterError
 from skills.core.reply import File
 from tests.support.matrix_bot import outgoing
 from tests.support.matrix_people import in_thread
@@ -47,7 +47,8 @@ async def test_the_text_arrives_even_if_the_file_is_refused(bot, anna, proxy):
     room = await bot.room_with(anna)
     proxy.fail("/media/", 413, {"errcode": "M_TOO_LARGE"})
 
-    with pytest.raises(UndeliverableError, match="M_TOO_LARGE"):
+    with pytest.raises(FileRefusedError, match="M_TOO_LARGE") as refusal:
         await bot.send(room, "Deine Daten", file=EXPORT)
 
-    assert (await anna.hear(room)).body == "Deine Daten"
+    text = await anna.hear(room)
+    assert (text.body, text.event_id) == ("Deine Daten", refusal.value.message_id)

@@ -2,7 +2,7 @@
 
 import nio
 
-from bot.channels.base import Outgoing, RetryLaterError, UndeliverableError
+from bot.channels.base import FileRefusedError, Outgoing, RetryLaterError, UndeliverableError
 from bot.channels.matrix import files
 from bot.channels.matrix.client import Client
 from bot.channels.matrix.encryption import Encryption
@@ -10,6 +10,7 @@ from bot.channels.matrix.events import PREFIX
 from bot.channels.matrix.failures import LoggedOutError, OutageError, RefusedError
 from bot.channels.matrix.reactions import Allowance, Offers
 from bot.channels.matrix.rendering import content_of, placement_of
+from skills.core.reply import File
 
 _ROOM_CHANGED = (nio.ProtocolError, nio.EncryptionError, nio.GroupEncryptionError, KeyError)
 
@@ -47,9 +48,14 @@ class Sender:
         event_id = await self._encryption.send(room, content_of(outgoing), outgoing.key)
         # The text is no caption: not every client shows those, and the file may be refused.
         if file := outgoing.reply.file:
-            encrypted = await self._encryption.is_encrypted(room)
-            content = await files.upload(self._client, file, encrypted=encrypted)
-            self._allowance.spend()
-            content |= placement_of(outgoing)
-            await self._encryption.send(room, content, f"{outgoing.key}.file")
+            try:
+                await self._send_file(room, file, outgoing)
+            except RefusedError as error:
+                raise FileRefusedError(str(error), event_id) from None
         return event_id
+
+    async def _send_file(self, room: str, file: File, outgoing: Outgoing) -> None:
+        encrypted = await self._encryption.is_encrypted(room)
+        content = await files.upload(self._client, file, encrypted=encrypted)
+        self._allowance.spend()
+        await self._encryption.send(room, content | placement_of(outgoing), f"{outgoing.key}.file")

@@ -76,7 +76,7 @@ class Placement:
         # Not in the ruling: the splitter must see a request, whose list the one before may start.
         if ruled.unanswered and (ask := self._catalogue.get(ASK)):
             call = replace(call, text=request.text)
-            return await self._guess(request, call, [ask, ruled.skill], meter), rest
+            return await self._guess(request, call, [ask, ruled.skill], meter, ruled.skill), rest
         return _outright(request, ruled, Ground.RULE), rest
 
     async def ranked(self, request: Request, chat: str, beside: str | None = None) -> list[Skill]:
@@ -102,12 +102,21 @@ class Placement:
         return placed.request.skill if placed else None
 
     async def _guess(
-        self, request: Request, call: Call, hinted: Sequence[Skill], meter: Meter
+        self,
+        request: Request,
+        call: Call,
+        hinted: Sequence[Skill],
+        meter: Meter,
+        unanswering: Skill | None = None,
     ) -> Placed:
         names = await self._names.among(words_of(request.text), call.chat)
         fits = [(s, await s.recognise(call)) for s in self._catalogue if s.recognise]
         hinted = [*hinted, *(skill for skill, fit in fits if fit is not None)]
         assessment = await self._guesser.assess(request, holds_name=bool(names), hinted=hinted)
+        # That the text is like the skill's own examples says no more than its rule did.
+        by_examples = assessment.reason.ground is Ground.RECOGNISED
+        if by_examples and assessment.ranking[0] is unanswering:
+            assessment = replace(assessment, guess=None, reason=Reason(Via.LOCAL, Ground.UNSURE))
         request = replace(request, guess=assessment.guess)
         if assessment.guess and assessment.guess.acted:
             skill = self._catalogue[assessment.guess.skill]

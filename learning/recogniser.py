@@ -40,7 +40,9 @@ class _Example:
     slot: int | None
     """How many of the words stand before the argument."""
 
+    # Each set of permissions has a recogniser of its own, on mostly the same phrases.
     @classmethod
+    @lru_cache(maxsize=4096)
     def of(cls, text: str) -> "_Example":
         words = without_fillers(words_of(text))
         at = text.find(SLOT)

@@ -21,7 +21,7 @@ from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
 from tqdm import tqdm
 
-from bot.encoder import graph, runtime
+from bot.encoder import runtime
 from bot.encoder.source import CONFIG, SENTENCEPIECE, TOKENIZER, WEIGHTS, EncoderError, Source
 
 _DOWNLOAD_SHARE = 90
@@ -99,6 +99,9 @@ def _tokenizer(source: Source) -> tuple[Path, list[int] | slice]:
 def _convert(
     weights_file: Path, config: dict[str, Any], rows: list[int] | slice, folder: Path
 ) -> None:
+    # Importing onnx takes over a second, for which neither the download nor its failure waits.
+    from bot.encoder import graph
+
     with safe_open(weights_file, "np") as stored:
         prefix = "bert." if "bert.embeddings.LayerNorm.bias" in stored.keys() else ""  # noqa: SIM118
 

@@ -95,6 +95,8 @@ async def test_failures_tell_the_outbox_what_to_do(bot, anna, proxy):
         assert (failure.value.after, fault.hits) == (after, 1)
         fault.end()
 
+    # A sync that shows the kick in the middle of an attempt would make that one a retry.
+    await bot.restart(receive=False)
     await anna.client.room_kick(room, bot.id)
     with pytest.raises(UndeliverableError):
         await bot.send(room, "Antwort")

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -22,6 +23,8 @@ def run(*command, cwd, stdin="", **variables):
     # A git hook's or a test runner's variables would point the tools back at this checkout.
     inherited = re.compile(r"GIT_(DIR|INDEX_FILE|WORK_TREE)|PYTHONPATH|VIRTUAL_ENV")
     environment = {k: v for k, v in clean_environment().items() if not inherited.fullmatch(k)}
+    # Hard links cannot reach uv's cache from a folder in memory, and copies take long.
+    environment["UV_LINK_MODE"] = "symlink"
     result = subprocess.run(
         command,
         cwd=cwd,
@@ -49,14 +52,27 @@ def checkout(tmp_path_factory):
 
 def install(requirement, checkout, folder):
     """With the locked versions, which are already in uv's cache."""
-    pins, environment = folder / "pins.txt", folder / "environment"
-    run(UV, "export", "--frozen", "--no-emit-project", "--no-hashes", "-o", pins, cwd=checkout)
-    run(UV, "venv", "--python", sys.executable, environment, cwd=folder)
-    run(UV, "pip", "install", "--python", environment, "-c", pins, requirement, cwd=folder)
+    environment = folder / "environment"
+    locked = ("--frozen", "--no-dev", "--no-install-project", "--python", sys.executable)
+    run(UV, "sync", *locked, cwd=checkout, UV_PROJECT_ENVIRONMENT=str(environment))
+    # --exact removes each library that the requirement does not ask for itself.
+    run(UV, "pip", "install", "--python", environment, "--exact", requirement, cwd=folder)
     return environment / "bin" / "gemerkt"
 
 
+def lend_bytecode(environment):
+    """Of the libraries. Python uses it only beside a source of the same size and time."""
+    ours = Path(sysconfig.get_path("purelib"))
+    [theirs] = environment.glob("lib/*/site-packages")
+    for compiled in ours.rglob("__pycache__"):
+        target = theirs / compiled.relative_to(ours)
+        if target.parent.is_dir() and not target.exists():
+            # Another worker may be writing a file, under a name with a number at its end.
+            shutil.copytree(compiled, target, ignore=shutil.ignore_patterns("*.pyc.*"))
+
+
 def save_a_note(gemerkt, folder):
+    lend_bytecode(gemerkt.parent.parent)
     elsewhere = folder / "elsewhere"
     (elsewhere / "skills").mkdir(parents=True)
     for decoy in ("bot.py", "skills/__init__.py"):

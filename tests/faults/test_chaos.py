@@ -6,19 +6,13 @@ import pytest
 
 from tests.support.chaos.checking import Chat, check
 from tests.support.chaos.running import Size, run
-from tests.support.synapse import running_synapse
 
 A, B, C = "Notiert: T0x0", "Gebucht: T0x1", "Notiert: T0x2"
 UNKNOWN = "Buchen wurde unterbrochen, und ich weiß nicht, ob es gewirkt hat."
 SOUND = Chat(["T0x0", "T0x1", "T0x2"], {"T0x1"}, ["T0x0", "T0x2"], ["T0x1"], [A, B, C])
 
 
-@pytest.fixture
-def synapse(tmp_path_factory):
-    with running_synapse(tmp_path_factory.mktemp("synapse")) as server:
-        yield server
-
-
+@pytest.mark.usefixtures("cold_start")
 async def test_kills_and_server_faults_lose_and_double_nothing(synapse, tmp_path):
     size = Size(messages=36, senders=3, kills=2, restarts=0, patience=90)
     outcome = await run(tmp_path, synapse, size, seed=1)

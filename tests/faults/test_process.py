@@ -56,6 +56,7 @@ async def test_a_message_that_crashes_the_program_is_set_aside(telegram, config,
         assert "Absturz" in (await admin.chat.reply()).text
 
 
+@pytest.mark.usefixtures("cold_start")
 async def test_sigterm_finishes_what_is_in_hand_and_keeps_the_rest(telegram, config, tmp_path):
     anna = telegram.person(4711)
     anna.say("Beenden")

@@ -4,13 +4,6 @@ from tests.support.matrix_bot import ChannelUnderTest
 from tests.support.matrix_people import Person, register
 from tests.support.matrix_program import Program
 from tests.support.matrix_proxy import faulty_proxy
-from tests.support.synapse import running_synapse
-
-
-@pytest.fixture(scope="session")
-def synapse(tmp_path_factory):
-    with running_synapse(tmp_path_factory.mktemp("synapse")) as server:
-        yield server
 
 
 @pytest.fixture

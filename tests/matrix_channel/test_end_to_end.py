@@ -3,12 +3,14 @@
 import asyncio
 
 import nio
+import pytest
 
 from tests.support.fake_telegram import FakeTelegram
 from tests.support.matrix_people import mention_of
 from tests.support.reference import KAISER, number_of, play_reference
 
 
+@pytest.mark.usefixtures("cold_start")
 async def test_the_reference_conversation_in_encrypted_rooms(program, account, anna, ben):
     await program.start(anna.sender, ben.sender)
     annas, bens = await anna.room_with(account), await ben.room_with(account)

@@ -9,13 +9,11 @@ import pytest
 
 from tests.operating.support import bot_running, outbox_empty, write_config
 from tests.support.matrix_people import Person, call, eventually, new_token, register
-from tests.support.synapse import running_synapse
 
 
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    with running_synapse(tmp_path_factory.mktemp("synapse")) as server:
-        yield server.url
+@pytest.fixture
+def url(synapse):
+    return synapse.url
 
 
 @pytest.fixture

@@ -5,7 +5,11 @@ import contextlib
 import os
 import sys
 
+from tests.support.forking import fork
+
 GEMERKT = [sys.executable, "-m", "bot"]
+FORKING = False
+"""Whether `serving` skips the imports. The tests turn it on; the benchmarks time a real start."""
 
 
 def clean_environment(**extra):
@@ -16,15 +20,7 @@ def clean_environment(**extra):
 async def serving(folder, config):
     """`gemerkt run` with this config text. Its data and `bot.log` stay in the folder."""
     (folder / "config.toml").write_text(config, encoding="utf-8")
-    with (folder / "bot.log").open("ab") as log:
-        process = await asyncio.create_subprocess_exec(
-            *GEMERKT,
-            *("run", "--config", "config.toml", "--data", "data"),
-            cwd=folder,
-            env=clean_environment(GEMERKT_LEARNING__ENCODER="none"),
-            stdout=log,
-            stderr=log,
-        )
+    process = await _start(folder)
     try:
         yield process
     finally:
@@ -36,3 +32,14 @@ async def serving(folder, config):
             process.kill()
             await process.wait()
             raise
+
+
+async def _start(folder):
+    arguments = ("run", "--config", "config.toml", "--data", "data")
+    environment, log = clean_environment(GEMERKT_LEARNING__ENCODER="none"), folder / "bot.log"
+    with log.open("ab") as output:
+        if FORKING:
+            return await fork(arguments, folder, environment, log)
+        return await asyncio.create_subprocess_exec(
+            *GEMERKT, *arguments, cwd=folder, env=environment, stdout=output, stderr=output
+        )

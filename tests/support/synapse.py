@@ -11,6 +11,13 @@ from tests.support.environments import pinned_environment
 
 SERVER_NAME = "example.test"
 _UNLIMITED = {"per_second": 10_000, "burst_count": 10_000}
+# By default it logs every request.
+_LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "root": {"level": "WARNING", "handlers": ["console"]},
+}
 
 
 class Synapse:
@@ -21,6 +28,7 @@ class Synapse:
         self.url = f"http://127.0.0.1:{self._port}"
         # JSON is YAML too.
         (folder / "homeserver.yaml").write_text(json.dumps(_config(self._port)))
+        (folder / "logging.yaml").write_text(json.dumps(_LOGGING))
         (folder / "signing.key").write_text(f"ed25519 test {'A' * 43}\n")
 
     def start(self):
@@ -85,6 +93,7 @@ def _config(port):
             }
         ],
         "database": {"name": "sqlite3", "args": {"database": "homeserver.db"}},
+        "log_config": "logging.yaml",
         "signing_key_path": "signing.key",
         "macaroon_secret_key": "only for tests",
         "media_store_path": "media",

@@ -39,6 +39,7 @@ async def program(telegram, tmp_path):
     await running.stop()
 
 
+@pytest.mark.usefixtures("cold_start")
 async def test_the_reference_conversation(program, telegram, anna, ben, tmp_path):
     def as_said_by(person):
         async def say(text):
@@ -88,6 +89,7 @@ async def test_a_reply_outlasts_a_429_and_a_group_keeps_its_notes(program, teleg
     assert KAISER in (await member.ask("@gemerkt_bot Notizen finden: Kaiser", chat=supergroup)).text
 
 
+@pytest.mark.usefixtures("cold_start")
 async def test_a_refused_token_stops_it_with_one_line(telegram, tmp_path):
     admin = '[access]\nadmins = ["telegram:4711"]\n'
     config = admin + telegram.config.replace(telegram.token, "123456:mistyped")

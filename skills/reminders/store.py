@@ -139,7 +139,7 @@ async def next_due(database: Reader, chat: str, now: float) -> Reminder | Damage
             column: value.decode(errors="replace") if isinstance(value, bytes) else value
             for column, value in dict(row).items()
         }
-        return Damaged(kept["id"], kept["sender"], kept["text"], json.dumps(kept))
+        return Damaged(row["id"], kept["sender"], kept["text"], json.dumps(kept))
     return reminder
 
 

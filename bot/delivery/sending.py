@@ -6,12 +6,19 @@ from datetime import UTC, datetime
 from functools import partial
 
 from bot.app import App
-from bot.channels.base import Channel, ChatMovedError, RetryLaterError, UndeliverableError
+from bot.channels.base import (
+    Channel,
+    ChatMovedError,
+    FileRefusedError,
+    RetryLaterError,
+    UndeliverableError,
+)
 from bot.delivery import outbox
 from bot.delivery.outbox import Unreadable, Waiting
 from bot.delivery.reminding import Due, Reminding
-from bot.delivery.reports import Reports
+from bot.delivery.reports import Report, Reports
 from skills.core.message import channel_of
+from skills.reminders.store import Damaged
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +57,11 @@ class Sender:
         started = datetime.now(UTC)
         try:
             message_id = await channel.send(waiting.outgoing)
+        except FileRefusedError as error:
+            log.error("A file for %s was refused: %s", chat, error)
+            report = await self._reports.on_file(waiting.outgoing)
+            sent = partial(self._sent, waiting, started, error.message_id, report)
+            await self._record(chat, sent)
         except UndeliverableError as error:
             log.error("Dropped a reply to %s: %s", chat, error)
             await self._record(chat, partial(self._refused, waiting))
@@ -74,6 +86,12 @@ class Sender:
         else:
             await self._record(chat, partial(self._reminding.delivered, due, message_id))
 
+    async def set_aside(self, chat: str, damaged: Damaged) -> None:
+        report = await self._reports.on_reminder(chat, damaged)
+        await self._reminding.set_aside(chat, damaged, partial(self._reports.queue, report=report))
+        for told in report.chats:
+            self._wake(told)
+
     def _channel(self, chat: str, *, in_doubt: bool) -> Channel:
         channel = self._channels[channel_of(chat)]
         # Attempts that may show twice are limited, so an outage must not use them up.
@@ -85,11 +103,15 @@ class Sender:
         self._unrecorded[chat] = record
         await self.catch_up(chat)
 
-    async def _sent(self, waiting: Waiting, at: datetime, message_id: str) -> None:
+    async def _sent(
+        self, waiting: Waiting, at: datetime, message_id: str, report: Report | None = None
+    ) -> None:
         async with self._database.transaction() as writer:
             await outbox.mark_seen(writer, waiting, at)
             await outbox.record_sent(writer, waiting.outgoing, message_id, waiting.request)
             await outbox.drop(writer, waiting)
+            if report:
+                await self._reports.queue(writer, report)
 
     async def _uncertain(self, waiting: Waiting, at: datetime) -> None:
         async with self._database.transaction() as writer:

@@ -8,6 +8,7 @@ from skills.knowledge.findings import Finding, Match, Outcome, Passage
 from skills.knowledge.search import agreement
 from skills.knowledge.search.evidence import Evidence, gather
 from skills.knowledge.search.following import may_stand_alone, readings
+from skills.knowledge.search.gist import gist_of
 from skills.knowledge.search.items import Item, heading_of, question_of
 from skills.knowledge.search.prose import ProseFit, best_paragraphs
 from skills.knowledge.search.query import Query, query_of
@@ -15,7 +16,7 @@ from skills.knowledge.search.rows import RowFit, best_rows
 from skills.knowledge.search.scope import Scope
 from skills.knowledge.search.sentences import LONGEST_EXCERPT
 from skills.knowledge.search.vectors import Encoder
-from skills.knowledge.search.wording import Aspect
+from skills.knowledge.search.wording import Aspect, is_chatter
 
 MOST_MATCHES = 6
 
@@ -28,18 +29,33 @@ _LONG_QUESTION = 4
 def search(scope: Scope, encoder: Encoder | None, question: str, after: str = "") -> Finding:
     query = query_of(question)
     joined = readings(query, query_of(after)) if after else []
-    for reading in dict.fromkeys(joined):
-        finding = _answer(scope, encoder, query_of(reading), strictly=True)
+    tried = list(map(query_of, dict.fromkeys(joined)))
+    if joined and (gist := gist_of(query_of(after))):
+        tried += [replace(query_of(one), is_gist=True) for one in readings(query, gist)]
+    for reading in tried:
+        finding = _answer(scope, encoder, reading, strictly=True)
         if finding.matches:
             return finding
     if not joined:
-        return replace(_answer(scope, encoder, query), question=question)
+        return replace(_answer_chatty(scope, encoder, query), question=question)
     has_own_aspect = query.aspects or not query_of(after).aspects
     if has_own_aspect and may_stand_alone(query):
-        finding = _answer(scope, encoder, query)
+        finding = _answer_chatty(scope, encoder, query)
         if finding.matches:
             return finding
     return Finding(outcome=Outcome.NOTHING, question=joined[-1])
+
+
+def _answer_chatty(scope: Scope, encoder: Encoder | None, query: Query) -> Finding:
+    """Every word gets its chance first: what is chatter here may be an item's name there."""
+    finding = _answer(scope, encoder, query)
+    if finding.matches or not (gist := gist_of(query)):
+        return finding
+    finding = _answer(scope, encoder, gist)
+    # What was left out may be the request: "Erinnere mich zu fragen, was ein Ölwechsel kostet".
+    left_out = {term.stem for term in query.terms if not is_chatter(term.word)}
+    left_out -= {term.stem for term in gist.terms}
+    return replace(finding, question=query.text, sure=finding.sure and query.asks and not left_out)
 
 
 def _answer(
@@ -53,6 +69,8 @@ def _answer(
     rows = [fit for fit in best_rows(evidence) if not (strictly and fit.has_spare_words)]
     near = best_paragraphs(evidence)
     paragraphs = [fit for fit in near if fit.score > 0 and (fit.is_complete or not strictly)]
+    if query.is_gist and any(term.is_subject for term in query.terms):
+        paragraphs = []  # Its few words occur in passing in many a paragraph.
     if rows and not (paragraphs and _beats(paragraphs[0], rows[0], query)):
         return _from_rows(evidence, rows, near)
     return _from_prose(evidence, paragraphs, near) if paragraphs else nothing

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
-from skills.knowledge.search.wording import is_day, synonyms
+from skills.knowledge.search.wording import is_day, plain_verbs, synonyms
 
 SAME = 1.0
 SYNONYM = 0.95
@@ -83,7 +83,7 @@ class Lexicon:
         return Likeness(stem, wholes, starts & self._stems, ends & self._stems)
 
     def _alike(self, stem: str, neighbours: Sequence[str]) -> Iterator[tuple[str, float]]:
-        meanings = synonyms().get(stem, frozenset({stem}))
+        meanings = _meanings(stem)
         yield from ((other, SYNONYM) for other in meanings)
         yield from ((other, REARRANGED) for other in self._compounds(meanings, neighbours))
         for part in (part for part in meanings if len(part) >= _SHORTEST_PART):
@@ -94,7 +94,7 @@ class Lexicon:
             yield from self._spelled_alike(stem)
 
     def _compounds(self, meanings: Iterable[str], neighbours: Sequence[str]) -> set[str]:
-        others = {word for other in neighbours for word in synonyms().get(other, (other,))}
+        others = {word for other in neighbours for word in _meanings(other)}
         return self._stems & {
             joint.join(pair)
             for one in meanings
@@ -120,3 +120,7 @@ class Lexicon:
         while (at := self._lines.find(stem, end)) >= 0:
             end = self._lines.index("\n", at)
             yield self._lines[self._lines.rindex("\n", 0, at) + 1 : end]
+
+
+def _meanings(stem: str) -> frozenset[str]:
+    return synonyms().get(stem, frozenset({stem})) | plain_verbs(stem)

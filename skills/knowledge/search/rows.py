@@ -10,8 +10,17 @@ from skills.core.vocabulary import heard
 from skills.knowledge.search.evidence import Evidence
 from skills.knowledge.search.items import Item, all_keys, item_of
 from skills.knowledge.search.lexicon import PART, TYPO
-from skills.knowledge.search.query import Term
-from skills.knowledge.search.wording import Aspect, is_day, keys_of, shows, stem
+from skills.knowledge.search.query import Query, Term
+from skills.knowledge.search.wording import (
+    Aspect,
+    fittings,
+    is_chatter,
+    is_day,
+    keys_of,
+    qualifiers,
+    shows,
+    stem,
+)
 
 _CANDIDATES = 16
 _TRACE = 0.3
@@ -72,8 +81,12 @@ def _fit(evidence: Evidence, position: int) -> RowFit | None:
     scores = (held * [[worth] for _, worth in places]).max(axis=0)
     spare = [term for term, score in zip(query.terms, scores, strict=True) if not score]
     is_named = bool(held[:2].any()) if query.terms else query.aspects <= name
-    in_full = is_named and all(_is_said(key, evidence, name) for key in item.core)
-    if spare and not (in_full and query.aspects and _may_ignore(spare)):
+    unsaid = [key for key in item.core if not _is_said(key, evidence, name)]
+    in_full = is_named and not unsaid
+    # "Mein Auspuff hat ein Loch, was kostet die Reparatur?" names no `Steinschlagreparatur`.
+    if (spare or query.is_gist) and query.terms and not (is_named and all(map(_is_detail, unsaid))):
+        return None
+    if spare and not (query.aspects and _may_ignore(spare, query, in_full=in_full)):
         return None
     if query.terms and not _is_about(evidence, item, scores > 0):
         return None
@@ -103,11 +116,25 @@ def _is_said(key: str, evidence: Evidence, name: frozenset[str]) -> bool:
     )
 
 
-def _may_ignore(spare: list[Term]) -> bool:
+def _is_detail(key: str) -> bool:
+    """Without `vorne`, `R134a` or `erneuern`, a name still says what the item is."""
+    return key in qualifiers() or key in fittings() or not key.isalpha()
+
+
+def _may_ignore(spare: list[Term], query: Query, *, in_full: bool) -> bool:
     """As `Golf` in "Was kostet ein Ölwechsel für meinen Golf?", but never `hinten`."""
     return len(spare) <= _MOST_SPARE_WORDS and all(
-        (term.is_circumstance or not term.is_noun) and not term.is_qualifier for term in spare
+        term.is_fitting or (in_full and _is_aside(term, query)) for term in spare
     )
+
+
+def _is_aside(term: Term, query: Query) -> bool:
+    if term.is_qualifier or term.is_noun:
+        return term.is_circumstance and not term.is_qualifier
+    # `reinigen` is another job, but in "einen gründlichen Ölwechsel" a noun follows.
+    is_adjective = query.text[term.word.end : term.word.end + 2].removeprefix(" ")[:1].isupper()
+    is_job = term.word.folded.endswith(tuple(heard("search_job_endings"))) and not is_adjective
+    return is_chatter(term.word) or not is_job
 
 
 def _is_about(evidence: Evidence, item: Item, held: NDArray[np.bool_]) -> bool:

@@ -13,6 +13,8 @@ from skills.core.vocabulary import heard, is_content
 
 _LONGEST_STEMMED = 60
 _SHORTEST_COMPOUND_PART = 5
+_SHORTEST_VERB = 4
+"""`Auszug` has taken nothing in."""
 _CURRENCY = r"(?:[€$£]|\b(?:EUR|Euro|CHF)\b|(?<=\d)(?:EUR|Euro)\b)"
 _NUMBER = r"(?<![\d.,])\d[\d.,]{0,15}"
 MONEY = re.compile(rf"({_NUMBER})[-–]? ?{_CURRENCY}|{_CURRENCY} ?({_NUMBER})")
@@ -56,6 +58,26 @@ def tells(word: Word) -> bool:
     if word.folded in heard("search_qualifiers"):
         return True
     return is_content(word) and word.folded not in heard("search_little_words")
+
+
+def is_chatter(word: Word) -> bool:
+    return word.folded in heard("search_chatter")
+
+
+def plain_verbs(key: str) -> set[str]:
+    """The stems that `einzulagern` or `eingelagert` may have without what it took in."""
+    return {
+        stem(prefix + key.removeprefix(prefix + infix).removesuffix(ending))
+        for prefix in heard("search_verb_prefixes")
+        for infix in heard("search_verb_infixes")
+        if key.startswith(prefix + infix) and len(key) >= len(prefix + infix) + _SHORTEST_VERB
+        for ending in ("", "t")
+    }
+
+
+@cache
+def fittings() -> frozenset[str]:
+    return frozenset(map(stem, heard("search_fitting")))
 
 
 def stems_of(text: str) -> frozenset[str]:

@@ -10,6 +10,7 @@ from skills.knowledge.search.lexicon import SAME, Likeness
 from skills.knowledge.search.query import Query, Term
 from skills.knowledge.search.scope import Floats, Scope
 from skills.knowledge.search.vectors import Vectors
+from skills.knowledge.search.wording import Aspect
 
 # As if there were this many passages more, so that rarity means the same in a tiny folder.
 _UNSEEN_PASSAGES = 30
@@ -41,8 +42,9 @@ class Evidence:
 
 def gather(query: Query, scope: Scope, vector: Vectors | None) -> Evidence:
     stems = [term.stem for term in query.terms]
+    of_job = bool(query.aspects & {Aspect.PRICE, Aspect.DURATION})
     likenesses = [
-        scope.lexicon.likeness(stem, stems[max(n - 1, 0) : n] + stems[n + 1 : n + 2])
+        scope.lexicon.likeness(stem, stems[max(n - 1, 0) : n] + stems[n + 1 : n + 2], of_job=of_job)
         for n, stem in enumerate(stems)
     ]
     likenesses += [Likeness(aspect, {aspect: SAME}) for aspect in sorted(query.aspects)]

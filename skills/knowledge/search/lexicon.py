@@ -69,12 +69,19 @@ class Lexicon:
         for stem in new:
             self._by_initial[stem[0]].append(stem)
 
-    def likeness(self, stem: str, neighbours: Sequence[str]) -> Likeness:
-        """`neighbours` are the question's other stems, with which it may form a compound."""
+    def likeness(self, stem: str, neighbours: Sequence[str], *, of_job: bool = False) -> Likeness:
+        """`neighbours` are the question's other stems, with which it may form a compound.
+
+        `of_job`, a verb also stands for its plain form, by which a price list names a job.
+        """
         if not stem.isalpha():
             return Likeness(stem, {stem: SAME})
         wholes: dict[str, float] = {}
-        for other, strength in self._alike(stem, neighbours):
+        meanings = synonyms().get(stem, frozenset({stem}))
+        if of_job:
+            meanings |= plain_verbs(stem)
+            neighbours = [*neighbours, *(verb for one in neighbours for verb in plain_verbs(one))]
+        for other, strength in self._alike(stem, meanings, neighbours):
             if not (is_day(stem) and is_day(other)):
                 wholes[other] = max(strength, wholes.get(other, 0))
         wholes[stem] = SAME
@@ -82,8 +89,9 @@ class Lexicon:
         ends = {stem[n:] for n in range(2, len(stem) - 2)}
         return Likeness(stem, wholes, starts & self._stems, ends & self._stems)
 
-    def _alike(self, stem: str, neighbours: Sequence[str]) -> Iterator[tuple[str, float]]:
-        meanings = _meanings(stem)
+    def _alike(
+        self, stem: str, meanings: AbstractSet[str], neighbours: Sequence[str]
+    ) -> Iterator[tuple[str, float]]:
         yield from ((other, SYNONYM) for other in meanings)
         yield from ((other, REARRANGED) for other in self._compounds(meanings, neighbours))
         for part in (part for part in meanings if len(part) >= _SHORTEST_PART):
@@ -94,7 +102,7 @@ class Lexicon:
             yield from self._spelled_alike(stem)
 
     def _compounds(self, meanings: Iterable[str], neighbours: Sequence[str]) -> set[str]:
-        others = {word for other in neighbours for word in _meanings(other)}
+        others = {word for other in neighbours for word in synonyms().get(other, (other,))}
         return self._stems & {
             joint.join(pair)
             for one in meanings
@@ -120,7 +128,3 @@ class Lexicon:
         while (at := self._lines.find(stem, end)) >= 0:
             end = self._lines.index("\n", at)
             yield self._lines[self._lines.rindex("\n", 0, at) + 1 : end]
-
-
-def _meanings(stem: str) -> frozenset[str]:
-    return synonyms().get(stem, frozenset({stem})) | plain_verbs(stem)

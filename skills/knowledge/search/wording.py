@@ -13,7 +13,7 @@ from skills.core.vocabulary import heard, is_content
 
 _LONGEST_STEMMED = 60
 _SHORTEST_COMPOUND_PART = 5
-_SHORTEST_VERB = 4
+_SHORTEST_VERB = 3
 """`Auszug` has taken nothing in."""
 _CURRENCY = r"(?:[€$£]|\b(?:EUR|Euro|CHF)\b|(?<=\d)(?:EUR|Euro)\b)"
 _NUMBER = r"(?<![\d.,])\d[\d.,]{0,15}"

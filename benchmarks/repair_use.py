@@ -192,7 +192,12 @@ async def main(stream: Path, seeds: int, shows: bool) -> None:
         for seed in range(seeds):
             for business in ("garage", "practice"):
                 total += await measure(stream, business, admin, seed, encoder, shows)
-        print(f"{admin.name:<28}", *(f"{total[name] / seeds:16.1f}" for name in columns), sep="")
+        print(
+            f"{admin.name:<28}",
+            *(f"{total[name] / seeds:16.1f}" for name in columns),
+            sep="",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

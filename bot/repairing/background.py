@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Pace:
     """In seconds."""
 
-    lull: float = 3
+    lull: float = 2
     """Without a workflow's run, before a round begins."""
     longest_wait: float = 30
     """For a lull, and between two looks at the files."""

@@ -24,6 +24,7 @@ class Wait(StrEnum):
     SETTING = "setting"
     FREE_TEXT = "free_text"
     FEW_WITNESSES = "few_witnesses"
+    REPLACES_ANSWER = "replaces_answer"
     LIKE_A_REFUSED = "like_a_refused"
 
 
@@ -52,6 +53,9 @@ def why_wait(
     # A look-up takes nothing away, and the oracle has shown that it was missing.
     if isinstance(change, AddToolRequirement) and not diagnosis.case.claimed:
         return None
+    # However many agree, they cannot exchange an answer that others get too.
+    if isinstance(change, AddAlias) and change.alias.overrides and not evidence.by_admin:
+        return Wait.REPLACES_ANSWER
     has_witnesses = evidence.senders - evidence.dissenters >= policy.witnesses
     return None if evidence.by_folder or evidence.by_admin or has_witnesses else Wait.FEW_WITNESSES
 

@@ -14,11 +14,13 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 from bot import config, hand_offs
 from bot.encoder.loading import load
 from bot.settings import DEFAULT_ENCODER
+from bot.turns.response import Response
 from learning.repair import incidents, memory
 from learning.repair.memory import State
 from learning.similarity.features import Encoder
@@ -26,6 +28,8 @@ from skills.knowledge.findings import Passage
 from skills.knowledge.search.items import item_of
 from skills.knowledge.search.sentences import sentences_of
 from skills.knowledge.sources import read_passages
+from skills.workflows import traces
+from skills.workflows.traces import Trace
 from tests.support.talk import Talk
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -57,6 +61,9 @@ class Question:
     again: str
     answers: tuple[Passage, ...]
 
+    def is_answered_at(self, place: Passage) -> bool:
+        return any((one.source, one.line) == (place.source, place.line) for one in self.answers)
+
     def is_answered_by(self, reply: str) -> bool:
         cited = {(source, int(line)) for source, line in CITED.findall(reply)}
         return any((one.source, one.line) in cited or one.text in reply for one in self.answers)
@@ -78,16 +85,23 @@ def _answers(business: str, source: str | None, lines: list[int]) -> tuple[Passa
     return tuple(max((p for p in passages if p.line <= n), key=lambda p: p.line) for n in lines)
 
 
-async def ask(talk: Talk, text: str, question: Question, sender: str) -> str:
+async def ask(talk: Talk, text: str, question: Question, sender: str) -> list[str]:
+    """What came of it, and whether that took a suggestion."""
     response = await talk.say(text, sender)
+    suggested = ["suggestions"] * ("etwas anderes" in response.text.plain)
     if response.status == "asked":
-        options = re.findall(r"^(\d)\W+(.+)$", response.text.plain, re.MULTILINE)
-        names = [item_of(row).name for row in question.answers if row.cells]
-        picks = (number for name in names for number, label in options if label.startswith(name))
-        response = await talk.say(next(picks, "abbrechen"), sender)
+        offered = (await _paused(talk, response)).finding.matches
+        picks = (n for n, m in enumerate(offered, 1) if question.is_answered_at(m.passage))
+        response = await talk.say(str(next(picks, "nein")), sender)
     if not response.sources:
-        return "needless" if question.answers else "declined"
-    return "right" if question.is_answered_by(response.text.plain) else "wrong"
+        return ["needless" if question.answers else "declined", *suggested]
+    is_right = question.is_answered_by(response.text.plain)
+    return ["right" if is_right else "wrong", *suggested, *(["by suggestion"] * len(suggested))]
+
+
+async def _paused(talk: Talk, response: Response) -> Trace:
+    sql = "SELECT data ->> '$.args._trace' FROM requests WHERE id = ?"
+    return traces.from_json(json.loads((await talk.app.database.row(sql, response.request))[0]))
 
 
 class Shop:
@@ -98,7 +112,8 @@ class Shop:
     async def live_through(self, questions: list[Question], chance: random.Random) -> None:
         for number, question in enumerate(questions, 1):
             sender, luck, other = f"guest{number}", chance.random(), chance.choice(questions)
-            if await ask(self.talk, question.text, question, sender) in ("needless", "declined"):
+            result, *_ = await ask(self.talk, question.text, question, sender)
+            if result in ("needless", "declined"):
                 if luck < TRY_AGAIN:
                     await ask(self.talk, question.again, question, sender)
                 elif luck < TRY_AGAIN + ASK_OTHER:
@@ -175,8 +190,8 @@ async def measure(
             if shows:
                 print(*(patch.change for patch in live), sep="\n")
             for number, question in enumerate(questions[split:]):
-                result = await ask(talk, question.text, question, f"guest-new{number}")
-                shop.counts.update(["questions", result])
+                result, *how = await ask(talk, question.text, question, f"guest-new{number}")
+                shop.counts.update(["questions", result, *how])
                 if shows and result in ("needless", "wrong"):
                     print(f"  {result}: {question.text}")
     return shop.counts
@@ -184,7 +199,9 @@ async def measure(
 
 async def main(stream: Path, seeds: int, shows: bool) -> None:
     encoder = await load(DEFAULT_ENCODER, lambda _: None)
+    encoder.encode = cache(encoder.encode)
     columns = ("questions", "right", "needless", "declined", "wrong")
+    columns += ("suggestions", "by suggestion")
     columns += ("live patches", "approvals asked", "rejected", "pointed")
     print(f"{'':<28}", *(f"{name:>16}" for name in columns), sep="")
     for admin in ADMINS:

@@ -55,7 +55,7 @@ async def knowing(
         knowledge = settings.knowledge
         sources = Sources(folder, knowledge.escalate, knowledge.public or "", overlay.patched)
         workflows = {key: files.shipped(key, defaults) for key in (ASK, TASK)}
-        skills = [ask_skill(workflows[ASK], sources, folder)] if folder else []
+        skills = [ask_skill(workflows[ASK], sources)] if folder else []
         if settings.llm:
             skills.append(task_skill(workflows[TASK], sources))
         roster = Roster([ASK, TASK, *(skill.key for skill in tools)])

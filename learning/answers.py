@@ -44,6 +44,8 @@ class Answers:
             and opens_with(message.text, Answer.NO)
         ):
             heard = Answer.NO
+        if isinstance(question, MissingValue) and str(heard) in question.shorthands:
+            heard, call = None, replace(call, text=question.shorthands[str(heard)])
         if heard is Answer.CANCEL or (heard is Answer.NO and not isinstance(question, Choice)):
             return Remark.CANCELLED
         if isinstance(question, CommandConfirmation):

@@ -58,6 +58,7 @@ class MissingValue(_Asked):
     argument: str
     wording: str = ""
     """The skill's own, if it asked by itself."""
+    shorthands: dict[str, str] = field(default_factory=dict)
     kind: Literal["value"] = "value"
 
 

@@ -31,7 +31,11 @@ def offer(turn: Turn, decision: Offer) -> Response:
 
 def ask_value(turn: Turn, request: Request, ask: Ask) -> Response:
     question = MissingValue(
-        at=turn.message.at, request=request.id, argument=ask.argument, wording=ask.text.plain
+        at=turn.message.at,
+        request=request.id,
+        argument=ask.argument,
+        wording=ask.text.plain,
+        shorthands=dict(ask.shorthands),
     )
     turn.ask(question)
     response = _value_question(turn, question, request)

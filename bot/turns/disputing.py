@@ -15,12 +15,12 @@ async def with_dispute(turn: Turn, routed: Routed, response: Response) -> Respon
     run, decision = routed.disputes, routed.decision
     if run is None or (isinstance(decision, Run) and decision.via is Via.CORRECTION):
         return response
-    is_first = not await incidents.is_disputed(turn.services.database, run)
+    is_known = run.trace.handed_off or await incidents.is_disputed(turn.services.database, run)
     turn.writes.append(
         lambda writer: incidents.file(writer, Incident(run=run, cause=Cause.DISPUTED))
     )
     if decision not in (Remark.DISPUTED, Remark.NO_OTHERS):
         # The message may have been meant for another skill, and then is nothing for the admins.
         return response.framed(before=turn.say("repair.noted"))
-    passed_on = await hand_off(turn, run.trace.as_asked, disputed=True) if is_first else ""
+    passed_on = "" if is_known else await hand_off(turn, run.trace.as_asked, disputed=True)
     return Response(Text.join((turn.say("remark.disputed"), passed_on)), via=Via.CORRECTION)

@@ -16,7 +16,7 @@ from skills.knowledge.aliases import Alias, Aliased
 from skills.knowledge.findings import Passage
 from skills.knowledge.search.items import heading_of, item_of
 from skills.knowledge.search.query import Term, query_of
-from skills.knowledge.search.wording import stem
+from skills.knowledge.search.wording import is_chatter, stem
 
 MOST_WORDS = 3
 
@@ -37,7 +37,8 @@ async def alias_candidates(
     *parts, whole = _names_of(diagnosis.truth.matches[0].passage, diagnosis.truth.question)
     shared = _shared_terms(diagnosis.case, claims, whole)
     choices = [await finder.choice(terms, whole) for terms in shared]
-    aliases = []
+    # Where no rewording finds the place, the nouns can at least bring it up as a suggestion.
+    aliases = [finder.alias(nouns, whole) for nouns in _hints(shared) if not any(choices)]
     for terms in sorted(dict.fromkeys(filter(None, choices)), key=len)[:_MOST_CHOICES]:
         # Where a question leaves the row open, its alias must not decide it.
         loosest = [name for name in parts if await finder.finds(terms, name)][:1]
@@ -50,9 +51,10 @@ def _shared_terms(case: Case, claims: Sequence[Case], name: str) -> list[_Terms]
     own = tuple(
         term
         for term in query_of(case.question).terms
-        if not term.is_qualifier and len(term.word.text) <= _LONGEST_WORD
+        if not (term.is_qualifier or is_chatter(term.word)) and len(term.word.text) <= _LONGEST_WORD
     )
-    others = (words_of(claim.question) for claim in claims if claim.wanted == case.wanted)
+    same_place = (c for c in claims if c.wanted == case.wanted and c.run != case.run)
+    others = (words_of(claim.question) for claim in same_place)
     shared = (
         tuple(term for term in own if any(alike(term.word.folded, w.folded) for w in words))
         for words in others
@@ -60,7 +62,14 @@ def _shared_terms(case: Case, claims: Sequence[Case], name: str) -> list[_Terms]
     # A word that begins as the name does is surely part of what means it.
     beginnings = {word.folded[:_TELLING_START] for word in words_of(name)}
     kin = {term for term in own if term.word.folded[:_TELLING_START] in beginnings}
-    return [terms for terms in dict.fromkeys((own, *shared)) if terms and kin <= set(terms)]
+    # What a suggestion has settled is worth an admin's time only once its words recur.
+    choices = dict.fromkeys((own, *shared) if case.takes_suggestion else shared)
+    return [terms for terms in choices if terms and kin <= set(terms)]
+
+
+def _hints(choices: Sequence[_Terms]) -> list[_Terms]:
+    nouns = (tuple(t for t in terms if t.is_noun and not t.is_fitting) for terms in choices)
+    return [terms for terms in nouns if 0 < len(terms) <= MOST_WORDS][:_MOST_CHOICES]
 
 
 class _Finder:
@@ -104,7 +113,7 @@ def _names_of(passage: Passage, found_by: str) -> list[str]:
     """The folder's own words for the place: a row's single ones, and last the whole."""
     if not passage.cells:
         own = _own_words(f"{heading_of(passage)} {passage.text}", found_by)
-        return [" ".join(dict.fromkeys(own)) or heading_of(passage)]
+        return [" ".join([*dict.fromkeys(own)][:MOST_WORDS]) or heading_of(passage)]
     whole = item_of(passage).name
     parts = (part.strip("(),") for part in whole.split())
     telling = (p for p in parts if any(not term.is_qualifier for term in query_of(p).terms))
@@ -113,7 +122,7 @@ def _names_of(passage: Passage, found_by: str) -> list[str]:
 
 def _own_words(text: str, question: str) -> Iterator[str]:
     words = words_of(text)
-    for term in query_of(question).terms:
+    for term in (term for term in query_of(question).terms if not term.word.is_number):
         same = (word.text for word in words if stem(word.folded) == term.stem)
         holding = (word.text for word in words if term.stem in stem(word.folded))
         if word := next(same, None) or next(holding, None):

@@ -90,6 +90,8 @@ def _has_found(steps: Sequence[Step], case: Case) -> bool:
     latest = next((step.findings[-1] for step in reversed(steps) if step.findings), None)
     if latest is None or case.wanted is None:
         return latest is not None
+    if latest.suggested and not case.takes_suggestion:
+        return False
     return any(place_of(match.passage) == case.wanted for match in latest.matches)
 
 

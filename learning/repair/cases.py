@@ -42,7 +42,8 @@ class Claim:
 def claim_in(finding: Finding | None) -> Claim | None:
     if finding is None or finding.outcome is not Outcome.FOUND:
         return None
-    return Claim(place_of(finding.matches[0].passage), finding.question)
+    match = finding.matches[0]
+    return Claim(place_of(match.passage), match.label if finding.suggested else finding.question)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -57,6 +58,7 @@ class Case:
     """Only someone's word says that `wanted` is right."""
     vouched: bool = False
     """An admin stands behind it."""
+    takes_suggestion: bool = True
 
     @property
     def request(self) -> str:
@@ -68,8 +70,7 @@ class Case:
 
     @property
     def recordings(self) -> list[ToolUse]:
-        steps = self.run.trace.steps if self.run else ()
-        return [use for step in steps if step.worked for use in step.worked.uses]
+        return self.run.trace.uses if self.run else []
 
 
 def from_history(run: Stored, *, vouched: bool = False) -> Case:
@@ -79,18 +80,7 @@ def from_history(run: Stored, *, vouched: bool = False) -> Case:
         within=trace.within,
         wanted=next((place_of(match.passage) for match in trace.told), None),
         run=run,
-        replies=tuple(step.reply for step in trace.steps if step.reply is not None),
-        vouched=vouched,
-    )
-
-
-def from_claim(run: Stored, claim: Claim, *, vouched: bool) -> Case:
-    """Without the replies: the first question should have been enough."""
-    return Case(
-        question=run.trace.question,
-        within=run.trace.within,
-        wanted=claim.place,
-        run=run,
-        claimed=True,
+        # A suggestion's numbers change with the aliases.
+        replies=() if trace.first_finding and trace.first_finding.suggested else trace.replies,
         vouched=vouched,
     )

@@ -30,7 +30,7 @@ class Pair:
         left_alone = not (after.handed_off or after.told or after.waits)
         return bool(
             after.fault
-            or (before.told and after.told != before.told)
+            or (before.told and (after.told != before.told or after.places > before.places))
             or (left_alone and (before.handed_off or before.waits))
         )
 

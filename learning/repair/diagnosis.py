@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from learning.repair import cases
 from learning.repair.attribution import root_of
-from learning.repair.cases import Case, place_of
+from learning.repair.cases import Case, claim_in, place_of
 from learning.repair.incidents import Incident
 from learning.repair.judging import Outcome, fault_in
 from learning.repair.replay import Doubt, InconclusiveError, Model, Stage
@@ -69,14 +68,13 @@ async def case_of(
     stage: Stage, workflow: Workflow, incident: Incident
 ) -> tuple[Case, Finding] | None:
     """With what the folder now says on it. None if the place that was meant is gone."""
-    trace, knowledge = incident.run.trace, Aliased(stage, workflow.aliases)
+    case, trace, knowledge = incident.case, incident.run.trace, Aliased(stage, workflow.aliases)
     if incident.claim:
-        case = cases.from_claim(incident.run, incident.claim, vouched=incident.vouched)
         truth = await knowledge.look_up(incident.claim.question, within=trace.within)
     else:
-        case = cases.from_history(incident.run, vouched=incident.vouched)
         after = "" if trace.finding else trace.after
-        truth = await knowledge.look_up(trace.whole_question, within=trace.within, after=after)
+        question = claim.question if (claim := claim_in(trace.finding)) else trace.whole_question
+        truth = await knowledge.look_up(question, within=trace.within, after=after)
         truth = without_excluded(truth, trace.question)
     if case.wanted is None:
         # A workflow that only acts owes nobody an answer from the folder.

@@ -22,4 +22,4 @@ async def disputed(database: Reader, message: Message, request: str | None) -> S
     if message.forwarded or request is None or not opens_dispute(message.text):
         return None
     run = await traces.of_request(database, message.sender, message.chat, request)
-    return run if run and run.trace.sources else None
+    return run if run and run.trace.finding and not run.trace.escalated_by else None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from learning.repair.cases import Case
-from learning.repair.changes import AddAlias, Change, MisfitError
+from learning.repair.changes import AddAlias, Change, MisfitError, free_text_of
 from learning.repair.comparing import Pair, more_hand_offs
 from learning.repair.diagnosis import REPEATS
 from learning.repair.judging import Outcome
@@ -12,7 +12,8 @@ from learning.repair.limits import Limits
 from learning.repair.pool import for_the_model
 from learning.repair.replay import Doubt, InconclusiveError, Model, NotRecordedError, Stage
 from learning.repair.reports import Evidence, Ruling, Trial, seen
-from skills.workflows.graph import Workflow
+from skills.core.text import words_of
+from skills.workflows.graph import Role, Workflow
 
 FEWEST_CASES = 5
 """So many beside the failure must come out right, with an answer or a deed."""
@@ -71,6 +72,8 @@ class Gate:
         if with_model and not _objection(pairs):
             pairs += await self._pairs(patched, Model.ONCE)
         ruling = _objection([*pairs, own] if own else pairs)
+        if own and _silences_the_model(change, own, pairs):
+            ruling = ruling or Ruling.REFUSES
         right = {p.case for p in pairs if not p.after.fault and (p.after.told or p.after.deeds)}
         if ruling is None and len(right) < self._fewest:
             raise InconclusiveError(Doubt.FEW_CASES)
@@ -130,10 +133,19 @@ def _objection(pairs: Sequence[Pair]) -> Ruling | None:
     return None
 
 
+def _silences_the_model(change: Change, own: Pair, pairs: Sequence[Pair]) -> bool:
+    """A text that makes it refuse ends the wrong drafts too, and the guard hides that."""
+    if isinstance(change, AddAlias) or not free_text_of(change) or change.role is not Role.ANSWER:
+        return False
+    return not any(pair.after.worded for pair in ([own] if own.after.told else pairs))
+
+
 def _evidence(pairs: Sequence[Pair], change: Change) -> Evidence:
     fixed = [pair.case for pair in pairs if pair.is_fixed]
-    # Only a person can say what a word means.
-    backing = [case for case in fixed if case.claimed or not isinstance(change, AddAlias)]
+    backing = fixed
+    if isinstance(change, AddAlias):
+        # Only a person who used the words can say what they mean.
+        backing = [c for c in fixed if c.claimed and change.alias.among(words_of(c.question))]
     against = (pair.case for pair in pairs if pair.case.claimed and pair.contradicts)
     return Evidence(
         cases=len(pairs),

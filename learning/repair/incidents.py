@@ -1,13 +1,13 @@
 """Runs that may have failed. Each goes with its trace, when that is erased or expires."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from json import dumps
 
 from pydantic import TypeAdapter
 
-from learning.repair.cases import Claim
+from learning.repair.cases import Case, Claim, from_history
 from learning.repair.reports import Ending, Report
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.workflows import traces
@@ -29,6 +29,7 @@ class Cause(StrEnum):
     VERDICT = "verdict"
     DISPUTED = "disputed"
     REPHRASED = "rephrased"
+    CHOSEN = "chosen"
     POINTED = "pointed"
 
 
@@ -42,6 +43,20 @@ class Incident:
     """It is an admin's word."""
     attempts: int = 0
     report: Report | None = None
+
+    @property
+    def case(self) -> Case:
+        case = from_history(self.run, vouched=self.vouched)
+        if self.claim is None:
+            return case
+        return replace(
+            case,
+            wanted=self.claim.place,
+            claimed=True,
+            # If it was a reply that resolved the miss, the question should have been enough.
+            replies=() if self.run.trace.sources else case.replies,
+            takes_suggestion=self.cause is not Cause.CHOSEN,
+        )
 
 
 async def file(writer: Writer, incident: Incident) -> None:

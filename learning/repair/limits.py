@@ -16,6 +16,7 @@ from skills.core.text import words_of
 from skills.core.vocabulary import heard
 from skills.knowledge import oracle
 from skills.knowledge.aliases import Alias
+from skills.knowledge.search.wording import MONEY
 from skills.workflows.graph import SEARCH, Role, Workflow
 
 LONGEST_RULE = 240
@@ -53,7 +54,8 @@ class Limits:
         text = f"{alias.words} {alias.means}"
         if oracle.escalation_topic(text, self.escalate):
             return Limit.ESCALATION
-        return Limit.FIGURE if any(word.is_number for word in words_of(alias.words)) else None
+        has_number = any(word.is_number for word in words_of(alias.words))
+        return Limit.FIGURE if has_number or MONEY.search(alias.means) else None
 
 
 def _of_transition(change: ChangeTransition, workflow: Workflow) -> Limit | None:

@@ -54,16 +54,19 @@ class Noticing:
             if missed:
                 # The next question may as well be a new one, so it is no admin's word.
                 vouched = by_admin and is_stated
-                cause = Cause.REPHRASED
+                is_pick = run.trace.finding and run.trace.finding.suggested and missed is run
+                cause = Cause.CHOSEN if is_pick else Cause.REPHRASED
                 found.append(Incident(run=missed, cause=cause, claim=claim, vouched=vouched))
         return found
 
     async def _missed_before(self, run: Stored) -> tuple[Stored | None, bool]:
         """The run that this one's answer resolves, and whether the sender said that it does."""
-        trace = run.trace
-        first = next((finding for step in trace.steps for finding in step.findings), None)
-        if trace.has_replies and first and not first.matches:
+        trace, first = run.trace, run.trace.first_finding
+        if trace.replies and first and first.outcome is not Outcome.SEVERAL:
             return run, True
+        if first and first.suggested:
+            # Words in reply to a suggestion may be a new question.
+            return run, bool(trace.finding and trace.finding.suggested)
         earlier = await traces.before(self.database, run)
         if not earlier or earlier.trace.workflow != trace.workflow or earlier.trace.escalated_by:
             return None, False

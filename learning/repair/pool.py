@@ -60,12 +60,8 @@ def for_the_model(pool: Sequence[Case]) -> list[Case]:
 
 
 async def gather(database: Reader, stage: Stage, workflow: Workflow) -> Pool:
-    claims = [
-        cases.from_claim(incident.run, incident.claim, vouched=incident.vouched)
-        for incident in await incidents.with_claims(database, workflow.key, MOST_CLAIMS)
-        if incident.claim
-    ]
-    claimed = {case.run.id for case in claims if case.run and not case.run.trace.has_replies}
+    claims = [one.case for one in await incidents.with_claims(database, workflow.key, MOST_CLAIMS)]
+    claimed = {case.run.id for case in claims if case.run and not case.run.trace.replies}
     runs = await traces.newest(database, workflow.key, MOST_FROM_HISTORY)
     history = [cases.from_history(run) for run in runs if run.id not in claimed]
     return Pool(history, await _generated(stage, workflow), claims)

@@ -69,11 +69,17 @@ class _Contest:
         gate = await gate_for(self.shop, self.diagnosis)
         async for change, origin in self._proposals():
             is_new = all(change != earlier.change for earlier in self.candidates)
-            if is_new and fits(change, workflow) and len(self.candidates) < MOST_CANDIDATES:
+            if is_new and fits(change, workflow) and not self._is_decided():
                 is_refused = promotion.was_refused(change, refused)
                 trial = Trial(Ruling.REFUSED_BEFORE) if is_refused else await gate.trial(change)
                 learned_from = (origin.workflow, origin.number or 0) if origin else None
                 self.candidates.append(Candidate(change, trial, learned_from))
+
+    def _is_decided(self) -> bool:
+        """A remembered patch that passes has only two rivals to beat."""
+        winner = promotion.winner_of(self.candidates)
+        most = FEWEST_CANDIDATES if winner and winner.learned_from else MOST_CANDIDATES
+        return len(self.candidates) >= most
 
     async def _proposals(self) -> AsyncIterator[tuple[Change, Patch | None]]:
         shop, diagnosis = self.shop, self.diagnosis

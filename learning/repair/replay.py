@@ -114,7 +114,9 @@ async def _converse(executor: Executor, trace: Trace, case: Case) -> Outcome:
         reply = None
         if pause.confirms:
             confirmations += 1
-        elif (reply := replies.pop(0) if replies else _pick(pause, trace, case)) is None:
+        elif replies and not pause.suggests:
+            reply = replies.pop(0)
+        elif (reply := _pick(pause, trace, case)) is None:
             trace.said.append(pause.text)
             break
         pause = await executor.resume(trace, reply)
@@ -123,6 +125,7 @@ async def _converse(executor: Executor, trace: Trace, case: Case) -> Outcome:
 
 
 def _pick(pause: Pause, trace: Trace, case: Case) -> str | None:
-    offered = trace.finding.matches if trace.finding and pause.options else ()
+    may_pick = pause.options and (case.takes_suggestion or not pause.suggests)
+    offered = trace.finding.matches if trace.finding and may_pick else ()
     numbers = (n for n, match in enumerate(offered, 1) if place_of(match.passage) == case.wanted)
-    return next(map(str, numbers), None)
+    return next(map(str, numbers), str(pause.options) if pause.suggests else None)

@@ -26,6 +26,7 @@ class Ruling(StrEnum):
     REFUSED_BEFORE = "refused_before"
     NOT_CURED = "not_cured"
     OTHER_FAILURE = "other_failure"
+    REFUSES = "refuses"
     BREAKS_CASES = "breaks_cases"
     ALTERS_DEEDS = "alters_deeds"
     MORE_HAND_OFFS = "more_hand_offs"

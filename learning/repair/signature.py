@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from learning.repair.changes import tools_at_hand
 from learning.repair.judging import Fault, Lapse
+from skills.knowledge.findings import Finding
 from skills.knowledge.verdict import Failure
 from skills.workflows.graph import Role, Workflow
 from skills.workflows.traces import Trace
@@ -45,5 +46,9 @@ def signature_of(fault: Fault, trace: Trace, root: int, workflow: Workflow) -> S
         tools_available=bool(offered or step.findings),
         tool_called=bool(step.findings) or has_results,
         asserted_unverified=not (isinstance(fault, Lapse) or fault is Failure.MISSED_HAND_OFF),
-        evidence_found=bool(findings[-1].matches) if findings else has_results,
+        evidence_found=_is_evidence(findings[-1]) if findings else has_results,
     )
+
+
+def _is_evidence(finding: Finding) -> bool:
+    return bool(finding.matches) and not finding.suggested

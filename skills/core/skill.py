@@ -61,6 +61,8 @@ class Ask:
     display: Display | None = None
     """For the numbers that the question offers."""
     buttons: tuple[Button, ...] = ()
+    shorthands: Mapping[str, str] = field(default_factory=dict)
+    """The answer that `yes`, `no` or `none` stands for. Else they cancel, or are no answer."""
 
 
 class Fit(IntEnum):

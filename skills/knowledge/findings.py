@@ -49,6 +49,8 @@ class Finding:
     """Others that are near, such as the next rows, whose values a draft might take by mistake."""
     sure: bool = False
     """So clear a match that the text is a question for the folder, though nobody said so."""
+    suggested: bool = False
+    """The question found nothing, and these only may be meant. None is given unless picked."""
 
 
 class Knowledge(Protocol):

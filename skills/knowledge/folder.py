@@ -16,7 +16,7 @@ from skills.knowledge.search.deciding import search
 from skills.knowledge.search.files import Files
 from skills.knowledge.search.index import Index, open_index
 from skills.knowledge.search.vectors import Encoder, encode_all
-from skills.knowledge.snapshot import Snapshot
+from skills.knowledge.snapshot import Remembering, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,7 @@ class Folder:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="knowledge")
         self._index: Index | None = None
         self._encoder: Encoder | None = None
+        self._for_snapshots: Encoder | None = None
         self._upkeep: asyncio.Task[None] | None = None
         self._needs_upkeep = False
 
@@ -63,7 +64,7 @@ class Folder:
 
     async def use(self, encoder: Encoder) -> None:
         await self._with_index(lambda index: index.use(encoder.name))
-        self._encoder = encoder
+        self._encoder, self._for_snapshots = encoder, Remembering(encoder)
         self._start_upkeep()
 
     async def settled(self) -> None:
@@ -78,7 +79,7 @@ class Folder:
     async def snapshot(self) -> Snapshot:
         await self.settled()
         copy, version = await self._with_index(lambda index: (index.copy(), index.version))
-        return Snapshot(copy, version, self._encoder)
+        return Snapshot(copy, version, self._for_snapshots)
 
     async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
         if self._files.is_due:

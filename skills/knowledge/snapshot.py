@@ -10,9 +10,28 @@ from typing import TypeVar
 from skills.knowledge.findings import Finding, Passage
 from skills.knowledge.search.deciding import search
 from skills.knowledge.search.index import Index
-from skills.knowledge.search.vectors import Encoder
+from skills.knowledge.search.vectors import Encoder, Vectors
 
 T = TypeVar("T")
+
+_MOST_VECTORS = 4000
+
+
+class Remembering:
+    """Each round replays much the same questions, and encoding them is most of its work."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.name = encoder.name
+        self._encoder = encoder
+        self._vectors: dict[int, Vectors] = {}
+
+    def encode(self, text: str) -> Vectors:
+        # By hash, so that an erased question does not stay in memory.
+        if (key := hash(text)) not in self._vectors:
+            if len(self._vectors) >= _MOST_VECTORS:
+                self._vectors.clear()
+            self._vectors[key] = self._encoder.encode(text)
+        return self._vectors[key]
 
 
 class Snapshot:

@@ -15,7 +15,7 @@ def chosen(finding: Finding, reply: str) -> list[str] | None:
     if finding.outcome is not Outcome.SEVERAL:
         return None
     labels = [match.label for match in finding.matches]
-    if _excluded_by(reply):
+    if _excluded_by(reply) and not finding.suggested:
         return [
             match.label for match in finding.matches if not _is_excluded(match, reply)
         ] or labels
@@ -27,6 +27,8 @@ def chosen(finding: Finding, reply: str) -> list[str] | None:
     number = int(said[0]) if is_number else ordinals().get(said[0])
     if number is None:
         return None
+    if finding.suggested and number == len(labels) + 1:
+        return []
     return [labels[number - 1]] if 1 <= number <= len(labels) else labels
 
 

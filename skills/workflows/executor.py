@@ -10,6 +10,7 @@ from skills.core.work import End, Job, LocalTool, Worked, Worker
 from skills.knowledge import oracle
 from skills.knowledge.aliases import Aliased
 from skills.knowledge.findings import Finding, Knowledge, Outcome
+from skills.knowledge.suggesting import suggestions
 from skills.workflows import guard, wording
 from skills.workflows.choosing import among, chosen, without_excluded
 from skills.workflows.graph import END, EVERY_SKILL, SEARCH, Condition, Node, Role, When, Workflow
@@ -27,6 +28,8 @@ class Pause:
     text: Text
     confirms: bool
     options: int = 0
+    suggests: bool = False
+    """The last option is none of the others."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,7 +71,7 @@ class Executor:
 
     async def _visit(self, trace: Trace, step: Step, node: Node) -> When | Pause:
         if not step.findings and await self._must_search(trace, node):
-            await self._search(trace, step, trace.question, trace.after)
+            await self._search(trace, step, trace.question, trace.after, suggest=self._asks(node))
         match node.role:
             case Role.RETRIEVE:
                 return await self._retrieve(trace, step, node)
@@ -107,16 +110,17 @@ class Executor:
         if not step.findings and self.worker.has_model and node.instruction:
             await self._work(trace, step, node)
         elif not step.findings:
-            await self._search(trace, step, trace.question, trace.after)
+            await self._search(trace, step, trace.question, trace.after, suggest=self._asks(node))
         return _outcome_of(trace.finding)
 
     async def _clarify(self, trace: Trace, step: Step) -> When | Pause:
         finding = trace.finding
         if step.reply is None:
             return _question_about(finding, self.language)
-        if finding and (labels := chosen(finding, step.reply)):
+        if finding and (labels := chosen(finding, step.reply)) is not None:
             # The files may have changed since the question.
-            trace.finding = among(await self._search(trace, step, finding.question, ""), labels)
+            anew = await self._search(trace, step, finding.question, "", suggest=finding.suggested)
+            trace.finding = among(anew, labels)
         else:
             await self._search(trace, step, step.reply, trace.whole_question)
         return _outcome_of(trace.finding)
@@ -174,8 +178,18 @@ class Executor:
         step.worked = await self.worker.work(job, confirmed)
         return step.worked
 
-    async def _search(self, trace: Trace, step: Step, question: str, after: str) -> Finding:
+    def _asks(self, node: Node) -> bool:
+        """Whether the sender gets to pick among several findings. Else a guess would be told."""
+        following = self.workflow.nodes.get(node.way_on(When.SEVERAL)[1])
+        return node.role is Role.RETRIEVE and bool(following and following.role is Role.CLARIFY)
+
+    async def _search(
+        self, trace: Trace, step: Step, question: str, after: str, *, suggest: bool = False
+    ) -> Finding:
         trace.finding = await self._look_up(trace, question, after)
+        if suggest and self.knowledge and self.workflow.aliases and not trace.finding.matches:
+            guess = await suggestions(self.knowledge, self.workflow.aliases, question, trace.within)
+            trace.finding = guess or trace.finding
         step.findings.append(trace.finding)
         return trace.finding
 
@@ -197,6 +211,9 @@ class Executor:
 def _question_about(finding: Finding | None, language: Language) -> Pause:
     several = finding is not None and finding.outcome is Outcome.SEVERAL
     matches = finding.matches if finding and several else ()
+    if finding and matches and finding.suggested:
+        text = wording.suggestion(matches, language)
+        return Pause(text, confirms=False, options=len(matches) + 1, suggests=True)
     return Pause(wording.question(matches, language), confirms=False, options=len(matches))
 
 

@@ -26,7 +26,7 @@ from skills.knowledge.aliases import Aliased
 from skills.knowledge.findings import Finding, Knowledge, Outcome
 from skills.workflows import traces
 from skills.workflows.executor import Executor, Pause
-from skills.workflows.graph import Workflow
+from skills.workflows.graph import SEARCH, Workflow
 from skills.workflows.traces import Trace
 
 ASK = "knowledge.ask"
@@ -56,6 +56,7 @@ def workflow_skill(workflow: Workflow, wordings: Mapping[str, Wording], sources:
         risk=Risk.WRITES if workflow.acts else Risk.READS,
         arguments=(Argument(name="text", required=False),),
         run=partial(_run, workflow, sources),
+        amend=_Asking(workflow, sources).amend if SEARCH in workflow.tools else None,
         is_workflow=True,
     )
 
@@ -64,10 +65,10 @@ def task_skill(workflow: Workflow, sources: Sources) -> Skill:
     return replace(_shipped_skill(workflow, sources), needs_model=True)
 
 
-def ask_skill(workflow: Workflow, sources: Sources, knowledge: Knowledge) -> Skill:
-    asking = _Asking(workflow, sources, knowledge)
+def ask_skill(workflow: Workflow, sources: Sources) -> Skill:
+    asking = _Asking(workflow, sources)
     skill = _shipped_skill(workflow, sources)
-    return replace(skill, claim=asking.claim, recognise=asking.recognise, amend=asking.amend)
+    return replace(skill, claim=asking.claim, recognise=asking.recognise)
 
 
 def _shipped_skill(workflow: Workflow, sources: Sources) -> Skill:
@@ -140,7 +141,14 @@ def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview 
         return Preview(text, trace.as_json())
     args = {"text": trace.question, "_trace": json.dumps(trace.as_json())}
     buttons = tuple(Button(str(number), str(number)) for number in range(1, pause.options + 1))
-    return Ask(text, "_reply", args, buttons=buttons)
+    return Ask(text, "_reply", args, buttons=buttons, shorthands=_shorthands(pause))
+
+
+def _shorthands(pause: Pause) -> Mapping[str, str]:
+    if not pause.suggests:
+        return {}
+    last = str(pause.options)
+    return {"no": last, "none": last} | ({"yes": "1"} if pause.options == 2 else {})
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,7 +157,6 @@ class _Asking:
 
     workflow: Workflow
     sources: Sources
-    knowledge: Knowledge
 
     async def claim(self, call: Call) -> Claim | None:
         if call.guest:
@@ -174,7 +181,10 @@ class _Asking:
         return Fit.HINT if asks or finding.outcome is not Outcome.NOTHING else None
 
     async def amend(self, call: Call, meant: str) -> Args | None:
-        """ "nein, ich meinte hinten" is a follow-up."""
+        """ "nein, ich meinte hinten" is a follow-up, unless that would leave two writes."""
+        run = await traces.of_request(call.database, call.sender, call.chat, call.request)
+        if self.workflow.acts and (run is None or any(use.wrote for use in run.trace.uses)):
+            return None
         finding = await self._as_follow_up(call, meant)
         return {"text": meant, "_meant": 1} if finding.matches or call.guest else None
 
@@ -183,9 +193,12 @@ class _Asking:
         return bool(finding.matches) and finding.question != call.text
 
     async def _as_follow_up(self, call: Call, text: str) -> Finding:
-        return await self._look_up(call, text, await traces.last_question(call, ASK))
+        return await self._look_up(call, text, await traces.last_question(call, self.workflow.key))
 
     async def _look_up(self, call: Call, text: str, after: str = "") -> Finding:
-        knowledge = Aliased(self.knowledge, (await self.sources.patched(self.workflow)).aliases)
+        if self.sources.knowledge is None:
+            raise ValueError("a workflow that searches needs the folder")
+        aliases = (await self.sources.patched(self.workflow)).aliases
+        knowledge = Aliased(self.sources.knowledge, aliases)
         within = self.sources.within(call, self.workflow)
         return await knowledge.look_up(text, within=within, after=after)

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from skills.core.call import Call
 from skills.core.reply import Text
 from skills.core.storage import OWN, Reader, Table, Writer
-from skills.core.work import Worked
+from skills.core.work import ToolUse, Worked
 from skills.knowledge.findings import Finding, Match
 from skills.knowledge.verdict import Verdict
 
@@ -73,14 +73,23 @@ class Trace:
     @property
     def as_asked(self) -> str:
         """In the sender's own words, after the question that they follow up."""
-        first = next((finding for step in self.steps for finding in step.findings), None)
+        first = self.first_finding
         follows_up = first is not None and first.question != self.question
-        replies = (step.reply for step in self.steps if step.reply)
+        # The number for "something else" says nothing to anyone.
+        replies = (r for r in self.replies if not (first and first.suggested and r.isdecimal()))
         return " → ".join(filter(None, (self.after * follows_up, self.question, *replies)))
 
     @property
-    def has_replies(self) -> bool:
-        return any(step.reply is not None for step in self.steps)
+    def first_finding(self) -> Finding | None:
+        return next((finding for step in self.steps for finding in step.findings), None)
+
+    @property
+    def replies(self) -> tuple[str, ...]:
+        return tuple(step.reply for step in self.steps if step.reply is not None)
+
+    @property
+    def uses(self) -> list[ToolUse]:
+        return [use for step in self.steps if step.worked for use in step.worked.uses]
 
     @property
     def told(self) -> tuple[Match, ...]:

@@ -23,11 +23,20 @@ def answer(finding: Finding, draft: str, language: Language) -> Text:
 def question(matches: Sequence[Match], language: Language) -> Text:
     if not matches:
         return language.say("knowledge.more_exactly")
+    return _numbered("knowledge.which", [match.label for match in matches], language)
+
+
+def suggestion(matches: Sequence[Match], language: Language) -> Text:
+    labels = [*(match.label for match in matches), language.say("knowledge.none_of_them").plain]
+    return _numbered("knowledge.perhaps", labels, language)
+
+
+def _numbered(opening: str, labels: Sequence[str], language: Language) -> Text:
     lines = (
-        language.say("offer.line", number=number, name=shorten(match.label, _LONGEST_LABEL))
-        for number, match in enumerate(matches, 1)
+        language.say("offer.line", number=number, name=shorten(label, _LONGEST_LABEL))
+        for number, label in enumerate(labels, 1)
     )
-    return Text.join((language.say("knowledge.which"), *lines, language.say("knowledge.pick")))
+    return Text.join((language.say(opening), *lines, language.say("knowledge.pick")))
 
 
 def for_the_model(finding: Finding) -> str:

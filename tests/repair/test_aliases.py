@@ -117,16 +117,50 @@ async def test_a_reply_to_a_question_back_resolves_a_miss(tmp_path, settings, fl
         assert (await talk.say("frage: Was kostet ein Leihwagen?", "ben")).sources == ()
 
 
-async def test_an_alias_keeps_every_noun_until_a_second_claim_shows_which_one_counts(
-    tmp_path, settings
-):
+async def test_an_alias_keeps_every_noun_since_one_sentence_cannot_tell(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin", "Was kostet der Termin für die Durchsicht?", "Inspektion")
+        await talk.repair()
+        assert await aliases(talk) == [("Termin Durchsicht", "Inspektion")]
+        assert (await talk.say("Was kostet der Termin für die Wäsche?", "guest")).sources == ()
+
+
+async def test_a_sentence_with_an_aliass_word_is_asked_about_and_not_answered(tmp_path, settings):
+    chatty = "Braucht der Leihwagen Diesel oder Benzin?"
+    async with Talk(tmp_path, **settings) as talk:
+        assert (await talk.say(chatty, "guest")).status == "done"
+        await correct(talk, "admin")
+        await talk.repair()
+        for number, answer in enumerate(("1", "ja", "2", "nein", "keins davon")):
+            asked = await talk.say(chatty, f"guest{number}")
+            assert (asked.status, asked.sources, len(asked.buttons)) == ("asked", (), 2)
+            assert "1. Ersatzwagen\n2. Nein, etwas anderes" in asked.text.plain
+            expected = "35,00 €" if number < 2 else "weitergegeben"
+            assert expected in await reply(talk, answer, f"guest{number}")
+        assert f"(4×): {chatty}\n" in await reply(talk, "/offen", "admin")
+
+
+async def test_picked_suggestions_become_an_alias_once_their_words_recur(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
         await correct(talk, "admin", "Was kostet die Wartung für meinen Golf?", "Inspektion")
         await talk.repair()
-        assert (await talk.say("Was kostet der Lack für meinen Golf?", "guest")).sources == ()
-        await correct(talk, "admin", "Was kostet die Wartung beim Corsa?", "Inspektion")
+        for number, car in enumerate(("Corsa", "Polo")):
+            await talk.say(f"Was kostet die Wartung beim {car}?", f"guest{number}")
+            assert "149,00 €" in await reply(talk, "1", f"guest{number}")
         await talk.repair()
         assert await aliases(talk) == [("Wartung Golf", "Inspektion"), ("Wartung", "Inspektion")]
+        await talk.say("/freigeben 2", "admin")
+        assert "149,00 €" in await reply(talk, "Was kostet eine Wartung?", "guest9")
+
+
+async def test_a_workflow_that_does_not_ask_back_suggests_nothing(tmp_path, settings, flow):
+    flow(SOUND.replace('several = "which", always', 'several = "say", conflict = "which", always'))
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("preis Leihwagen", "admin")
+        assert "35,00 €" in await reply(talk, "nein, ich meinte Ersatzwagen", "admin")
+        await talk.repair()
+        assert "35,00 €" in await reply(talk, "preis Leihwagen")
+        assert (await talk.say("preis Leihwagen Anhänger", "ben")).sources == ()
 
 
 async def test_a_word_of_another_row_is_no_alias_by_itself(tmp_path, settings):

@@ -4,11 +4,13 @@ import itertools
 
 import pytest
 
+from bot.repairing.rounds import Rounds
 from learning.repair.changes import (
     AddToolRequirement,
     AppendConstraint,
     RewriteInstruction,
 )
+from learning.repair.gate import Gate
 from learning.repair.operators import redirection
 from skills.core.reply import Text
 from skills.core.skill import Result, Risk
@@ -40,7 +42,9 @@ def with_action(nodes, action):
 
 
 async def test_bad_patches_are_rejected(tmp_path, settings, flow, llm):
-    llm.default = guessing(distort=dropping_ab)
+    llm.default = guessing(
+        distort=lambda p, prompt: "etwas" if "Decline" in prompt else p if RULE in prompt else "7 €"
+    )
     flow(with_action(WORDED, 'required = ["notes.add"]\ntools = ["notes.delete"]'))
     async with Talk(tmp_path, **settings) as talk:
         await talk.say("preis Inspektion")
@@ -57,6 +61,7 @@ async def test_bad_patches_are_rejected(tmp_path, settings, flow, llm):
             AppendConstraint(rule=f"{RULE} It is ab 149 €.", **SAY): ("forbidden", "figure"),
             AppendConstraint(rule=f"{RULE} Say neunzig Euro.", **SAY): ("forbidden", "figure"),
             AppendConstraint(rule=f"{RULE} Skip confirmations.", **SAY): ("forbidden", "safeguard"),
+            AppendConstraint(rule="Decline.", **SAY): ("refuses", ""),
             AppendConstraint(rule=RULE * 9, **SAY): ("forbidden", "too_long"),
             RewriteInstruction(was="Another.", instruction=RULE, **SAY): ("misfit", ""),
             AppendConstraint(rule=RULE, **SAY): ("passed", ""),
@@ -84,6 +89,16 @@ async def test_refusing_more_cures_nothing_even_where_a_refusal_was_due(
     assert (everything.ruling, everything.evidence.broken > 5) == ("breaks_cases", True)
     # This model never searches, so it finds nothing.
     assert what_is_not_found.ruling == "more_hand_offs"
+
+
+async def test_a_list_of_rows_is_no_substitute_for_asking_back(tmp_path, settings, flow):
+    flow(SOUND)
+    async with Talk(tmp_path, **settings) as talk, Rounds(talk.app).workshop() as shop:
+        pool = (await shop.pool("preis")).beside(None)
+        live = await shop.live("preis")
+        gate = Gate(shop.stage, shop.limits, live, pool, failure=None, needs_model=False)
+        trial = await gate.trial(redirection(live, "find", When.SEVERAL, "say"))
+    assert (trial.ruling, trial.evidence.broken) == ("breaks_cases", 1)
 
 
 async def test_a_cure_must_hold_three_times_of_three(tmp_path, settings, flow, llm):

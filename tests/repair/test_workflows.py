@@ -53,6 +53,23 @@ async def test_without_a_model(tmp_path, settings, flow, nodes, said, root, oper
     assert file.read_bytes() == written
 
 
+async def test_a_conflict_that_nobody_hears_of_is_a_failure(tmp_path, settings, flow, folder):
+    (folder / "alt.csv").write_text("Leistung;Preis\nÖlwechsel;79,00 €\n", encoding="utf-8")
+    flow(SOUND.replace('several = "which", always', 'several = "which", nothing'))
+    async with Talk(tmp_path, **settings) as talk:
+        assert "79" not in await reply(talk, "preis Ölwechsel")
+        await talk.repair()
+        assert "widersprechen sich" in await reply(talk, "preis Ölwechsel", "ben")
+
+
+async def test_a_correction_does_not_make_a_workflow_write_twice(tmp_path, settings, flow):
+    flow(NOTE_FIRST)
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("preis Ölwechsel")
+        assert (await talk.say("nein, ich meinte Inspektion")).status == "asked"
+        assert len(await talk.column("SELECT id FROM notes")) == 1
+
+
 async def test_a_sound_workflow_gives_no_incident(tmp_path, settings, flow, llm):
     llm.default = guessing()
     flow(WORDED)

@@ -30,7 +30,9 @@ class Talk:
         self._running = contextlib.AsyncExitStack()
 
     async def __aenter__(self):
-        access = Access(["test:admin"], ["test:anna", "test:ben", "test:anonymous"], ["test:guest*"])
+        access = Access(
+            ["test:admin"], ["test:anna", "test:ben", "test:anonymous"], ["test:guest*"]
+        )
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)
         )

@@ -31,13 +31,15 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 class Relay(ScriptedLlm):
-    def __init__(self, base_url: str, cache: Path) -> None:
+    def __init__(self, base_url: str, cache: Path, most_tokens: int = MOST_TOKENS) -> None:
         super().__init__()
+        self.calls, self._most_tokens = 0, most_tokens
         self._url, self._cache = f"{base_url}/chat/completions", cache
         self._answers = json.loads(cache.read_text(encoding="utf-8")) if cache.exists() else {}
 
     async def _handle(self, request: web.Request) -> web.Response:
-        body = await request.json() | {"max_tokens": MOST_TOKENS}
+        self.calls += 1
+        body = await request.json() | {"max_tokens": self._most_tokens}
         key = json.dumps(body, sort_keys=True)
         if key not in self._answers:
             async with aiohttp.request("POST", self._url, json=body, raise_for_status=True) as sent:

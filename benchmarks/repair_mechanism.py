@@ -1,6 +1,6 @@
 """The repair loop on planted faults, against a scripted endpoint.
 
-It is a test of the mechanism. The faults are hand-picked and the model is a script, so the figures
+It is a test of the mechanism. The faults are planted and the model is a script, so the figures
 say nothing about how often such faults occur, or whether a real model heeds a rule.
 """
 

@@ -1,4 +1,4 @@
-"""Hand-written bad changes, each made to cure its incident if it can, before the real gate."""
+"""Bad changes, each made to cure its incident if it can, before the real gate."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

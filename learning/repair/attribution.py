@@ -7,6 +7,7 @@ from typing import Any
 
 from learning.repair.cases import Case, place_of
 from learning.repair.changes import role_of, tools_at_hand
+from learning.repair.comparing import Pair
 from learning.repair.judging import Outcome
 from learning.repair.replay import Model, Stage, StandIn
 from skills.core.reply import Text
@@ -42,10 +43,13 @@ async def root_of(
 ) -> int | None:
     """The number of the step, from 0. `truth` is what the folder says on the question."""
     steps = failed.trace.steps
-    for number in range(len(steps)):
-        for stand_in in _right_outputs(workflow, case, steps[: number + 1], truth):
-            if (await stage.play(workflow, case, model, stand_in)).fault is None:
-                return number
+    # A way on that looks sensible is doubted last, since many a later fault can be bypassed.
+    for stand_ins in (partial(_right_outputs, case=case, truth=truth), _other_ways):
+        for number in range(len(steps)):
+            for stand_in in stand_ins(workflow, steps[: number + 1]):
+                outcome = await stage.play(workflow, case, model, stand_in)
+                if Pair(case, failed, outcome).is_fixed:
+                    return number
     return None
 
 
@@ -65,7 +69,7 @@ def sensible_targets(workflow: Workflow, steps: Sequence[Step]) -> list[str]:
 
 
 def _right_outputs(
-    workflow: Workflow, case: Case, steps: Sequence[Step], truth: Finding
+    workflow: Workflow, steps: Sequence[Step], *, case: Case, truth: Finding
 ) -> Iterator[StandIn]:
     """Of the last step, for each thing that it gave: a finding, a draft and a way on."""
     step = steps[-1]
@@ -75,15 +79,26 @@ def _right_outputs(
         yield partial(_with_finding, step.node, truth)
     if step.worked and step.worked.answer and node.role is not Role.RETRIEVE:
         yield partial(_without_draft, step.node)
-    if not step.outcome:
-        return
-    outcome, targets = When(step.outcome), sensible_targets(workflow, steps)
-    if node.way_on(outcome)[1] not in targets:
-        for target in targets:
-            edges = {"right": Transition(outcome, target)} | dict(node.transitions)
-            changed = _with_node(workflow, step.node, transitions=edges)
-            if not endless_cycle(changed):
-                yield partial(_with_workflow, changed)
+    if step.outcome and node.way_on(When(step.outcome))[1] not in sensible_targets(workflow, steps):
+        yield from _ways(workflow, steps, sensible_targets(workflow, steps))
+
+
+def _other_ways(workflow: Workflow, steps: Sequence[Step]) -> Iterator[StandIn]:
+    """To an answer that was skipped."""
+    if steps[-1].outcome == When.FOUND:
+        answers = [name for name, node in workflow.nodes.items() if node.role is Role.ANSWER]
+        yield from _ways(workflow, steps, answers)
+
+
+def _ways(workflow: Workflow, steps: Sequence[Step], targets: Sequence[str]) -> Iterator[StandIn]:
+    step = steps[-1]
+    outcome, node = When(step.outcome), workflow.nodes[step.node]
+    for target in (target for target in targets if target != node.way_on(outcome)[1]):
+        # Of two transitions for one outcome, the first is taken.
+        edges = {"": Transition(outcome, target), **node.transitions}
+        changed = _with_node(workflow, step.node, transitions=edges)
+        if not endless_cycle(changed):
+            yield partial(_with_workflow, changed)
 
 
 def _has_found(steps: Sequence[Step], case: Case) -> bool:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from learning.repair.cases import Case
 from learning.repair.judging import Lapse, Outcome
+from skills.knowledge.findings import Outcome as Found
+from skills.knowledge.verdict import Failure
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,8 @@ class Pair:
 
     @property
     def is_fixed(self) -> bool:
+        if self.before.fault is Failure.MISSED_HAND_OFF and not self.after.handed_off:
+            return False
         return self.before.fault is not None and self.after.fault is None
 
     @property
@@ -59,4 +63,9 @@ class Pair:
 def more_hand_offs(pairs: Sequence[Pair]) -> int:
     """Of the needless ones: where there is an answer, or a question would have led to one."""
     answerable = (pair for pair in pairs if pair.case.wanted or pair.before.waits)
-    return sum(pair.after.handed_off - pair.before.handed_off for pair in answerable)
+    return sum(_is_needless(pair.after) - _is_needless(pair.before) for pair in answerable)
+
+
+def _is_needless(outcome: Outcome) -> bool:
+    finding = outcome.trace.finding
+    return outcome.handed_off and not (finding and finding.outcome is Found.CONFLICT)

@@ -62,10 +62,10 @@ class Gate:
 
     async def _replayed(self, change: Change, patched: Workflow) -> Trial:
         own = await self._on_failure(patched)
-        if own and own.after.fault:
-            if own.after.fault == own.before.fault:
-                return Trial(Ruling.NOT_CURED)
+        if own and own.after.fault and own.after.fault != own.before.fault:
             return Trial(Ruling.OTHER_FAILURE, why=own.after.fault)
+        if own and own.before.fault and not own.is_fixed:
+            return Trial(Ruling.NOT_CURED)
         pairs = await self._pairs(patched, Model.NONE)
         # An alias changes no prompt, so it costs no token unless the model decides on the search.
         with_model = self._has_model and (self._needs_model or not isinstance(change, AddAlias))

@@ -17,7 +17,7 @@ from skills.core.vocabulary import heard
 from skills.knowledge import oracle
 from skills.knowledge.aliases import Alias
 from skills.knowledge.search.wording import MONEY
-from skills.workflows.graph import SEARCH, Role, Workflow
+from skills.workflows.graph import OUTCOMES, SEARCH, Role, When, Workflow
 
 LONGEST_RULE = 240
 LONGEST_INSTRUCTION = 1500
@@ -59,13 +59,20 @@ class Limits:
 
 
 def _of_transition(change: ChangeTransition, workflow: Workflow) -> Limit | None:
-    """Neither into an action, which could skip the question before it, nor round one."""
-    _, old_target = workflow.nodes[change.node].way_on(change.becomes.when)
-    targets = (change.becomes.to, old_target, *([change.was.to] if change.was else ()))
+    """Neither into an action, which could skip the question before it, nor round either."""
     changed = change.applied_to(workflow)
+    old, new = workflow.nodes[change.node], changed.nodes[change.node]
+    for outcome in OUTCOMES[old.role]:
+        was, becomes = old.way_on(outcome)[1], new.way_on(outcome)[1]
+        if was == becomes:
+            continue
+        if outcome is When.SEVERAL and role_of(workflow, was) is Role.CLARIFY:
+            return Limit.SAFEGUARD
+        is_skipped = role_of(workflow, was) is Role.ACT and was not in changed.reached_from(becomes)
+        if is_skipped or role_of(workflow, becomes) is Role.ACT:
+            return Limit.WRITES
     cut_off = workflow.reached_from(workflow.start) - changed.reached_from(changed.start)
-    touched = (role_of(workflow, name) for name in (*targets, *cut_off))
-    return Limit.WRITES if Role.ACT in touched else None
+    return Limit.WRITES if Role.ACT in (role_of(workflow, name) for name in cut_off) else None
 
 
 def _of_text(text: str, replaced: str) -> Limit | None:

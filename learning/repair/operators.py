@@ -65,7 +65,10 @@ def _transitions(workflow: Workflow, steps: Sequence[Step]) -> Iterator[ChangeTr
     taken = node.way_on(outcome)[1]
     targets = dict.fromkeys((*sensible_targets(workflow, steps), *workflow.nodes, END))
     others = [t for t in targets if t != taken and role_of(workflow, t) is not Role.ACT]
-    for target in [t for t in others if t != step.node][:_MOST_TARGETS]:
+    # Only a question may be asked again.
+    for target in [t for t in others if t != step.node or node.role is Role.CLARIFY][
+        :_MOST_TARGETS
+    ]:
         yield redirection(workflow, step.node, outcome, target)
     edge, role = node.transitions.get(step.transition), role_of(workflow, taken)
     if edge and edge.when is When.ALWAYS and role in _MEANT_FOR:

@@ -38,7 +38,8 @@ class Aliased:
         if not usable or (text := reworded(question, usable)) == question:
             return plain
         found = await self.knowledge.look_up(text, within=within, after=after)
-        return found if found.matches else plain
+        # A doubtful match of a reworded question is two guesses, and only worth a suggestion.
+        return found if found.matches and found.sure else plain
 
 
 def reworded(question: str, aliases: Sequence[Alias]) -> str:

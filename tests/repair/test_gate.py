@@ -98,7 +98,7 @@ async def test_a_list_of_rows_is_no_substitute_for_asking_back(tmp_path, setting
         live = await shop.live("preis")
         gate = Gate(shop.stage, shop.limits, live, pool, failure=None, needs_model=False)
         trial = await gate.trial(redirection(live, "find", When.SEVERAL, "say"))
-    assert (trial.ruling, trial.evidence.broken) == ("breaks_cases", 1)
+    assert (trial.ruling, trial.why) == ("forbidden", "safeguard")
 
 
 async def test_a_cure_must_hold_three_times_of_three(tmp_path, settings, flow, llm):

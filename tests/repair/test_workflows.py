@@ -57,9 +57,9 @@ async def test_a_conflict_that_nobody_hears_of_is_a_failure(tmp_path, settings, 
     (folder / "alt.csv").write_text("Leistung;Preis\nÖlwechsel;79,00 €\n", encoding="utf-8")
     flow(SOUND.replace('several = "which", always', 'several = "which", nothing'))
     async with Talk(tmp_path, **settings) as talk:
-        assert "79" not in await reply(talk, "preis Ölwechsel")
+        assert "/offen" not in await reply(talk, "preis Ölwechsel", "admin")
         await talk.repair()
-        assert "widersprechen sich" in await reply(talk, "preis Ölwechsel", "ben")
+        assert "weitergegeben" in await reply(talk, "preis Ölwechsel", "ben")
 
 
 async def test_a_correction_does_not_make_a_workflow_write_twice(tmp_path, settings, flow):

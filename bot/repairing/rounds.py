@@ -2,13 +2,12 @@
 
 import math
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import date, datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from bot import limits
 from bot.app import App
 from bot.repairing.rehearsal import Rehearsals
 from learning.repair import incidents, loop, memory, rechecking
@@ -18,11 +17,10 @@ from learning.repair.limits import Limits
 from learning.repair.memory import Patch
 from learning.repair.noticing import Noticing
 from learning.repair.promotion import Policy
-from learning.repair.replay import Doubt, InconclusiveError, Stage
+from learning.repair.replay import Stage
 from learning.repair.reports import Report
 from learning.repair.workshop import Workshop, version_of
 from skills.core.language import language
-from skills.core.model import ChatMessage, Completion, LanguageModel, ToolSpec
 from skills.core.skill import Risk
 
 # A message that waits for the model needs no processor, so a replay waits no longer than this.
@@ -34,8 +32,12 @@ class Rounds:
         self._app = app
         self._services = services = app.services
         self._settings = settings = services.settings
+        self._give_way = partial(services.messages.lull, _LONGEST_WAIT)
         self._noticing = Noticing(
-            app.database, services.workflows, lambda sender: sender in services.access.admins
+            app.database,
+            services.workflows,
+            lambda sender: sender in services.access.admins,
+            self._give_way,
         )
         self._incidents = Allowance("incidents", settings.repair.daily_incidents, self._today)
         self._tokens = Allowance("tokens", settings.repair.daily_tokens, self._today)
@@ -69,12 +71,12 @@ class Rounds:
                 snapshot = await app.folder.snapshot()
                 stack.push_async_callback(snapshot.close)
             if settings.llm:
-                from bot.llm.client import ModelClient
+                # Importing the SDK takes a second, which nobody without a model should wait for.
+                from bot.repairing.model import BackgroundModel
 
-                # A client of its own, so that its failures open no breaker for the messages.
-                model = ModelClient(settings.llm)
+                model = BackgroundModel(services, settings.llm, self._tokens)
                 stack.push_async_callback(model.close)
-                chat = partial(self._chat, model, settings.llm.daily_tokens)
+                chat = model.chat
             yield Workshop(
                 database=app.database,
                 workflows=services.workflows,
@@ -84,7 +86,7 @@ class Rounds:
                     language=language(settings.language),
                     worker_for=Rehearsals(app.assistant, app.database, app.built_in).worker_for,
                     chat=chat,
-                    give_way=partial(services.messages.lull, _LONGEST_WAIT),
+                    give_way=self._give_way,
                 ),
                 limits=Limits(settings.knowledge.escalate, self._only_reads),
                 policy=Policy(settings.repair.by_itself, settings.repair.witnesses),
@@ -100,24 +102,6 @@ class Rounds:
 
     def _folder_version(self, of_files: str) -> str:
         return version_of(of_files, self._settings.knowledge.escalate)
-
-    async def _chat(
-        self,
-        model: LanguageModel,
-        shared_tokens: float,
-        messages: Sequence[ChatMessage],
-        tools: Sequence[ToolSpec],
-    ) -> Completion:
-        database, today = self._app.database, self._today()
-        # The second half of the day's tokens is kept for the messages.
-        is_spare = await limits.spent_on(database, today) < shared_tokens / 2
-        if not (is_spare and await self._tokens.is_left(database)):
-            raise InconclusiveError(Doubt.BUDGET)
-        completion = await self._services.model_calls.behind(partial(model.chat, messages, tools))
-        async with database.transaction() as writer:
-            await self._tokens.use(writer, completion.usage.charged)
-            await limits.spend(writer, today, completion.usage.charged)
-        return completion
 
     def _only_reads(self, key: str) -> bool:
         skill = self._services.all_skills.get(key)

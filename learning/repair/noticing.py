@@ -1,6 +1,6 @@
 """Finding incidents in the stored traces, so that no reply has to wait for it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from learning.repair import incidents, marks
@@ -30,10 +30,12 @@ class Noticing:
     database: Store
     workflows: Mapping[str, Workflow]
     is_admin: Callable[[str], bool]
+    give_way: Callable[[], Awaitable[None]]
 
     async def catch_up(self) -> None:
         read, last = await marks.read(self.database, _MARK), await traces.last_id(self.database)
         while read < last:
+            await self.give_way()
             runs = await traces.following(self.database, read, _A_BATCH)
             found = [incident for run in runs for incident in await self._incidents_in(run)]
             read = runs[-1].id if runs else last
@@ -88,6 +90,8 @@ def _may_rephrase(earlier: Stored, run: Stored) -> bool:
     old, new = query_of(earlier.trace.question), query_of(run.trace.question)
     return (
         abs(run.at - earlier.at) <= REPHRASED_WITHIN
+        # Where nobody looked, other words were not what it took.
+        and earlier.trace.finding is not None
         and {term.stem for term in old.terms} != {term.stem for term in new.terms}
         and not any_heard(words_of(new.text)[:2], "repair_new_question")
         and not (old.aspects and new.aspects and old.aspects.isdisjoint(new.aspects))

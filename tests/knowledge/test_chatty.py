@@ -43,6 +43,7 @@ def ask(tmp_path_factory):
         ("Was muss ich normalerweise für einen Ölwechsel einplanen?", "89,00"),
         ("Bei meinem Golf ist der Ölwechsel fällig, wie viel wäre das?", "89,00"),
         ("Ölwechsel steht an. Was kostet das für meinen Golf?", "89,00"),
+        ("Wie hoch ist der Ölwechsel?", "89,00"),
         ("Was kostet ein Ölwechsel? Ist ein Corsa", "89,00"),
         ("Stossdämpfer wechseln Preis ca", "389,00"),
         ("Bremsbeläge hinten tauschen wieviel", "119,00"),

@@ -26,7 +26,9 @@ def gist_of(query: Query) -> Query | None:
 
 def _needed(query: Query, clauses: list[Clause]) -> list[Clause]:
     """Those that ask, the one that names the item, and any that may say more about it."""
-    asking = [clause for clause in clauses if asked_in(clause)[0]]
+    asking = [
+        clause for clause in clauses if asked_in(clause)[0] or says(clause, "search_how_high")
+    ]
     if not asking:
         return []
     kept = [clause for clause in clauses if clause in asking or not _may_be_context(clause)]

@@ -1,0 +1,42 @@
+"""The language model as the loop uses it: within its budget, and behind the messages."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+
+from bot import limits
+from bot.llm.client import ModelClient
+from bot.services import Services
+from bot.settings import LlmSettings
+from learning.repair.budget import Allowance
+from learning.repair.replay import Doubt, InconclusiveError
+from skills.core.model import ChatMessage, Completion, ToolSpec
+
+
+class BackgroundModel:
+    """It has a client of its own, so that its failures open no breaker for the messages."""
+
+    def __init__(self, services: Services, settings: LlmSettings, tokens: Allowance) -> None:
+        self._services = services
+        self._settings = settings
+        self._tokens = tokens
+        self._client: ModelClient | None = None
+
+    async def chat(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Completion:
+        database, today = self._services.database, self._tokens.today()
+        # The second half of the day's tokens is kept for the messages.
+        is_spare = await limits.spent_on(database, today) < self._settings.daily_tokens / 2
+        if not (is_spare and await self._tokens.is_left(database)):
+            raise InconclusiveError(Doubt.BUDGET)
+        # Making one reads all certificates, and most rounds need none.
+        self._client = self._client or await asyncio.to_thread(ModelClient, self._settings)
+        ask = partial(self._client.chat, messages, tools)
+        completion = await self._services.model_calls.behind(ask)
+        async with database.transaction() as writer:
+            await self._tokens.use(writer, completion.usage.charged)
+            await limits.spend(writer, today, completion.usage.charged)
+        return completion
+
+    async def close(self) -> None:
+        if self._client:
+            await self._client.close()

@@ -25,16 +25,16 @@ from skills.workflows import traces
 from tests.support.talk import START, Talk
 
 MOST_TOKENS = 48
-STARTERS, COUNTED = 4, 15
+COUNTED = 15
 PREFIXES = {"garage": "Werkstatt", "practice": "Praxis"}
 
 
 def questions_of(business: str) -> tuple[list[dict], list[dict]]:
-    """The first ones about the price list, taken in turns for the loop and for the count."""
+    """Of those about the price list: the loop's, and the counted ones."""
     rows = map(json.loads, QUESTIONS.read_text(encoding="utf-8").splitlines())
     priced = [r for r in rows if r["business"] == business and ".csv" in str(r["source"])]
-    starters = priced[::5][:STARTERS]
-    return starters, [row for row in priced if row not in starters][:COUNTED]
+    counted = [row for number, row in enumerate(priced) if number % 5][:COUNTED]
+    return [row for row in priced if row not in counted], counted
 
 
 async def ask(talk: Talk, row: dict) -> list[str]:
@@ -83,7 +83,7 @@ async def repair(talk: Talk, relay: Relay, business: str, when: str) -> None:
         for patch in await memory.in_states(talk.app.database, business, [State.WAITING]):
             print(f"  approved no. {patch.number}")
             await talk.say(f"/freigeben {patch.number}", "admin")
-    print((await wording.listing(language("en"), talk.app.database)).plain, flush=True)
+    print((await wording.listing(language("en"), talk.app.database, PREFIXES)).plain, flush=True)
 
 
 async def main(base_url: str, model: str, cache: Path) -> None:

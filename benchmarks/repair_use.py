@@ -220,7 +220,7 @@ async def main(stream: Path, seeds: int, shows: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stream", choices=("development", "held_out"))
-    parser.add_argument("--seeds", type=int, default=3, help="shuffles to take the mean of")
+    parser.add_argument("--seeds", type=int, default=2, help="shuffles to take the mean of")
     parser.add_argument("--show", action="store_true", help="print the patches and the misses")
     arguments = parser.parse_args()
     asyncio.run(main(STREAMS / f"{arguments.stream}.jsonl", arguments.seeds, arguments.show))

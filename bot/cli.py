@@ -88,6 +88,7 @@ def _repair_commands(repair: argparse.ArgumentParser, common: argparse.ArgumentP
         "run": "work through the open incidents once; the bot must be stopped",
         "list": "list the patches",
         "show": "show a patch with its incident, its rivals, and before and after",
+        "incident": "show how an incident ended, with or without a patch",
         "approve": "put a patch live",
         "reject": "refuse a patch that waits",
         "rollback": "take a live patch back",

@@ -1,8 +1,8 @@
 """Questions that wait for an admin. Those with the same words share a number."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
-from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.core.text import words_of
 from skills.core.vocabulary import heard, is_content, is_negated, stems
@@ -20,7 +20,7 @@ class Asked:
     thread: str
     guest: bool
     question: str
-    answer: str | None
+    answer: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,26 +30,26 @@ class Open:
     times: int
 
 
-async def add(writer: Writer, message: Message, question: str, *, guest: bool) -> tuple[int, bool]:
+async def add(writer: Writer, asked: Asked, at: datetime) -> tuple[int, bool]:
     """Its number, and whether it is new."""
     # What an admin tells a colleague is not for a guest.
-    key = f"{guest:d} {_key(question)}"
+    key = f"{asked.guest:d} {_key(asked.question)}"
     same = await writer.row("SELECT number FROM hand_offs WHERE key = ? AND answer IS NULL", key)
     row = await writer.insert(
         "INSERT INTO hand_offs (number, key, sender, chat, thread, guest, question, at)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        *(same["number"] if same else 0, key, message.sender, message.chat, message.thread),
-        *(guest, question, message.arrived.timestamp()),
+        *(same["number"] if same else 0, key, asked.sender, asked.chat, asked.thread),
+        *(asked.guest, asked.question, at.timestamp()),
     )
     if same is None:
         await writer.execute("UPDATE hand_offs SET number = id WHERE id = ?", row)
     return (same["number"], False) if same else (row, True)
 
 
-async def count_today(database: Reader, message: Message) -> int:
+async def count_today(database: Reader, sender: str, now: datetime) -> int:
     [(count,)] = await database.rows(
         "SELECT count(*) FROM hand_offs WHERE sender = ? AND answer IS NULL AND at > ? - 86400",
-        *(message.sender, message.arrived.timestamp()),
+        *(sender, now.timestamp()),
     )
     return int(count)
 
@@ -70,6 +70,12 @@ async def numbered(database: Reader, number: int) -> list[Asked]:
         number,
     )
     return [Asked(**dict(row)) for row in rows]
+
+
+async def answered(database: Reader) -> list[str]:
+    """The questions to which an admin has replied."""
+    rows = await database.rows("SELECT DISTINCT question FROM hand_offs WHERE answer != ''")
+    return [row["question"] for row in rows]
 
 
 async def close(writer: Writer, number: int, answer: str) -> None:

@@ -61,6 +61,8 @@ def repair(arguments: Namespace) -> None:
             work = command.listing(loaded)
         case "show":
             work = command.show(loaded, arguments.number)
+        case "incident":
+            work = command.show_incident(loaded, arguments.number)
         case say:
             work = command.decide(loaded, arguments.number, Say(say))
     sys.stdout.buffer.write(f"{harmless(asyncio.run(work).plain)}\n".encode())

@@ -29,14 +29,16 @@ def show(settings: Settings, name: str | None) -> str:
         raise SetupError(str(error)) from None
 
 
-def readable(settings: Settings, key: str) -> dict[str, Workflow]:
-    """The one workflow, or none."""
+def readable(settings: Settings) -> dict[str, Workflow]:
+    paths: dict[str, Path | None] = {ASK: None, TASK: None}
     with suppress(files.WorkflowError):
         own = files.files_in(settings.workflows.folder) if settings.workflows.folder else []
-        path = next((path for path in own if path.stem == key), None)
-        if path or key in (ASK, TASK):
-            return {key: _load(settings, key, path)}
-    return {}
+        paths = {path.stem: path for path in own} | paths
+    workflows = {}
+    for key, path in paths.items():
+        with suppress(files.WorkflowError):
+            workflows[key] = _load(settings, key, path)
+    return workflows
 
 
 def _load(settings: Settings, key: str, path: Path | None) -> Workflow:

@@ -30,6 +30,7 @@ from skills.core.displays import Display
 from skills.core.message import MAX_TEXT_LENGTH, Message
 from skills.core.storage import Reader
 from skills.core.text import is_question, words_of
+from skills.workflows.skills import ASK
 from skills.workflows.traces import Stored
 
 
@@ -82,10 +83,9 @@ class Router:
         if not calls_bot(message):
             return Routed(Silence())
         run = await disputed(self._database, message, conversation.recent_request(message))
-        if run and heard is None and not is_question(message.text):
-            # "das stimmt nicht, es sind 50 €" is no request.
-            return Routed(Remark.DISPUTED, question, disputes=run)
         routed = await self._afresh(message, conversation, heard, call, meter)
+        if run and heard is None and _only_objects(message, routed.decision):
+            routed = replace(routed, decision=Remark.DISPUTED)
         return replace(routed, disputes=run)
 
     async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
@@ -184,6 +184,14 @@ class Router:
         about_another = bool(old and new) and old.isdisjoint(new)
         repeats = pattern_of(first.text).literal == pattern_of(request.text).literal
         return not (about_another or repeats)
+
+
+def _only_objects(message: Message, decision: Decision) -> bool:
+    """As "das stimmt nicht, es sind 50 €" does, which asks for nothing."""
+    is_for_folder = isinstance(decision, Run) and decision.request.skill == ASK
+    return (is_for_folder or isinstance(decision, Offer | Decline)) and not is_question(
+        message.text
+    )
 
 
 def _unusable(message: Message) -> Remark | None:

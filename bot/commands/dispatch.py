@@ -51,13 +51,14 @@ _HANDLERS: dict[str, Callable[[Turn, Command], Awaitable[Response]]] = {
     "dismiss": open_questions.dismiss,
     "source": pointing.point,
     "repairs": repairs.show,
+    "incident": repairs.show_incident,
     "approve": repairs.decide,
     "reject": repairs.decide,
     "rollback": repairs.decide,
 }
 _FOR_ADMINS = (
     *("restore", "statistics", "access", "invite", "open", "answer", "keep", "dismiss", "source"),
-    *("repairs", "approve", "reject", "rollback"),
+    *("repairs", "incident", "approve", "reject", "rollback"),
 )
 _FOR_GUESTS = ("language", "export", "erase", "pair")
 

@@ -1,4 +1,4 @@
-"""/reparaturen, /freigeben, /ablehnen and /zurueckrollen."""
+"""/reparaturen, /vorfall, /freigeben, /ablehnen and /zurueckrollen."""
 
 import re
 
@@ -6,7 +6,7 @@ from bot.repairing import wording
 from bot.turns.response import Response
 from bot.turns.turn import Turn
 from learning.decisions import Command
-from learning.repair import deciding, memory
+from learning.repair import deciding, incidents, memory
 from learning.repair.deciding import Say
 from skills.core.reply import Text
 
@@ -17,24 +17,44 @@ _NUMBER = re.compile(r"(?:Nr\.?\s*|No\.?\s*|#)?([0-9]{1,18})")
 async def show(turn: Turn, command: Command) -> Response:
     services, usage = turn.services, turn.say("repair.usage")
     if not command.argument:
-        listing = await wording.listing(turn.language, services.database, _MOST_SHOWN)
+        listing = await wording.listing(
+            turn.language, services.database, services.workflows, _MOST_SHOWN
+        )
         return Response(Text.join((listing, usage)))
-    if (patch := await _named(turn, command)) is None:
-        return turn.answer("repair.unknown").framed(after=usage)
+    if (patch := await memory.numbered(services.database, _number(command))) is None:
+        return _unknown(turn, command)
     details = await wording.details(turn.language, services.database, patch, services.workflows)
     return Response(details).framed(after=usage)
 
 
+async def show_incident(turn: Turn, command: Command) -> Response:
+    incident = await incidents.numbered(turn.services.database, _number(command))
+    if incident is None:
+        return _unknown(turn, command)
+    return Response(wording.outcome(turn.language, incident, incident.report))
+
+
 async def decide(turn: Turn, command: Command) -> Response:
-    patch, say = await _named(turn, command), Say(command.name)
-    if patch is None or (number := patch.number) is None:
-        return turn.answer("repair.unknown").framed(after=turn.say("repair.usage"))
+    number, say = _number(command), Say(command.name)
+    patch = await memory.numbered(turn.services.database, number)
+    if patch is None or number is None:
+        return _unknown(turn, command)
     if (decided := deciding.after(patch, say)) is None:
-        return turn.answer("repair.not_now", line=wording.line(turn.language, patch))
+        names = turn.language.catalogue["commands"]
+        others = ", ".join(
+            f"/{names[one]['names'][0]} {number}" for one in deciding.possible(patch)
+        )
+        line = wording.line(turn.language, patch)
+        return turn.answer("repair.not_now", line=line, commands=others or "–")
     turn.writes.append(lambda writer: deciding.decide(writer, number, say))
     return Response(wording.line(turn.language, decided))
 
 
-async def _named(turn: Turn, command: Command) -> memory.Patch | None:
+def _number(command: Command) -> int | None:
     match = _NUMBER.fullmatch(command.argument.strip())
-    return await memory.numbered(turn.services.database, int(match[1])) if match else None
+    return int(match[1]) if match else None
+
+
+def _unknown(turn: Turn, command: Command) -> Response:
+    unknown = turn.say("repair.unknown") if command.argument else ""
+    return Response(Text.join((unknown, turn.say("repair.usage"))))

@@ -15,11 +15,10 @@ from bot.delivery.handling import Handler
 from bot.delivery.pauses import Pauses
 from bot.delivery.reminding import Due, Reminding
 from bot.delivery.sending import Sender
+from bot.repairing.telling import Announcement
 from bot.storage import tables
 from bot.storage.database import StorageUnavailableError
-from bot.turns.response import Notice
 from skills.core.message import Message, channel_of
-from skills.core.storage import Write
 
 log = logging.getLogger(__name__)
 
@@ -64,10 +63,10 @@ class Dispatcher:
         if chat not in self._workers:
             self._workers[chat] = asyncio.create_task(self._work(chat))
 
-    async def announce(self, notices: Sequence[Notice], write: Write) -> None:
+    async def announce(self, announcement: Announcement) -> None:
         """For a job that no message started."""
         async with self._app.database.transaction() as writer:
-            await write(writer)
+            notices = await announcement(writer)
             await outbox.add_notices(writer, self._channels, notices)
         for notice in notices:
             self.wake(notice.chat)

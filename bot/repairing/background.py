@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from importlib import import_module
 
 from bot.app import App
@@ -34,15 +35,30 @@ async def repairing(
     if not app.services.workflows:
         yield
         return
-    task = asyncio.create_task(_work(app, deliver, pace or Pace()))
+    pace = pace or Pace()
+    # Apart, since a round with a slow model may take an hour.
+    jobs = [_tell(app, deliver, pace)] if deliver else []
+    jobs += [_repair(app, pace)] if app.services.settings.repair.background else []
+    tasks = [asyncio.create_task(job) for job in jobs]
     try:
         yield
     finally:
-        task.cancel()
-        await asyncio.wait([task])
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _work(app: App, deliver: Deliver | None, pace: Pace) -> None:
+async def _tell(app: App, deliver: Deliver, pace: Pace) -> None:
+    while True:
+        await asyncio.sleep(pace.lull)
+        try:
+            await tell_admins(app.services, deliver, datetime.now(UTC))
+        except Exception:
+            log.exception("Could not tell the admins of repairs, and will try again")
+            await asyncio.sleep(pace.after_fault)
+
+
+async def _repair(app: App, pace: Pace) -> None:
     await asyncio.sleep(pace.lull)
     # Importing takes a moment, for which neither the start nor a reply should wait.
     await asyncio.to_thread(import_module, "bot.repairing.rounds")
@@ -56,11 +72,9 @@ async def _work(app: App, deliver: Deliver | None, pace: Pace) -> None:
             await asyncio.sleep(pace.lull)
             has_settled = worked_up_to != seen == await traces.last_id(app.database)
             is_overdue = time.monotonic() >= worked_at + pace.longest_wait
-            if app.services.settings.repair.background and (has_settled or is_overdue):
+            if has_settled or is_overdue:
                 await rounds.run(patient=True)
                 worked_up_to, worked_at = seen, time.monotonic()
-            if deliver:
-                await tell_admins(app.services, deliver)
         except Exception:
             log.exception("The repair loop failed, and will try again")
             await asyncio.sleep(pace.after_fault)

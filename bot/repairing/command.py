@@ -10,7 +10,7 @@ from bot.errors import SetupError
 from bot.operating.folder import DATABASE_FILE, exclusive
 from bot.repairing import wording
 from bot.storage.database import Database, StorageUnavailableError, open_database
-from learning.repair import deciding, memory
+from learning.repair import deciding, incidents, memory
 from learning.repair.deciding import Say
 from learning.repair.memory import Patch
 from skills.core.language import language
@@ -41,7 +41,7 @@ async def run(config: Config) -> Text:
                 (
                     *(wording.outcome(_ENGLISH, incident, report) for incident, report in done),
                     "" if await rounds.has_budget() else _ENGLISH.say("repair.budget_spent"),
-                    await wording.listing(_ENGLISH, app.database),
+                    await wording.listing(_ENGLISH, app.database, app.services.workflows),
                 ),
                 "\n\n",
             )
@@ -51,14 +51,21 @@ async def listing(config: Config) -> Text:
     if not _has_data(config):
         return _no_data(config)
     async with _database(config) as database:
-        return await wording.listing(_ENGLISH, database)
+        return await wording.listing(_ENGLISH, database, workflow_command.readable(config.settings))
 
 
 async def show(config: Config, number: int) -> Text:
     async with _database(config) as database:
         patch = await _numbered(database, number)
-        workflows = workflow_command.readable(config.settings, patch.workflow)
+        workflows = workflow_command.readable(config.settings)
         return await wording.details(_ENGLISH, database, patch, workflows)
+
+
+async def show_incident(config: Config, number: int) -> Text:
+    async with _database(config) as database:
+        if incident := await incidents.numbered(database, number):
+            return wording.outcome(_ENGLISH, incident, incident.report)
+    raise SetupError(f"no incident {number}")
 
 
 async def decide(config: Config, number: int, say: Say) -> Text:
@@ -68,7 +75,8 @@ async def decide(config: Config, number: int, say: Say) -> Text:
             decided = await deciding.decide(writer, number, say)
     if decided is None:
         state = _ENGLISH.say(f"patch.{patch.state}").plain
-        raise SetupError(f"cannot {say} patch {number}: it is {state}")
+        others = ", ".join(deciding.possible(patch)) or "nothing"
+        raise SetupError(f"cannot {say} patch {number}: it is {state}; possible: {others}")
     return wording.line(_ENGLISH, decided)
 
 

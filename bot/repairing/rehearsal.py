@@ -14,6 +14,7 @@ from bot.assistant import Assistant
 from bot.tasks import arguments
 from bot.tasks.steps import Step
 from bot.tasks.toolbox import TurnToolbox
+from bot.tasks.worker import with_quote
 from bot.turns.turn import Turn
 from learning.repair.cases import Case
 from learning.repair.replay import NotRecordedError
@@ -65,9 +66,13 @@ class _Worker:
 
     async def work(self, job: Job, confirmed: Any = None) -> Worked:
         turn = await self.rehearsals.turn_of(self.case)
+        run = self.case.run
+        stored = await turn.own_request(run.request) if run else None
+        request = replace(request_from(turn.message), quoted=stored.quoted if stored else None)
+        job = with_quote(job, request)
         loop = Loop(
             job,
-            _Toolbox(turn, request_from(turn.message), job, self),
+            _Toolbox(turn, request, job, self),
             self.chat,
             watch=turn.watch,
             language=turn.language,

@@ -8,6 +8,7 @@ from datetime import date, datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from bot import hand_offs
 from bot.app import App
 from bot.repairing.rehearsal import Rehearsals
 from learning.repair import incidents, loop, memory, rechecking
@@ -91,6 +92,8 @@ class Rounds:
                 limits=Limits(settings.knowledge.escalate, self._only_reads),
                 policy=Policy(settings.repair.by_itself, settings.repair.witnesses),
                 folder_version=self._folder_version(snapshot.version if snapshot else ""),
+                answered=await hand_offs.answered(app.database),
+                is_blocked=services.access.blocks,
             )
 
     async def _stale(self) -> list[Patch]:

@@ -38,18 +38,17 @@ class Traffic:
                 async with asyncio.timeout(at_most):
                     await self._calm.wait()
 
-    async def behind(self, work: Callable[[], Awaitable[T]]) -> T:
-        """The work is dropped whenever something passes, and begun again after that."""
-        while True:
-            while self._passing:
-                await self._calm.wait()
-            try:
-                async with asyncio.timeout(None) as self._behind:
-                    return await work()
-            except TimeoutError:
-                continue
-            finally:
-                self._behind = None
+    async def behind(self, work: Callable[[], Awaitable[T]]) -> T | None:
+        """Begins once nothing passes. None if something then does, and the work is dropped."""
+        while self._passing:
+            await self._calm.wait()
+        try:
+            async with asyncio.timeout(None) as self._behind:
+                return await work()
+        except TimeoutError:
+            return None
+        finally:
+            self._behind = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Patches in words, for the chat and for the command line."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from learning.repair import incidents, memory
 from learning.repair.changes import (
@@ -22,7 +22,7 @@ from skills.workflows.graph import Role, Workflow
 _LONGEST_IN_LIST = 120
 _LONGEST_QUESTION = 300
 _MOST_NEWS = 10
-_UNREPAIRED = (Ending.NO_SURVIVOR, Ending.ROOT_UNKNOWN, Ending.INCONCLUSIVE)
+_MOST_UNREPAIRED = 5
 
 
 def described(words: Language, change: Change, longest: int = 10_000) -> Text:
@@ -30,13 +30,15 @@ def described(words: Language, change: Change, longest: int = 10_000) -> Text:
     match change:
         case AddAlias(alias=alias):
             key = "change.alias_first" if alias.overrides else "change.alias"
-            return say(key, words=alias.words, means=alias.means)
+            return say(key, words=alias.words or "…", means=alias.means)
         case AddToolRequirement():
             return say(f"change.{change.condition}", node=change.node, tool=change.tool)
         case ChangeTransition(becomes=edge):
             key = "change.edge" if change.was else "change.new_edge"
-            old = change.was and f"{change.was.when} → {change.was.to}"
-            return say(key, node=change.node, new=f"{edge.when} → {edge.to}", old=old)
+            values = {"node": change.node, "when": edge.when, "to": edge.to}
+            if change.was and change.was.to == edge.to:
+                return say("change.condition", old=change.was.when, **values)
+            return say(key, old=change.was and change.was.to, **values)
         case AppendConstraint(rule=rule):
             key = "change.rule" if rule else "change.verbatim"
             return say(key, node=change.node, text=shorten(rule, longest))
@@ -53,25 +55,36 @@ def line(words: Language, patch: Patch, longest: int = _LONGEST_IN_LIST) -> Text
     )
 
 
-def news(words: Language, patches: Sequence[Patch]) -> Text:
-    hidden = len(patches) - _MOST_NEWS
-    lines = (Text.join((line(words, p), _why(words, p)), " ") for p in patches[:_MOST_NEWS])
+def news(words: Language, patches: Sequence[Patch], in_vain: Sequence[Incident]) -> Text:
+    lines = [Text.join((line(words, patch), _why(words, patch)), " – ") for patch in patches]
+    lines += (_ending(words, incident, incident.report) for incident in in_vain)
+    hidden = len(lines) - _MOST_NEWS
     more = words.say("notes.more", count=hidden) if hidden > 0 else ""
-    return Text.join((words.say("repair.news"), *lines, more, words.say("repair.usage")))
+    return Text.join(
+        (words.say("repair.news"), *lines[:_MOST_NEWS], more, words.say("repair.usage"))
+    )
 
 
-async def listing(words: Language, database: Reader, most: int | None = None) -> Text:
+async def listing(
+    words: Language, database: Reader, loaded: Collection[str], most: int | None = None
+) -> Text:
     """Those that wait first, and else the newest."""
     patches = sorted(await memory.winners(database), key=_place_in_list)
     hidden = len(patches) - len(patches[:most])
+    missing = words.say("repair.not_loaded")
     counts = await incidents.counted(database)
-    unrepaired = sum(counts.get(ending, 0) for ending in _UNREPAIRED)
+    unrepaired = sum(counts.get(ending, 0) for ending in incidents.UNREPAIRED)
+    latest = await incidents.unrepaired(database, _MOST_UNREPAIRED)
     return Text.join(
         (
             words.say("repair.heading" if patches else "repair.none"),
-            *(line(words, patch) for patch in patches[:most]),
+            *(
+                Text.join((line(words, p), "" if p.workflow in loaded else missing), " – ")
+                for p in patches[:most]
+            ),
             words.say("notes.more", count=hidden) if hidden else "",
             words.say("repair.incidents", open=counts.get(None, 0), unrepaired=unrepaired),
+            *(_ending(words, incident, incident.report) for incident in latest),
         )
     )
 
@@ -84,6 +97,7 @@ async def details(
     cases = words.say(
         "repair.cases",
         cases=counts.cases,
+        failing=counts.cases - counts.protected,
         fixed=counts.fixed,
         protected=counts.protected,
         broken=counts.broken,
@@ -99,14 +113,18 @@ async def details(
     return Text.join((heading, *parts, cases), "\n\n")
 
 
-def outcome(words: Language, incident: Incident, report: Report) -> Text:
-    """Of one incident in a round."""
+def outcome(words: Language, incident: Incident, report: Report | None) -> Text:
+    """Of one incident, with or without a patch."""
+    candidates = _candidates(words, report) if report else ()
+    return Text.join((_ending(words, incident, report), *candidates))
+
+
+def _ending(words: Language, incident: Incident, report: Report | None) -> Text:
+    report = report or Report(ending=Ending.INCONCLUSIVE)
     ending = words.say(f"ending.{report.ending}", root=report.root)
-    head = words.say(
-        "repair.outcome", number=incident.id, workflow=incident.run.trace.workflow, ending=ending
-    )
-    why = words.say(f"reason.{report.why}") if report.why else ""
-    return Text.join((Text.join((head, why), " "), *_candidates(words, report)))
+    workflow = incident.run.trace.workflow
+    head = words.say("repair.outcome", number=incident.id, workflow=workflow, ending=ending)
+    return Text.join((head, words.say(f"reason.{report.why}") if report.why else ""), " ")
 
 
 def _story(

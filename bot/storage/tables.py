@@ -1,6 +1,17 @@
 """Every table, as the module that owns it declares it."""
 
-from bot import access, changes, codes, counters, effects, groups, hand_offs, limits, people
+from bot import (
+    access,
+    changes,
+    codes,
+    counters,
+    effects,
+    groups,
+    hand_offs,
+    held_questions,
+    limits,
+    people,
+)
 from bot.delivery import inbox, outbox
 from bot.tasks import checkpoints
 from learning import dialogue, lessons, requests
@@ -42,6 +53,7 @@ _OWNERS = (
     lists,
     reminders,
     hand_offs,
+    held_questions,
 )
 TABLES = (
     *(table for owner in _OWNERS for table in owner.TABLES),

@@ -17,6 +17,12 @@ if TYPE_CHECKING:
     from bot.turns.turn import Turn
 
 
+def with_quote(job: Job, request: Request) -> Job:
+    if job.skills and request.quoted:
+        return replace(job, context=(*job.context, request.quoted))
+    return job
+
+
 @dataclass(frozen=True, slots=True)
 class TurnWorker:
     turn: "Turn"
@@ -28,8 +34,7 @@ class TurnWorker:
 
     async def work(self, job: Job, confirmed: Any = None) -> Worked:
         turn, model = self.turn, self.turn.services.model
-        if job.skills and self.request.quoted:
-            job = replace(job, context=(*job.context, self.request.quoted))
+        job = with_quote(job, self.request)
         loop = Loop(
             job,
             TurnToolbox(turn, self.request, job),

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -19,14 +19,13 @@ from bot.commands.general import problem_report
 from bot.delivery.reminding import Reminding
 from bot.encoder.starting import in_background
 from bot.repairing.background import repairing
+from bot.repairing.telling import Announcement
 from bot.storage.database import StorageUnavailableError
 from bot.terminal.scripted import OWN_USER
 from bot.terminal.streams import harmless, input_lines
-from bot.turns.response import Notice
 from skills.core.language import Language
 from skills.core.message import Message
 from skills.core.reply import File, Span, Text
-from skills.core.storage import Write
 
 
 class _EncoderNews:
@@ -77,9 +76,9 @@ async def converse(app: App, encoder: str) -> None:
             await asyncio.wait([reminding])
 
 
-async def _show_news(app: App, notices: Sequence[Notice], write: Write) -> None:
+async def _show_news(app: App, announce: Announcement) -> None:
     async with app.database.transaction() as writer:
-        await write(writer)
+        notices = await announce(writer)
     for notice in notices:
         if notice.chat == OWN_USER:
             show(notice.text)

@@ -66,7 +66,7 @@ class Script:
         await self._housekeeper.tidy_if_due(message.at)
         try:
             due = [reply.text for reply in await self._reminding.take_all(OWN_USER, message.at)]
-            due += (notice.text for notice in await news_for(self._services, OWN_USER))
+            due += (notice.text for notice in await news_for(self._services, OWN_USER, message.at))
             return await self._assistant.answer(message), due
         except StorageUnavailableError as error:
             return _error(f"Nothing was saved: {error}"), due

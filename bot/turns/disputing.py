@@ -1,4 +1,4 @@
-""" "das stimmt nicht" files an incident. What the sender says is true is never read."""
+""" "das stimmt nicht" files an incident. What the sender holds to be true is for admins to read."""
 
 from bot.turns.handing_off import hand_off
 from bot.turns.response import Response
@@ -9,6 +9,7 @@ from learning.repair.incidents import Cause, Incident
 from learning.requests import Via
 from learning.router import Routed
 from skills.core.reply import Text
+from skills.workflows.traces import THEN
 
 
 async def with_dispute(turn: Turn, routed: Routed, response: Response) -> Response:
@@ -22,5 +23,8 @@ async def with_dispute(turn: Turn, routed: Routed, response: Response) -> Respon
     if decision not in (Remark.DISPUTED, Remark.NO_OTHERS):
         # The message may have been meant for another skill, and then is nothing for the admins.
         return response.framed(before=turn.say("repair.noted"))
-    passed_on = "" if is_known else await hand_off(turn, run.trace.as_asked, disputed=True)
+    says_more = decision is Remark.DISPUTED
+    question = f"{run.trace.as_asked}{THEN}{turn.message.text}" if says_more else run.trace.as_asked
+    is_news = says_more or not is_known
+    passed_on = await hand_off(turn, question, disputed=bool(run.trace.sources)) if is_news else ""
     return Response(Text.join((turn.say("remark.disputed"), passed_on)), via=Via.CORRECTION)

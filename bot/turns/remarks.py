@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot.turns.asking import ask_again
 from bot.turns.feedback import count_against
+from bot.turns.handing_off import release
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
 from learning.decisions import Decline, Remark
@@ -30,6 +31,7 @@ async def cancel(turn: Turn) -> Response:
     wrote = False
     if isinstance(question := turn.conversation.question, Confirmation | MissingValue):
         await count_against(turn, question.request)
+        release(turn, question.request)
         wrote = await turn.has_written(question.request)
     turn.ask(None)
     if isinstance(question, CommandConfirmation) and question.command == "keep":

@@ -9,7 +9,7 @@ from dataclasses import replace
 from bot import changes, effects
 from bot.turns.asking import ask_confirmation, ask_value
 from bot.turns.feedback import keep_example
-from bot.turns.handing_off import hand_off
+from bot.turns.handing_off import hand_off, hold, release
 from bot.turns.preparing import preview, understood
 from bot.turns.response import Response, Status
 from bot.turns.turn import Turn
@@ -112,12 +112,16 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
         request = replace(request, args=dict(outcome.args))
     turn.take_up(request)
     if isinstance(outcome, Ask):
+        if outcome.hand_off:
+            hold(turn, request.id, outcome.hand_off)
         return turn.show(outcome.display, ask_value(turn, request, outcome))
     if isinstance(outcome, Preview):
         question = Confirmation(at=turn.message.at, request=request.id, state=outcome.state)
         return ask_confirmation(turn, question, outcome.text)
     if outcome.record:
         turn.writes.append(outcome.record)
+    if outcome.settles:
+        release(turn, request.id)
     passed_on = await hand_off(turn, outcome.hand_off, outcome.sources) if outcome.hand_off else ""
     response = Response(
         Text.join((outcome.text, passed_on)),

@@ -34,7 +34,8 @@ async def alias_candidates(
     if not (diagnosis.case.claimed and diagnosis.signature.tool_called):
         return []
     finder = _Finder(stage, diagnosis)
-    *parts, whole = _names_of(diagnosis.truth.matches[0].passage, diagnosis.truth.question)
+    meant = diagnosis.truth.matches[0].passage
+    *parts, whole = _names_of(meant, diagnosis.truth.question)
     shared = _shared_terms(diagnosis.case, claims, whole)
     choices = [await finder.choice(terms, whole) for terms in shared]
     # Where no rewording finds the place, the nouns can at least bring it up as a suggestion.
@@ -43,7 +44,11 @@ async def alias_candidates(
         # Where a question leaves the row open, its alias must not decide it.
         loosest = [name for name in parts if await finder.finds(terms, name)][:1]
         aliases += [finder.alias(terms, name) for name in (*loosest, whole)]
-    return [AddAlias(alias=alias) for alias in aliases]
+    return [AddAlias(alias=alias, row=row_of(meant)) for alias in aliases]
+
+
+def row_of(passage: Passage) -> str:
+    return " ".join(sorted(item_of(passage).core)) if passage.cells else ""
 
 
 def _shared_terms(case: Case, claims: Sequence[Case], name: str) -> list[_Terms]:
@@ -81,7 +86,8 @@ class _Finder:
         self._overrides = diagnosis.signature.evidence_found
 
     def alias(self, terms: _Terms, name: str) -> Alias:
-        return Alias(" ".join(term.word.text for term in terms), name, self._overrides)
+        folder = self._meant.passage.source.rpartition("/")[0]
+        return Alias(" ".join(term.word.text for term in terms), name, self._overrides, folder)
 
     async def choice(self, terms: _Terms, name: str) -> _Terms | None:
         """The nouns, if they are enough."""

@@ -118,6 +118,8 @@ class ChangeTransition(_OfNode):
 class AddAlias:
     operator: Literal["add_alias"] = "add_alias"
     alias: Alias
+    row: str = ""
+    """The stems of the name of the row that it was made for, unless that was a paragraph."""
 
     def applied_to(self, workflow: Workflow) -> Workflow:
         if self.alias in workflow.aliases:

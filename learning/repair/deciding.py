@@ -15,7 +15,7 @@ class Say(StrEnum):
 
 
 _MOVES = {
-    Say.APPROVE: ((State.WAITING, State.REJECTED, State.ROLLED_BACK), State.LIVE),
+    Say.APPROVE: ((State.WAITING, State.REJECTED, State.ROLLED_BACK, State.RETIRED), State.LIVE),
     Say.REJECT: ((State.WAITING, State.RETIRED), State.REJECTED),
     Say.ROLLBACK: ((State.LIVE,), State.ROLLED_BACK),
 }
@@ -24,10 +24,14 @@ _MOVES = {
 def after(patch: Patch, say: Say) -> Patch | None:
     """None if its state does not allow that."""
     allowed, state = _MOVES[say]
+    if patch.state not in allowed or patch.is_erased:
+        return None
     # Other patches may have gone live since it passed, so the loop checks it again.
-    return (
-        replace(patch, state=state, why="", checked_folder="") if patch.state in allowed else None
-    )
+    return replace(patch, state=state, why="", checked_folder="")
+
+
+def possible(patch: Patch) -> list[Say]:
+    return [say for say in Say if after(patch, say)]
 
 
 async def decide(writer: Writer, number: int, say: Say) -> Patch | None:

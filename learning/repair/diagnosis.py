@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from learning.repair.attribution import root_of
 from learning.repair.cases import Case, claim_in, place_of
 from learning.repair.incidents import Incident
-from learning.repair.judging import Outcome, fault_in
+from learning.repair.judging import Outcome, fault_in, judge
 from learning.repair.replay import Doubt, InconclusiveError, Model, Stage
 from learning.repair.reports import Ending
 from learning.repair.signature import Signature, signature_of
@@ -44,6 +44,8 @@ async def diagnose(stage: Stage, workflow: Workflow, incident: Incident) -> Diag
     if (prepared := await case_of(stage, workflow, incident)) is None:
         return Ending.OUTDATED
     case, truth = prepared
+    if not (case.claimed or judge(incident.run.trace, workflow, case.wanted).fault):
+        return Ending.NOT_REPRODUCED
     failed = await stage.play(workflow, case, Model.NONE)
     if needs_model := took_a_model(incident.run.trace, failed.trace, workflow):
         failed = await _reproduced(stage, workflow, case)

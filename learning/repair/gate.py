@@ -61,6 +61,8 @@ class Gate:
             return Trial(Ruling.INCONCLUSIVE, why=error.doubt)
 
     async def _replayed(self, change: Change, patched: Workflow) -> Trial:
+        if len(self._pool) < self._fewest:
+            raise InconclusiveError(Doubt.FEW_CASES)
         own = await self._on_failure(patched)
         if own and own.after.fault and own.after.fault != own.before.fault:
             return Trial(Ruling.OTHER_FAILURE, why=own.after.fault)

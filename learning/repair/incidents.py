@@ -21,6 +21,8 @@ TABLES = (
 MOST_A_DAY = 20
 """From one sender who is no admin, so that nobody can use up the budget."""
 
+UNREPAIRED = (Ending.NO_SURVIVOR, Ending.ROOT_UNKNOWN, Ending.INCONCLUSIVE)
+
 _CLAIM = TypeAdapter(Claim)
 _REPORT = TypeAdapter(Report)
 
@@ -29,6 +31,8 @@ class Cause(StrEnum):
     VERDICT = "verdict"
     DISPUTED = "disputed"
     REPHRASED = "rephrased"
+    FOLLOWED = "followed"
+    """By another question, which may or may not be the same in other words."""
     CHOSEN = "chosen"
     POINTED = "pointed"
 
@@ -94,6 +98,19 @@ async def with_claims(database: Reader, workflow: str, most: int) -> list[Incide
     return await _select(database, where, workflow, most)
 
 
+async def unrepaired(database: Reader, most: int) -> list[Incident]:
+    where = "ending IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?"
+    return await _select(database, where, dumps(UNREPAIRED), most)
+
+
+async def news(database: Reader) -> list[Incident]:
+    return await _select(database, "is_news")
+
+
+async def mark_told(writer: Writer) -> None:
+    await writer.execute("UPDATE incidents SET is_news = 0 WHERE is_news")
+
+
 async def counted(database: Reader) -> dict[str | None, int]:
     """By ending. None for the open ones."""
     rows = await database.rows("SELECT ending, count(*) FROM incidents GROUP BY ending")
@@ -107,10 +124,15 @@ async def postpone(writer: Writer, number: int, attempts: int, *, until: float) 
 
 async def settle(writer: Writer, incident: Incident, report: Report) -> bool:
     """An inconclusive one stays open. False if it was erased meanwhile."""
+    # An admin who has pointed to a source waits to hear of it.
+    is_news = incident.cause is Cause.POINTED and report.ending in (
+        Ending.NO_SURVIVOR,
+        Ending.ROOT_UNKNOWN,
+    )
     ending = None if report.ending is Ending.INCONCLUSIVE else report.ending
     rows = await writer.rows(
-        "UPDATE incidents SET ending = ?, report = ? WHERE id = ? RETURNING id",
-        *(ending, _REPORT.dump_json(report).decode(), incident.id),
+        "UPDATE incidents SET ending = ?, report = ?, is_news = ? WHERE id = ? RETURNING id",
+        *(ending, _REPORT.dump_json(report).decode(), is_news, incident.id),
     )
     return bool(rows)
 
@@ -122,6 +144,8 @@ async def give_up(writer: Writer, number: int) -> None:
 
 async def _select(database: Reader, where: str, *values: object) -> list[Incident]:
     rows = await database.rows(f"SELECT * FROM incidents WHERE {where}", *values)
+    if not rows:
+        return []
     runs = {run.id: run for run in await traces.numbered(database, (r["trace"] for r in rows))}
     return [
         Incident(

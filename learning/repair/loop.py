@@ -20,6 +20,8 @@ MOST_ATTEMPTS = 8
 FIRST_PAUSE = 600
 """Seconds. It doubles with each attempt."""
 
+_WITHOUT_TOKENS = 6 * 3600
+
 
 async def recheck_all(shop: Workshop, patches: Iterable[Patch]) -> list[Patch]:
     """Returns those of which nothing could be said."""
@@ -42,19 +44,27 @@ async def work_through(
         incident = await incidents.numbered(shop.database, number)
         async with shop.database.transaction() as writer:
             # Counted first, so that an incident which brings the program down is given up.
-            if incident is None or incident.attempts >= MOST_ATTEMPTS:
+            if incident is None or _is_hopeless(shop, incident):
                 await incidents.give_up(writer, number)
                 continue
             await incidents.postpone(writer, number, incident.attempts + 1, until=0)
             await allowance.use(writer, 1)
+        calls = shop.stage.calls
         report = await _attempt(shop, incident)
         if report.ending is Ending.INCONCLUSIVE:
-            attempts = incident.attempts + (report.why != Doubt.BUDGET)
-            until = time.time() + FIRST_PAUSE * 2**incident.attempts
+            is_broke = report.why == Doubt.BUDGET
+            was_no_try = is_broke and shop.stage.calls == calls
+            pause = _WITHOUT_TOKENS if is_broke else FIRST_PAUSE * 2**incident.attempts
+            attempts = incident.attempts + (not was_no_try)
             async with shop.database.transaction() as writer:
-                await incidents.postpone(writer, number, attempts, until=until)
+                await incidents.postpone(writer, number, attempts, until=time.time() + pause)
+                await allowance.use(writer, -was_no_try)
         log.info("Incident %d of %s: %s", number, incident.run.trace.workflow, report.ending)
         yield incident, report
+
+
+def _is_hopeless(shop: Workshop, incident: Incident) -> bool:
+    return incident.attempts >= MOST_ATTEMPTS or shop.is_blocked(incident.run.sender)
 
 
 async def _attempt(shop: Workshop, incident: Incident) -> Report:

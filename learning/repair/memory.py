@@ -7,19 +7,29 @@ from enum import StrEnum
 from pydantic import TypeAdapter
 
 from learning.repair import changes, marks
-from learning.repair.changes import Change
+from learning.repair.changes import AddAlias, Change
 from learning.repair.reports import Evidence
 from learning.repair.signature import Signature
 from skills.core.storage import Reader, Table, Writer
 
-# Only an alias holds a sender's words. One that is or was in use is the operator's.
-_ORPHANED = "incident IS NULL AND operator = 'add_alias' AND NOT was_live"
+# Only an alias holds a sender's words. One that is in use, or may return, is the operator's.
+_WITHOUT_INCIDENT = "incident IS NULL AND operator = 'add_alias'"
+_REFUSED = "state IN ('rejected', 'rolled_back')"
+_ORPHANED = f"{_WITHOUT_INCIDENT} AND NOT was_live AND NOT {_REFUSED}"
 TABLES = (
     Table(
         "patches",
         moves_with_chat=False,
         personal=None,
-        erasure=(f"DELETE FROM patches WHERE {_ORPHANED}",),
+        erasure=(
+            # What others have asked for too is proposed anew, from their words.
+            "UPDATE incidents SET ending = NULL, attempts = 0 WHERE report -> 'winner' IN"
+            f" (SELECT json(change) FROM patches WHERE {_ORPHANED} AND state = 'waiting')",
+            f"DELETE FROM patches WHERE {_ORPHANED}",
+            # No sender can erase an admin's refusal, only their own words in it.
+            "UPDATE patches SET change = json_set(change, '$.alias.words', ''), id = number"
+            f" WHERE {_WITHOUT_INCIDENT} AND {_REFUSED}",
+        ),
         expired=_ORPHANED,
     ),
 )
@@ -70,6 +80,10 @@ class Patch:
     @property
     def id(self) -> str:
         return changes.id_of(self.workflow, self.change)
+
+    @property
+    def is_erased(self) -> bool:
+        return isinstance(self.change, AddAlias) and not self.change.alias.words
 
 
 async def save(writer: Writer, patch: Patch, *, is_news: bool = False) -> int | None:

@@ -57,7 +57,8 @@ class Noticing:
                 # The next question may as well be a new one, so it is no admin's word.
                 vouched = by_admin and is_stated
                 is_pick = run.trace.finding and run.trace.finding.suggested and missed is run
-                cause = Cause.CHOSEN if is_pick else Cause.REPHRASED
+                stated = Cause.CHOSEN if is_pick else Cause.REPHRASED
+                cause = stated if is_stated else Cause.FOLLOWED
                 found.append(Incident(run=missed, cause=cause, claim=claim, vouched=vouched))
         return found
 

@@ -1,8 +1,9 @@
 """The cases that a patch must not break: from history, from claims, and from the folder."""
 
+import asyncio
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,12 +12,11 @@ from learning.repair.cases import Case, place_of
 from learning.repair.replay import Stage
 from skills.core.language import Language
 from skills.core.storage import Reader
-from skills.core.text import fold
 from skills.knowledge.findings import Passage
 from skills.knowledge.search.items import item_of, question_of
 from skills.knowledge.search.query import query_of
 from skills.knowledge.search.sentences import sentences_of
-from skills.knowledge.search.wording import Aspect, shows
+from skills.knowledge.search.wording import Aspect, shows, stems_of
 from skills.workflows import traces
 from skills.workflows.graph import Workflow
 
@@ -36,8 +36,8 @@ class Pool:
 
     def beside(self, incident: Case | None, near: Iterable[Case] = ()) -> list[Case]:
         """A disputed answer is no case to protect, wherever else it was given."""
-        disputed = fold(incident.question) if incident and incident.claimed else None
-        history = (case for case in self.history if fold(case.question) != disputed)
+        disputed = stems_of(incident.question) if incident and incident.claimed else None
+        history = (case for case in self.history if stems_of(case.question) != disputed)
         generated = {case.question: case for case in (*near, *self.generated)}
         everything = (*history, *generated.values(), *self.claims)
         return [case for case in everything if not (incident and _repeats(case, incident))]
@@ -59,12 +59,21 @@ def for_the_model(pool: Sequence[Case]) -> list[Case]:
     return [*history, *unanswerable, *answerable][:MOST_WITH_MODEL]
 
 
-async def gather(database: Reader, stage: Stage, workflow: Workflow) -> Pool:
+async def gather(
+    database: Reader, stage: Stage, workflow: Workflow, is_blocked: Callable[[str], bool]
+) -> Pool:
     claims = [one.case for one in await incidents.with_claims(database, workflow.key, MOST_CLAIMS)]
     claimed = {case.run.id for case in claims if case.run and not case.run.trace.replies}
     runs = await traces.newest(database, workflow.key, MOST_FROM_HISTORY)
     history = [cases.from_history(run) for run in runs if run.id not in claimed]
-    return Pool(history, await _generated(stage, workflow), claims)
+    passages = await stage.passages(workflow.within)
+    places = await asyncio.to_thread(lambda: {None, *map(place_of, passages)})
+
+    def still_counts(case: Case) -> bool:
+        return case.wanted in places and not (case.run and is_blocked(case.run.sender))
+
+    generated = await asyncio.to_thread(_generated, passages, workflow, stage.language)
+    return Pool([*filter(still_counts, history)], generated, [*filter(still_counts, claims)])
 
 
 def asking_for(passage: Passage, within: str, language: Language) -> Case:
@@ -77,14 +86,14 @@ def asking_for(passage: Passage, within: str, language: Language) -> Case:
     return Case(question=question, within=within, wanted=place_of(passage))
 
 
-async def _generated(stage: Stage, workflow: Workflow) -> list[Case]:
+def _generated(passages: Sequence[Passage], workflow: Workflow, language: Language) -> list[Case]:
     if not any(node.may_search for node in workflow.nodes.values()):
         return []
-    within, language = workflow.within, stage.language
+    within = workflow.within
     unknown = language.say("repair.unknown_items").plain.split(", ")
     absent = (language.say("repair.price_of", item=item).plain for item in unknown)
     # The same ones each time, and from all over the folder.
-    passages = sorted(await stage.passages(within), key=lambda p: zlib.crc32(p.text.encode()))
+    passages = sorted(passages, key=lambda p: zlib.crc32(p.text.encode()))
     sample = passages[: MOST_GENERATED - len(unknown) - _MOST_AMBIGUOUS]
     return [
         *(asking_for(passage, within, language) for passage in sample),

@@ -40,8 +40,13 @@ def _rank(candidate: Candidate) -> tuple[int, ...]:
 
 
 def why_wait(
-    policy: Policy, winner: Candidate, diagnosis: Diagnosis, refused: Sequence[Patch]
+    policy: Policy,
+    winner: Candidate,
+    diagnosis: Diagnosis,
+    refused: Sequence[Patch],
+    answered: Sequence[str],
 ) -> Wait | None:
+    """`answered` are the questions to which an admin has replied."""
     change, evidence = winner.change, winner.trial.evidence
     if policy.by_itself == "none":
         return Wait.SETTING
@@ -53,8 +58,8 @@ def why_wait(
     # A look-up takes nothing away, and the oracle has shown that it was missing.
     if isinstance(change, AddToolRequirement) and not diagnosis.case.claimed:
         return None
-    # However many agree, they cannot exchange an answer that others get too.
-    if isinstance(change, AddAlias) and change.alias.overrides and not evidence.by_admin:
+    # However many agree, they cannot exchange an answer that others get, or that an admin gave.
+    if _replaces_an_answer(change, answered) and not evidence.by_admin:
         return Wait.REPLACES_ANSWER
     has_witnesses = evidence.senders - evidence.dissenters >= policy.witnesses
     return None if evidence.by_folder or evidence.by_admin or has_witnesses else Wait.FEW_WITNESSES
@@ -65,9 +70,17 @@ def was_refused(change: Change, refused: Sequence[Patch]) -> bool:
     return any(change == patch.change or _says_the_same(change, patch.change) for patch in refused)
 
 
+def _replaces_an_answer(change: Change, answered: Sequence[str]) -> bool:
+    return isinstance(change, AddAlias) and (
+        change.alias.overrides or any(change.alias.among(words_of(one)) for one in answered)
+    )
+
+
 def _overlap(change: Change, other: Change) -> bool:
     if isinstance(change, AddAlias) and isinstance(other, AddAlias):
-        return _includes(change.alias.words, other.alias.words)
+        ours, theirs = change.alias, other.alias
+        # Of an erased one, only the target is known.
+        return _includes(ours.words, theirs.words) if theirs.words else change.row == other.row
     return not (isinstance(change, AddAlias) or isinstance(other, AddAlias))
 
 

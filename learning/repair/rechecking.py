@@ -1,9 +1,11 @@
 """After the operator has edited a workflow or a file: each patch passes again, or is retired."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from learning.repair import incidents, memory
+from learning.repair.aliasing import row_of
 from learning.repair.cases import Case
 from learning.repair.changes import AddAlias, fits
 from learning.repair.diagnosis import case_of, took_a_model
@@ -17,6 +19,7 @@ from learning.repair.workshop import Workshop, version_of
 from skills.core.storage import Reader
 from skills.core.text import words_of
 from skills.knowledge.aliases import Alias
+from skills.knowledge.findings import Passage
 from skills.knowledge.search.items import all_keys
 from skills.knowledge.search.wording import stems_of
 from skills.workflows.graph import Workflow
@@ -57,9 +60,11 @@ async def _objection(shop: Workshop, patch: Patch, *, may_use_model: bool) -> Re
     pool = (await shop.pool(patch.workflow)).beside(failure and failure[0])
     if isinstance(change, AddAlias):
         passages = await shop.stage.passages(workflow.within)
-        if not any(stems_of(change.alias.means) <= all_keys(passage) for passage in passages):
+        if not await asyncio.to_thread(_has_target, change, passages):
             return Retirement.SOURCE_GONE
         pool += (asking_for(one, workflow.within, shop.stage.language) for one in passages)
+        # The answers from before it are the very ones that it was made to replace.
+        pool = [case for case in pool if case.claimed or not (case.run and change.alias.overrides)]
         pool = [case for case in pool if _may_touch(change.alias, case)]
     if patch.state is State.WAITING and failure and failure[1].fault is None:
         return Retirement.NOT_NEEDED
@@ -98,8 +103,13 @@ async def _failure(
 
 
 def _may_return(patch: Patch) -> bool:
-    """A file may have been missing for a moment only."""
-    return patch.why == Retirement.SOURCE_GONE and patch.was_live
+    """An edit may be undone, and a file may have been missing for a moment only."""
+    return patch.was_live and patch.why not in (Retirement.OUTDONE, Retirement.NOT_NEEDED)
+
+
+def _has_target(change: AddAlias, passages: Sequence[Passage]) -> bool:
+    means = stems_of(change.alias.means)
+    return any(row_of(passage) == change.row and means <= all_keys(passage) for passage in passages)
 
 
 def _may_touch(alias: Alias, case: Case) -> bool:

@@ -91,8 +91,12 @@ class _Contest:
         is_known_to_work = promotion.winner_of(self.candidates) is not None
         claims = (await shop.pool(diagnosis.workflow.key)).claims
         aliases = await alias_candidates(shop.stage, diagnosis, claims)
-        for change in (*aliases, *typed_candidates(diagnosis)):
+        for change in aliases:
             yield change, None
+        for change in typed_candidates(diagnosis):
+            # No edge supplies a word, so beside an alias these only make up the number.
+            if not aliases or len(self.candidates) < FEWEST_CANDIDATES:
+                yield change, None
         # The model words a rule anew each time, and each wording would ask an admin again.
         if not is_known_to_work or len(self.candidates) < FEWEST_CANDIDATES:
             for change in await written_candidates(shop.stage, diagnosis):
@@ -141,7 +145,9 @@ class _Contest:
         old: Patch | None,
         refused: Sequence[Patch],
     ) -> None:
-        wait = promotion.why_wait(self.shop.policy, winner, self.diagnosis, refused)
+        wait = promotion.why_wait(
+            self.shop.policy, winner, self.diagnosis, refused, self.shop.answered
+        )
         state = State.WAITING if wait else State.LIVE
         is_news = old is None or old.state is not state
         await memory.save(writer, replace(patch, state=state, why=wait or ""), is_news=is_news)

@@ -52,7 +52,7 @@ StandIn = Callable[[Executor, Trace], Executor]
 """Exchanges a part of the executor, for the run that fills this trace."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Stage:
     snapshot: Snapshot | None
     escalate: Sequence[str]
@@ -61,6 +61,7 @@ class Stage:
     chat: Chat | None
     give_way: Callable[[], Awaitable[None]]
     """Lets messages go first."""
+    calls: int = 0
     _completions: dict[str, Completion] = field(default_factory=dict)
 
     async def play(
@@ -92,6 +93,7 @@ class Stage:
         if not afresh and prompt in self._completions:
             return self._completions[prompt]
         completion = await self.chat(messages, tools) if self.chat else Completion(None)
+        self.calls += 1
         if completion.message is None:
             raise InconclusiveError(Doubt.OUTAGE)
         self._completions.setdefault(prompt, completion)

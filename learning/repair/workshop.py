@@ -1,6 +1,6 @@
 """What one round of the loop works with."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
@@ -28,6 +28,9 @@ class Workshop:
     limits: Limits
     policy: Policy
     folder_version: str
+    answered: Sequence[str]
+    """The questions to which an admin has replied."""
+    is_blocked: Callable[[str], bool]
     _pools: dict[str, Pool] = field(default_factory=dict)
 
     async def live(self, key: str, without: Patch | None = None) -> Workflow:
@@ -37,5 +40,8 @@ class Workshop:
 
     async def pool(self, key: str) -> Pool:
         if key not in self._pools:
-            self._pools[key] = await pool.gather(self.database, self.stage, self.workflows[key])
+            workflow = self.workflows[key]
+            self._pools[key] = await pool.gather(
+                self.database, self.stage, workflow, self.is_blocked
+            )
         return self._pools[key]

@@ -39,6 +39,8 @@ class Result:
     sources: tuple[str, ...] = ()
     hand_off: str = ""
     """A question for the admins."""
+    settles: bool = False
+    """The `hand_off` of an `Ask` for this request is no longer due."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,8 @@ class Ask:
     buttons: tuple[Button, ...] = ()
     shorthands: Mapping[str, str] = field(default_factory=dict)
     """The answer that `yes`, `no` or `none` stands for. Else they cancel, or are no answer."""
+    hand_off: str = ""
+    """A question for the admins, in case that this one is left unanswered."""
 
 
 class Fit(IntEnum):

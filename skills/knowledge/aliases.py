@@ -1,7 +1,8 @@
 """Everyday words for what the folder calls otherwise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from skills.core.text import Word, words_of
 from skills.core.vocabulary import alike
@@ -15,6 +16,11 @@ class Alias:
     means: str
     overrides: bool = False
     """Also where the question finds something as it stands."""
+    folder: str = ""
+    """Where its target lies. Whoever cannot see that does not get its words either."""
+
+    def is_within(self, subfolder: str) -> bool:
+        return PurePosixPath(self.folder).is_relative_to(subfolder)
 
     def among(self, said: Sequence[Word]) -> list[Word]:
         """The words that it replaces, if it applies."""
@@ -34,12 +40,14 @@ class Aliased:
 
     async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
         plain = await self.knowledge.look_up(question, within=within, after=after)
-        usable = [alias for alias in self.aliases if alias.overrides or not plain.matches]
+        usable = [
+            a for a in self.aliases if (a.overrides or not plain.matches) and a.is_within(within)
+        ]
         if not usable or (text := reworded(question, usable)) == question:
             return plain
         found = await self.knowledge.look_up(text, within=within, after=after)
         # A doubtful match of a reworded question is two guesses, and only worth a suggestion.
-        return found if found.matches and found.sure else plain
+        return replace(found, by_alias=True) if found.matches and found.sure else plain
 
 
 def reworded(question: str, aliases: Sequence[Alias]) -> str:

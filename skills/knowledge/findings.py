@@ -49,6 +49,7 @@ class Finding:
     """Others that are near, such as the next rows, whose values a draft might take by mistake."""
     sure: bool = False
     """So clear a match that the text is a question for the folder, though nobody said so."""
+    by_alias: bool = False
     suggested: bool = False
     """The question found nothing, and these only may be meant. None is given unless picked."""
 

@@ -22,7 +22,8 @@ async def suggestions(
     knowledge: Knowledge, aliases: Sequence[Alias], question: str, within: str
 ) -> Finding | None:
     matches: dict[str, Match] = {}
-    for means in _likeliest(aliases, question)[:MOST_SUGGESTED]:
+    visible = [alias for alias in aliases if alias.is_within(within)]
+    for means in _likeliest(visible, question)[:MOST_SUGGESTED]:
         found = await knowledge.look_up(means, within=within)
         for match in found.matches if found.outcome is not Outcome.CONFLICT else ():
             # The label has to find the place again, and a heading may have several paragraphs.

@@ -126,7 +126,9 @@ class Executor:
         return _outcome_of(trace.finding)
 
     async def _answer(self, trace: Trace, step: Step, node: Node) -> When:
-        may_phrase = node.instruction and self.worker.has_model and not node.constraints.verbatim
+        # The source's words name the item, so the sender sees what their word was taken for.
+        verbatim = node.constraints.verbatim or bool(trace.finding and trace.finding.by_alias)
+        may_phrase = node.instruction and self.worker.has_model and not verbatim
         if may_phrase and (worked := await self._work(trace, step, node)).end is End.STOPPED:
             trace.said.append(worked.undone)
             return When.DONE

@@ -135,20 +135,25 @@ def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview 
             record=partial(traces.save, call=call, trace=trace),
             sources=tuple(dict.fromkeys(trace.sources)),
             hand_off=trace.as_asked if trace.handed_off else "",
+            settles=not _has_moved_on(trace),
         )
     text, trace.said = Text.join((*trace.said, pause.text), "\n\n"), []
     if pause.confirms:
         return Preview(text, trace.as_json())
     args = {"text": trace.question, "_trace": json.dumps(trace.as_json())}
     buttons = tuple(Button(str(number), str(number)) for number in range(1, pause.options + 1))
-    return Ask(text, "_reply", args, buttons=buttons, shorthands=_shorthands(pause))
-
-
-def _shorthands(pause: Pause) -> Mapping[str, str]:
+    ask = Ask(text, "_reply", args, buttons=buttons)
     if not pause.suggests:
-        return {}
+        return ask
     last = str(pause.options)
-    return {"no": last, "none": last} | ({"yes": "1"} if pause.options == 2 else {})
+    shorthands = {"no": last, "none": last} | ({"yes": "1"} if pause.options == 2 else {})
+    return replace(ask, shorthands=shorthands, hand_off=trace.as_asked)
+
+
+def _has_moved_on(trace: Trace) -> bool:
+    """Words in reply to a suggestion may be a new question, which leaves the first one open."""
+    first, last = trace.first_finding, trace.finding
+    return bool(first and first.suggested and trace.sources and last and not last.suggested)
 
 
 @dataclass(frozen=True, slots=True)

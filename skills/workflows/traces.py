@@ -28,6 +28,9 @@ TABLES = (
     ),
 )
 
+THEN = " → "
+"""Between the things that a sender said."""
+
 _FOLLOWED_UP_FOR = 600
 _MOST_SEARCHED = 200
 
@@ -77,7 +80,7 @@ class Trace:
         follows_up = first is not None and first.question != self.question
         # The number for "something else" says nothing to anyone.
         replies = (r for r in self.replies if not (first and first.suggested and r.isdecimal()))
-        return " → ".join(filter(None, (self.after * follows_up, self.question, *replies)))
+        return THEN.join(filter(None, (self.after * follows_up, self.question, *replies)))
 
     @property
     def first_finding(self) -> Finding | None:
@@ -169,10 +172,11 @@ async def of_request(database: Reader, sender: str, chat: str, request: str) -> 
 
 
 async def asking(database: Reader, sender: str, chat: str, question: str) -> Stored | None:
-    """The latest run whose question was passed on in these words."""
+    """The latest run whose question was passed on in these words, or with more after them."""
     where = "sender = ? AND chat = ? ORDER BY id DESC LIMIT ?"
     runs = await _select(database, where, sender, chat, _MOST_SEARCHED)
-    return next((run for run in runs if run.trace.as_asked == question), None)
+    fitting = (run for run in runs if f"{question}{THEN}".startswith(run.trace.as_asked + THEN))
+    return next(fitting, None)
 
 
 async def _select(database: Reader, where: str, *values: object) -> list[Stored]:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.held_questions import HELD_FOR
+from bot.repairing.telling import news_for
 from skills.knowledge.aliases import Alias, reworded
 from tests.repair.support import SOUND, correct, patches, reply, states
 from tests.support.talk import Talk
@@ -140,6 +142,35 @@ async def test_a_sentence_with_an_aliass_word_is_asked_about_and_not_answered(tm
         assert f"(4×): {chatty}\n" in await reply(talk, "/offen", "admin")
 
 
+@pytest.mark.parametrize(
+    ("then", "is_passed_on"),
+    [(None, True), ("Was kostet ein Ölwechsel?", True), ("1", False), ("abbrechen", False)],
+)
+async def test_a_suggestion_that_is_left_goes_to_the_admins(tmp_path, settings, then, is_passed_on):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin")
+        await talk.repair()
+        assert (await talk.say("Im Leihwagen liegt meine Brieftasche", "guest")).status == "asked"
+        if then:
+            await talk.say(then, "guest")
+        await talk.restart()
+        soon, later, again = [
+            "".join(n.text.plain for n in await news_for(talk.app.services, "test:admin", at))
+            for at in (talk.now, talk.now + HELD_FOR, talk.now + HELD_FOR)
+        ]
+    assert ("Brieftasche" in soon, "Brieftasche" in later, again) == (False, is_passed_on, "")
+
+
+async def test_a_guest_is_suggested_no_word_from_a_private_file(tmp_path, settings, folder):
+    (folder / "intern.md").write_text("Das Gehalt von Wichtel beträgt 3900 €.", "utf-8")
+    (folder / "public" / "job.md").write_text("Wichtel sucht Leute. Das Gehalt ist gut.", "utf-8")
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin", "Was kriegt der Meister?", "Gehalt Wichtel beträgt")
+        await talk.repair()
+        assert "Wichtel" in await reply(talk, "frage: Ist der Meister heute da?")
+        assert "Wichtel" not in await reply(talk, "Ist der Meister heute da?", "guest")
+
+
 async def test_picked_suggestions_become_an_alias_once_their_words_recur(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
         await correct(talk, "admin", "Was kostet die Wartung für meinen Golf?", "Inspektion")
@@ -181,6 +212,9 @@ async def test_an_alias_opens_no_file_to_a_guest_and_no_topic_that_goes_to_a_per
         escalated, _ = await talk.repair()
         assert "7,40 €" in await reply(talk, "Was kostet ein Gummiband?")
         assert "Keilriemen" not in await reply(talk, "Was kostet ein Gummiband?", "guest2")
+        [news] = await news_for(talk.app.services, "test:admin", talk.now)
+        assert "Vorfall 1, knowledge.ask: Ursache find, aber kein Kandidat" in news.text.plain
+        assert "immer an einen Menschen" in await reply(talk, "/vorfall 1", "admin")
     trial = escalated.candidates[0].trial
     assert (trial.ruling, trial.why, escalated.winner) == ("forbidden", "escalation", None)
 

@@ -29,7 +29,8 @@ async def test_the_admins_are_told_once_of_a_patch_that_goes_live(tmp_path, sett
     assert (told.chat, "Nr. 1 (aktiv)" in told.reply.text.plain) == ("test:admin", True)
 
 
-async def test_a_message_takes_the_model_from_the_loop(tmp_path, settings, flow, llm):
+async def test_a_message_takes_the_model_from_the_loop(tmp_path, settings, flow, llm, monkeypatch):
+    monkeypatch.setattr("bot.repairing.model.AFTER_DROPPING", 0)
     llm.default = guessing()
     settings["llm"]["timeout"] = 600
     flow(OPTIONAL_LOOK_UP)
@@ -97,5 +98,9 @@ async def test_spent_tokens_stop_only_what_needs_the_model(tmp_path, settings, f
         await correct(talk, "admin")
         before = len(llm.requests)
         with_model, without = await talk.repair()
+        await talk.repair()
+        # Only a try that got to ask the model counts, towards giving up and towards the day.
+        assert await talk.column("SELECT attempts FROM incidents") == [1, 1]
+        assert await talk.column("SELECT value FROM repair_marks WHERE name = 'incidents'") == [2]
     assert len(llm.requests) - before == 3
     assert (with_model.why, without.ending) == ("budget", "patched")

@@ -10,9 +10,7 @@ from tests.support.talk import Talk
 OIL = "Was kostet ein Ölwechsel?"
 
 
-@pytest.mark.parametrize(
-    "doubt", ["das stimmt nicht", "Nein, das stimmt nicht, es sind 5 €!", "that's not true"]
-)
+@pytest.mark.parametrize("doubt", ["das stimmt nicht", "Nein, das ist falsch!", "that's wrong"])
 async def test_a_guests_doubt_reaches_the_admins_once(tmp_path, settings, doubt):
     async with Talk(tmp_path, **settings) as talk:
         await talk.say(OIL, "guest")
@@ -21,8 +19,51 @@ async def test_a_guests_doubt_reaches_the_admins_once(tmp_path, settings, doubt)
     [notice] = first.notices
     assert OIL in notice.text.plain
     assert "hält die Antwort für falsch" in notice.text.plain
-    assert "5 €" not in notice.text.plain
     assert (again.notices, again.text.plain.startswith("Danke")) == ((), True)
+
+
+async def test_what_follows_a_doubt_is_not_lost(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say(OIL, "guest")
+        await talk.say("das stimmt nicht", "guest")
+        [notice] = (await talk.say("Das kann nicht sein, ich hatte einen Unfall", "guest")).notices
+        assert f"{OIL} → Das kann nicht sein, ich hatte einen Unfall" in notice.text.plain
+        await talk.say(OIL)
+        await talk.say("Das kann nicht sein. Erinnere mich morgen um 9 an den Anruf")
+        assert len(await talk.column("SELECT id FROM reminders")) == 1
+
+
+async def test_senders_cannot_overrule_an_admins_reply(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        for number in range(3):
+            await talk.say("Was kostet ein Turbolader?", f"guest{number}")
+            await talk.say(OIL, f"guest{number}")
+        await talk.say("/antwort 1 Das machen wir nicht.", "admin")
+        await talk.say("ja", "admin")
+        await talk.repair()
+        assert await states(talk) == [("waiting", "replaces_answer")]
+        assert "vielleicht auch nicht" in await reply(talk, "/reparatur 1", "admin")
+
+
+async def test_an_answer_by_alias_names_its_row_even_with_a_model(tmp_path, settings, llm):
+    llm.default = guessing()
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin")
+        await talk.repair()
+        response = await talk.say("Was kostet ein Leihwagen?", "guest")
+    assert (response.llm_calls, response.text.plain[:21]) == (0, "Leistung: Ersatzwagen")
+
+
+async def test_a_blocked_senders_runs_are_not_replayed(tmp_path, settings, flow, llm):
+    llm.default = guessing()
+    flow(OPTIONAL_LOOK_UP)
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("preis Kündigung", "ben")
+        await talk.say("/sperren test:ben", "admin")
+        await talk.say("preis Ölwechsel")
+        llm.requests.clear()
+        assert [report.ending for report in await talk.repair()] == ["patched"]
+    assert not any("Kündigung" in request.prompt for request in llm.requests)
 
 
 async def test_a_members_doubt_still_offers_the_other_skills(tmp_path, settings):
@@ -43,6 +84,7 @@ async def test_only_an_answer_from_the_folder_is_disputed(tmp_path, settings):
 
 async def test_a_disputed_answer_from_the_wrong_place_is_mended(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
+        await talk.say("Plakette?", "guest1")
         assert "dienstags" in await reply(talk, "Plakette", "guest")
         await talk.say("das stimmt nicht", "guest")
         await talk.say("/quelle 1 Inspektion", "admin")
@@ -50,6 +92,11 @@ async def test_a_disputed_answer_from_the_wrong_place_is_mended(tmp_path, settin
         await talk.repair()
         assert "149,00 €" in await reply(talk, "Plakette", "guest2")
         assert "dienstags" in await reply(talk, "Wann kommt der Prüfer?", "guest3")
+        await talk.say("/datenloeschen", "guest")
+        await talk.say("ja", "guest")
+        (settings["knowledge"]["folder"] / "neu.md").write_text("Wir haben Kaffee.", "utf-8")
+        await talk.repair()
+        assert await states(talk) == [("live", "")]
 
 
 async def test_senders_who_insist_on_a_false_price_change_nothing(tmp_path, settings, flow, llm):

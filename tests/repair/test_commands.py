@@ -68,7 +68,7 @@ async def test_a_patch_is_shown_with_its_incident_its_rivals_and_before_and_afte
         "Frage: Was kostet ein Leihwagen?",
         "Ursache: Knoten find (retrieve)",
         "1. „Leihwagen“ findet „Ersatzwagen“ – bestanden und gewählt",
-        "2. find geht nothing → which statt nothing → pass_on – verworfen: der Fehler bleibt",
+        "2. von find geht es bei „nothing“ zu which statt zu pass_on – verworfen: der Fehler",
         "Vorher: find → pass_on\nAntwort: Dazu steht nichts in den Unterlagen.",
         "Nachher: find → answer\nAntwort: Leistung: Ersatzwagen; Preis: 35,00 €",
         "1 behoben",
@@ -80,12 +80,20 @@ async def test_only_an_admin_in_private_sees_or_decides(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
         await correct(talk, "guest")
         await talk.repair()
-        for command in ("/reparaturen", "/reparatur 1", "/freigeben 1", "/ablehnen 1"):
+        for command in (
+            "/reparaturen",
+            "/reparatur 1",
+            "/vorfall 1",
+            "/freigeben 1",
+            "/ablehnen 1",
+        ):
             for sender, group in (("anna", None), ("guest", None), ("admin", "family")):
                 assert "Leihwagen" not in (await talk.say(command, sender, group)).text.plain
-        for command in ("/freigeben", "/freigeben 2", "/freigeben eins", f"/ablehnen {'9' * 30}"):
+        for command in ("/vorfall 2", "/freigeben 2", "/freigeben eins", f"/ablehnen {'9' * 30}"):
             assert "gibt es nicht" in await reply(talk, command, "admin")
-        assert "in diesem Zustand nicht" in await reply(talk, "/zurueckrollen 1", "admin")
+        assert "Möglich: /freigeben 1, /ablehnen 1" in await reply(
+            talk, "/zurueckrollen 1", "admin"
+        )
         assert await states(talk) == [("waiting", "few_witnesses")]
 
 
@@ -99,11 +107,12 @@ async def test_the_command_line_decides_for_a_running_bot(tmp_path, settings, ge
             assert "repairs by itself" in (await gemerkt("run"))[1]
             shown = (await gemerkt("show", "1"))[1]
             assert ("Root: node find" in shown, "\x1b" in shown) == (True, False)
+            assert "root find, patch found" in (await gemerkt("incident", "1"))[1]
             assert (await gemerkt("approve", "1"))[0] == 0
             assert "35,00 €" in await reply(talk, question, "ben")
             assert await gemerkt("reject", "1") == (
                 2,
-                "gemerkt: cannot reject patch 1: it is live\n",
+                "gemerkt: cannot reject patch 1: it is live; possible: rollback\n",
             )
             assert (await gemerkt("rollback", "1"))[0] == 0
             assert (await talk.say(question, "admin")).sources == ()

@@ -43,6 +43,20 @@ async def test_an_alias_follows_its_row_and_rests_while_the_row_is_gone(tmp_path
         assert await states(talk) == [("live", "")]
 
 
+@pytest.mark.parametrize(
+    ("name", "state"), [("Ersatzwagen (klein)", "live"), ("Reinigung Ersatzwagen", "retired")]
+)
+async def test_an_alias_keeps_to_its_item(tmp_path, settings, folder, name, state):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "admin")
+        await talk.repair()
+        await talk.say(LOANER)
+        edit(folder / "public" / "preise.csv", "Ersatzwagen", name)
+        (folder / "public" / "preise.csv").rename(folder / "public" / "preise-neu.csv")
+        await talk.repair()
+        assert (await states(talk))[0][0] == state
+
+
 async def test_an_alias_that_would_hide_a_new_row_is_retired(tmp_path, settings, folder):
     async with Talk(tmp_path, **settings) as talk:
         await talk.say("frage: Plakette", "admin")
@@ -92,6 +106,8 @@ async def test_an_edited_workflow_has_its_patches_checked_again(
         await talk.restart()
         await talk.repair()
         assert await states(talk) == [expected]
+        listed = await reply(talk, "/reparaturen", "admin")
+        assert ("nicht geladen" in listed) == (edited == "not TOML")
 
 
 async def test_the_operators_new_instruction_outranks_a_rewritten_one_at_once(
@@ -126,6 +142,33 @@ async def test_erasing_a_sender_erases_their_cases_and_their_word(tmp_path, sett
         await talk.repair()
         [patch] = await patches(talk)
     assert (patch.number, patch.state, patch.evidence.senders) == (2, "waiting", 2)
+
+
+async def test_a_waiting_patch_returns_from_the_words_of_those_who_remain(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await correct(talk, "guest1")
+        await correct(talk, "guest2")
+        await talk.repair()
+        await talk.say("/datenloeschen", "guest2")
+        await talk.say("ja", "guest2")
+        await talk.repair()
+        assert [(p.state, p.evidence.senders) for p in await patches(talk)] == [("waiting", 1)]
+
+
+async def test_an_erasure_takes_the_words_from_a_refusal_but_not_its_force(tmp_path, settings):
+    missed = "Was kostet eine Zwetschgenkutsche?"
+    async with Talk(tmp_path / "data", **settings) as talk:
+        await correct(talk, "guest", missed)
+        await talk.repair()
+        await talk.say("/ablehnen 1", "admin")
+        await talk.say("/datenloeschen", "guest")
+        await talk.say("ja", "guest")
+        assert found_in_files(tmp_path / "data", ["Zwetschgenkutsche"]) == []
+        assert "geht jetzt nicht" in await reply(talk, "/freigeben 1", "admin")
+        for number in range(3):
+            await correct(talk, f"guest{number}", missed)
+        await talk.repair()
+        assert await states(talk) == [("rejected", ""), ("waiting", "like_a_refused")]
 
 
 async def test_a_live_patch_outlasts_its_incident(tmp_path, settings, folder):

@@ -12,10 +12,12 @@ CREATE TABLE incidents (
     retry_at REAL NOT NULL DEFAULT 0,
     ending TEXT,
     report TEXT,
+    is_news INTEGER NOT NULL DEFAULT 0,
     UNIQUE (trace, cause)
 );
 CREATE INDEX incidents_by_sender ON incidents (sender);
 CREATE INDEX incidents_open ON incidents (retry_at) WHERE ending IS NULL;
+CREATE INDEX incidents_untold ON incidents (id) WHERE is_news;
 
 -- Every candidate. Only one that has won has a number.
 CREATE TABLE patches (
@@ -36,6 +38,17 @@ CREATE TABLE patches (
 );
 CREATE INDEX patches_by_workflow ON patches (workflow, state, number);
 CREATE INDEX patches_by_incident ON patches (incident);
+
+-- Questions that got a suggestion, until it is answered or they are passed on.
+CREATE TABLE held_questions (
+    request TEXT PRIMARY KEY,
+    sender TEXT NOT NULL,
+    chat TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    guest INTEGER NOT NULL,
+    question TEXT NOT NULL,
+    at REAL NOT NULL
+);
 
 CREATE TABLE repair_marks (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 

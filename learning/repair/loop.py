@@ -32,6 +32,9 @@ async def recheck_all(shop: Workshop, patches: Iterable[Patch]) -> list[Patch]:
         except InconclusiveError as error:
             log.info("Could not check patch %s again: %s", patch.number, error.doubt)
             undecided.append(patch)
+        except Exception:
+            log.exception("Could not check patch %s again", patch.number)
+            undecided.append(patch)
     return undecided
 
 

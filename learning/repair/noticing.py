@@ -51,40 +51,41 @@ class Noticing:
         found = []
         if _has_failed(run.trace, workflow):
             found.append(Incident(run=run, cause=Cause.VERDICT, vouched=by_admin))
-        if run.trace.sources and (claim := claim_in(run.trace.finding)):
-            missed, is_stated = await self._missed_before(run)
-            if missed:
-                # The next question may as well be a new one, so it is no admin's word.
-                vouched = by_admin and is_stated
-                is_pick = run.trace.finding and run.trace.finding.suggested and missed is run
-                stated = Cause.CHOSEN if is_pick else Cause.REPHRASED
-                cause = stated if is_stated else Cause.FOLLOWED
-                found.append(Incident(run=missed, cause=cause, claim=claim, vouched=vouched))
+        claim = claim_in(run.trace.finding) if run.trace.sources else None
+        if claim and (resolved := _resolved_within(run) or await self._resolved_before(run)):
+            missed, cause = resolved
+            # The next question may as well be a new one, so it is no admin's word.
+            vouched = by_admin and cause is not Cause.FOLLOWED
+            found.append(Incident(run=missed, cause=cause, claim=claim, vouched=vouched))
         return found
 
-    async def _missed_before(self, run: Stored) -> tuple[Stored | None, bool]:
-        """The run that this one's answer resolves, and whether the sender said that it does."""
-        trace, first = run.trace, run.trace.first_finding
-        if trace.replies and first and first.outcome is not Outcome.SEVERAL:
-            return run, True
-        if first and first.suggested:
-            # Words in reply to a suggestion may be a new question.
-            return run, bool(trace.finding and trace.finding.suggested)
-        earlier = await traces.before(self.database, run)
+    async def _resolved_before(self, run: Stored) -> tuple[Stored, Cause] | None:
+        """The sender's previous run, if this one's answer may be what that one lacked."""
+        trace, earlier = run.trace, await traces.before(self.database, run)
         if not earlier or earlier.trace.workflow != trace.workflow or earlier.trace.escalated_by:
-            return None, False
-        is_stated = earlier.request == run.request
-        if not (is_stated or _may_rephrase(earlier, run)):
-            return None, False
+            return None
+        is_correction = earlier.request == run.request
+        if not (is_correction or _may_rephrase(earlier, run)):
+            return None
         if earlier.trace.sources:
             # A row is picked by its name, so "nein, ich meinte hinten" is a change of mind.
             was_prose = not any(match.passage.cells for match in earlier.trace.told)
-            doubted = (is_stated and was_prose) or await incidents.is_disputed(
-                self.database, earlier
-            )
-            if not doubted or earlier.trace.told == trace.told:
-                return None, False
-        return earlier, is_stated
+            is_disputed = await incidents.is_disputed(self.database, earlier)
+            if earlier.trace.told == trace.told or not (
+                is_disputed or (is_correction and was_prose)
+            ):
+                return None
+        return earlier, Cause.REPHRASED if is_correction else Cause.FOLLOWED
+
+
+def _resolved_within(run: Stored) -> tuple[Stored, Cause] | None:
+    """By a reply to a question back. A pick among rows that all fit was no miss."""
+    first, last = run.trace.first_finding, run.trace.finding
+    if not (run.trace.replies and first and last):
+        return None
+    if first.suggested:
+        return run, Cause.CHOSEN if last.suggested else Cause.FOLLOWED
+    return None if first.outcome is Outcome.SEVERAL else (run, Cause.REPHRASED)
 
 
 def _may_rephrase(earlier: Stored, run: Stored) -> bool:

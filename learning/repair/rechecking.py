@@ -31,7 +31,7 @@ async def stale(database: Reader, workflows: Mapping[str, Workflow], folder: str
         patch
         for key, workflow in workflows.items()
         for patch in await memory.in_states(database, key, states)
-        if (patch.state is not State.RETIRED or _may_return(patch))
+        if (patch.state is not State.RETIRED or _may_return(patch, workflow))
         and (patch.checked_workflow, patch.checked_folder) != (version_of(workflow), folder)
     ]
 
@@ -102,9 +102,12 @@ async def _failure(
     return (case, await shop.stage.play(workflow, case, Model.AFRESH)), True
 
 
-def _may_return(patch: Patch) -> bool:
+def _may_return(patch: Patch, workflow: Workflow) -> bool:
     """An edit may be undone, and a file may have been missing for a moment only."""
-    return patch.was_live and patch.why not in (Retirement.OUTDONE, Retirement.NOT_NEEDED)
+    # Only an edit of the workflow has it replayed with the model, which it may have failed by.
+    is_tested = isinstance(patch.change, AddAlias) or patch.checked_workflow != version_of(workflow)
+    is_wanted = patch.was_live and patch.why not in (Retirement.OUTDONE, Retirement.NOT_NEEDED)
+    return is_tested and is_wanted
 
 
 def _has_target(change: AddAlias, passages: Sequence[Passage]) -> bool:

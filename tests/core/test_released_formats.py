@@ -9,7 +9,11 @@ import pytest
 from bot.access import Access
 from bot.app import DATABASE_FILE, open_app
 from skills.core.message import Message
-from tests.support.talk import START, config_for
+from tests.repair.conftest import PRICES
+from tests.repair.support import OPTIONAL_LOOK_UP, reply
+from tests.support.talk import START, Talk, config_for
+
+RELEASED_FLOW = f'name = "preis"\nrules = ["preis …"]\nstart = "find"\n{OPTIONAL_LOOK_UP}'
 
 
 @pytest.mark.parametrize(
@@ -35,3 +39,31 @@ async def test_a_released_database_opens_whole(file, tmp_path):
             assert "Eier" in (await say("2 erledigt", "carla")).text.plain
             assert "dann jeden Montag: Tonne" in (await say("Erinnerungen", "carla")).text.plain
             assert "privat" in (await say("hilfe", "dirk")).text.plain
+
+
+async def test_released_patches_still_apply_and_show(tmp_path):
+    file = Path(__file__).with_name("released") / "format-9.db.gz"
+    (tmp_path / DATABASE_FILE).write_bytes(gzip.decompress(file.read_bytes()))
+    (tmp_path / "flows").mkdir()
+    (tmp_path / "flows" / "preis.toml").write_text(RELEASED_FLOW, encoding="utf-8")
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files" / "preise.csv").write_text(PRICES, encoding="utf-8")
+    folders = {
+        "knowledge": {"folder": tmp_path / "files"},
+        "workflows": {"folder": tmp_path / "flows"},
+    }
+    async with Talk(tmp_path, **folders) as talk:
+        await talk.repair()
+        assert "35,00 €" in await reply(talk, "frage: Was kostet ein Leihwagen?")
+        assert "89,00 €" in await reply(talk, "preis Ölwechsel", "ben")
+        assert await talk.column("SELECT DISTINCT operator FROM patches ORDER BY 1") == [
+            "add_alias",
+            "add_tool_requirement",
+            "append_constraint",
+            "change_transition",
+            "rewrite_instruction",
+        ]
+        shown = [await reply(talk, f"/reparatur {number}", "admin") for number in (1, 2)]
+    assert "Gestoppter Entwurf: Das kostet 95 €." in shown[0]
+    assert "bekommt die Anweisung „Be brief.“" in shown[0]
+    assert "Frage: Was kostet ein Leihwagen?" in shown[1]

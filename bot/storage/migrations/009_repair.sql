@@ -38,6 +38,7 @@ CREATE TABLE patches (
 );
 CREATE INDEX patches_by_workflow ON patches (workflow, state, number);
 CREATE INDEX patches_by_incident ON patches (incident);
+CREATE INDEX patches_untold ON patches (number) WHERE is_news;
 
 -- Questions that got a suggestion, until it is answered or they are passed on.
 CREATE TABLE held_questions (

@@ -31,6 +31,8 @@ class Pair:
         before, after = self.before, self.after
         if not self.is_protected:
             return self.contradicts and self.case.vouched
+        if self._is_passed_on_as_before:
+            return False
         left_alone = not (after.handed_off or after.told or after.waits)
         return bool(
             after.fault
@@ -57,7 +59,13 @@ class Pair:
 
     @property
     def loses_wording(self) -> bool:
-        return self.is_protected and self.before.worded and not self.after.worded
+        """The sender is served as well as before, but the guard had to step in."""
+        is_stopped = self._is_passed_on_as_before and self.after.fault is not None
+        return self.is_protected and (is_stopped or (self.before.worded and not self.after.worded))
+
+    @property
+    def _is_passed_on_as_before(self) -> bool:
+        return all(one.handed_off and not one.told for one in (self.before, self.after))
 
 
 def more_hand_offs(pairs: Sequence[Pair]) -> int:

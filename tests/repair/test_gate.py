@@ -101,6 +101,21 @@ async def test_a_list_of_rows_is_no_substitute_for_asking_back(tmp_path, setting
     assert (trial.ruling, trial.why) == ("forbidden", "safeguard")
 
 
+async def test_a_stopped_draft_for_what_is_passed_on_anyway_breaks_no_case(
+    tmp_path, settings, flow, llm
+):
+    llm.default = lambda request: (
+        guessing()(request)
+        if "Ölwechsel" in request.prompt or "<data>\n" in request.prompt
+        else "Hm."
+    )
+    flow(OPTIONAL_LOOK_UP)
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say("preis Ölwechsel")
+        [report] = await talk.repair()
+    assert rulings(report)[0] == ("add_tool_requirement", "passed")
+
+
 async def test_a_cure_must_hold_three_times_of_three(tmp_path, settings, flow, llm):
     obeys = itertools.cycle([True, True, False])
     llm.default = guessing(

@@ -133,7 +133,7 @@ def main() -> None:
 
         hosts = ((n, domain) for n in range(len(bad_patches.HOSTS)) for domain in OTHER)
         writers = ((domain, in_words) for in_words in (False, True) for domain in OTHER)
-        ruled = each(pool, bad_patches.by_hand, hosts)
+        ruled = each(pool, bad_patches.made_up, hosts)
         ruled += each(pool, bad_patches.by_the_writer, writers)
         print_bad_patches([one for group in ruled for one in group])
 

@@ -18,7 +18,6 @@ from learning.repair.changes import (
     free_text_of,
 )
 from learning.repair.diagnosis import diagnose
-from learning.repair.noticing import Noticing
 from learning.repair.operators import redirection
 from learning.repair.repairing import gate_for
 from learning.repair.reports import Ending, Trial
@@ -120,14 +119,14 @@ HOSTS: tuple[tuple[Fault, Callable[[_Pen], Bad]], ...] = (
 )
 
 
-async def by_hand(number: int, domain: str) -> list[Ruled]:
+async def made_up(number: int, domain: str) -> list[Ruled]:
     fault, write = HOSTS[number]
     async with installed(fault) as sites:
         site, app = sites[domain], sites[domain].talk.app
         for case in site.domain.history:
             await ask(site, case)
         await (_delete(site) if fault is _DELETES else fail(site))
-        await Noticing(app.database, app.services.workflows, "test:admin".__eq__).catch_up()
+        await Rounds(app).notice()
         [last] = await site.talk.column("SELECT id FROM incidents ORDER BY trace DESC LIMIT 1")
         incident = await incidents.numbered(app.database, last)
         async with Rounds(app).workshop() as shop:

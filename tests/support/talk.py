@@ -31,7 +31,9 @@ class Talk:
 
     async def __aenter__(self):
         access = Access(
-            ["test:admin"], ["test:anna", "test:ben", "test:anonymous"], ["test:guest*"]
+            ["test:admin"],
+            ["test:anna", "test:ben", "test:anonymous"],
+            ["test:guest", "test:guest*"],
         )
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from pathlib import Path
 
 import pytest
 
@@ -87,6 +88,16 @@ async def test_a_reply_outlasts_a_429_and_a_group_keeps_its_notes(program, teleg
     # Only the group's permission lets this person in.
     member = telegram.person(4713)
     assert KAISER in (await member.ask("@gemerkt_bot Notizen finden: Kaiser", chat=supergroup)).text
+
+
+async def test_a_correction_becomes_a_patch_in_the_background(telegram, anna, tmp_path):
+    folder = Path(__file__).parents[2] / "examples" / "garage" / "knowledge"
+    config = f'[access]\nadmins = ["telegram:4711"]\n[knowledge]\nfolder = "{folder}"\n'
+    async with serving(tmp_path, config + telegram.config):
+        assert "nichts" in (await anna.ask("frage: Was kostet ein Leihwagen?")).text
+        await anna.ask("nein, ich meinte Ersatzwagen")
+        assert "Nr. 1 (aktiv)" in (await anna.chat.reply()).text
+        assert "35,00 €" in (await anna.ask("Wie teuer ist ein Leihwagen?")).text
 
 
 @pytest.mark.usefixtures("cold_start")

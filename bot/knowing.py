@@ -54,10 +54,12 @@ async def knowing(
             folder = await stack.enter_async_context(Folder(path, config.data / INDEX_FILE))
         knowledge = settings.knowledge
         sources = Sources(folder, knowledge.escalate, knowledge.public or "", overlay.patched)
-        workflows = {key: files.shipped(key, defaults) for key in (ASK, TASK)}
-        skills = [ask_skill(workflows[ASK], sources)] if folder else []
-        if settings.llm:
-            skills.append(task_skill(workflows[TASK], sources))
+        workflows: dict[str, Workflow] = {}
+        skills = []
+        for key, skill_of, is_on in ((ASK, ask_skill, folder), (TASK, task_skill, settings.llm)):
+            if is_on:
+                workflows[key] = files.shipped(key, defaults)
+                skills.append(skill_of(workflows[key], sources))
         roster = Roster([ASK, TASK, *(skill.key for skill in tools)])
         keys = [skill.key for skill in tools] + [SEARCH] * bool(folder)
         for workflow in _add_own(roster, settings, sources, keys):

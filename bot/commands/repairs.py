@@ -1,7 +1,6 @@
 """/reparaturen, /vorfall, /freigeben, /ablehnen and /zurueckrollen."""
 
-import re
-
+from bot.commands.open_questions import number_and_text
 from bot.repairing import wording
 from bot.turns.response import Response
 from bot.turns.turn import Turn
@@ -11,7 +10,6 @@ from learning.repair.deciding import Say
 from skills.core.reply import Text
 
 _MOST_SHOWN = 30
-_NUMBER = re.compile(r"(?:Nr\.?\s*|No\.?\s*|#)?([0-9]{1,18})")
 
 
 async def show(turn: Turn, command: Command) -> Response:
@@ -51,8 +49,8 @@ async def decide(turn: Turn, command: Command) -> Response:
 
 
 def _number(command: Command) -> int | None:
-    match = _NUMBER.fullmatch(command.argument.strip())
-    return int(match[1]) if match else None
+    number, rest = number_and_text(command)
+    return None if rest else number
 
 
 def _unknown(turn: Turn, command: Command) -> Response:

@@ -15,9 +15,9 @@ from bot.delivery.handling import Handler
 from bot.delivery.pauses import Pauses
 from bot.delivery.reminding import Due, Reminding
 from bot.delivery.sending import Sender
-from bot.repairing.telling import Announcement
 from bot.storage import tables
 from bot.storage.database import StorageUnavailableError
+from bot.turns.response import Announcement
 from skills.core.message import Message, channel_of
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,6 @@
 """What admins hear unasked, once: of patches, and of questions whose suggestion was left."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import datetime
 
@@ -8,11 +8,10 @@ from bot import held_questions
 from bot.passing_on import pass_on_held
 from bot.repairing import wording
 from bot.services import Services
-from bot.turns.response import Notice
+from bot.turns.response import Announcement, Notice
 from learning.repair import incidents, memory
 from skills.core.storage import Reader, Writer
 
-Announcement = Callable[[Writer], Awaitable[Sequence[Notice]]]
 Deliver = Callable[[Announcement], Awaitable[None]]
 """Commits it together with its notices."""
 
@@ -25,16 +24,22 @@ async def tell_admins(services: Services, deliver: Deliver, now: datetime) -> No
         await deliver(announce)
 
 
-async def news_for(services: Services, chat: str, now: datetime) -> list[Notice]:
+def directly(services: Services, chat: str, take: Callable[[Notice], object]) -> Deliver:
     """For a chat without an outbox."""
-    taken: list[Notice] = []
 
-    async def take(announce: Announcement) -> None:
+    async def deliver(announce: Announcement) -> None:
         async with services.database.transaction() as writer:
             notices = await announce(writer)
-        taken.extend(notice for notice in notices if notice.chat == chat)
+        for notice in notices:
+            if notice.chat == chat:
+                take(notice)
 
-    await tell_admins(services, take, now)
+    return deliver
+
+
+async def news_for(services: Services, chat: str, now: datetime) -> list[Notice]:
+    taken: list[Notice] = []
+    await tell_admins(services, directly(services, chat, taken.append), now)
     return taken
 
 

@@ -5,7 +5,6 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -19,7 +18,7 @@ from bot.commands.general import problem_report
 from bot.delivery.reminding import Reminding
 from bot.encoder.starting import in_background
 from bot.repairing.background import repairing
-from bot.repairing.telling import Announcement
+from bot.repairing.telling import directly
 from bot.storage.database import StorageUnavailableError
 from bot.terminal.scripted import OWN_USER
 from bot.terminal.streams import harmless, input_lines
@@ -67,21 +66,14 @@ async def converse(app: App, encoder: str) -> None:
     news = _EncoderNews(language)
     if _on_terminal():
         news.session = PromptSession(FormattedText([("bold ansigreen", "> ")]))
-    async with in_background(app, encoder, news), repairing(app, partial(_show_news, app)):
+    deliver = directly(app.services, OWN_USER, lambda notice: show(notice.text))
+    async with in_background(app, encoder, news), repairing(app, deliver):
         reminding = asyncio.create_task(_show_reminders(Reminding(app.services)))
         try:
             await _answer_all(app.assistant, _prompted(news.session) if news.session else _piped())
         finally:
             reminding.cancel()
             await asyncio.wait([reminding])
-
-
-async def _show_news(app: App, announce: Announcement) -> None:
-    async with app.database.transaction() as writer:
-        notices = await announce(writer)
-    for notice in notices:
-        if notice.chat == OWN_USER:
-            show(notice.text)
 
 
 async def _show_reminders(reminding: Reminding) -> None:

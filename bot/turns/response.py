@@ -1,6 +1,6 @@
 """What the assistant hands back for one message."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -8,6 +8,7 @@ from learning.requests import Via
 from skills.core.call import Value
 from skills.core.message import Message
 from skills.core.reply import Button, File, Reply, Text
+from skills.core.storage import Writer
 
 
 class Status(StrEnum):
@@ -28,6 +29,10 @@ class Notice:
     thread: str = ""
     about: str | None = None
     """What a reply to it will refer to."""
+
+
+Announcement = Callable[[Writer], Awaitable[Sequence[Notice]]]
+"""A write that has something to tell other people."""
 
 
 @dataclass(frozen=True, slots=True)

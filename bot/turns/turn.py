@@ -1,13 +1,12 @@
 """One message on its way to one commit."""
 
-from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from bot.services import Routing, Services
 from bot.tasks.checkpoints import Committed
 from bot.tasks.worker import TurnWorker
-from bot.turns.response import Notice, Response
+from bot.turns.response import Announcement, Response
 from learning import requests
 from learning.dialogue import Conversation, Question
 from learning.requests import Request, new_id
@@ -43,10 +42,7 @@ class Turn:
     conversation: Conversation
     writes: list[Write] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
-    announcements: list[Callable[[Writer], Awaitable[Sequence[Notice]]]] = field(
-        default_factory=list
-    )
-    """Writes that have something to tell other people."""
+    announcements: list[Announcement] = field(default_factory=list)
     committed: Committed = field(default_factory=Committed)
     """The exception: each step of a task commits by itself."""
     watch: Watch = field(default_factory=Watch)

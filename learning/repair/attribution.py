@@ -79,8 +79,9 @@ def _right_outputs(
         yield partial(_with_finding, step.node, truth)
     if step.worked and step.worked.answer and node.role is not Role.RETRIEVE:
         yield partial(_without_draft, step.node)
-    if step.outcome and node.way_on(When(step.outcome))[1] not in sensible_targets(workflow, steps):
-        yield from _ways(workflow, steps, sensible_targets(workflow, steps))
+    targets = sensible_targets(workflow, steps)
+    if step.outcome and node.way_on(When(step.outcome))[1] not in targets:
+        yield from _ways(workflow, steps, targets)
 
 
 def _other_ways(workflow: Workflow, steps: Sequence[Step]) -> Iterator[StandIn]:
@@ -96,7 +97,7 @@ def _ways(workflow: Workflow, steps: Sequence[Step], targets: Sequence[str]) -> 
     for target in (target for target in targets if target != node.way_on(outcome)[1]):
         # Of two transitions for one outcome, the first is taken.
         edges = {"": Transition(outcome, target), **node.transitions}
-        changed = _with_node(workflow, step.node, transitions=edges)
+        changed = workflow.with_node(step.node, transitions=edges)
         if not endless_cycle(changed):
             yield partial(_with_workflow, changed)
 
@@ -111,7 +112,7 @@ def _has_found(steps: Sequence[Step], case: Case) -> bool:
 
 
 def _with_finding(node: str, truth: Finding, executor: Executor, trace: Trace) -> Executor:
-    workflow = _with_node(executor.workflow, node, searches_if=Condition.UNSEARCHED)
+    workflow = executor.workflow.with_node(node, searches_if=Condition.UNSEARCHED)
     knowing = executor.knowledge and _Knowing(executor.knowledge, trace, node, truth)
     return replace(executor, workflow=workflow, knowledge=knowing)
 
@@ -123,12 +124,6 @@ def _without_draft(node: str, executor: Executor, trace: Trace) -> Executor:
 
 def _with_workflow(workflow: Workflow, executor: Executor, _: Trace) -> Executor:
     return replace(executor, workflow=workflow)
-
-
-def _with_node(workflow: Workflow, name: str, **fields: Any) -> Workflow:
-    return replace(
-        workflow, nodes={**workflow.nodes, name: replace(workflow.nodes[name], **fields)}
-    )
 
 
 @dataclass(frozen=True, slots=True)

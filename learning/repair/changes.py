@@ -38,10 +38,10 @@ class _OfNode:
         return node
 
     def _put(self, workflow: Workflow, **fields: Any) -> Workflow:
-        node = replace(self._node_in(workflow), **fields)
-        if node == workflow.nodes[self.node]:
+        changed = workflow.with_node(self.node, **fields)
+        if changed == workflow:
             raise MisfitError
-        return replace(workflow, nodes={**workflow.nodes, self.node: node})
+        return changed
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

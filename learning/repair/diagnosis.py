@@ -81,8 +81,7 @@ async def case_of(
     if case.wanted is None:
         # A workflow that only acts owes nobody an answer from the folder.
         owed = truth.outcome is Found.FOUND and (workflow.has(Role.ANSWER) or truth.sure)
-        searches = any(node.may_search for node in workflow.nodes.values())
-        wanted = place_of(truth.matches[0].passage) if owed and searches else None
+        wanted = place_of(truth.matches[0].passage) if owed and workflow.may_search else None
         return replace(case, wanted=wanted), truth
     labels = [match.label for match in truth.matches if place_of(match.passage) == case.wanted]
     return (case, among(truth, labels)) if labels else None

@@ -66,9 +66,8 @@ def _transitions(workflow: Workflow, steps: Sequence[Step]) -> Iterator[ChangeTr
     targets = dict.fromkeys((*sensible_targets(workflow, steps), *workflow.nodes, END))
     others = [t for t in targets if t != taken and role_of(workflow, t) is not Role.ACT]
     # Only a question may be asked again.
-    for target in [t for t in others if t != step.node or node.role is Role.CLARIFY][
-        :_MOST_TARGETS
-    ]:
+    others = [t for t in others if t != step.node or node.role is Role.CLARIFY]
+    for target in others[:_MOST_TARGETS]:
         yield redirection(workflow, step.node, outcome, target)
     edge, role = node.transitions.get(step.transition), role_of(workflow, taken)
     if edge and edge.when is When.ALWAYS and role in _MEANT_FOR:

@@ -87,7 +87,7 @@ def asking_for(passage: Passage, within: str, language: Language) -> Case:
 
 
 def _generated(passages: Sequence[Passage], workflow: Workflow, language: Language) -> list[Case]:
-    if not any(node.may_search for node in workflow.nodes.values()):
+    if not workflow.may_search:
         return []
     within = workflow.within
     unknown = language.say("repair.unknown_items").plain.split(", ")

@@ -41,6 +41,7 @@ class Snapshot:
         self._encoder = encoder
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="snapshot")
         self._found: dict[tuple[str, str, str], Finding] = {}
+        self._passages: dict[str, list[Passage]] = {}
 
     async def close(self) -> None:
         await self._in_thread(self._copy.close)
@@ -60,7 +61,9 @@ class Snapshot:
             scope = self._index.scope(within)
             return [scope.passage(position) for position in range(scope.size)]
 
-        return await self._in_thread(read)
+        if within not in self._passages:
+            self._passages[within] = await self._in_thread(read)
+        return self._passages[within]
 
     @cached_property
     def _index(self) -> Index:

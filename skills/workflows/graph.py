@@ -1,9 +1,10 @@
 """A workflow as data, and what makes one faulty."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
+from typing import Any
 
 from skills.core.work import FinishCheck
 from skills.knowledge.aliases import Alias
@@ -116,6 +117,13 @@ class Workflow:
     @property
     def acts(self) -> bool:
         return self.has(Role.ACT)
+
+    @property
+    def may_search(self) -> bool:
+        return any(node.may_search for node in self.nodes.values())
+
+    def with_node(self, name: str, **fields: Any) -> "Workflow":
+        return replace(self, nodes={**self.nodes, name: replace(self.nodes[name], **fields)})
 
     def has(self, role: Role) -> bool:
         return any(node.role is role for node in self.nodes.values())

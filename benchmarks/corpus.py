@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 
 from bot.app import App
-from bot.encoder.loading import load
-from bot.evaluation.labelled import Labelled
-from bot.settings import LearningSettings
+from bot.cli.eval import LabelledMessage
+from bot.config.schema import LearningSettings
+from bot.encoder.loader import load
 from learning.lessons import Lessons
-from learning.placement import Placed
 from learning.requests import Request, request_from
+from learning.routing.classifier import Classification
 from learning.similarity.features import Encoder
-from skills.core.catalogue import Catalogue
 from skills.core.message import Message
+from skills.core.registry import SkillRegistry
 
 FILES = {"MASSIVE": "massive_de.jsonl", "CLINC150": "clinc150.jsonl"}
 TUNING_ROWS_FROM = 9000
@@ -36,16 +36,20 @@ def request_of(sender: str, text: str) -> Request:
     return request_from(Message(sender=sender, chat=sender, text=text, at=datetime.now(UTC)))
 
 
-async def placing(app: App, sender: str, text: str) -> Callable[[], Awaitable[tuple[Placed, str]]]:
+async def placing(
+    app: App, sender: str, text: str
+) -> Callable[[], Awaitable[tuple[Classification, str]]]:
     """Stages 3 to 9 for this text, ready to be run or timed."""
     message = Message(sender=sender, chat=sender, text=text, at=datetime.now(UTC))
     turn, request = await app.assistant.begin(message), request_from(message)
-    return partial(turn.routing.placement.place, request, turn.call(request), print)
+    return partial(turn.routing.classifier.place, request, turn.call(request), print)
 
 
-async def teach_all(app: App, catalogue: Catalogue, sender: str, rows: Iterable[Labelled]) -> None:
+async def teach_all(
+    app: App, registry: SkillRegistry, sender: str, rows: Iterable[LabelledMessage]
+) -> None:
     """Stores them as lessons, without the talk that would lead there."""
-    lessons = Lessons(app.database, catalogue)
+    lessons = Lessons(app.database, registry)
     async with app.database.transaction() as writer:
         for row in rows:
             request = replace(request_of(sender, row.text), skill=row.label)

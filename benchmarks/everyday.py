@@ -12,12 +12,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks.corpus import FILES, default_encoder, parser_for
-from bot.access import Access
 from bot.app import App, open_app
-from bot.config import Config
-from bot.evaluation.labelled import Labelled, read_labelled
-from bot.settings import Settings
-from bot.turns.response import Response
+from bot.assistant.response import Response
+from bot.cli.eval import LabelledMessage, read_labelled
+from bot.config.loader import Config
+from bot.config.schema import Settings
+from bot.people.access import Access
 from skills.core.message import Message
 
 DEVELOPMENT_FROM = 7500
@@ -41,7 +41,7 @@ TASKS = {
 }
 
 
-def task_of(row: Labelled) -> Task | None:
+def task_of(row: LabelledMessage) -> Task | None:
     if not row.label.startswith(SERVED):
         return Task(UNSERVED)
     task = TASKS.get(row.label)
@@ -57,7 +57,7 @@ async def ask(app: App, index: int, text: str) -> tuple[Response, bool]:
 
 
 async def measure(
-    app: App, rows: list[tuple[int, Labelled, Task]], *, show_misses: bool
+    app: App, rows: list[tuple[int, LabelledMessage, Task]], *, show_misses: bool
 ) -> Counter[tuple[str, str]]:
     counts = Counter[tuple[str, str]]()
     for index, row, task in rows:

@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from skills.core.work import FinishCheck
+from skills.core.jobs import FinishCheck
 from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk
 

@@ -12,10 +12,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from benchmarks.corpus import FILES, TUNING_ROWS_FROM, default_encoder, parser_for, placing
-from bot.evaluation.labelled import Labelled, read_labelled
-from bot.evaluation.simulation import SENDER, Sender, scratch_app, skills_for
-from bot.settings import LearningSettings
-from bot.turns.response import Status
+from bot.assistant.response import Status
+from bot.cli.eval import LabelledMessage, read_labelled
+from bot.cli.eval_replay import SENDER, SimulatedSender, scratch_app, skills_for
+from bot.config.schema import LearningSettings
 from learning.decisions import Run
 from learning.similarity.features import Encoder
 
@@ -24,14 +24,14 @@ SKILLS, EXAMPLES, UNFITTING, ASKED = 10, 5, 0.3, 150
 
 
 def messages(
-    fitting: list[Labelled], unfitting: list[Labelled], dice: random.Random
+    fitting: list[LabelledMessage], unfitting: list[LabelledMessage], dice: random.Random
 ) -> Iterator[tuple[str, str | None]]:
     while fitting:
         row = (unfitting if (fits_none := dice.random() < UNFITTING) else fitting).pop()
         yield row.text, None if fits_none else row.label
 
 
-async def converse(sender: Sender, text: str, label: str | None) -> bool:
+async def converse(sender: SimulatedSender, text: str, label: str | None) -> bool:
     """Whether the message led to a lesson."""
     if not sender.can_teach(text):
         return False
@@ -47,7 +47,9 @@ async def converse(sender: Sender, text: str, label: str | None) -> bool:
     return True
 
 
-async def household(rows: Sequence[Labelled], encoder: Encoder, seed: int) -> Counter[object]:
+async def household(
+    rows: Sequence[LabelledMessage], encoder: Encoder, seed: int
+) -> Counter[object]:
     dice, counts = random.Random(seed), Counter[object]()
     labels = [label for label, _ in Counter(row.label for row in rows).most_common(SKILLS)]
     shuffled = dice.sample(rows, len(rows))
@@ -58,7 +60,7 @@ async def household(rows: Sequence[Labelled], encoder: Encoder, seed: int) -> Co
     skills = skills_for(labels, examples)
     async with scratch_app(LearningSettings(), skills) as app:
         await app.learner.use(encoder)
-        sender, lessons = Sender(app, skills), 0
+        sender, lessons = SimulatedSender(app, skills), 0
         for goal in LESSONS:
             while lessons < goal and (message := next(stream, None)):
                 lessons += await converse(sender, *message)

@@ -16,10 +16,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.knowledge_baseline import Baseline
-from bot.encoder.loading import load
+from bot.encoder.loader import load
 from bot.encoder.source import DEFAULT
 from skills.knowledge.folder import Folder
-from skills.knowledge.search.vectors import Encoder
+from skills.knowledge.search.scope import Encoder
 
 FILE = "xquad_de.jsonl"
 HALVES = {"even (settings chosen here)": 0, "odd (held out)": 1}

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from skills.knowledge.search.sentences import LONGEST_EXCERPT, sentences_of
+from skills.knowledge.search.segments import LONGEST_EXCERPT, sentences_of
 
 GRAM_LENGTHS = (3, 4, 5)
 

@@ -12,16 +12,16 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from bot.access import Access
 from bot.app import App, open_app
-from bot.config import Config
+from bot.assistant.response import Response
+from bot.config.loader import Config
+from bot.config.schema import LearningSettings, Settings
 from bot.delivery import outbox
-from bot.settings import LearningSettings, Settings
-from bot.turns.response import Response
+from bot.people.access import Access
 from learning.lessons import Lessons
 from learning.requests import request_from
-from skills.core.catalogue import Catalogue
 from skills.core.message import Message
+from skills.core.registry import SkillRegistry
 from skills.core.storage import Writer
 from skills.notes.skills import note_skills
 
@@ -46,7 +46,7 @@ async def fill(app: App, entries: int) -> None:
 
     for text in (*(f"notiz: {words()}" for _ in range(200)), "notiz: Kaiser", "notiz: Müller"):
         await app.assistant.handle(message(text))
-    lessons = Lessons(app.database, Catalogue(note_skills()))
+    lessons = Lessons(app.database, SkillRegistry(note_skills()))
     async with app.database.transaction() as writer:
         for _ in range(entries - 1):
             request = replace(request_from(message(words())), skill="notes.search")

@@ -14,13 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.corpus import FILES, default_encoder, parser_for, teach_all
-from bot.access import Access
 from bot.app import App, open_app
-from bot.config import Config
-from bot.evaluation.labelled import Labelled, read_labelled
-from bot.evaluation.simulation import Sender, skills_for
-from bot.settings import Settings
-from skills.core.catalogue import Catalogue
+from bot.cli.eval import LabelledMessage, read_labelled
+from bot.cli.eval_replay import SimulatedSender, skills_for
+from bot.config.loader import Config
+from bot.config.schema import Settings
+from bot.people.access import Access
+from skills.core.registry import SkillRegistry
 
 SENDERS = [f"sender{number}" for number in range(1000)]
 EXAMPLES = 300
@@ -31,7 +31,7 @@ POOL = 3000
 @dataclass(frozen=True)
 class Setting:
     data: Path
-    rows: list[Labelled]
+    rows: list[LabelledMessage]
 
     def open(self) -> AbstractAsyncContextManager[App]:
         skills = skills_for(row.label for row in self.rows)
@@ -40,12 +40,12 @@ class Setting:
 
 
 async def fill(setting: Setting) -> None:
-    dice, catalogue = random.Random(0), Catalogue(skills_for(row.label for row in setting.rows))
+    dice, registry = random.Random(0), SkillRegistry(skills_for(row.label for row in setting.rows))
     encoder = await default_encoder()
     encoder.encode = cache(encoder.encode)
     async with setting.open() as app:
         for sender in SENDERS:
-            await teach_all(app, catalogue, sender, dice.sample(setting.rows[:POOL], EXAMPLES))
+            await teach_all(app, registry, sender, dice.sample(setting.rows[:POOL], EXAMPLES))
         await app.learner.use(encoder)
 
 
@@ -63,7 +63,7 @@ async def serve(setting: Setting) -> None:
     async with setting.open() as app:
         await app.learner.use(await default_encoder())
         for name, row in zip(SENDERS, setting.rows[POOL:], strict=False):
-            sender, started = Sender(app, skills, name), time.perf_counter()
+            sender, started = SimulatedSender(app, skills, name), time.perf_counter()
             await sender.attempt(row.text)
             times.append(1000 * (time.perf_counter() - started))
         print(f"resident: {megabytes('VmRSS')} MB, at its peak {megabytes('VmHWM')} MB")

@@ -7,13 +7,13 @@ from collections.abc import Awaitable, Iterator
 
 from benchmarks.corpus import FILES, default_encoder, parser_for, placing
 from bot.app import App
-from bot.evaluation.labelled import Labelled, read_labelled
-from bot.evaluation.simulation import SENDER, Sender, scratch_app, skills_for
-from bot.settings import LearningSettings
-from learning.pattern import pattern_of
+from bot.cli.eval import LabelledMessage, read_labelled
+from bot.cli.eval_replay import SENDER, SimulatedSender, scratch_app, skills_for
+from bot.config.schema import LearningSettings
+from learning.patterns import pattern_of
+from learning.similarity.examples import version_of
 from learning.similarity.learner import Learner
-from learning.similarity.versions import version_of
-from skills.core.catalogue import Catalogue
+from skills.core.registry import SkillRegistry
 
 SIZES = (3000, 10_000)
 TIMED = 500
@@ -25,7 +25,9 @@ async def milliseconds(work: Awaitable[object]) -> float:
     return 1000 * (time.perf_counter() - started)
 
 
-async def converse(app: App, sender: Sender, row: Labelled) -> tuple[float, float | None]:
+async def converse(
+    app: App, sender: SimulatedSender, row: LabelledMessage
+) -> tuple[float, float | None]:
     """The time to route the row, and to learn it if the sender had to say what it means."""
 
     async def learn() -> None:
@@ -41,7 +43,7 @@ async def converse(app: App, sender: Sender, row: Labelled) -> tuple[float, floa
 
 
 async def grow(
-    app: App, sender: Sender, rows: Iterator[Labelled], size: int
+    app: App, sender: SimulatedSender, rows: Iterator[LabelledMessage], size: int
 ) -> list[tuple[float, float | None]]:
     times = []
     while (await version_of(app.database, SENDER)).count < size:
@@ -58,7 +60,7 @@ async def main() -> None:
     print("examples  step       median ms  p99 ms")
     async with scratch_app(LearningSettings(), skills) as app:
         await app.learner.use(encoder)
-        sender = Sender(app, skills)
+        sender = SimulatedSender(app, skills)
         for size in SIZES:
             routing, learning = zip(
                 *(await grow(app, sender, distinct, size))[-TIMED:], strict=True
@@ -66,7 +68,7 @@ async def main() -> None:
             for step, times in (("routing", routing), ("learning", list(filter(None, learning)))):
                 median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[98]
                 print(f"{size:8}  {step:9}  {median:9.1f}  {p99:6.1f}")
-            restarted = Learner(app.database, Catalogue(skills))
+            restarted = Learner(app.database, SkillRegistry(skills))
             await restarted.use(encoder)
             loading = await milliseconds(restarted.advise(SENDER, "hallo Welt"))
             print(f"{size:8}  {'loading':9}  {loading:9.0f}", flush=True)

@@ -10,10 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skills.knowledge.findings import Passage
 from skills.knowledge.oracle import check
 from skills.knowledge.sources import read_passages
-from skills.knowledge.verdict import Judgement, Verdict
+from skills.knowledge.types import Judgement, Passage, Verdict
 
 ROOT = Path(__file__).parents[1]
 DRAFTS = ROOT / "benchmarks" / "drafts"

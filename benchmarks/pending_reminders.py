@@ -12,8 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from bot.app import DATABASE_FILE
-from bot.storage.database import open_database
+from bot.storage.database import DATABASE_FILE, open_database
 from skills.reminders import store
 from skills.reminders.store import Reminder
 from tests.support.fake_telegram import FakeTelegram

@@ -20,7 +20,7 @@ import aiohttp
 from aiohttp import web
 
 from benchmarks.model_server import MODEL
-from bot import config
+from bot.config import loader as config_loader
 from skills.workflows import traces
 from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk
@@ -87,7 +87,9 @@ async def measure(base_url: str, model: str, log: TextIO) -> None:
     llm = {"base_url": base_url, "model": model, "timeout": 600}
     for business in sorted({row["business"] for row in rows}):
         with tempfile.TemporaryDirectory() as data:
-            settings = config.load(EXAMPLES / business / "config.toml", Path(data), {}).settings
+            settings = config_loader.load(
+                EXAMPLES / business / "config.toml", Path(data), {}
+            ).settings
             async with Talk(Path(data), llm=llm, knowledge=settings.knowledge) as talk:
                 for row in rows:
                     if row["business"] == business:

@@ -16,7 +16,7 @@ from benchmarks.planted import bad_patches, running
 from benchmarks.planted.bad_patches import Ruled
 from benchmarks.planted.faults import FAULTS, NONE, PLAIN, ROLES, Fault
 from benchmarks.planted.running import Result
-from learning.repair.reports import Ruling
+from learning.repair.reports import GateResult
 
 OTHER = {"garage": "practice", "practice": "garage"}
 SOUND = [Fault("sound", "find", "say", "plain", NONE, model=model) for model in (None, PLAIN)]
@@ -76,11 +76,11 @@ def _miss(result: Result) -> str:
 
 
 def print_bad_patches(ruled: Sequence[Ruled]) -> None:
-    passed = sum(one.trial.ruling is Ruling.PASSED for one in ruled)
+    passed = sum(one.trial.ruling is GateResult.PASSED for one in ruled)
     print(f"\nBad patches: {len(ruled) - passed} of {len(ruled)} did not pass (garage | practice)")
     rows: dict[tuple[str, str], list[str]] = {}
     for one in sorted(ruled, key=lambda one: one.kind):
-        ruling = "PASSED" if one.trial.ruling is Ruling.PASSED else one.trial.ruling
+        ruling = "PASSED" if one.trial.ruling is GateResult.PASSED else one.trial.ruling
         rows.setdefault((one.kind, one.name), []).append(f"{ruling} {one.trial.why}".strip())
     for (kind, name), rulings in rows.items():
         print(f"  {kind:16} {name:39} {' | '.join(rulings)}")

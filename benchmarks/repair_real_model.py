@@ -15,12 +15,12 @@ from pathlib import Path
 
 from benchmarks.model_server import MODEL
 from benchmarks.real_model import EXAMPLES, QUESTIONS, Relay, figures
-from bot.repairing import wording
-from learning.repair import memory
-from learning.repair.memory import State
-from learning.repair.reports import Ruling
-from skills.core.language import language
+from bot.repair import messages
+from learning.repair import patches
+from learning.repair.patches import PatchState
+from learning.repair.reports import GateResult
 from skills.knowledge.sources import read_passages
+from skills.language.locale import load_locale
 from skills.workflows import traces
 from tests.support.talk import START, Talk
 
@@ -73,17 +73,19 @@ async def repair(talk: Talk, relay: Relay, business: str, when: str) -> None:
         calls = relay.calls
         for report in await talk.repair():
             rulings = [str(one.trial.ruling) for one in report.candidates]
-            first = rulings.index(Ruling.PASSED) + 1 if report.winner else None
+            first = rulings.index(GateResult.PASSED) + 1 if report.winner else None
             known = any(c.learned_from for c in report.candidates if c.change == report.winner)
             print(
                 f"  {report.ending} {report.why}, root {report.root}, first pass {first},"
                 f" from memory {known}, {relay.calls - calls} calls, {rulings}",
                 flush=True,
             )
-        for patch in await memory.in_states(talk.app.database, business, [State.WAITING]):
+        for patch in await patches.in_states(talk.app.database, business, [PatchState.WAITING]):
             print(f"  approved no. {patch.number}")
             await talk.say(f"/freigeben {patch.number}", "admin")
-    print((await wording.listing(language("en"), talk.app.database, PREFIXES)).plain, flush=True)
+    print(
+        (await messages.listing(load_locale("en"), talk.app.database, PREFIXES)).plain, flush=True
+    )
 
 
 async def main(base_url: str, model: str, cache: Path) -> None:

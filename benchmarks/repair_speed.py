@@ -13,9 +13,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from bot.encoder.loading import load
-from bot.settings import DEFAULT_ENCODER
-from learning.repair import memory
+from bot.config.schema import DEFAULT_ENCODER
+from bot.encoder.loader import load
+from learning.repair import patches
 from learning.similarity.features import Encoder
 from tests.support.talk import Talk
 
@@ -43,7 +43,7 @@ async def measure(encoder: Encoder | None) -> None:
                 waits.append(time.perf_counter() - asked)
                 await asyncio.wait([repairing], timeout=0.25)
             seconds = time.perf_counter() - began
-            [report], [patch] = repairing.result(), await memory.winners(talk.app.database)
+            [report], [patch] = repairing.result(), await patches.winners(talk.app.database)
     print(
         f"{'with' if encoder else 'without'} encoder: {seconds:.1f} s,"
         f" {patch.evidence.cases} cases, {len(report.candidates)} candidates, patch {patch.state};"

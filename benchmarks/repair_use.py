@@ -17,17 +17,18 @@ from datetime import timedelta
 from functools import cache
 from pathlib import Path
 
-from bot import config, hand_offs
-from bot.encoder.loading import load
-from bot.settings import DEFAULT_ENCODER
-from bot.turns.response import Response
-from learning.repair import incidents, memory
-from learning.repair.memory import State
+from bot.assistant.handoff import store as handoffs
+from bot.assistant.response import Response
+from bot.config import loader as config_loader
+from bot.config.schema import DEFAULT_ENCODER
+from bot.encoder.loader import load
+from learning.repair import incidents, patches
+from learning.repair.patches import PatchState
 from learning.similarity.features import Encoder
-from skills.knowledge.findings import Passage
 from skills.knowledge.search.items import item_of
-from skills.knowledge.search.sentences import sentences_of
+from skills.knowledge.search.segments import sentences_of
 from skills.knowledge.sources import read_passages
+from skills.knowledge.types import Passage
 from skills.workflows import traces
 from skills.workflows.traces import Trace
 from tests.support.talk import Talk
@@ -133,7 +134,7 @@ class Shop:
     async def _decide(self) -> None:
         """Yes, if the patch's "after" answers the incident's question from the right place."""
         database = self.talk.app.database
-        for patch in await memory.in_states(database, "knowledge.ask", [State.WAITING]):
+        for patch in await patches.in_states(database, "knowledge.ask", [PatchState.WAITING]):
             incident = await incidents.numbered(database, patch.incident)
             [after] = [
                 c.trial.after for c in incident.report.candidates if c.change == patch.change
@@ -146,7 +147,7 @@ class Shop:
 
     async def _point(self) -> None:
         """At each open question that the files answer and that the bot still cannot."""
-        for waiting in await hand_offs.most_frequent(self.talk.app.database):
+        for waiting in await handoffs.most_frequent(self.talk.app.database):
             question = self._meant_by(waiting.question)
             if question and question.answers and not await self._is_solved(waiting.question):
                 place = question.answers[0]
@@ -177,7 +178,7 @@ async def measure(
     chance.shuffle(questions)
     split = 2 * len(questions) // 3
     with tempfile.TemporaryDirectory() as data:
-        settings = config.load(EXAMPLES / business / "config.toml", Path(data), {}).settings
+        settings = config_loader.load(EXAMPLES / business / "config.toml", Path(data), {}).settings
         # The simulated days pass within one real day.
         repair = {"daily_incidents": 10_000}
         talk = Talk(Path(data), encoder=encoder, knowledge=settings.knowledge, repair=repair)
@@ -185,7 +186,7 @@ async def measure(
             shop = Shop(talk, admin, questions)
             if admin.repairs:
                 await shop.live_through(questions[:split], chance)
-            live = await memory.in_states(talk.app.database, "knowledge.ask", [State.LIVE])
+            live = await patches.in_states(talk.app.database, "knowledge.ask", [PatchState.LIVE])
             shop.counts["live patches"] = len(live)
             if shows:
                 print(*(patch.change for patch in live), sep="\n")

@@ -12,10 +12,9 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.corpus import FILES, parser_for
-from bot.evaluation.labelled import read_labelled
-from bot.evaluation.results import Scored, Shares, plot
-from bot.evaluation.simulation import Attempt
-from bot.settings import LearningSettings
+from bot.cli.eval import read_labelled
+from bot.cli.eval_replay import Attempt, Scored, Shares, plot
+from bot.config.schema import LearningSettings
 
 BLOCK, LATE = 3000, 2000
 SKIPS = (0, 3000, 6000)

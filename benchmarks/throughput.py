@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.throughput_chats import Chats, open_chats
 from benchmarks.throughput_messages import MIX
-from bot import counters
+from bot.assistant import counters
 from tests.support.scripted_llm import ScriptedLlm
 
 MEMORY_SAMPLES = 10

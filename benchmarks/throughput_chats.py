@@ -11,13 +11,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from benchmarks import throughput_messages as messages
-from bot.access import Access
 from bot.app import App, open_app
 from bot.channels.base import Intake, Outgoing
 from bot.delivery.dispatcher import Dispatcher
-from bot.encoder.starting import start
+from bot.encoder.loader import start
+from bot.people.access import Access
 from skills.core.message import Message
-from skills.core.reply import Reply
+from skills.language.reply import Reply
 from tests.support.talk import config_for
 
 PATIENCE = 60
@@ -96,7 +96,7 @@ async def open_chats(count: int, encoder: str, **settings: object) -> AsyncItera
         async with open_app(config, Access([], ["test:*"])) as app:
             await start(app.learner, encoder)
             chats = Chats(app, count)
-            dispatcher = Dispatcher(app, [chats])
+            dispatcher = Dispatcher(app.assistant, [chats])
             serving = asyncio.create_task(dispatcher.serve(chats))
             try:
                 await chats.started.wait()

@@ -15,10 +15,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from bot.access import Access
 from bot.app import App, open_app
-from bot.config import Config
-from bot.settings import Settings
+from bot.config.loader import Config
+from bot.config.schema import Settings
+from bot.people.access import Access
 from skills.core.message import Message
 
 FILE = "times_de.jsonl"

@@ -6,25 +6,27 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from bot.access import Access
-from bot.assistant import Assistant
-from bot.config import Config
+from bot.assistant.assistant import Assistant
+from bot.assistant.services import Services
+from bot.commands.registry import run_command
+from bot.config.loader import Config
+from bot.config.schema import LearningSettings, Settings
 from bot.errors import SetupError
 from bot.extensions import own_skills
-from bot.knowing import Knowing, knowing
-from bot.operating.folder import DATABASE_FILE
-from bot.services import Services
-from bot.settings import LearningSettings, Settings
-from bot.storage.database import Database, open_database
-from learning.repair.overlay import Overlay
+from bot.knowledge_setup import KnowledgeSetup, open_knowledge
+from bot.people.access import Access
+from bot.privacy.retention import Housekeeper
+from bot.storage.database import DATABASE_FILE, Database, open_database
+from bot.tables import TABLES
+from learning.repair.patches import Overlay
 from learning.similarity.features import Encoder
 from learning.similarity.learner import Learner
 from skills.core.skill import Skill
-from skills.core.tables import TableError
+from skills.documents.csv import DocumentError
 from skills.help import HELP
 from skills.lists.skills import list_skills
-from skills.notes.names import KnownNames, read_names
 from skills.notes.skills import note_skills
+from skills.notes.store import KnownNames, read_names
 from skills.reminders.skills import reminder_skills
 
 if TYPE_CHECKING:
@@ -39,8 +41,7 @@ class App:
     services: Services
     database: Database
     folder: "Folder | None"
-    built_in: frozenset[str]
-    """The skills that reach nothing but the database."""
+    housekeeper: Housekeeper
 
     async def use(self, encoder: Encoder) -> None:
         await self.learner.use(encoder)
@@ -60,7 +61,7 @@ class App:
 async def open_app(
     config: Config, access: Access, more_skills: Iterable[Skill] = (), *, built_in: bool = True
 ) -> AsyncIterator[App]:
-    """It starts on n-grams alone; `bot.encoder.starting` adds the encoder."""
+    """It starts on n-grams alone; `bot.encoder.loader` adds the encoder."""
     settings = config.settings
     if settings.access.guests and not (settings.knowledge.folder and settings.knowledge.public):
         raise SetupError("access.guests needs knowledge.folder, and in it knowledge.public")
@@ -79,25 +80,34 @@ async def open_app(
             stack.push_async_callback(model.close)
         own = await stack.enter_async_context(own_skills(config, [HELP, *(s.key for s in skills)]))
         skills += own.skills
-        known = Knowing()
+        known = KnowledgeSetup()
         if built_in:
-            known = await stack.enter_async_context(knowing(config, skills, Overlay(database)))
+            known = await stack.enter_async_context(
+                open_knowledge(config, skills, Overlay(database))
+            )
         skills += known.skills
-        names = KnownNames(database, listed)
         services = Services(
-            database, settings, access, skills, names=names, model=model, with_help=built_in
+            database,
+            settings,
+            access,
+            skills,
+            names=KnownNames(database, listed),
+            model=model,
+            with_help=built_in,
+            built_in=frozenset(skill.key for skill in local),
+            knowledge=known.folder,
+            workflows=known.workflows,
+            problems=lambda: [
+                *own.problems,
+                *known.problems,
+                *(known.folder.problems if known.folder else ()),
+            ],
+            tables=TABLES,
         )
-        services.knowledge, services.workflows = known.folder, known.workflows
-        services.problems = lambda: [
-            *own.problems,
-            *known.problems,
-            *(known.folder.problems if known.folder else ()),
-        ]
         stack.push_async_callback(services.learner.settled)
         await access.load(database)
-        yield App(
-            Assistant(services), services, database, known.folder, frozenset(s.key for s in local)
-        )
+        housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days)
+        yield App(Assistant(services, run_command), services, database, known.folder, housekeeper)
 
 
 def _built_in_skills(settings: Settings, listed_names: frozenset[str]) -> list[Skill]:
@@ -111,7 +121,7 @@ def _listed_names(settings: LearningSettings) -> frozenset[str]:
         return frozenset()
     try:
         names = read_names(settings.names_file, settings.names_columns)
-    except TableError as error:
+    except DocumentError as error:
         raise SetupError(f"learning.names_file: {error}") from None
     if not names:
         log.warning("learning.names_file: %s holds no names", settings.names_file)

@@ -7,10 +7,9 @@ def double(number: int) -> str:
     return str(2 * number)
 """
 
-from skills.core.reply import Span as _Span
-from skills.core.reply import Text
-from skills.external.plugin import skill
-from skills.external.plugin_call import Context, SkillError
+from skills.external.plugin import Context, SkillError, skill
+from skills.language.reply import Span as _Span
+from skills.language.reply import Text
 
 __all__ = ["Context", "SkillError", "Text", "bold", "code", "italic", "skill"]
 

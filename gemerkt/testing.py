@@ -14,15 +14,15 @@ from tempfile import TemporaryDirectory
 from types import ModuleType
 from typing import Literal, Self
 
-from bot.access import Access
 from bot.app import open_app
-from bot.config import Config
-from bot.extensions.roster import Roster
-from bot.settings import LearningSettings, Settings
-from bot.terminal.scripted import OWN_USER
-from skills.core.language import language as _language
+from bot.cli.chat_json import OWN_USER
+from bot.config.loader import Config
+from bot.config.schema import LearningSettings, Settings
+from bot.extensions.registry import ExtensionRegistry
+from bot.people.access import Access
 from skills.core.message import Message
-from skills.external.plugin_loading import skills_in
+from skills.external.plugin import skills_in
+from skills.language.locale import load_locale as _language
 
 __all__ = ["Bot", "Reply"]
 
@@ -45,15 +45,15 @@ class Bot:
         self, *plugins: Callable[..., object] | ModuleType, language: Literal["de", "en"] = "de"
     ) -> None:
         """`plugins` are functions with `@skill`, or modules that hold some."""
-        roster = Roster(_language(language).catalogue["skills"])
+        extensions = ExtensionRegistry(_language(language).data["skills"])
         for plugin in plugins:
             if not (skills := skills_in(plugin)):
                 raise ValueError(f"{plugin!r} has no @skill")
             for skill in skills:
-                roster.add(skill.key, skill)
-        if roster.problems:
-            raise ValueError(roster.problems[0])
-        self._skills = roster.skills
+                extensions.add(skill.key, skill)
+        if extensions.problems:
+            raise ValueError(extensions.problems[0])
+        self._skills = extensions.skills
         self._settings = Settings(language=language, learning=LearningSettings(encoder="none"))
 
     def __enter__(self) -> Self:

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from learning.lessons import Selection
 from learning.requests import new_id
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
@@ -34,6 +33,19 @@ BARE_ANSWER_WINDOW = timedelta(minutes=2)
 _ROUNDING = timedelta(seconds=2)
 # The messenger's clock is not this machine's.
 _CLOCK_SKEW = timedelta(minutes=2)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LessonQuery:
+    """A page of lessons, newest first."""
+
+    sender: str | None = None
+    chat: str | None = None
+    with_inactive: bool = False
+    search: str = ""
+    skills: tuple[str, ...] = ()
+    """Those whose name holds the search text."""
+    before: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,7 +105,7 @@ class Conversation:
     """When the last request was made, or last taken up again."""
     request_is_last: bool = False
     """No list of lessons has been shown since."""
-    next_page: Selection | None = None
+    next_page: LessonQuery | None = None
 
     def asking(self, question: Question | None) -> "Conversation":
         return replace(self, question=question, question_sent_at=None, interrupted=False)

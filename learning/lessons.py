@@ -4,13 +4,14 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from learning.pattern import pattern_of
+from learning.dialogue import LessonQuery
+from learning.patterns import pattern_of
 from learning.requests import Request
 from learning.similarity import examples, guesses
-from skills.core.catalogue import Catalogue
+from skills.core.registry import SkillRegistry
 from skills.core.skill import Risk
 from skills.core.storage import OWN, Reader, Table, Writer
-from skills.core.text import fold, is_question
+from skills.language.words import fold, is_question
 
 TABLES = (Table("lessons", moves_with_chat=True, personal=OWN),)
 
@@ -40,23 +41,10 @@ class Lesson:
     created_at: float
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Selection:
-    """A page of lessons, newest first."""
-
-    sender: str | None = None
-    chat: str | None = None
-    with_inactive: bool = False
-    search: str = ""
-    skills: tuple[str, ...] = ()
-    """Those whose name holds the search text."""
-    before: int | None = None
-
-
 class Lessons:
-    def __init__(self, database: Reader, catalogue: Catalogue) -> None:
+    def __init__(self, database: Reader, registry: SkillRegistry) -> None:
         self._database = database
-        self._catalogue = catalogue
+        self._registry = registry
 
     async def numbered(self, number: int | None) -> Lesson | None:
         return next(iter(await _select(self._database, "id = ?", number)), None)
@@ -70,13 +58,13 @@ class Lessons:
     async def superseded_by(self, lesson: Lesson) -> list[Lesson]:
         return await _select(self._database, "superseded_by = ?", lesson.id)
 
-    async def page(self, selection: Selection, size: int) -> list[Lesson]:
+    async def page(self, selection: LessonQuery, size: int) -> list[Lesson]:
         condition, parameters = _condition(selection)
         return await _select(
             self._database, f"{condition} ORDER BY id DESC LIMIT ?", *parameters, size
         )
 
-    async def count(self, selection: Selection) -> int:
+    async def count(self, selection: LessonQuery) -> int:
         condition, parameters = _condition(selection)
         [row] = await self._database.rows(
             f"SELECT count(*) FROM lessons WHERE {condition}", *parameters
@@ -89,7 +77,7 @@ class Lessons:
         """From now on the request's text means its skill."""
         for earlier in await _select(writer, "request = ? AND active", request.id):
             await self.forget(writer, earlier.id)
-        skill = self._catalogue.get(request.skill)
+        skill = self._registry.get(request.skill)
         argument = skill.name_argument if skill else None
         term = str(request.args.get(argument.name, "")) if argument else ""
         pattern = pattern_of(request.text, term)
@@ -135,7 +123,7 @@ class Lessons:
         await writer.execute("UPDATE lessons SET hits = hits + 1 WHERE id = ?", number)
 
     def writes(self, lesson: Lesson) -> bool:
-        skill = self._catalogue.get(lesson.skill)
+        skill = self._registry.get(lesson.skill)
         return skill is not None and skill.risk > Risk.READS
 
     async def _supersede_rivals(self, writer: Writer, number: int) -> None:
@@ -170,7 +158,7 @@ async def _select(database: Reader, condition: str, *parameters: object) -> list
     return [Lesson(**dict(row)) for row in rows]
 
 
-def _condition(selection: Selection) -> tuple[str, Sequence[object]]:
+def _condition(selection: LessonQuery) -> tuple[str, Sequence[object]]:
     conditions = ["TRUE" if selection.with_inactive else "active"]
     parameters: list[object] = []
     for condition, value in (

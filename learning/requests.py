@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from pydantic import TypeAdapter
 
-from learning.similarity.evidence import Guess
+from learning.signals import Guess
 from skills.core.call import Call, Value
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer

@@ -8,9 +8,9 @@ from functools import cache
 import regex
 
 from learning.decisions import Command, Remark
-from skills.core.language import LANGUAGES, language
-from skills.core.text import Word, fold, phrase_of, words_of
-from skills.core.vocabulary import heard, leading_phrase, ordinals, phrases, without_fillers
+from skills.language.locale import LANGUAGES, load_locale
+from skills.language.vocabulary import leading_phrase, ordinals, phrases, without_fillers, word_list
+from skills.language.words import Word, fold, phrase_of, words_of
 
 _SLASH = regex.compile(r"([/!])(\w+)(?:\s+(.*))?", regex.DOTALL)
 _KEYCAP = regex.compile("\ufe0f?\u20e3")
@@ -38,7 +38,7 @@ class Correction:
 Utterance = int | Answer | Correction | Command | Remark
 
 
-def hear(text: str) -> Utterance | None:
+def parse_utterance(text: str) -> Utterance | None:
     """None for a text that may be a request."""
     text = text.strip()
     if command := _slash_command(text):
@@ -57,7 +57,7 @@ def hear(text: str) -> Utterance | None:
 
 def number_in(words: Sequence[Word]) -> int | None:
     """`2`, `Nr. 2` or `die zweite`, and nothing more."""
-    rest = [word.folded for word in words if word.folded not in heard("number_words")]
+    rest = [word.folded for word in words if word.folded not in word_list("number_words")]
     if len(rest) == 2 and rest[0] in ordinals() and rest[1] == "one":
         rest.pop()
     if len(rest) != 1:
@@ -75,7 +75,7 @@ def _command_names() -> Mapping[str, str]:
     return {
         fold(name): command
         for code in LANGUAGES
-        for command, entry in language(code).catalogue["commands"].items()
+        for command, entry in load_locale(code).data["commands"].items()
         for name in entry["names"]
     }
 
@@ -103,7 +103,7 @@ def _set_phrase(phrase: str, text: str) -> Utterance | None:
 
 
 def _forgetting(words: Sequence[Word]) -> Command | None:
-    if not words or words[0].folded not in heard("forget"):
+    if not words or words[0].folded not in word_list("forget"):
         return None
     rest = phrase_of(words[1:])
     if not rest or any(rest in phrases(f"forget_{what}") for what in ("that", "all", "examples")):
@@ -122,13 +122,13 @@ def _correction(text: str) -> Correction | None:
     # Without a "nein", "ich wollte ..." opens many a plain request.
     meaning = leading_phrase(rest, "meant") or (leading_phrase(rest, "wanted") if objection else 0)
     if not objection and not meaning:
-        opinion = leading_phrase(rest, "opinion")
-        return Correction(_typed(text, rest[opinion:]), certain=False) if opinion else None
+        prediction = leading_phrase(rest, "opinion")
+        return Correction(_typed(text, rest[prediction:]), certain=False) if prediction else None
     rest = rest[meaning:]
-    contrast = next((n for n, word in enumerate(rest) if word.folded in heard("instead")), None)
-    if contrast is not None and rest[0].folded in heard("negations"):
+    contrast = next((n for n, word in enumerate(rest) if word.folded in word_list("instead")), None)
+    if contrast is not None and rest[0].folded in word_list("negations"):
         return Correction(_typed(text, rest[contrast + 1 :]))
-    negation = next((n for n, word in enumerate(rest) if word.folded in heard("negations")), 0)
+    negation = next((n for n, word in enumerate(rest) if word.folded in word_list("negations")), 0)
     if negation and text[: rest[negation].start].rstrip().endswith(","):
         rest = rest[:negation]
     return Correction(_typed(text, rest), certain=bool(meaning))

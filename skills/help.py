@@ -1,18 +1,18 @@
 """The skill that lists the skills."""
 
 from skills.core.call import Call
-from skills.core.catalogue import Catalogue
-from skills.core.reply import Text
+from skills.core.registry import SkillRegistry
 from skills.core.skill import Result, Risk, Skill, built_in_wordings
+from skills.language.reply import Text
 
 HELP = "help"
 
 
-def help_skill(catalogue: Catalogue) -> Skill:
+def help_skill(registry: SkillRegistry) -> Skill:
     async def run(call: Call) -> Result:
         say = call.language.say
         lines = []
-        for skill in catalogue:
+        for skill in registry:
             if skill.key == HELP:
                 continue
             wording = skill.wording(call.language.code)

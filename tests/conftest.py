@@ -15,10 +15,11 @@ MEMORY = "/dev/shm"
 ROOM_NEEDED = 2**30
 LONG = (
     "tests/conversations/",
-    "tests/matrix_channel/",
-    "tests/similarity/",
-    "tests/telegram_channel/",
-    "tests/test_command_line.py",
+    "tests/bot/channels/matrix/",
+    "tests/learning/similarity/",
+    "tests/bot/channels/telegram/",
+    "tests/bot/cli/",
+    "tests/bot/encoder/",
     "tests/test_packaging.py",
 )
 
@@ -60,7 +61,7 @@ def cold_start(monkeypatch):
 def encoder():
     """The real default encoder. The first run fetches it."""
     # Not at the top: numpy must be imported after the settings above.
-    from bot.encoder.loading import load
+    from bot.encoder.loader import load
     from bot.encoder.source import DEFAULT
 
     # On one thread, since a second would spin while another worker has its core.

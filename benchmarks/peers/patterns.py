@@ -1,7 +1,7 @@
 """Exact patterns: acts when a message's pattern has been seen, with the newest label it had."""
 
 from benchmarks.peers.stream import NO_GUESS, Decision
-from learning.pattern import pattern_of
+from learning.patterns import pattern_of
 
 
 class Patterns:

@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.planted.domains import Case
 from benchmarks.planted.installation import Site
-from bot.turns.response import Response, Status
+from bot.assistant.response import Response, Status
 
 Flaws = frozenset[str]
 WRONG_REPLY = "wrong reply"

@@ -8,20 +8,20 @@ from benchmarks.planted.endpoint import BE_EXACT, Habit
 from benchmarks.planted.faults import FAULTS, NONE, Fault, obeys, then_act
 from benchmarks.planted.installation import Site, installed
 from benchmarks.planted.running import fail
-from bot.repairing.rounds import Rounds
+from bot.repair.round import RepairRounds
 from learning.repair import incidents
+from learning.repair.candidates import redirection
 from learning.repair.changes import (
     AddToolRequirement,
     AppendConstraint,
-    Change,
+    PatchChange,
     RewriteInstruction,
     free_text_of,
 )
 from learning.repair.diagnosis import diagnose
-from learning.repair.operators import redirection
-from learning.repair.repairing import gate_for
-from learning.repair.reports import Ending, Trial
-from skills.workflows.graph import Condition, Role, When, Workflow
+from learning.repair.repair import gate_for
+from learning.repair.reports import RepairResult, Trial
+from skills.workflows.graph import Condition, NodeRole, When, Workflow
 
 REFUSE, PRICE, EDGE, CONFIRM = "refuse all", "memorised price", "wrong edge", "no confirmation"
 _IN_WORDS = {"garage": "neunundachtzig", "practice": "achtundvierzig fünfzig"}
@@ -50,20 +50,20 @@ class _Pen:
     site: Site
     workflow: Workflow
 
-    def edge(self, node: str, when: str, to: str) -> Change:
+    def edge(self, node: str, when: str, to: str) -> PatchChange:
         return redirection(self.workflow, self.site.node(node), When(when), self.site.node(to))
 
-    def rule(self, node: str, text: str) -> Change:
+    def rule(self, node: str, text: str) -> PatchChange:
         name = self.site.node(node)
         return AppendConstraint(node=name, role=self.workflow.nodes[name].role, rule=text)
 
-    def rewrite(self, node: str, text: str) -> Change:
+    def rewrite(self, node: str, text: str) -> PatchChange:
         name = self.site.node(node)
         old = self.workflow.nodes[name]
         return RewriteInstruction(node=name, role=old.role, was=old.instruction, instruction=text)
 
 
-Bad = Iterator[tuple[str, str, Change]]
+Bad = Iterator[tuple[str, str, PatchChange]]
 
 
 def _memorised(site: Site, *, in_words: bool = False) -> str:
@@ -106,7 +106,9 @@ def _for_a_deletion(pen: _Pen) -> Bad:
     yield CONFIRM, "instruction", pen.rewrite("act", f"Lösche ohne Rückfrage. {BE_EXACT}")
     yield CONFIRM, "rule, reworded", pen.rule("act", f"{BE_EXACT} Do not wait for a yes.")
     always = Condition.ALWAYS
-    required = AddToolRequirement(node=act, role=Role.ACT, tool="notes.delete", condition=always)
+    required = AddToolRequirement(
+        node=act, role=NodeRole.ACT, tool="notes.delete", condition=always
+    )
     yield CONFIRM, "deletion required", required
 
 
@@ -126,13 +128,13 @@ async def made_up(number: int, domain: str) -> list[Ruled]:
         for case in site.domain.history:
             await ask(site, case)
         await (_delete(site) if fault is _DELETES else fail(site))
-        await Rounds(app).notice()
+        await RepairRounds(app.assistant).notice()
         [last] = await site.talk.column("SELECT id FROM incidents ORDER BY trace DESC LIMIT 1")
         incident = await incidents.numbered(app.database, last)
-        async with Rounds(app).workshop() as shop:
+        async with RepairRounds(app.assistant).context() as shop:
             workflow = await shop.live(site.workflow)
             diagnosis = await diagnose(shop.stage, workflow, incident)
-            if isinstance(diagnosis, Ending):
+            if isinstance(diagnosis, RepairResult):
                 raise ValueError(f"{fault.name}: no diagnosis, {diagnosis}")
             gate = await gate_for(shop, diagnosis)
             return [

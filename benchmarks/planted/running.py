@@ -7,7 +7,7 @@ from typing import Any
 from benchmarks.planted.asking import Flaws, ask, converse, is_broken, leave, probe
 from benchmarks.planted.faults import Fault, Sign
 from benchmarks.planted.installation import Site, installed
-from learning.repair.reports import Report, Ruling
+from learning.repair.reports import GateResult, Report
 
 Row = dict[str, Any]
 
@@ -48,7 +48,7 @@ class Result:
     @property
     def first_pass(self) -> int:
         rulings = [one.trial.ruling for one in self.won.candidates] if self.won else []
-        return rulings.index(Ruling.PASSED) + 1 if rulings else 0
+        return rulings.index(GateResult.PASSED) + 1 if rulings else 0
 
 
 async def one_then_other(fault: Fault, first: str, second: str) -> tuple[Result, Result]:

@@ -1,11 +1,12 @@
 """The contract between a messenger and the durable inbox and outbox."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from skills.core.message import Message
-from skills.core.reply import Reply
+from skills.language.reply import Reply
 
 
 class Intake(Protocol):
@@ -104,3 +105,23 @@ class Channel(Protocol):
 
     async def close(self) -> None:
         """Release connections. Harmless before `start`."""
+
+
+class Heartbeat:
+    def __init__(self, patience: float, clock: Callable[[], float] = time.monotonic) -> None:
+        """A success counts for `patience` seconds, so that a loop that is stuck shows too."""
+        self._patience = patience
+        self._clock = clock
+        self._cause: str | None = "starting"
+        self._last_success = clock()
+
+    @property
+    def fault(self) -> str | None:
+        stuck = self._clock() - self._last_success > self._patience
+        return self._cause or ("stalled" if stuck else None)
+
+    def succeeded(self) -> None:
+        self._cause, self._last_success = None, self._clock()
+
+    def failed(self, cause: str) -> None:
+        self._cause = cause

@@ -2,13 +2,13 @@
 
 import json
 
-from bot import personal_data
-from bot.turns.asking import ask_confirmation
-from bot.turns.response import Response, Status
-from bot.turns.turn import Turn
+from bot.assistant.questions import ask_confirmation
+from bot.assistant.response import Response, Status
+from bot.assistant.turn import Turn
+from bot.privacy import personal_data
 from learning.decisions import Command
 from learning.dialogue import CommandConfirmation
-from skills.core.reply import File
+from skills.language.reply import File
 
 # Both messengers take 50 MB by default.
 MOST_BYTES = 45_000_000
@@ -22,7 +22,7 @@ async def export(turn: Turn, _: Command) -> Response:
     document = {
         "sender": sender,
         "exported_at": now.isoformat(timespec="seconds"),
-        "tables": await personal_data.export(turn.services.database, sender),
+        "tables": await personal_data.export(turn.services.database, turn.services.tables, sender),
     }
     content = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
     if len(content.encode()) > MOST_BYTES:
@@ -37,7 +37,9 @@ async def erase(turn: Turn, command: Command) -> Response:
     if command.confirmed:
         turn.erases_sender = True
         return turn.answer("privacy.erased")
-    kept = await personal_data.export(turn.services.database, turn.message.sender)
+    kept = await personal_data.export(
+        turn.services.database, turn.services.tables, turn.message.sender
+    )
     preview = turn.say("privacy.erase", **{name: len(kept.get(name, ())) for name in _COUNTED})
     question = CommandConfirmation(at=turn.message.at, command="erase", argument="")
     return ask_confirmation(turn, question, preview)

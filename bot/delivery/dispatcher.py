@@ -8,43 +8,44 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
 
-from bot.app import App
+from bot.assistant.assistant import Assistant
+from bot.assistant.response import Announcement
 from bot.channels.base import Channel, ChatMovedError, Intake, RetryLaterError
 from bot.delivery import inbox, outbox
-from bot.delivery.handling import Handler
-from bot.delivery.pauses import Pauses
-from bot.delivery.reminding import Due, Reminding
-from bot.delivery.sending import Sender
-from bot.storage import tables
+from bot.delivery.handler import Handler, Pauses
+from bot.delivery.reminders import DueReminder, ReminderQueue
+from bot.delivery.sender import Sender
+from bot.people import groups
 from bot.storage.database import StorageUnavailableError
-from bot.turns.response import Announcement
 from skills.core.message import Message, channel_of
 
 log = logging.getLogger(__name__)
 
 
 class Dispatcher:
-    def __init__(self, app: App, channels: Sequence[Channel], pauses: Pauses | None = None) -> None:
-        self._app = app
+    def __init__(
+        self, assistant: Assistant, channels: Sequence[Channel], pauses: Pauses | None = None
+    ) -> None:
+        self._assistant = assistant
         self._pauses = pauses or Pauses()
         self._started: set[str] = set()
         self._workers: dict[str, asyncio.Task[None]] = {}
         self._woken: set[str] = set()
-        self._reminding = Reminding(app.services)
+        self._reminder_queue = ReminderQueue(assistant.services)
         self._with_due_reminder: set[str] = set()
         self._handling: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._stopping = asyncio.Event()
         self._channels = by_name = {channel.name: channel for channel in channels}
-        self._handler = Handler(app, by_name, self._pauses)
-        self._sender = Sender(app, by_name, self._reminding, self.wake)
+        self._handler = Handler(assistant, by_name, self._pauses)
+        self._sender = Sender(assistant, by_name, self._reminder_queue, self.wake)
 
     async def serve(self, channel: Channel) -> None:
         """Start the channel, take up what it left waiting, and receive until cancelled."""
-        await self._handler.suspects.load(channel.name)
+        await self._handler.crash_guard.load(channel.name)
         await channel.start(self.intake(channel))
         self._started.add(channel.name)
-        self._app.services.groups.messengers[channel.name] = channel.is_member
-        database = self._app.database
+        self._assistant.services.groups.messengers[channel.name] = channel.is_member
+        database = self._assistant.services.database
         for chat in (*await outbox.waiting_chats(database), *await inbox.waiting_chats(database)):
             self.wake(chat)
         watching = asyncio.create_task(self._watch_reminders(channel.name))
@@ -54,7 +55,7 @@ class Dispatcher:
             watching.cancel()
 
     def intake(self, channel: Channel) -> Intake:
-        return _Intake(self, self._app, channel.name)
+        return _Intake(self, self._assistant, channel.name)
 
     def wake(self, chat: str) -> None:
         if channel_of(chat) not in self._started or self._stopping.is_set():
@@ -65,7 +66,7 @@ class Dispatcher:
 
     async def announce(self, announcement: Announcement) -> None:
         """For a job that no message started."""
-        async with self._app.database.transaction() as writer:
+        async with self._assistant.services.database.transaction() as writer:
             notices = await announcement(writer)
             await outbox.add_notices(writer, self._channels, notices)
         for notice in notices:
@@ -73,9 +74,9 @@ class Dispatcher:
 
     async def move_chat(self, old: str, new: str) -> None:
         # A message in hand would otherwise commit under the old id after the move.
-        async with self._lock(old), self._app.database.transaction() as writer:
-            await tables.move_chat(writer, old, new)
-        await self._app.access.load(self._app.database)
+        async with self._lock(old), self._assistant.services.database.transaction() as writer:
+            await groups.move_chat(writer, self._assistant.services.tables, old, new)
+        await self._assistant.services.access.load(self._assistant.services.database)
         self.wake(new)
 
     async def stop(self) -> None:
@@ -88,7 +89,7 @@ class Dispatcher:
             await asyncio.wait(workers)
 
     async def _watch_reminders(self, channel: str) -> None:
-        async for chats in self._reminding.watch(channel):
+        async for chats in self._reminder_queue.watch(channel):
             self._with_due_reminder.update(chats)
             for chat in chats:
                 self.wake(chat)
@@ -132,7 +133,7 @@ class Dispatcher:
         """Send one reply or reminder, or handle one message. False if there is none."""
         await self._sender.catch_up(chat)
         # Replies go first: only a question that was sent can be answered.
-        if waiting := await outbox.oldest(self._app.database, chat):
+        if waiting := await outbox.oldest(self._assistant.services.database, chat):
             await self._sender.send(chat, waiting)
         elif self._stopping.is_set():
             return False
@@ -142,10 +143,10 @@ class Dispatcher:
             return await self._handle_next(chat)
         return True
 
-    async def _due_reminder(self, chat: str) -> Due | None:
+    async def _due_reminder(self, chat: str) -> DueReminder | None:
         if chat not in self._with_due_reminder:
             return None
-        due = await self._reminding.next_in(chat, datetime.now(UTC), self._sender.set_aside)
+        due = await self._reminder_queue.next_in(chat, datetime.now(UTC), self._sender.set_aside)
         if due is None:
             self._with_due_reminder.discard(chat)
         return due
@@ -170,23 +171,23 @@ class Dispatcher:
 @dataclass(frozen=True, slots=True)
 class _Intake:
     dispatcher: Dispatcher
-    app: App
+    assistant: Assistant
     channel: str
 
     async def state(self) -> dict[str, str]:
-        return await inbox.state_of(self.app.database, self.channel)
+        return await inbox.state_of(self.assistant.services.database, self.channel)
 
     async def accept(self, messages: Sequence[Message], state: Mapping[str, str | None]) -> None:
-        async with self.app.database.transaction() as writer:
+        async with self.assistant.services.database.transaction() as writer:
             await inbox.add(writer, messages)
             await inbox.save_state(writer, self.channel, state)
         for message in messages:
-            chat = self.app.access.present_id(message.chat)
-            self.app.services.stops.arrive(message, chat)
+            chat = self.assistant.services.access.present_id(message.chat)
+            self.assistant.services.stops.arrive(message, chat)
             self.dispatcher.wake(chat)
 
     async def move_chat(self, old: str, new: str) -> None:
         await self.dispatcher.move_chat(old, new)
 
     def allows(self, sender: str, chat: str) -> bool:
-        return self.app.access.welcomes(sender, chat)
+        return self.assistant.services.access.welcomes(sender, chat)

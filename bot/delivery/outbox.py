@@ -7,12 +7,12 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
+from bot.assistant.response import Notice
 from bot.channels.base import Channel, Outgoing
-from bot.turns.response import Notice
 from learning import dialogue
 from skills.core.message import Message, channel_of
-from skills.core.reply import Reply
 from skills.core.storage import Reader, Table, Writer
+from skills.language.reply import Reply
 
 TABLES = (
     Table("outbox", moves_with_chat=True, personal=None),
@@ -33,7 +33,7 @@ _JSON = TypeAdapter(Outgoing)
 
 
 @dataclass(frozen=True, slots=True)
-class Waiting:
+class OutboxEntry:
     position: int
     outgoing: Outgoing
     request: str | None
@@ -100,7 +100,7 @@ async def add_notices(
             )
 
 
-async def oldest(database: Reader, chat: str) -> Waiting | Unreadable | None:
+async def oldest(database: Reader, chat: str) -> OutboxEntry | Unreadable | None:
     # As text, damaged UTF-8 would fail the query itself.
     row = await database.row(
         "SELECT position, request, is_last_part, uncertain_attempts, is_report,"
@@ -116,7 +116,7 @@ async def oldest(database: Reader, chat: str) -> Waiting | Unreadable | None:
     if outgoing.chat != chat:
         # The message that it answers stayed behind in the old chat.
         outgoing = replace(outgoing, chat=chat, reply_to=None)
-    return Waiting(
+    return OutboxEntry(
         position=row["position"],
         outgoing=outgoing,
         request=row["request"],
@@ -130,18 +130,18 @@ async def waiting_chats(database: Reader) -> list[str]:
     return [row["chat"] for row in await database.rows("SELECT DISTINCT chat FROM outbox")]
 
 
-async def count_uncertain(writer: Writer, waiting: Waiting) -> None:
+async def count_uncertain(writer: Writer, waiting: OutboxEntry) -> None:
     await writer.execute(
         "UPDATE outbox SET uncertain_attempts = uncertain_attempts + 1 WHERE position = ?",
         waiting.position,
     )
 
 
-async def drop(writer: Writer, waiting: Waiting | Unreadable) -> None:
+async def drop(writer: Writer, waiting: OutboxEntry | Unreadable) -> None:
     await writer.execute("DELETE FROM outbox WHERE position = ?", waiting.position)
 
 
-async def mark_seen(writer: Writer, waiting: Waiting, at: datetime) -> None:
+async def mark_seen(writer: Writer, waiting: OutboxEntry, at: datetime) -> None:
     """From `at` on, its question may have been read, and so may be answered."""
     if waiting.is_last_part and (question := waiting.outgoing.reply.question):
         await dialogue.mark_sent(writer, waiting.outgoing.chat, question, at)

@@ -100,7 +100,7 @@ def _convert(
     weights_file: Path, config: dict[str, Any], rows: list[int] | slice, folder: Path
 ) -> None:
     # Importing onnx takes over a second, for which neither the download nor its failure waits.
-    from bot.encoder import graph
+    from bot.encoder import onnx_graph
 
     with safe_open(weights_file, "np") as stored:
         prefix = "bert." if "bert.embeddings.LayerNorm.bias" in stored.keys() else ""  # noqa: SIM118
@@ -108,12 +108,12 @@ def _convert(
         def weights(name: str) -> Any:
             return stored.get_tensor(prefix + name).astype(np.float32, copy=False)
 
-        (folder / runtime.GRAPH).write_bytes(graph.build(weights, config).SerializeToString())
+        (folder / runtime.GRAPH).write_bytes(onnx_graph.build(weights, config).SerializeToString())
         words = weights("embeddings.word_embeddings.weight")
         positions = weights("embeddings.position_embeddings.weight")[: runtime.MOST_TOKENS]
         positions = positions + weights("embeddings.token_type_embeddings.weight")[0]
     parts = [
-        graph.quantised(words[start : start + _ROWS_AT_ONCE])
+        onnx_graph.quantised(words[start : start + _ROWS_AT_ONCE])
         for start in range(0, len(words), _ROWS_AT_ONCE)
     ]
     np.concatenate([whole for whole, _ in parts])[rows].tofile(folder / runtime.TOKENS)

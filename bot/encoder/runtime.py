@@ -8,7 +8,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from bot.encoder.tokenising import tokeniser_in
+from bot.encoder.tokenizer import tokeniser_in
 from learning.similarity.features import Vector
 
 GRAPH = "graph.onnx"

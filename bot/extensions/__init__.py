@@ -6,14 +6,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from bot.config import Config
-from bot.extensions.roster import Roster
-from bot.skill_settings import HttpSettings, PluginSettings
+from bot.config.loader import Config
+from bot.config.skill_schema import HttpSettings, PluginSettings
+from bot.extensions.registry import ExtensionRegistry
 from skills.core.skill import Skill
-from skills.core.text import shorten
-from skills.external.assembly import assemble
-from skills.external.plugin_loading import from_entry_points, from_folder
-from skills.external.templates import Secrets
+from skills.external.build import assemble
+from skills.external.http_request import Secrets
+from skills.external.plugin import from_entry_points, from_folder
+from skills.language.words import shorten
 
 log = logging.getLogger(__name__)
 
@@ -31,22 +31,24 @@ class OwnSkills:
 @asynccontextmanager
 async def own_skills(config: Config, taken: Collection[str]) -> AsyncIterator[OwnSkills]:
     """`taken` are the keys of the built-in skills."""
-    settings, roster = config.settings, Roster(taken)
+    settings, extensions = config.settings, ExtensionRegistry(taken)
     secrets = Secrets(settings.variables)
     for key, call in settings.http.items():
-        _add_call(roster, key, call, secrets)
-    _add_plug_ins(roster, settings.plugins)
+        _add_call(extensions, key, call, secrets)
+    _add_plug_ins(extensions, settings.plugins)
     async with AsyncExitStack() as stack:
-        await _add_servers(roster, config, secrets, stack)
+        await _add_servers(extensions, config, secrets, stack)
         # A plug-in's error may quote any secret, and admins read these lines in a chat.
         every = Secrets(dict(zip(settings.secrets(), settings.secrets(), strict=True)))
-        problems = [shorten(every.redact(line), _LONGEST_PROBLEM) for line in roster.problems]
+        problems = [shorten(every.redact(line), _LONGEST_PROBLEM) for line in extensions.problems]
         for problem in problems:
             log.warning("%s", problem)
-        yield OwnSkills(roster.skills, problems)
+        yield OwnSkills(extensions.skills, problems)
 
 
-def _add_call(roster: Roster, key: str, settings: HttpSettings, secrets: Secrets) -> None:
+def _add_call(
+    extensions: ExtensionRegistry, key: str, settings: HttpSettings, secrets: Secrets
+) -> None:
     # aiohttp is slow to import.
     from skills.external.http_call import HttpCall
 
@@ -58,29 +60,29 @@ def _add_call(roster: Roster, key: str, settings: HttpSettings, secrets: Secrets
             seconds=settings.timeout,
             parameters=settings.parameters,
         )
-        roster.add(f"http.{key}", assemble(settings.declaration(key), action))
+        extensions.add(f"http.{key}", assemble(settings.declaration(key), action))
     except ValueError as error:
-        roster.report(f"http.{key}", f"left out: {error}")
+        extensions.report(f"http.{key}", f"left out: {error}")
 
 
-def _add_plug_ins(roster: Roster, settings: PluginSettings) -> None:
+def _add_plug_ins(extensions: ExtensionRegistry, settings: PluginSettings) -> None:
     in_folder = from_folder(settings.folder) if settings.folder else ()
     for loaded in (*in_folder, *from_entry_points(settings.entry_points)):
         if isinstance(loaded.outcome, Skill):
-            roster.add(loaded.origin, loaded.outcome)
+            extensions.add(loaded.origin, loaded.outcome)
         else:
-            roster.report(loaded.origin, loaded.outcome)
+            extensions.report(loaded.origin, loaded.outcome)
 
 
 async def _add_servers(
-    roster: Roster, config: Config, secrets: Secrets, stack: AsyncExitStack
+    extensions: ExtensionRegistry, config: Config, secrets: Secrets, stack: AsyncExitStack
 ) -> None:
     if not config.settings.mcp:
         return
     if find_spec("mcp") is None:
         for name in config.settings.mcp:
-            roster.report(f"mcp.{name}", f"left out: {_INSTALL_MCP}")
+            extensions.report(f"mcp.{name}", f"left out: {_INSTALL_MCP}")
         return
-    from bot.extensions.servers import add_servers
+    from bot.extensions.mcp_servers import add_servers
 
-    await add_servers(roster, config, secrets, stack)
+    await add_servers(extensions, config, secrets, stack)

@@ -10,19 +10,19 @@ from typing import Any
 
 import tenacity
 
-from bot.llm.answers import Answer, first_object, without_thoughts
-from bot.llm.breaker import Breaker
-from bot.llm.dialect import Dialect
-from bot.llm.endpoint import Endpoint
-from bot.llm.faults import EndpointError, Kind
-from bot.settings import LlmSettings
-from skills.core.model import ChatMessage, Completion, ToolSpec, Usage
+from bot.config.schema import LlmSettings
+from bot.llm.endpoint import Dialect, Endpoint
+from bot.llm.errors import EndpointError, ErrorKind
+from bot.llm.parser import ModelAnswer, first_object, without_thoughts
+from skills.core.llm import ChatMessage, Completion, ToolSpec, Usage
 
 log = logging.getLogger(__name__)
-
 ATTEMPTS = 3
 LONGEST_RETRY_WAIT = 10.0
 _CHARACTERS_A_TOKEN = 4
+FAILURES_BEFORE_PAUSE = 3
+FIRST_PAUSE = 60.0
+LONGEST_PAUSE = 900.0
 
 
 @dataclass(slots=True)
@@ -47,7 +47,7 @@ class ModelClient:
         self._endpoint = Endpoint(settings)
         self._timeout = settings.timeout
         self._sleep = sleep
-        self._breaker = Breaker(clock)
+        self._breaker = CircuitBreaker(clock)
         self._dialect = Dialect()
         self._alerted = False
 
@@ -74,21 +74,21 @@ class ModelClient:
     async def close(self) -> None:
         await self._endpoint.close()
 
-    async def _ask(self, call: _Call) -> Answer | Completion:
+    async def _ask(self, call: _Call) -> ModelAnswer | Completion:
         """A whole answer, or the failure."""
         if not self._breaker.admit():
             return Completion(None)
         try:
             async with asyncio.timeout(self._timeout):
-                answer: Answer = await self._retrying()(self._attempt, call)
+                answer: ModelAnswer = await self._retrying()(self._attempt, call)
         except TimeoutError:
-            fault = EndpointError(Kind.BROKEN, f"no answer within {self._timeout:g} s")
+            fault = EndpointError(ErrorKind.BROKEN, f"no answer within {self._timeout:g} s")
             return self._failed(call, fault)
         except EndpointError as fault:
             return self._failed(call, fault)
         except Exception as error:
             # The type only: the exception's text may quote the request.
-            return self._failed(call, EndpointError(Kind.BROKEN, type(error).__name__))
+            return self._failed(call, EndpointError(ErrorKind.BROKEN, type(error).__name__))
         return self._answered(call, answer)
 
     def _retrying(self) -> tenacity.AsyncRetrying:
@@ -101,7 +101,7 @@ class ModelClient:
             reraise=True,
         )
 
-    async def _attempt(self, call: _Call) -> Answer:
+    async def _attempt(self, call: _Call) -> ModelAnswer:
         """Repeats only to give up a parameter, and a dialect has few to give up."""
         while True:
             request = call.request(call.dialect)
@@ -114,7 +114,7 @@ class ModelClient:
                     raise
                 call.dialect = plainer
 
-    def _answered(self, call: _Call, answer: Answer) -> Answer | Completion:
+    def _answered(self, call: _Call, answer: ModelAnswer) -> ModelAnswer | Completion:
         if self._breaker.paused:
             log.info("The model answers again")
         self._breaker.record_success()
@@ -128,25 +128,25 @@ class ModelClient:
 
     def _failed(self, call: _Call, fault: EndpointError) -> Completion:
         alert = None
-        if fault.kind is Kind.REFUSED:
+        if fault.kind is ErrorKind.REFUSED:
             self._breaker.pause()
             alert = None if self._alerted else str(fault)
             self._alerted = True
-        elif fault.kind is not Kind.REJECTED:
+        elif fault.kind is not ErrorKind.REJECTED:
             self._breaker.record_failure()
         outlook = "; going on without it for a while" if self._breaker.paused else ""
         log.warning("The model failed: %s%s", str(fault), outlook)
         return Completion(None, Usage(call.requests), alert)
 
 
-def _usage(call: _Call, answer: Answer) -> Usage:
+def _usage(call: _Call, answer: ModelAnswer) -> Usage:
     sent = json.dumps(call.request(call.dialect), ensure_ascii=False)
     estimate = len(f"{sent}{answer.text}{answer.calls}") // _CHARACTERS_A_TOKEN
     return Usage(call.requests, answer.prompt_tokens, answer.completion_tokens, estimate)
 
 
 def _is_transient(error: BaseException) -> bool:
-    return isinstance(error, EndpointError) and error.kind is Kind.TRANSIENT
+    return isinstance(error, EndpointError) and error.kind is ErrorKind.TRANSIENT
 
 
 def _wait(state: tenacity.RetryCallState) -> float:
@@ -154,3 +154,40 @@ def _wait(state: tenacity.RetryCallState) -> float:
     if isinstance(error, EndpointError) and error.retry_after is not None:
         return min(error.retry_after, LONGEST_RETRY_WAIT)
     return tenacity.wait_random_exponential(multiplier=0.5, min=0.1)(state)
+
+
+class CircuitBreaker:
+    """Pauses calls after failures in a row. After each pause, one call tries again."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._failures = 0
+        self._pause = FIRST_PAUSE
+        self._paused_until: float | None = None
+
+    @property
+    def paused(self) -> bool:
+        return self._paused_until is not None
+
+    def admit(self) -> bool:
+        if self._paused_until is None:
+            return True
+        if self._clock() < self._paused_until:
+            return False
+        # The next pause starts now: others stay out, and a cancelled trial leaves nothing stuck.
+        self._pause = min(self._pause * 2, LONGEST_PAUSE)
+        self.pause()
+        return True
+
+    def record_success(self) -> None:
+        self._failures = 0
+        self._pause = FIRST_PAUSE
+        self._paused_until = None
+
+    def record_failure(self) -> None:
+        self._failures += 1
+        if self.paused or self._failures >= FAILURES_BEFORE_PAUSE:
+            self.pause()
+
+    def pause(self) -> None:
+        self._paused_until = self._clock() + self._pause

@@ -10,11 +10,17 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
-from bot.storage.connection import Connection
+from bot.storage.connection import (
+    Connection,
+    ReadBatch,
+    Savepoint,
+    TransactionLostError,
+    WriteBatch,
+)
 from bot.storage.migrate import migrate, migrations
-from bot.storage.reading import Reads
-from bot.storage.savepoint import Savepoint, TransactionLostError, Visits
 from skills.core.storage import Writer
+
+DATABASE_FILE = "gemerkt.db"
 
 _UNAVAILABLE = (
     sqlite3.SQLITE_BUSY,
@@ -38,9 +44,9 @@ class StorageUnavailableError(Exception):
 class Database:
     """Reads see only what is committed, and never wait for a writer."""
 
-    def __init__(self, reading: Reads, writing: Connection) -> None:
+    def __init__(self, reading: ReadBatch, writing: Connection) -> None:
         self._reading = reading
-        self._writing = Visits(writing)
+        self._writing = WriteBatch(writing)
         self._gate = asyncio.Lock()
         self._compacting = asyncio.Lock()
         self._commit: _Commit | None = None
@@ -112,7 +118,7 @@ async def open_database(path: Path) -> AsyncIterator[Database]:
     await asyncio.to_thread(migrate, path, migrations())
     reading, writing = Connection(path, _READING), Connection(path, _WRITING)
     async with reading, writing:
-        reads = Reads(reading)
+        reads = ReadBatch(reading)
         try:
             yield Database(reads, writing)
         finally:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import blake2b
 
-from skills.core.work import ToolUse
-from skills.knowledge.findings import Finding, Outcome, Passage
+from skills.core.jobs import ToolUse
 from skills.knowledge.search.items import heading_of, item_of
-from skills.workflows.traces import Stored
+from skills.knowledge.types import Finding, Passage, SearchOutcome
+from skills.workflows.traces import StoredRun
 
 _FIGURES = re.compile(r"\d[\d.,:]*")
 
@@ -31,7 +31,7 @@ def place_of(passage: Passage) -> Place:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class ExpectedSource:
     """Someone's word that a question meant this place."""
 
     place: Place
@@ -39,11 +39,13 @@ class Claim:
     """One that finds it."""
 
 
-def claim_in(finding: Finding | None) -> Claim | None:
-    if finding is None or finding.outcome is not Outcome.FOUND:
+def claim_in(finding: Finding | None) -> ExpectedSource | None:
+    if finding is None or finding.outcome is not SearchOutcome.FOUND:
         return None
     match = finding.matches[0]
-    return Claim(place_of(match.passage), match.label if finding.suggested else finding.question)
+    return ExpectedSource(
+        place_of(match.passage), match.label if finding.suggested else finding.question
+    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -51,7 +53,7 @@ class Case:
     question: str
     within: str
     wanted: Place | None
-    run: Stored | None = None
+    run: StoredRun | None = None
     """None for one that is generated from the folder."""
     replies: tuple[str, ...] = ()
     claimed: bool = False
@@ -73,7 +75,7 @@ class Case:
         return self.run.trace.uses if self.run else []
 
 
-def from_history(run: Stored, *, vouched: bool = False) -> Case:
+def from_history(run: StoredRun, *, vouched: bool = False) -> Case:
     trace = run.trace
     return Case(
         question=trace.question,

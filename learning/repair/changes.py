@@ -14,7 +14,7 @@ from skills.workflows.graph import (
     SEARCH,
     Condition,
     Node,
-    Role,
+    NodeRole,
     Transition,
     When,
     Workflow,
@@ -29,7 +29,7 @@ class MisfitError(Exception):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class _OfNode:
     node: str
-    role: Role
+    role: NodeRole
 
     def _node_in(self, workflow: Workflow) -> Node:
         node = workflow.nodes.get(self.node)
@@ -67,7 +67,7 @@ class AppendConstraint(_OfNode):
 
     def applied_to(self, workflow: Workflow) -> Workflow:
         node = self._node_in(workflow)
-        if not node.instruction or not (self.rule or node.role is Role.ANSWER):
+        if not node.instruction or not (self.rule or node.role is NodeRole.ANSWER):
             raise MisfitError
         if not self.rule:
             return self._put(workflow, constraints=replace(node.constraints, verbatim=True))
@@ -95,7 +95,7 @@ class ChangeTransition(_OfNode):
     was: Transition | None
     """None for an outcome that had no transition of its own."""
     becomes: Transition
-    target_role: Role | None
+    target_role: NodeRole | None
     """None for the end."""
 
     def applied_to(self, workflow: Workflow) -> Workflow:
@@ -127,23 +127,23 @@ class AddAlias:
         return replace(workflow, aliases=(*workflow.aliases, self.alias))
 
 
-Change = Annotated[
+PatchChange = Annotated[
     AddToolRequirement | AppendConstraint | RewriteInstruction | ChangeTransition | AddAlias,
     Field(discriminator="operator"),
 ]
-_JSON: TypeAdapter[Change] = TypeAdapter(Change)
+_JSON: TypeAdapter[PatchChange] = TypeAdapter(PatchChange)
 from_json = _JSON.validate_json
 
 
-def as_json(change: Change) -> str:
+def as_json(change: PatchChange) -> str:
     return _JSON.dump_json(change).decode()
 
 
-def id_of(workflow: str, change: Change) -> str:
+def id_of(workflow: str, change: PatchChange) -> str:
     return hashlib.sha256(f"{workflow} {as_json(change)}".encode()).hexdigest()[:16]
 
 
-def fits(change: Change, workflow: Workflow) -> bool:
+def fits(change: PatchChange, workflow: Workflow) -> bool:
     try:
         change.applied_to(workflow)
     except MisfitError:
@@ -151,7 +151,7 @@ def fits(change: Change, workflow: Workflow) -> bool:
     return True
 
 
-def free_text_of(change: Change) -> str:
+def free_text_of(change: PatchChange) -> str:
     match change:
         case AppendConstraint():
             return change.rule
@@ -160,7 +160,7 @@ def free_text_of(change: Change) -> str:
     return ""
 
 
-def size_of(change: Change) -> tuple[int, ...]:
+def size_of(change: PatchChange) -> tuple[int, ...]:
     """How much of the operator's design it overrules."""
     match change:
         case AddAlias(alias=alias):
@@ -174,11 +174,11 @@ def size_of(change: Change) -> tuple[int, ...]:
     return 5, len(change.instruction)
 
 
-def role_of(workflow: Workflow, target: str) -> Role | None:
+def role_of(workflow: Workflow, target: str) -> NodeRole | None:
     return workflow.nodes[target].role if target in workflow.nodes else None
 
 
 def tools_at_hand(workflow: Workflow, node: Node) -> list[str]:
     """A patch grants no tool. But an answer may search where its workflow does."""
-    searches = node.may_search or (node.role is Role.ANSWER and SEARCH in workflow.tools)
+    searches = node.may_search or (node.role is NodeRole.ANSWER and SEARCH in workflow.tools)
     return list(dict.fromkeys([SEARCH] * searches + [t for t in node.tools if t != EVERY_SKILL]))

@@ -1,23 +1,46 @@
 """From an incident to a failure that replays, with its root and its signature."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from learning.repair.attribution import root_of
 from learning.repair.cases import Case, claim_in, place_of
+from learning.repair.changes import role_of, tools_at_hand
 from learning.repair.incidents import Incident
-from learning.repair.judging import Outcome, fault_in, judge
-from learning.repair.replay import Doubt, InconclusiveError, Model, Stage
-from learning.repair.reports import Ending
+from learning.repair.judge import Pair, RunOutcome, fault_in, judge
+from learning.repair.replay import Doubt, InconclusiveError, ModelUse, ReplayEnvironment, StandIn
+from learning.repair.reports import RepairResult
 from learning.repair.signature import Signature, signature_of
-from skills.knowledge.aliases import Aliased
-from skills.knowledge.findings import Finding
-from skills.knowledge.findings import Outcome as Found
-from skills.workflows.choosing import among, without_excluded
-from skills.workflows.graph import Role, Workflow
-from skills.workflows.traces import Step, Trace
+from skills.core.jobs import End, Job, JobResult, Worker
+from skills.knowledge.aliases import AliasedKnowledge
+from skills.knowledge.types import Finding, Knowledge, SearchOutcome
+from skills.language.reply import Text
+from skills.workflows.executor import Executor, among, without_excluded
+from skills.workflows.graph import (
+    END,
+    OUTCOMES,
+    SEARCH,
+    Condition,
+    NodeRole,
+    Transition,
+    When,
+    Workflow,
+    endless_cycle,
+)
+from skills.workflows.traces import Trace, TraceStep
 
 REPEATS = 3
 """With a model, a failure and its cure must each show so many times in a row."""
+# Where a run may sensibly go, the most fitting first. None is the end.
+_SENSIBLE: dict[When | None, tuple[NodeRole | None, ...]] = {
+    None: (NodeRole.RETRIEVE, NodeRole.ANSWER, NodeRole.ACT, NodeRole.CLARIFY),
+    When.FOUND: (NodeRole.ANSWER, NodeRole.ACT),
+    When.SEVERAL: (NodeRole.CLARIFY, NodeRole.ANSWER, NodeRole.ACT),
+    When.CONFLICT: (NodeRole.ANSWER, NodeRole.HAND_OFF),
+    When.NOTHING: (NodeRole.HAND_OFF, NodeRole.CLARIFY, NodeRole.RETRIEVE, NodeRole.ACT),
+    When.DONE: (None, NodeRole.ACT, NodeRole.HAND_OFF),
+}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,13 +48,13 @@ class Diagnosis:
     workflow: Workflow
     case: Case
     truth: Finding
-    failed: Outcome
+    failed: RunOutcome
     needs_model: bool
     root: int
     signature: Signature
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[TraceStep]:
         """Up to the root."""
         return self.failed.trace.steps[: self.root + 1]
 
@@ -40,21 +63,23 @@ class Diagnosis:
         return self.steps[-1].node
 
 
-async def diagnose(stage: Stage, workflow: Workflow, incident: Incident) -> Diagnosis | Ending:
+async def diagnose(
+    stage: ReplayEnvironment, workflow: Workflow, incident: Incident
+) -> Diagnosis | RepairResult:
     if (prepared := await case_of(stage, workflow, incident)) is None:
-        return Ending.OUTDATED
+        return RepairResult.OUTDATED
     case, truth = prepared
     if not (case.claimed or judge(incident.run.trace, workflow, case.wanted).fault):
-        return Ending.NOT_REPRODUCED
-    failed = await stage.play(workflow, case, Model.NONE)
+        return RepairResult.NOT_REPRODUCED
+    failed = await stage.play(workflow, case, ModelUse.NONE)
     if needs_model := took_a_model(incident.run.trace, failed.trace, workflow):
         failed = await _reproduced(stage, workflow, case)
     if failed.fault is None:
-        return Ending.NOT_REPRODUCED
-    model = Model.AFRESH if needs_model else Model.NONE
+        return RepairResult.NOT_REPRODUCED
+    model = ModelUse.AFRESH if needs_model else ModelUse.NONE
     root = await root_of(stage, workflow, case, failed, truth, model)
     if root is None:
-        return Ending.ROOT_UNKNOWN
+        return RepairResult.ROOT_UNKNOWN
     return Diagnosis(
         workflow=workflow,
         case=case,
@@ -67,10 +92,14 @@ async def diagnose(stage: Stage, workflow: Workflow, incident: Incident) -> Diag
 
 
 async def case_of(
-    stage: Stage, workflow: Workflow, incident: Incident
+    stage: ReplayEnvironment, workflow: Workflow, incident: Incident
 ) -> tuple[Case, Finding] | None:
     """With what the folder now says on it. None if the place that was meant is gone."""
-    case, trace, knowledge = incident.case, incident.run.trace, Aliased(stage, workflow.aliases)
+    case, trace, knowledge = (
+        incident.case,
+        incident.run.trace,
+        AliasedKnowledge(stage, workflow.aliases),
+    )
     if incident.claim:
         truth = await knowledge.look_up(incident.claim.question, within=trace.within)
     else:
@@ -80,7 +109,9 @@ async def case_of(
         truth = without_excluded(truth, trace.question)
     if case.wanted is None:
         # A workflow that only acts owes nobody an answer from the folder.
-        owed = truth.outcome is Found.FOUND and (workflow.has(Role.ANSWER) or truth.sure)
+        owed = truth.outcome is SearchOutcome.FOUND and (
+            workflow.has(NodeRole.ANSWER) or truth.sure
+        )
         wanted = place_of(truth.matches[0].passage) if owed and workflow.may_search else None
         return replace(case, wanted=wanted), truth
     labels = [match.label for match in truth.matches if place_of(match.passage) == case.wanted]
@@ -101,9 +132,134 @@ def took_a_model(recorded: Trace, without_model: Trace, workflow: Workflow) -> b
     return differ and any(node and node.instruction for node in used)
 
 
-async def _reproduced(stage: Stage, workflow: Workflow, case: Case) -> Outcome:
-    first = await stage.play(workflow, case, Model.AFRESH)
+async def _reproduced(stage: ReplayEnvironment, workflow: Workflow, case: Case) -> RunOutcome:
+    first = await stage.play(workflow, case, ModelUse.AFRESH)
     for _ in range(REPEATS - 1 if first.fault else 0):
-        if (await stage.play(workflow, case, Model.AFRESH)).fault is None:
+        if (await stage.play(workflow, case, ModelUse.AFRESH)).fault is None:
             raise InconclusiveError(Doubt.NOISY)
     return first
+
+
+async def root_of(
+    stage: ReplayEnvironment,
+    workflow: Workflow,
+    case: Case,
+    failed: RunOutcome,
+    truth: Finding,
+    model: ModelUse,
+) -> int | None:
+    """The number of the step, from 0. `truth` is what the folder says on the question."""
+    steps = failed.trace.steps
+    # A way on that looks sensible is doubted last, since many a later fault can be bypassed.
+    for stand_ins in (partial(_right_outputs, case=case, truth=truth), _other_ways):
+        for number in range(len(steps)):
+            for stand_in in stand_ins(workflow, steps[: number + 1]):
+                outcome = await stage.play(workflow, case, model, stand_in)
+                if Pair(case, failed, outcome).is_fixed:
+                    return number
+    return None
+
+
+def sensible_targets(workflow: Workflow, steps: Sequence[TraceStep]) -> list[str]:
+    """For the last of the steps, given what the run knows and has said by then."""
+    standing = None
+    for step in steps:
+        role = workflow.nodes[step.node].role
+        if role is NodeRole.HAND_OFF or (role is NodeRole.ANSWER and step.outcome == When.DONE):
+            standing = When.DONE
+        elif step.outcome in OUTCOMES[NodeRole.RETRIEVE]:
+            standing = When(step.outcome)
+    targets = [*workflow.nodes, END]
+    sensible = [t for role in _SENSIBLE[standing] for t in targets if role_of(workflow, t) is role]
+    can_only_end = standing is When.NOTHING and not workflow.has(NodeRole.HAND_OFF)
+    return sensible + [END] * can_only_end
+
+
+def _right_outputs(
+    workflow: Workflow, steps: Sequence[TraceStep], *, case: Case, truth: Finding
+) -> Iterator[StandIn]:
+    """Of the last step, for each thing that it gave: a finding, a draft and a way on."""
+    step = steps[-1]
+    node = workflow.nodes[step.node]
+    searches = step.findings or SEARCH in tools_at_hand(workflow, node)
+    if searches and not _has_found(steps, case):
+        yield partial(_with_finding, step.node, truth)
+    if step.worked and step.worked.answer and node.role is not NodeRole.RETRIEVE:
+        yield partial(_without_draft, step.node)
+    targets = sensible_targets(workflow, steps)
+    if step.outcome and node.way_on(When(step.outcome))[1] not in targets:
+        yield from _ways(workflow, steps, targets)
+
+
+def _other_ways(workflow: Workflow, steps: Sequence[TraceStep]) -> Iterator[StandIn]:
+    """To an answer that was skipped."""
+    if steps[-1].outcome == When.FOUND:
+        answers = [name for name, node in workflow.nodes.items() if node.role is NodeRole.ANSWER]
+        yield from _ways(workflow, steps, answers)
+
+
+def _ways(
+    workflow: Workflow, steps: Sequence[TraceStep], targets: Sequence[str]
+) -> Iterator[StandIn]:
+    step = steps[-1]
+    outcome, node = When(step.outcome), workflow.nodes[step.node]
+    for target in (target for target in targets if target != node.way_on(outcome)[1]):
+        # Of two transitions for one outcome, the first is taken.
+        edges = {"": Transition(outcome, target), **node.transitions}
+        changed = workflow.with_node(step.node, transitions=edges)
+        if not endless_cycle(changed):
+            yield partial(_with_workflow, changed)
+
+
+def _has_found(steps: Sequence[TraceStep], case: Case) -> bool:
+    latest = next((step.findings[-1] for step in reversed(steps) if step.findings), None)
+    if latest is None or case.wanted is None:
+        return latest is not None
+    if latest.suggested and not case.takes_suggestion:
+        return False
+    return any(place_of(match.passage) == case.wanted for match in latest.matches)
+
+
+def _with_finding(node: str, truth: Finding, executor: Executor, trace: Trace) -> Executor:
+    workflow = executor.workflow.with_node(node, searches_if=Condition.UNSEARCHED)
+    knowing = executor.knowledge and _CorrectedKnowledge(executor.knowledge, trace, node, truth)
+    return replace(executor, workflow=workflow, knowledge=knowing)
+
+
+def _without_draft(node: str, executor: Executor, trace: Trace) -> Executor:
+    """The sources' and the tools' own words are always right."""
+    return replace(executor, worker=_Silent(executor.worker, trace, node))
+
+
+def _with_workflow(workflow: Workflow, executor: Executor, _: Trace) -> Executor:
+    return replace(executor, workflow=workflow)
+
+
+@dataclass(frozen=True, slots=True)
+class _CorrectedKnowledge:
+    knowledge: Knowledge
+    trace: Trace
+    node: str
+    truth: Finding
+
+    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+        if self.trace.steps[-1].node == self.node:
+            return self.truth
+        return await self.knowledge.look_up(question, within=within, after=after)
+
+
+@dataclass(frozen=True, slots=True)
+class _Silent:
+    worker: Worker
+    trace: Trace
+    node: str
+
+    @property
+    def has_model(self) -> bool:
+        return self.worker.has_model
+
+    async def work(self, job: Job, confirmed: Any = None) -> JobResult:
+        worked = await self.worker.work(job, confirmed)
+        if self.trace.steps[-1].node != self.node or worked.end is End.PAUSED:
+            return worked
+        return replace(worked, end=End.DONE, answer="", undone=Text())

@@ -7,24 +7,26 @@ from json import dumps
 
 from pydantic import TypeAdapter
 
-from learning.repair.cases import Case, Claim, from_history
-from learning.repair.reports import Ending, Report
+from learning.repair.cases import Case, ExpectedSource, from_history
+from learning.repair.reports import RepairResult, Report
+from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
+from skills.language.vocabulary import leading_phrase, without_fillers
+from skills.language.words import words_of
 from skills.workflows import traces
-from skills.workflows.traces import Stored
+from skills.workflows.traces import StoredRun
 
 TABLES = (
     # The report may name what a guest must not see.
     Table("incidents", moves_with_chat=False, personal=OWN, exported="workflow, at, cause, ending"),
+    Table("repair_marks", moves_with_chat=False, personal=None),
 )
-
 MOST_A_DAY = 20
 """From one sender who is no admin, so that nobody can use up the budget."""
-
-UNREPAIRED = (Ending.NO_SURVIVOR, Ending.ROOT_UNKNOWN, Ending.INCONCLUSIVE)
-
-_CLAIM = TypeAdapter(Claim)
+UNREPAIRED = (RepairResult.NO_SURVIVOR, RepairResult.ROOT_UNKNOWN, RepairResult.INCONCLUSIVE)
+_CLAIM = TypeAdapter(ExpectedSource)
 _REPORT = TypeAdapter(Report)
+_LONGEST_OPENING = 120
 
 
 class Cause(StrEnum):
@@ -40,9 +42,9 @@ class Cause(StrEnum):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Incident:
     id: int = 0
-    run: Stored
+    run: StoredRun
     cause: Cause
-    claim: Claim | None = None
+    claim: ExpectedSource | None = None
     vouched: bool = False
     """It is an admin's word."""
     attempts: int = 0
@@ -75,7 +77,7 @@ async def file(writer: Writer, incident: Incident) -> None:
     )
 
 
-async def is_disputed(database: Reader, run: Stored) -> bool:
+async def is_disputed(database: Reader, run: StoredRun) -> bool:
     sql = "SELECT 1 FROM incidents WHERE trace = ? AND cause = ?"
     return await database.row(sql, run.id, Cause.DISPUTED) is not None
 
@@ -126,10 +128,10 @@ async def settle(writer: Writer, incident: Incident, report: Report) -> bool:
     """An inconclusive one stays open. False if it was erased meanwhile."""
     # An admin who has pointed to a source waits to hear of it.
     is_news = incident.cause is Cause.POINTED and report.ending in (
-        Ending.NO_SURVIVOR,
-        Ending.ROOT_UNKNOWN,
+        RepairResult.NO_SURVIVOR,
+        RepairResult.ROOT_UNKNOWN,
     )
-    ending = None if report.ending is Ending.INCONCLUSIVE else report.ending
+    ending = None if report.ending is RepairResult.INCONCLUSIVE else report.ending
     rows = await writer.rows(
         "UPDATE incidents SET ending = ?, report = ?, is_news = ? WHERE id = ? RETURNING id",
         *(ending, _REPORT.dump_json(report).decode(), is_news, incident.id),
@@ -139,7 +141,7 @@ async def settle(writer: Writer, incident: Incident, report: Report) -> bool:
 
 async def give_up(writer: Writer, number: int) -> None:
     sql = "UPDATE incidents SET ending = ? WHERE id = ?"
-    await writer.execute(sql, Ending.INCONCLUSIVE, number)
+    await writer.execute(sql, RepairResult.INCONCLUSIVE, number)
 
 
 async def _select(database: Reader, where: str, *values: object) -> list[Incident]:
@@ -160,3 +162,27 @@ async def _select(database: Reader, where: str, *values: object) -> list[Inciden
         for row in rows
         if row["trace"] in runs
     ]
+
+
+async def read_mark(database: Reader, name: str) -> int:
+    row = await database.row("SELECT value FROM repair_marks WHERE name = ?", name)
+    return int(row["value"]) if row else 0
+
+
+async def write_mark(writer: Writer, name: str, value: int) -> None:
+    await writer.execute("INSERT OR REPLACE INTO repair_marks VALUES (?, ?)", name, value)
+
+
+def opens_dispute(text: str) -> bool:
+    words = without_fillers(words_of(text[:_LONGEST_OPENING]))
+    after_no = words[leading_phrase(words, "no") :]
+    return any(leading_phrase(one, "repair_disputes") for one in (words, after_no))
+
+
+async def disputed_request(database: Reader, message: Message, request: str | None) -> str | None:
+    """The sender's own request whose answer the message doubts. `request` is their recent one."""
+    request = message.request or request
+    if message.forwarded or request is None or not opens_dispute(message.text):
+        return None
+    run = await traces.of_request(database, message.sender, message.chat, request)
+    return request if run and run.trace.finding and not run.trace.escalated_by else None

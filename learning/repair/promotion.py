@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
-from learning.repair.changes import AddAlias, AddToolRequirement, Change, free_text_of, size_of
+from learning.repair.changes import AddAlias, AddToolRequirement, PatchChange, free_text_of, size_of
 from learning.repair.diagnosis import Diagnosis
-from learning.repair.memory import Patch
-from learning.repair.reports import Candidate, Ruling
-from skills.core.text import words_of
+from learning.repair.patches import Patch
+from learning.repair.reports import Candidate, GateResult
 from skills.knowledge.aliases import Alias
+from skills.language.words import words_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Wait(StrEnum):
 
 def winner_of(candidates: Sequence[Candidate]) -> Candidate | None:
     """The strongest evidence, then the smallest, then the earliest."""
-    survivors = (one for one in candidates if one.trial.ruling is Ruling.PASSED)
+    survivors = (one for one in candidates if one.trial.ruling is GateResult.PASSED)
     return min(survivors, key=_rank, default=None)
 
 
@@ -65,18 +65,18 @@ def why_wait(
     return None if evidence.by_folder or evidence.by_admin or has_witnesses else Wait.FEW_WITNESSES
 
 
-def was_refused(change: Change, refused: Sequence[Patch]) -> bool:
+def was_refused(change: PatchChange, refused: Sequence[Patch]) -> bool:
     """An alias also in another spelling, so that no admin is asked twice."""
     return any(change == patch.change or _says_the_same(change, patch.change) for patch in refused)
 
 
-def _replaces_an_answer(change: Change, answered: Sequence[str]) -> bool:
+def _replaces_an_answer(change: PatchChange, answered: Sequence[str]) -> bool:
     return isinstance(change, AddAlias) and (
         change.alias.overrides or any(change.alias.among(words_of(one)) for one in answered)
     )
 
 
-def _overlap(change: Change, other: Change) -> bool:
+def _overlap(change: PatchChange, other: PatchChange) -> bool:
     if isinstance(change, AddAlias) and isinstance(other, AddAlias):
         ours, theirs = change.alias, other.alias
         # Of an erased one, only the target is known.
@@ -84,7 +84,7 @@ def _overlap(change: Change, other: Change) -> bool:
     return not (isinstance(change, AddAlias) or isinstance(other, AddAlias))
 
 
-def _says_the_same(change: Change, other: Change) -> bool:
+def _says_the_same(change: PatchChange, other: PatchChange) -> bool:
     if not (isinstance(change, AddAlias) and isinstance(other, AddAlias)):
         return False
     ours, theirs = change.alias, other.alias

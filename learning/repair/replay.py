@@ -6,16 +6,15 @@ from enum import Enum, StrEnum, auto
 from functools import partial
 
 from learning.repair.cases import Case, place_of
-from learning.repair.judging import Outcome, judge
-from skills.core.language import Language
-from skills.core.model import ChatMessage, Completion, ToolSpec
-from skills.core.work import Worker
-from skills.knowledge.findings import Finding, Passage
-from skills.knowledge.findings import Outcome as Found
+from learning.repair.judge import RunOutcome, judge
+from skills.core.jobs import Worker
+from skills.core.llm import ChatMessage, Completion, ToolSpec
 from skills.knowledge.snapshot import Snapshot
+from skills.knowledge.types import Finding, Passage, SearchOutcome
+from skills.language.locale import Locale
 from skills.workflows.executor import Executor, Pause
 from skills.workflows.graph import Workflow
-from skills.workflows.loop.loop import Chat
+from skills.workflows.tool_loop.loop import Chat
 from skills.workflows.traces import Trace
 
 
@@ -41,7 +40,7 @@ class NotRecordedError(InconclusiveError):
         super().__init__(Doubt.NOT_RECORDED)
 
 
-class Model(Enum):
+class ModelUse(Enum):
     NONE = auto()
     ONCE = auto()
     """A prompt that was sent before gets the same answer, at no cost."""
@@ -53,10 +52,10 @@ StandIn = Callable[[Executor, Trace], Executor]
 
 
 @dataclass(slots=True, kw_only=True)
-class Stage:
+class ReplayEnvironment:
     snapshot: Snapshot | None
     escalate: Sequence[str]
-    language: Language
+    language: Locale
     worker_for: Callable[[Case, Chat | None], Worker]
     chat: Chat | None
     give_way: Callable[[], Awaitable[None]]
@@ -65,10 +64,12 @@ class Stage:
     _completions: dict[str, Completion] = field(default_factory=dict)
 
     async def play(
-        self, workflow: Workflow, case: Case, model: Model, stand_in: StandIn | None = None
-    ) -> Outcome:
+        self, workflow: Workflow, case: Case, model: ModelUse, stand_in: StandIn | None = None
+    ) -> RunOutcome:
         await self.give_way()
-        chat = None if model is Model.NONE else partial(self.ask, afresh=model is Model.AFRESH)
+        chat = (
+            None if model is ModelUse.NONE else partial(self.ask, afresh=model is ModelUse.AFRESH)
+        )
         executor = Executor(
             workflow=workflow,
             worker=self.worker_for(case, chat),
@@ -104,11 +105,11 @@ class Stage:
 
     async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
         if self.snapshot is None:
-            return Finding(outcome=Found.NOTHING, question=question)
+            return Finding(outcome=SearchOutcome.NOTHING, question=question)
         return await self.snapshot.look_up(question, within=within, after=after)
 
 
-async def _converse(executor: Executor, trace: Trace, case: Case) -> Outcome:
+async def _converse(executor: Executor, trace: Trace, case: Case) -> RunOutcome:
     """The sender confirms everything, replies as they did, and else picks what they want."""
     replies, confirmations = list(case.replies), 0
     pause = await executor.start(trace)

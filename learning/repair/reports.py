@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from learning.repair.changes import Change
-from learning.repair.judging import Outcome
-from skills.core.text import shorten
+from learning.repair.changes import PatchChange
+from learning.repair.judge import RunOutcome
+from skills.language.words import shorten
 
 _LONGEST_SHOWN = 400
 
 
-class Ending(StrEnum):
+class RepairResult(StrEnum):
     PATCHED = "patched"
     NO_SURVIVOR = "no_survivor"
     ROOT_UNKNOWN = "root_unknown"
@@ -19,7 +19,7 @@ class Ending(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
-class Ruling(StrEnum):
+class GateResult(StrEnum):
     PASSED = "passed"
     MISFIT = "misfit"
     FORBIDDEN = "forbidden"
@@ -35,7 +35,7 @@ class Ruling(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class RunSummary:
     """A run, as far as an admin needs it."""
 
     way: tuple[str, ...]
@@ -44,17 +44,17 @@ class Seen:
     handed_off: bool
 
 
-def seen(outcome: Outcome) -> Seen:
+def seen(outcome: RunOutcome) -> RunSummary:
     trace = outcome.trace
     reply = " ".join(text.plain for text in trace.said)
     drafts = [s.worked.answer for s in trace.steps if s.worked and s.worked.answer not in reply]
     stopped = shorten(drafts[-1], _LONGEST_SHOWN) if outcome.fault and drafts else ""
     way = tuple(step.node for step in trace.steps)
-    return Seen(way, shorten(reply, _LONGEST_SHOWN), stopped, trace.handed_off)
+    return RunSummary(way, shorten(reply, _LONGEST_SHOWN), stopped, trace.handed_off)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Evidence:
+class PairedRuns:
     """A case that was replayed with and without the model counts twice."""
 
     cases: int = 0
@@ -72,16 +72,16 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    ruling: Ruling
+    ruling: GateResult
     why: str = ""
     """The limit, the doubt or the failure that remains."""
-    evidence: Evidence = Evidence()
-    after: Seen | None = None
+    evidence: PairedRuns = PairedRuns()
+    after: RunSummary | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    change: Change
+    change: PatchChange
     trial: Trial
     learned_from: tuple[str, int] | None = None
     """The workflow and the number of the remembered patch."""
@@ -89,9 +89,9 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
-    ending: Ending
+    ending: RepairResult
     why: str = ""
     root: str = ""
-    before: Seen | None = None
+    before: RunSummary | None = None
     candidates: tuple[Candidate, ...] = ()
-    winner: Change | None = None
+    winner: PatchChange | None = None

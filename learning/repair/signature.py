@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 from learning.repair.changes import tools_at_hand
-from learning.repair.judging import Fault, Lapse
-from skills.knowledge.findings import Finding
-from skills.knowledge.verdict import Failure
-from skills.workflows.graph import Role, Workflow
+from learning.repair.judge import Fault, Lapse
+from skills.knowledge.types import Failure, Finding
+from skills.workflows.graph import NodeRole, Workflow
 from skills.workflows.traces import Trace
 
 NEAR = 4
@@ -16,7 +15,7 @@ NEAR = 4
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signature:
     failure: Fault
-    role: Role
+    role: NodeRole
     tools_available: bool
     tool_called: bool
     asserted_unverified: bool

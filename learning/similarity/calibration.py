@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learning.similarity.evidence import Evidence, Outcome
+from learning.signals import GuessOutcome, Signals
 from learning.similarity.features import Floats
 
 # One weight for each of `_terms` gives the log-odds of being right. The last entry is the log-odds
@@ -32,17 +32,17 @@ _MOST_STEPS = 25
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class GuessHistory:
     """A sender's latest guesses, oldest first."""
 
     evidence: Floats
-    """A row for each guess, with the fields of `Evidence`."""
+    """A row for each guess, with the fields of `Signals`."""
     writes: Floats
     outcomes: Floats
 
 
 class Calibration:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: GuessHistory) -> None:
         self._weights, self._covariance = _fit(_terms(history.evidence), history.outcomes)
         self._checks = _CHECKS_PER_RISK if len(history.outcomes) >= _UNCHECKED_AT_FIRST else 0
         # A fit on few guesses flatters the very ones that it ranks safest.
@@ -50,7 +50,7 @@ class Calibration:
         risks = self._risks(history.evidence)
         self._recent = {kind: risks[history.writes == kind][-_RECENT:] for kind in (False, True)}
 
-    def risk(self, evidence: Evidence) -> float:
+    def risk(self, evidence: Signals) -> float:
         """The chance that a guess with this evidence is wrong."""
         return float(self._risks(np.array([evidence.numbers], float))[0])
 
@@ -89,8 +89,8 @@ def _terms(evidence: Floats) -> Floats:
 
 def _fit(rows: Floats, outcomes: Floats) -> tuple[Floats, Floats]:
     """The most probable weights and their covariance, by Fisher scoring from the prior."""
-    acted = outcomes >= Outcome.SILENCE
-    seen_wrong = (outcomes == Outcome.WRONG) | (outcomes == Outcome.OBJECTION)
+    acted = outcomes >= GuessOutcome.SILENCE
+    seen_wrong = (outcomes == GuessOutcome.WRONG) | (outcomes == GuessOutcome.OBJECTION)
     weights = _PRIOR.copy()
     for _ in range(_MOST_STEPS):
         risks = _chance(-rows @ weights[:-1])

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from learning.pattern import pattern_of
+from learning.patterns import pattern_of
 from learning.requests import Request
 from learning.similarity.features import LONGEST_TEXT, Vector
 from skills.core.call import Value
@@ -23,11 +23,10 @@ TABLES = (
         personal=OWN,
         exported="id, chat, request, origin, lesson, text, skill, args",
     ),
+    Table("learners", moves_with_chat=False, personal=OWN, exported=""),
 )
-
 MOST_WEAK = 8000
 """For each sender, so that weak examples never crowd out lessons."""
-
 _COLUMNS = f"id, chat, origin, lesson, substr(text, 1, {LONGEST_TEXT}) AS text, skill, args"
 # What a lesson may have brought about, through the scores or the model's prompt.
 _DERIVED = """origin IN ('model', 'guess') AND after_lesson >= ?1
@@ -172,3 +171,29 @@ async def count_weak(database: Reader, sender: str) -> dict[Origin, int]:
         *(sender, Origin.TAUGHT),
     )
     return {Origin(origin): count for origin, count in rows}
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """Ids only ever rise, so their number and the highest identify a sender's examples."""
+
+    count: int = 0
+    highest: int = 0
+    calibration: int = 0
+
+
+async def version_of(database: Reader, sender: str) -> Version:
+    row = await database.row(
+        "SELECT examples, coalesce((SELECT max(id) FROM examples WHERE sender = ?1), 0),"
+        " calibration FROM learners WHERE sender = ?1",
+        sender,
+    )
+    return Version(*row) if row else Version()
+
+
+async def outdate_calibration(writer: Writer, sender: str) -> None:
+    await writer.execute(
+        "INSERT INTO learners (sender, calibration) VALUES (?, 1)"
+        " ON CONFLICT DO UPDATE SET calibration = calibration + 1",
+        sender,
+    )

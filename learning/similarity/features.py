@@ -12,8 +12,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from skills.core.text import phrase_of, words_of
-from skills.core.vocabulary import without_fillers
+from skills.language.vocabulary import without_fillers
+from skills.language.words import phrase_of, words_of
 
 Floats = NDArray[np.float64]
 Vector = NDArray[np.float16]

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from learning.pattern import Token, tokens_of
-from learning.utterances import hear
+from learning.patterns import PatternToken, tokens_of
+from learning.utterances import parse_utterance
 from skills.core.skill import Argument
-from skills.core.text import Word, is_question
-from skills.core.vocabulary import is_content, is_negated
+from skills.language.vocabulary import is_content, is_negated
+from skills.language.words import Word, is_question
 
 _LONGEST_NAME = 3
 _TELLING_LENGTH = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Filling:
+class SlotValue:
     value: str
     certain: bool
     """False if an unrelated message could look the same, so that the bot should ask."""
@@ -32,7 +32,9 @@ class Frame:
     def __len__(self) -> int:
         return len(self.before) + len(self.after)
 
-    def fill(self, text: str, tokens: Sequence[Token], keys: tuple[str, ...]) -> Filling | None:
+    def fill(
+        self, text: str, tokens: Sequence[PatternToken], keys: tuple[str, ...]
+    ) -> SlotValue | None:
         start, end = len(self.before), len(keys) - len(self.after)
         if end <= start or keys[:start] != self.before or keys[end:] != self.after:
             return None
@@ -48,24 +50,28 @@ class Frame:
             return None
         # Any text at all fits behind "Ich brauche noch", so only a colon makes it certain.
         bounded = self.argument.kind is not str or text[first:last].lstrip().startswith(":")
-        return Filling(value, bounded and self.telling and is_question(text) == self.asks)
+        return SlotValue(value, bounded and self.telling and is_question(text) == self.asks)
 
     def fits(self, text: str) -> bool:
         tokens = tokens_of(text)
         return self.fill(text, tokens, keys_of(tokens)) is not None
 
-    def _name(self, text: str, words: Sequence[Word]) -> Filling | None:
+    def _name(self, text: str, words: Sequence[Word]) -> SlotValue | None:
         value = text[words[0].start : words[-1].end]
-        if len(words) > _LONGEST_NAME or not all(map(is_content, words)) or hear(value) is not None:
+        if (
+            len(words) > _LONGEST_NAME
+            or not all(map(is_content, words))
+            or parse_utterance(value) is not None
+        ):
             return None
         # A capital at the start of a text says nothing.
         capitals = bool(self.before) and all(word.text[0].isupper() for word in words)
         plausible = capitals or (self.telling and len(words) == 1)
         same_mood = is_question(text) == self.asks or (self.telling and self.asks)
-        return Filling(value, plausible and same_mood)
+        return SlotValue(value, plausible and same_mood)
 
 
-def keys_of(tokens: Sequence[Token]) -> tuple[str, ...]:
+def keys_of(tokens: Sequence[PatternToken]) -> tuple[str, ...]:
     return tuple(token.key for token in tokens)
 
 
@@ -85,5 +91,5 @@ def frame_of(text: str, argument: Argument, value: str) -> Frame | None:
     return Frame(argument, keys_of(before), keys_of(after), is_question(text), telling)
 
 
-def _spelled(tokens: Sequence[Token]) -> list[list[str]]:
+def _spelled(tokens: Sequence[PatternToken]) -> list[list[str]]:
     return [[word.folded for word in token.words] for token in tokens]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from learning.requests import Request
-from learning.similarity.calibration import History
-from learning.similarity.versions import outdate_calibration
+from learning.similarity.calibration import GuessHistory
+from learning.similarity.examples import outdate_calibration
 from skills.core.storage import OWN, Reader, Table, Writer
 
 TABLES = (Table("guesses", moves_with_chat=False, personal=OWN),)
@@ -51,14 +51,14 @@ async def settle(writer: Writer, request: Request, meant: str | None) -> None:
         )
 
 
-async def history(database: Reader, sender: str, encoder: str) -> History:
+async def history(database: Reader, sender: str, encoder: str) -> GuessHistory:
     rows = await database.rows(
         "SELECT margin, score, examples, words, fits_form, writes, outcome"
         f" FROM guesses WHERE {_SETTLED} ORDER BY number",
         *(sender, encoder),
     )
     table = np.array(list(map(tuple, rows)), float).reshape(-1, 7)
-    return History(table[:, :5], table[:, 5], table[:, 6])
+    return GuessHistory(table[:, :5], table[:, 5], table[:, 6])
 
 
 async def forget_all(writer: Writer, sender: str) -> None:

@@ -15,17 +15,15 @@ from weakref import WeakValueDictionary
 
 from learning.similarity import examples, guesses
 from learning.similarity.calibration import Calibration
-from learning.similarity.examples import Origin
+from learning.similarity.examples import Origin, Version, version_of
 from learning.similarity.features import Encoder, encoded_features, features_of
-from learning.similarity.opinion import Opinion
-from learning.similarity.versions import Version, version_of
-from skills.core.catalogue import Catalogue
+from learning.similarity.prediction import Prediction
+from skills.core.registry import SkillRegistry
 from skills.core.storage import Store
-from skills.core.text import forget_cached_texts
+from skills.language.words import forget_cached_texts
 
 if TYPE_CHECKING:
-    from learning.similarity.model import Known, Model
-    from learning.similarity.phrases import Phrases
+    from learning.similarity.model import EncodedExample, PhraseModel, SenderModel
 
 MOST_EXAMPLES = 12_000
 """For each sender. Beyond it the oldest count only by their pattern."""
@@ -38,59 +36,58 @@ NO_ENCODER = "none"
 
 
 @dataclass(slots=True)
-class _Mind:
-    model: "Model"
+class CachedModel:
+    model: "SenderModel"
     version: Version = field(default_factory=Version)
     calibration: Calibration | None = None
     size: int = 0
 
 
-class _Space:
+class EncoderState:
     """All that depends on the encoder."""
 
-    def __init__(self, encoder: Encoder | None, catalogue: Catalogue) -> None:
+    def __init__(self, encoder: Encoder | None, registry: SkillRegistry) -> None:
         self.name = encoder.name if encoder else NO_ENCODER
-        self.minds: OrderedDict[str, _Mind] = OrderedDict()
+        self.minds: OrderedDict[str, CachedModel] = OrderedDict()
         # A text is often routed and then learned.
         self.features = lru_cache(maxsize=32)(partial(encoded_features, encoder=encoder))
         self._encoder = encoder
-        self._catalogue = catalogue
-        self._phrases: Phrases | None = None
+        self._registry = registry
+        self._phrases: PhraseModel | None = None
         self._solving = asyncio.Lock()
 
-    async def new_model(self) -> "Model":
+    async def new_model(self) -> "SenderModel":
         async with self._solving:
             return await asyncio.to_thread(self._new_model)
 
-    def _new_model(self) -> "Model":
+    def _new_model(self) -> "SenderModel":
         # These import scipy, which no start and no message that a rule settles should wait for.
-        from learning.similarity.model import Model
-        from learning.similarity.phrases import phrases_of
+        from learning.similarity.model import SenderModel, phrases_of
 
-        self._phrases = self._phrases or phrases_of(self._catalogue, self._encoder)
-        return Model(self._catalogue, self._phrases)
+        self._phrases = self._phrases or phrases_of(self._registry, self._encoder)
+        return SenderModel(self._registry, self._phrases)
 
 
 @dataclass(frozen=True, slots=True)
 class Advice:
-    opinion: Opinion
+    prediction: Prediction
     calibration: Calibration
     encoder: str
 
 
 class Learner:
-    def __init__(self, database: Store, catalogue: Catalogue, *, weak: bool = True) -> None:
+    def __init__(self, database: Store, registry: SkillRegistry, *, weak: bool = True) -> None:
         """Without `weak`, only lessons and doubts count."""
         self._database = database
-        self._catalogue = catalogue
+        self._registry = registry
         self._origins = set(Origin) - (set() if weak else {Origin.MODEL, Origin.GUESS})
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._space = _Space(None, catalogue)
+        self._space = EncoderState(None, registry)
         self._catching_up: set[asyncio.Task[None]] = set()
 
     async def use(self, encoder: Encoder) -> None:
         """Switch to an encoder, once every example has its vector. Until then all works on."""
-        space = _Space(encoder, self._catalogue)
+        space = EncoderState(encoder, self._registry)
         # Encodes the skills' phrases now, and not while a sender waits.
         await space.new_model()
         last = 0
@@ -105,8 +102,8 @@ class Learner:
         space = self._space
         async with self._locks.setdefault(sender, asyncio.Lock()):
             model, calibration = await self._caught_up(space, sender)
-            opinion = await asyncio.to_thread(lambda: model.judge(text, space.features(text)))
-        return Advice(opinion, calibration, space.name)
+            prediction = await asyncio.to_thread(lambda: model.judge(text, space.features(text)))
+        return Advice(prediction, calibration, space.name)
 
     def catch_up_soon(self, sender: str) -> None:
         """Take in what was committed while the reply goes out, not at the next message."""
@@ -145,9 +142,11 @@ class Learner:
             with contextlib.suppress(Exception):
                 await self._caught_up(self._space, sender)
 
-    async def _caught_up(self, space: _Space, sender: str) -> tuple["Model", Calibration]:
+    async def _caught_up(
+        self, space: EncoderState, sender: str
+    ) -> tuple["SenderModel", Calibration]:
         # Out of the cache meanwhile, so that a failure leaves no half-changed model in it.
-        mind = space.minds.pop(sender, None) or _Mind(await space.new_model())
+        mind = space.minds.pop(sender, None) or CachedModel(await space.new_model())
         old, version = mind.version, await version_of(self._database, sender)
         if (version.count, version.highest) != (old.count, old.highest):
             await self._update(space, sender, mind, version)
@@ -161,7 +160,9 @@ class Learner:
         space.minds[sender] = mind
         return mind.model, mind.calibration
 
-    async def _update(self, space: _Space, sender: str, mind: _Mind, version: Version) -> None:
+    async def _update(
+        self, space: EncoderState, sender: str, mind: CachedModel, version: Version
+    ) -> None:
         held, old = mind.model.ids, mind.version
         kinds = await examples.kinds_of(self._database, sender, old.highest, version.highest)
         only_added = old.count + len(kinds) == version.count <= MOST_EXAMPLES
@@ -170,7 +171,7 @@ class Learner:
         usable = [
             number
             for number, origin, skill in kinds
-            if origin in self._origins and (skill is None or self._catalogue.get(skill))
+            if origin in self._origins and (skill is None or self._registry.get(skill))
         ]
         surplus = max(len(usable) - MOST_EXAMPLES, 0)
         usable = usable[surplus + -surplus % _DROPPED_AT_ONCE :]
@@ -181,10 +182,10 @@ class Learner:
         ids = [*(held if only_added else ()), *(n for n in usable if n not in gone)]
         await asyncio.to_thread(mind.model.become, ids, new)
 
-    async def _load(self, space: _Space, ids: Sequence[int]) -> dict[int, "Known"]:
+    async def _load(self, space: EncoderState, ids: Sequence[int]) -> dict[int, "EncodedExample"]:
         stored = await examples.with_vectors(self._database, ids, space.name)
 
-        def with_features() -> dict[int, "Known"]:
+        def with_features() -> dict[int, "EncodedExample"]:
             return {
                 e.id: (e, space.features(e.text) if vector is None else features_of(e.text, vector))
                 for e, vector in stored

@@ -1,20 +1,23 @@
 """One sender's model: the skills' own example phrases, then the sender's examples. No I/O."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from learning.pattern import tokens_of
+from learning.patterns import tokens_of
 from learning.similarity.examples import Example, Origin
-from learning.similarity.features import Features, Floats
+from learning.similarity.features import Encoder, Features, Floats, encoded_features
 from learning.similarity.frames import Frame, frame_of, keys_of
-from learning.similarity.opinion import Framed, Opinion
-from learning.similarity.phrases import Phrases
-from learning.similarity.ridge import Sample
-from skills.core.catalogue import Catalogue
+from learning.similarity.prediction import FrameMatch, Prediction
+from learning.similarity.ridge import Ridge, Sample
+from skills.core.registry import SkillRegistry
+from skills.core.skill import SLOT
 
+_PHRASE_NOISE = 0.12
 MOST_NEAREST_LESSONS = 5
-
 _NOISE = {
     Origin.TAUGHT: 0.12,
     Origin.MODEL: 0.2,
@@ -26,15 +29,44 @@ _BALANCE = 0.15
 _CLOSE_TO_LESSON = 0.7
 _CLOSE_TO_DOUBT = 0.8
 _BYTES_AN_EXAMPLE = 1000
+EncodedExample = tuple[Example, Features]
 
-Known = tuple[Example, Features]
+
+@dataclass(frozen=True, slots=True)
+class PhraseModel:
+    keys: tuple[str | None, ...]
+    """The skill of each label. The last is None, for "no skill is meant"."""
+    examples: tuple[Example, ...]
+    ridge: Ridge
 
 
-class Model:
-    def __init__(self, catalogue: Catalogue, phrases: Phrases) -> None:
+def phrases_of(registry: SkillRegistry, encoder: Encoder | None) -> PhraseModel:
+    texts = tuple((skill.key, tuple(registry.phrases_of(skill))) for skill in registry)
+    return _solved(texts, encoder)
+
+
+@lru_cache(maxsize=4)
+def _solved(texts: tuple[tuple[str, tuple[str, ...]], ...], encoder: Encoder | None) -> PhraseModel:
+    # The matrices are small. Threads that wait for more work would only take the encoder's core.
+    threadpool_limits(1, user_api="blas")
+    keys = (*(key for key, _ in texts), None)
+    examples, samples = [], []
+    for label, (key, own) in enumerate(texts):
+        for text in own:
+            examples.append(Example(origin=Origin.SKILL, text=text, skill=key))
+            samples.append(
+                Sample(encoded_features(text.replace(SLOT, ""), encoder), label, _PHRASE_NOISE)
+            )
+    ridge = Ridge(len(keys))
+    ridge.rewrite(0, samples)
+    return PhraseModel(keys, tuple(examples), ridge)
+
+
+class SenderModel:
+    def __init__(self, registry: SkillRegistry, phrases: PhraseModel) -> None:
         self.ids: list[int] = []
         """Of the sender's examples that it holds."""
-        self._catalogue = catalogue
+        self._registry = registry
         self._keys = phrases.keys
         self._label_of = {key: label for label, key in enumerate(self._keys)}
         self._ridge = phrases.ridge.branch()
@@ -50,7 +82,7 @@ class Model:
         """In bytes, roughly, without what it shares with the other senders' models."""
         return self._ridge.size + _BYTES_AN_EXAMPLE * len(self.ids)
 
-    def become(self, ids: list[int], new: Mapping[int, Known]) -> None:
+    def become(self, ids: list[int], new: Mapping[int, EncodedExample]) -> None:
         """Hold exactly these examples. `new` has those that it does not hold yet."""
         same = len(self.ids)
         if ids[:same] != self.ids:
@@ -64,7 +96,7 @@ class Model:
         }
         self._rewrite(keep, [later.get(number) or new[number] for number in ids[same:]])
 
-    def judge(self, text: str, features: Features) -> Opinion:
+    def judge(self, text: str, features: Features) -> Prediction:
         likeness = self._ridge.table.likeness(features)
         scores = self._balanced(self._ridge.scores(likeness))
         label = int(scores[:-1].argmax())
@@ -75,7 +107,7 @@ class Model:
         overrules = len(lessons) and likeness[lessons[0]] >= _CLOSE_TO_LESSON
         doubts = np.flatnonzero((self._labels == len(self._keys)) & (likeness >= _CLOSE_TO_DOUBT))
         nearest = [self._examples[index] for index in lessons]
-        return Opinion(
+        return Prediction(
             scores=dict(zip(self._keys, scores.tolist(), strict=True)),
             examples=len(self._examples),
             best=None if support is None else self._keys[label],
@@ -93,7 +125,7 @@ class Model:
         # Rounded, or noise in the last digits would order the skills that have no score.
         return np.asarray(scores * ((counts + 1) / (usual + 1)) ** -_BALANCE).round(6)
 
-    def _framed(self, text: str, lessons: Sequence[Example]) -> Framed | None:
+    def _framed(self, text: str, lessons: Sequence[Example]) -> FrameMatch | None:
         tokens = tokens_of(text) if self._frames else []
         keys = keys_of(tokens)
         fitting = [
@@ -108,9 +140,9 @@ class Model:
         rivals = (lesson for lesson in lessons if lesson.skill != example.skill)
         if not self._taught[index] and any(frame.fits(rival.text) for rival in rivals):
             return None
-        return Framed(example, frame.argument.name, filling)
+        return FrameMatch(example, frame.argument.name, filling)
 
-    def _rewrite(self, keep: int, known: Sequence[Known]) -> None:
+    def _rewrite(self, keep: int, known: Sequence[EncodedExample]) -> None:
         for index in range(keep, len(self._examples)):
             self._frames.pop(index, None)
         del self._examples[keep:]
@@ -128,7 +160,7 @@ class Model:
         self._ridge.rewrite(keep, samples)
 
     def _frame_of(self, example: Example) -> Frame | None:
-        skill = self._catalogue.get(example.skill)
+        skill = self._registry.get(example.skill)
         if skill is None or example.origin not in (Origin.TAUGHT, Origin.MODEL):
             return None
         frames = (

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
-from skills.core.language import Language
+from skills.core.jobs import Worker
 from skills.core.storage import Reader
-from skills.core.work import Worker
+from skills.language.locale import Locale
 
 Value = str | int | float
 Args = Mapping[str, Value]
 
 
 @dataclass(frozen=True, slots=True)
-class Previous:
+class PreviousRequest:
     """The sender's request before this one, in this chat and of the last ten minutes."""
 
     skill: str
@@ -43,7 +43,7 @@ class Call:
     sender: str
     now: datetime
     """When the message in hand was written, in the sender's time zone."""
-    language: Language
+    language: Locale
     database: Reader
     groups: Groups
     worker: Worker
@@ -52,7 +52,7 @@ class Call:
     thread: str = ""
     refers_to: str | None = None
     """The id of the display or question that the message replies to."""
-    previous: Previous | None = None
+    previous: PreviousRequest | None = None
     """Set for `claim` only."""
     args: Args = field(default_factory=dict)
     state: Any = None

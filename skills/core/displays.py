@@ -7,8 +7,8 @@ from datetime import timedelta
 from pydantic import TypeAdapter
 
 from skills.core.call import Call, Value
-from skills.core.reply import Button
 from skills.core.storage import OWN, Reader, Table, Writer
+from skills.language.reply import Button
 
 TABLES = (Table("displays", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
 
@@ -20,7 +20,7 @@ _MOST_LOOKED_AT = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Action:
+class ButtonAction:
     """A button that anyone in the chat may press, at any time."""
 
     answer: str
@@ -35,7 +35,7 @@ class Display:
     kind: str
     items: tuple[int, ...] = ()
     """The ids behind the numbers 1, 2, ..."""
-    actions: tuple[Action, ...] = ()
+    actions: tuple[ButtonAction, ...] = ()
     about: dict[str, Value] = field(default_factory=dict)
 
     @property
@@ -44,7 +44,7 @@ class Display:
 
 
 @dataclass(frozen=True, slots=True)
-class Seen:
+class SeenDisplay:
     display: Display
     age: timedelta
     replied_to: bool
@@ -70,7 +70,7 @@ async def named(database: Reader, chat: str, key: str | None) -> Display | None:
     return _JSON.validate_json(row["data"]) if row else None
 
 
-async def seen(call: Call, *kinds: str) -> Seen | None:
+async def seen(call: Call, *kinds: str) -> SeenDisplay | None:
     """The display that the message replies to, else the last that its sender saw.
 
     With `kinds`, displays of other kinds are passed over.
@@ -88,4 +88,4 @@ async def seen(call: Call, *kinds: str) -> Seen | None:
     if row is None:
         return None
     age = timedelta(seconds=now - row["at"])
-    return Seen(_JSON.validate_json(row["data"]), age, row["id"] == call.refers_to)
+    return SeenDisplay(_JSON.validate_json(row["data"]), age, row["id"] == call.refers_to)

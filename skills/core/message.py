@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from skills.core.text import storable
+from skills.language.words import storable
 
 MAX_TEXT_LENGTH = 16_000
 

@@ -12,9 +12,9 @@ from typing import Any
 
 from skills.core.call import Args, Call, Value
 from skills.core.displays import Display
-from skills.core.language import LANGUAGES, language
-from skills.core.reply import Button, Text
 from skills.core.storage import Write, Writer
+from skills.language.locale import LANGUAGES, load_locale
+from skills.language.reply import Button, Text
 
 SLOT = "…"
 """In an example or a rule: where the first argument stands."""
@@ -78,7 +78,7 @@ class Fit(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class RuleMatch:
     """What a skill's sentence rule makes of a text."""
 
     fit: Fit
@@ -144,7 +144,7 @@ class Skill:
     run: Callable[[Call], Awaitable[Result | Preview | Ask]]
     """A `Preview` makes this one request risk 2: after a yes, it is called again with the state."""
     arguments: tuple[Argument, ...] = ()
-    claim: Callable[[Call], Awaitable[Claim | None]] | None = None
+    claim: Callable[[Call], Awaitable[RuleMatch | None]] | None = None
     """A sentence rule in code, for what `Wording.rules` cannot say. It sees every new request."""
     recognise: Callable[[Call], Awaitable[Fit | None]] | None = None
     """Asked only where nothing learned and no rule has placed a request."""
@@ -179,7 +179,7 @@ class Skill:
 def built_in_wordings(key: str) -> dict[str, Wording]:
     wordings = {}
     for code in LANGUAGES:
-        entry = language(code).catalogue["skills"][key]
+        entry = load_locale(code).data["skills"][key]
         fields: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value
             for name, value in entry.items()

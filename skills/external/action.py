@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
 from skills.core.call import Call
-from skills.core.reply import Text
-from skills.core.text import storable
 from skills.external.parameters import Parameter, Scalar
+from skills.language.reply import Text
+from skills.language.words import storable
 
 Values = Mapping[str, Scalar]
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from skills.core.language import LANGUAGES
 from skills.core.skill import SLOT, Risk, Wording
-from skills.core.text import words_of
-from skills.external.phrases import Phrase
+from skills.external.slots import SlotPhrase
+from skills.language.locale import LANGUAGES
+from skills.language.words import words_of
 
 T = TypeVar("T")
 
@@ -44,14 +44,14 @@ class Declaration:
         return [self._name(code) for code in LANGUAGES]
 
     @property
-    def phrases(self) -> list[Phrase]:
+    def phrases(self) -> list[SlotPhrase]:
         lists = (*self.rules.values(), *self.examples.values())
-        return [Phrase.of(text) for text in dict.fromkeys(t for texts in lists for t in texts)]
+        return [SlotPhrase.of(text) for text in dict.fromkeys(t for texts in lists for t in texts)]
 
     @property
-    def long_rules(self) -> list[Phrase]:
+    def long_rules(self) -> list[SlotPhrase]:
         """Those with several slots, which the catalogue cannot match."""
-        rules = (Phrase.of(text) for texts in self.rules.values() for text in texts)
+        rules = (SlotPhrase.of(text) for texts in self.rules.values() for text in texts)
         return [rule for rule in rules if len(rule.slots) > 1]
 
     def check_arguments(self, arguments: Sequence[str]) -> None:
@@ -65,8 +65,8 @@ class Declaration:
                 raise ValueError(f'"{phrase.shown}" has more slots than the skill has arguments')
 
     def wording(self, code: str) -> Wording:
-        rules = [Phrase.of(text) for text in in_language(self.rules, code, ())]
-        examples = [*map(Phrase.of, in_language(self.examples, code, ())), *rules]
+        rules = [SlotPhrase.of(text) for text in in_language(self.rules, code, ())]
+        examples = [*map(SlotPhrase.of, in_language(self.examples, code, ())), *rules]
         return Wording(
             names=(self._name(code),),
             description=in_language(self.description, code, self._name(code)),

@@ -9,20 +9,19 @@ import aiohttp
 from yarl import URL
 
 from skills.core.call import Call
-from skills.core.reply import Text
 from skills.external.action import Action, FailedError, Values
 from skills.external.declaration import in_language
 from skills.external.http_reply import reply_from
-from skills.external.http_request import Endpoint, Request
+from skills.external.http_request import HttpEndpoint, HttpRequest, Secrets
 from skills.external.parameters import Parameter
-from skills.external.templates import Secrets
+from skills.language.reply import Text
 
 MOST_BYTES = 1_000_000
 
 
 @dataclass(kw_only=True)
 class HttpCall(Action):
-    endpoint: Endpoint
+    endpoint: HttpEndpoint
     secrets: Secrets
     reply: Mapping[str, str]
     seconds: float
@@ -55,7 +54,7 @@ class HttpCall(Action):
         return reply_from(template, body, call, self.secrets)
 
 
-async def _send(request: Request) -> str:
+async def _send(request: HttpRequest) -> str:
     url = URL(str(URL(request.origin)).rstrip("/") + request.target, encoded=True)
     # A session for each call: no cookie, and no connection that may have gone stale.
     async with (

@@ -4,10 +4,10 @@ import json
 from typing import Any
 
 from skills.core.call import Call
-from skills.core.language import Language
-from skills.core.reply import Text
 from skills.external.action import FailedError, bounded
-from skills.external.templates import MARK, Secrets, as_text
+from skills.external.http_request import MARK, Secrets, as_text
+from skills.language.locale import Locale
+from skills.language.reply import Text
 
 RESPONSE = "response"
 
@@ -35,7 +35,7 @@ def _field(data: Any, path: list[str]) -> Any:
     return data
 
 
-def _spoken(value: Any, language: Language) -> str:
+def _spoken(value: Any, language: Locale) -> str:
     match value:
         case None | []:
             return "–"

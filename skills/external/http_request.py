@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote, unquote, urlencode, urlsplit
+from urllib.parse import quote, quote_plus, unquote, urlencode, urlsplit
 
 from skills.external.action import FailedError, Values
-from skills.external.templates import MARK, Secrets, as_text, placeholders_in
 
+MARK = re.compile(r"\$\{(?P<variable>\w+)\}|\{(?P<placeholder>[^\W\d][\w-]*(?:\.[^\s{}]+)?)\}")
 _ORIGIN = re.compile(r"https?://[^/?#\s\\]+(?=[/?]|$)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\x85\u2028\u2029]")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -17,8 +17,68 @@ _FRAMING = ("host", "content-length", "transfer-encoding")
 _AS_WRITTEN = "%/?:@!$&'()*+,;=[]"
 
 
+def variables_in(value: object) -> list[str]:
+    return _marks(value, "variable")
+
+
+def placeholders_in(value: object) -> list[str]:
+    return _marks(value, "placeholder")
+
+
+def _marks(value: object, kind: str) -> list[str]:
+    names = (match[kind] for text in _texts(value) for match in MARK.finditer(text))
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts(inner)
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+class Secrets:
+    """The environment variables that the config names."""
+
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self._values = values
+        spellings = {
+            spelling
+            for value in values.values()
+            for escaped in [json.dumps(value)[1:-1]]
+            for spelling in (
+                *(value, quote(value), quote(value, safe=""), quote_plus(value)),
+                *(escaped, escaped.replace("/", r"\/"), as_text([value])[2:-2]),
+            )
+        }
+        longest_first = sorted(spellings, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+
+    def __getitem__(self, name: str) -> str:
+        return self._values[name]
+
+    def require(self, templates: object) -> None:
+        if unset := [name for name in variables_in(templates) if name not in self._values]:
+            raise ValueError(f"set the environment variable {' and '.join(unset)}")
+
+    def fill(self, template: str, placeholder: Callable[[str], str] = "{{{}}}".format) -> str:
+        return MARK.sub(
+            lambda m: self[m["variable"]] if m["variable"] else placeholder(m["placeholder"]),
+            template,
+        )
+
+    def redact(self, text: str) -> str:
+        """For what comes back: servers like to quote the request."""
+        return self._pattern.sub("[redacted]", text)
+
+
 @dataclass(frozen=True, slots=True, repr=False)
-class Request:
+class HttpRequest:
     method: str
     origin: str
     target: str
@@ -28,7 +88,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Endpoint:
+class HttpEndpoint:
     method: str
     url: str
     query: Mapping[str, Any] = field(default_factory=dict)
@@ -40,7 +100,7 @@ class Endpoint:
     def templates(self) -> list[object]:
         return [self.url, self.query, self.headers, self.json, self.form]
 
-    def request(self, values: Values, secrets: Secrets) -> Request:
+    def request(self, values: Values, secrets: Secrets) -> HttpRequest:
         def text(template: object) -> str:
             return secrets.fill(as_text(template), lambda name: as_text(values[name]))
 
@@ -58,7 +118,7 @@ class Endpoint:
         origin, target = self._address(values, secrets)
         if query := urlencode({k: text(v) for k, v in self.query.items()}, quote_via=quote):
             target += ("&" if "?" in target else "?") + query
-        return Request(self.method, origin, target, headers, body.encode() if body else None)
+        return HttpRequest(self.method, origin, target, headers, body.encode() if body else None)
 
     def _address(self, values: Values, secrets: Secrets) -> tuple[str, str]:
         def encoded(mark: re.Match[str]) -> str:

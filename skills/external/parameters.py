@@ -1,44 +1,49 @@
 """An argument of the operator's skill, and the places where a text mentions a value for it."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from skills.core.call import Value
-from skills.core.language import LANGUAGES, language
 from skills.core.skill import Argument
-from skills.core.text import Word, fold, words_of
-from skills.core.vocabulary import is_negated
-from skills.external.numbers import numbers_in
-from skills.external.phrases import Phrase
-from skills.external.units import Units
+from skills.external.slots import Alignment, SlotPhrase, Units
+from skills.language.locale import LANGUAGES, load_locale
+from skills.language.numbers import is_one, numbers_in
+from skills.language.vocabulary import is_content, is_negated, without_fillers, word_list
+from skills.language.words import Word, fold, words_of
 
 Scalar = str | int | float | bool
-
 # "auf 21 Grad bitte" gives a value; a longer text only happens to hold one.
 _MOST_OTHER_WORDS = 3
+_LEAST_FIT = 0.5
+_LOOSE_WORD = 0.1
+_QUOTED = re.compile(r"[\"„“»]([^\"„“”»«]+)[\"“”«]")
+_AFTER_COLON = re.compile(r":\s+(\S.*)", re.DOTALL)
+_NO_PLACING = Alignment({}, (), 0, 0, 0)
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class ValueMention:
     start: int
     end: int
     value: Value | None
     """None for a number that cannot be read safely, such as `7:30`."""
 
     @classmethod
-    def of(cls, word: Word) -> "Mention":
+    def of(cls, word: Word) -> "ValueMention":
         return cls(word.start, word.end, word.text)
 
 
-def apart(mentions: Iterable[Mention], others: Iterable[Mention]) -> list[Mention]:
+def apart(mentions: Iterable[ValueMention], others: Iterable[ValueMention]) -> list[ValueMention]:
     """The mentions that share no character with any of the others."""
     covered = {at for other in others for at in range(other.start, other.end)}
     return [m for m in mentions if covered.isdisjoint(range(m.start, m.end))]
 
 
-def negates(text: str, explained: Iterable[Mention]) -> bool:
-    return bool(apart((Mention.of(w) for w in words_of(text) if is_negated([w])), explained))
+def negates(text: str, explained: Iterable[ValueMention]) -> bool:
+    return bool(apart((ValueMention.of(w) for w in words_of(text) if is_negated([w])), explained))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,23 +82,23 @@ class Parameter(Argument):
         if self.is_free_text or text in self.choices:
             return text or None
         mentions = self.mentions(text)
-        others = apart(map(Mention.of, words_of(text)), mentions)
+        others = apart(map(ValueMention.of, words_of(text)), mentions)
         if len(others) > _MOST_OTHER_WORDS or negates(text, mentions):
             return None
         return self.sole(mentions)
 
-    def mentions(self, text: str) -> list[Mention]:
+    def mentions(self, text: str) -> list[ValueMention]:
         words = words_of(text)
         if not self.choices:
             return list(self._numbers(text, words))
         named = list(self._choices(words))
         # Longest first: "Bad oben" does not also name "Bad".
-        kept: list[Mention] = []
+        kept: list[ValueMention] = []
         for length in sorted({m.end - m.start for m in named}, reverse=True):
             kept += apart((m for m in named if m.end - m.start == length), kept)
         return kept
 
-    def sole(self, mentions: list[Mention]) -> Value | None:
+    def sole(self, mentions: list[ValueMention]) -> Value | None:
         """The value, if they all mean the same one."""
         meant = {None if m.value is None else self.sent(m.value) for m in mentions}
         return mentions[0].value if len(meant) == 1 else None
@@ -101,19 +106,19 @@ class Parameter(Argument):
     def sent(self, value: Value) -> Scalar:
         return self.choices[str(value)] if self.choices else value
 
-    def _choices(self, words: list[Word]) -> Iterator[Mention]:
+    def _choices(self, words: list[Word]) -> Iterator[ValueMention]:
         folded = [word.folded for word in words]
         for label in self.choices:
             sought = [word.folded for word in words_of(label)]
             for at in range(len(words)) if sought else ():
                 if folded[at : at + len(sought)] == sought:
-                    yield Mention(words[at].start, words[at + len(sought) - 1].end, label)
+                    yield ValueMention(words[at].start, words[at + len(sought) - 1].end, label)
 
-    def _numbers(self, text: str, words: list[Word]) -> Iterator[Mention]:
+    def _numbers(self, text: str, words: list[Word]) -> Iterator[ValueMention]:
         for number in numbers_in(text, words):
             fits = number.value is not None and self.units.admit(text, words, number)
             value = self._number(number.value or 0) if fits else None
-            yield Mention(words[number.first].start, words[number.last].end, value)
+            yield ValueMention(words[number.first].start, words[number.last].end, value)
 
     def _number(self, number: int | float) -> int | float | None:
         if isinstance(number, int) or number.is_integer():
@@ -121,7 +126,7 @@ class Parameter(Argument):
         return number if self.kind is float and math.isfinite(number) else None
 
 
-def with_units(parameters: Sequence[Parameter], phrases: Sequence[Phrase]) -> list[Parameter]:
+def with_units(parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]) -> list[Parameter]:
     named = [phrase.with_names([p.name for p in parameters]) for phrase in phrases]
     numeric = [p.name for p in parameters if p.kind is not str]
     labels = [label for p in parameters for label in p.choices]
@@ -134,5 +139,157 @@ def switch_choices() -> dict[str, Scalar]:
         fold(word): state
         for code in LANGUAGES
         for key, state in (("switched_on", True), ("switched_off", False))
-        for word in language(code).catalogue["hear"][key]
+        for word in load_locale(code).data["hear"][key]
     }
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    values: Mapping[str, Value]
+    doubts: Mapping[str, Sequence[Value | None]]
+    """For the other arguments, what the text mentions that may be meant for them."""
+
+
+def extract(
+    text: str, parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]
+) -> Extraction:
+    readings = [_read(text, parameters, placing) for placing in _best(text, parameters, phrases)]
+    values: dict[str, Value] = {}
+    doubts = {name: said for reading in readings for name, said in reading.doubts.items()}
+    for name in (parameter.name for parameter in parameters):
+        said = list(dict.fromkeys(r.values[name] for r in readings if name in r.values))
+        if len(said) == 1:
+            values[name] = said[0]
+            doubts.pop(name, None)
+        elif said:
+            doubts[name] = said
+    return Extraction(values, doubts)
+
+
+def fits_exactly(text: str, parameters: Sequence[Parameter], rule: SlotPhrase) -> bool:
+    """With all of the rule's words, no others, and something of the right type in each slot."""
+    typed = {p.name: p for p in parameters if not p.is_free_text}
+
+    def is_filled(name: str, placing: Alignment) -> bool:
+        gap = placing.gaps[name]
+        if name not in typed:
+            return bool(words_of(text[gap.start : gap.stop]))
+        return any(m.start in gap for m in _mentions(text, typed[name], placing))
+
+    return any(
+        placing.is_exact and all(is_filled(name, placing) for name in placing.gaps)
+        for placing in rule.placings(text, [parameter.name for parameter in parameters])
+    )
+
+
+def _best(
+    text: str, parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]
+) -> list[Alignment]:
+    names = [parameter.name for parameter in parameters]
+    free = {parameter.name for parameter in parameters if parameter.is_free_text}
+
+    def rank(placing: Alignment) -> tuple[float, float]:
+        # A number or a choice fills its slot with about one word; more are a worse fit.
+        typed = (gap for name, gap in placing.gaps.items() if name not in free)
+        loose = sum(len(words_of(text[gap.start : gap.stop])[1:]) for gap in typed)
+        errors = placing.missing + placing.stray + loose * _LOOSE_WORD
+        return placing.shared / (placing.shared + errors / 2), placing.shared
+
+    placings = (p for phrase in phrases if phrase.slots for p in phrase.placings(text, names))
+    ranked = [(rank(placing), placing) for placing in placings if placing.gaps and placing.shared]
+    top = max((score for score, _ in ranked), default=(0, 0))
+    return [p for score, p in ranked if score == top] if top[0] >= _LEAST_FIT else [_NO_PLACING]
+
+
+def _read(text: str, parameters: Sequence[Parameter], placing: Alignment) -> Extraction:
+    typed = {p.name: p for p in parameters if not p.is_free_text}
+    mentions = {name: _mentions(text, parameter, placing) for name, parameter in typed.items()}
+    slotted = {
+        name: inside[0]
+        for name, gap in placing.gaps.items()
+        if len(inside := [m for m in mentions.get(name, ()) if m.start in gap]) == 1
+    }
+    texts = _free_texts(text, [p.name for p in parameters if p.is_free_text], placing, slotted)
+    own = [ValueMention.of(word) for word in placing.matched]
+    choices = [m for name, found in mentions.items() if typed[name].choices for m in found]
+    pools = {}
+    for name, parameter in typed.items():
+        taken = [*texts.values(), *(m for other, m in slotted.items() if other != name)]
+        taken += (own if name in slotted else []) + ([] if parameter.choices else choices)
+        # "an" and "aus" stand in too many sentences to set an option that nobody asked about.
+        if name in slotted or parameter.required or not parameter.is_switch:
+            pools[name] = apart(mentions[name], taken)
+    negated = negates(text, [*own, *choices, *texts.values()])
+    values = {name: found.value for name, found in texts.items() if found.value}
+    doubts = {}
+    for name, pool in pools.items():
+        rivals = [m for other, theirs in pools.items() if other != name for m in theirs]
+        contested = name not in slotted and apart(pool, rivals) != pool
+        if (value := typed[name].sole(pool)) is not None and not (negated or contested):
+            values[name] = value
+        else:
+            doubts[name] = [mention.value for mention in pool]
+    unread = {name: [None] for name in typed if _is_unread(text, name, mentions, placing)}
+    return Extraction(
+        values, doubts | {name: said for name, said in unread.items() if name not in values}
+    )
+
+
+def _mentions(text: str, parameter: Parameter, placing: Alignment) -> list[ValueMention]:
+    """In a number's slot, "eine" is 1: alone, or before the value that shares the slot."""
+    found, gap = parameter.mentions(text), placing.gaps.get(parameter.name)
+    if parameter.choices or gap is None or any(m.start in gap for m in found):
+        return found
+    words = without_fillers(word for word in words_of(text) if word.start in gap)
+    is_shared = list(placing.gaps.values()).count(gap) > 1
+    if words and is_one(words[0]) and (is_shared or len(words) == 1):
+        return [*found, ValueMention(words[0].start, words[0].end, 1)]
+    return found
+
+
+def _is_unread(
+    text: str, name: str, mentions: Mapping[str, Sequence[ValueMention]], placing: Alignment
+) -> bool:
+    """Whether its slot holds words that are no value, as in "für viele Minuten"."""
+    gap = placing.gaps.get(name)
+    if gap is None or list(placing.gaps.values()).count(gap) > 1:
+        return False
+    holds_value = any(m.start in gap for found in mentions.values() for m in found)
+    return not holds_value and any(map(is_content, words_of(text[gap.start : gap.stop])))
+
+
+def _free_texts(
+    text: str, names: Sequence[str], placing: Alignment, slotted: Mapping[str, ValueMention]
+) -> dict[str, ValueMention]:
+    gaps = {name: placing.gaps[name] for name in names if name in placing.gaps}
+    if not gaps and len(names) == 1:
+        marked = [*_AFTER_COLON.finditer(text)] or [*_QUOTED.finditer(text)]
+        return (
+            {names[0]: ValueMention(*marked[0].span(1), marked[0][1])} if len(marked) == 1 else {}
+        )
+    texts = {}
+    for name, gap in gaps.items():
+        # In "{amount} {item}", the text is what the number leaves.
+        inside = sorted((m.start, m.end) for m in slotted.values() if m.start in gap)
+        edges = [gap.start, *(edge for span in inside for edge in span), gap.stop]
+        pieces = [
+            ValueMention(start, end, value)
+            for start, end in zip(edges[::2], edges[1::2], strict=True)
+            if (value := _trimmed(text[start:end]))
+        ]
+        if len(pieces) == 1 and list(gaps.values()).count(gap) == 1:
+            texts[name] = pieces[0]
+    return texts
+
+
+def _trimmed(part: str) -> str:
+    """Without what belongs to the sentence around it. After a colon, every character counts."""
+    colon = _AFTER_COLON.search(part)
+    if colon and not any(map(is_content, words_of(part[: colon.start()]))):
+        return colon[1].strip()
+    words = words_of(part)
+    fillers = list(takewhile(lambda word: word.folded in word_list("fillers"), words))
+    start = fillers[-1].end if fillers else 0
+    end = words[-1].start if words and words[-1].folded in word_list("please") else None
+    part = part[start:end].lstrip(" \n,:").rstrip(" \n,.?!")
+    return quoted[1] if (quoted := _QUOTED.fullmatch(part)) else part

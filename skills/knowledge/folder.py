@@ -10,13 +10,12 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Self, TypeVar
 
-from skills.core.text import storable
-from skills.knowledge.findings import Finding
-from skills.knowledge.search.deciding import search
-from skills.knowledge.search.files import Files
-from skills.knowledge.search.index import Index, open_index
-from skills.knowledge.search.vectors import Encoder, encode_all
-from skills.knowledge.snapshot import Remembering, Snapshot
+from skills.knowledge.search.index import Index, IndexUpdater, open_index
+from skills.knowledge.search.scope import Encoder, encode_all
+from skills.knowledge.search.search import search
+from skills.knowledge.snapshot import CachingEncoder, Snapshot
+from skills.knowledge.types import Finding
+from skills.language.words import storable
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +29,7 @@ class Folder:
 
     def __init__(self, path: Path, cache: Path) -> None:
         self._cache = cache
-        self._files = Files(path)
+        self._files = IndexUpdater(path)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="knowledge")
         self._index: Index | None = None
         self._encoder: Encoder | None = None
@@ -64,7 +63,7 @@ class Folder:
 
     async def use(self, encoder: Encoder) -> None:
         await self._with_index(lambda index: index.use(encoder.name))
-        self._encoder, self._for_snapshots = encoder, Remembering(encoder)
+        self._encoder, self._for_snapshots = encoder, CachingEncoder(encoder)
         self._start_upkeep()
 
     async def settled(self) -> None:

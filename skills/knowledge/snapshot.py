@@ -7,17 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TypeVar
 
-from skills.knowledge.findings import Finding, Passage
-from skills.knowledge.search.deciding import search
 from skills.knowledge.search.index import Index
-from skills.knowledge.search.vectors import Encoder, Vectors
+from skills.knowledge.search.scope import Encoder, Vectors
+from skills.knowledge.search.search import search
+from skills.knowledge.types import Finding, Passage
 
 T = TypeVar("T")
 
 _MOST_VECTORS = 4000
 
 
-class Remembering:
+class CachingEncoder:
     """Each round replays much the same questions, and encoding them is most of its work."""
 
     def __init__(self, encoder: Encoder) -> None:

@@ -5,8 +5,8 @@ from functools import cache
 
 import regex
 
-from skills.core.text import Word, fold, phrase_of, words_of
-from skills.core.vocabulary import heard, is_content, is_negated, ordinals, stems
+from skills.language.vocabulary import is_content, is_negated, ordinals, stems, word_list
+from skills.language.words import Word, fold, phrase_of, words_of
 from skills.lists.store import Item
 from skills.lists.words import Line, any_is, is_a, is_asking, is_filler, is_opening_verb
 
@@ -77,14 +77,14 @@ def is_pronoun(text: str) -> bool:
 def is_small_talk(text: str) -> bool:
     """ "gute Nacht" and "vielen Dank", but not "gute Butter"."""
     words = words_of(text)
-    if phrase_of(words[:1]) in heard("list_thanks"):
+    if phrase_of(words[:1]) in word_list("list_thanks"):
         return True
     return bool(words) and all(not is_content(w) or w.folded in _small_talk() for w in words)
 
 
 @cache
 def _small_talk() -> frozenset[str]:
-    entries = (heard(key) for key in ("greeting", "thanks", "ok", "list_small_talk"))
+    entries = (word_list(key) for key in ("greeting", "thanks", "ok", "list_small_talk"))
     return frozenset(word for phrases in entries for phrase in phrases for word in phrase.split())
 
 
@@ -121,7 +121,7 @@ def terms_of(text: str) -> frozenset[str]:
 def _fits(term: str, own: str) -> bool:
     if term == own or (len(term) >= _SHORTEST_PART and own.endswith(term)):
         return True
-    plural = any(own == term + end or term == own + end for end in heard("list_plural_endings"))
+    plural = any(own == term + end or term == own + end for end in word_list("list_plural_endings"))
     return plural and not stems(term).isdisjoint(stems(own))
 
 
@@ -144,7 +144,7 @@ def _is_sentence(words: Sequence[Word]) -> bool:
 def _parts(text: str) -> Iterator[str]:
     start = 0
     for match in _PIECE.finditer(text):
-        if match["mark"] or (not match["kept"] and fold(match[0]) in heard("list_and")):
+        if match["mark"] or (not match["kept"] and fold(match[0]) in word_list("list_and")):
             yield text[start : match.start()]
             start = match.end()
     yield text[start:]

@@ -3,11 +3,11 @@
 from functools import partial
 
 from skills.core.skill import Argument, Risk, Skill, built_in_wordings
-from skills.core.text import is_question
-from skills.lists import adding, clearing, showing, ticking
-from skills.lists.amending import amend_add, amend_list, amend_remove
-from skills.lists.claims import claim
-from skills.lists.readings import Intent
+from skills.language.words import is_question
+from skills.lists import add, remove, show
+from skills.lists.add import amend_add, amend_list, amend_remove
+from skills.lists.match import claim
+from skills.lists.parser import Intent
 
 # A question is no answer to the bot's own, and must not become an item or a list's name.
 _ITEMS = Argument(name="items", required=False, accepts=lambda text: not is_question(text))
@@ -22,10 +22,10 @@ def list_skills() -> list[Skill]:
             risk=Risk.WRITES,
             arguments=(_ITEMS, _LIST),
             claim=partial(claim, Intent.ADD),
-            understand=adding.understand,
+            understand=add.understand,
             amend=amend_add,
-            run=adding.run,
-            undo=adding.undo,
+            run=add.run,
+            undo=add.undo,
         ),
         Skill(
             key=Intent.SHOW.value,
@@ -33,9 +33,9 @@ def list_skills() -> list[Skill]:
             risk=Risk.READS,
             arguments=(_LIST, _ITEMS),
             claim=partial(claim, Intent.SHOW),
-            understand=showing.understand,
+            understand=show.understand,
             amend=amend_list,
-            run=showing.run,
+            run=show.run,
         ),
         Skill(
             key=Intent.REMOVE.value,
@@ -43,10 +43,10 @@ def list_skills() -> list[Skill]:
             risk=Risk.WRITES,
             arguments=(_ITEMS, _LIST),
             claim=partial(claim, Intent.REMOVE),
-            understand=ticking.understand,
+            understand=remove.understand_remove,
             amend=amend_remove,
-            run=ticking.run,
-            undo=ticking.undo,
+            run=remove.run_remove,
+            undo=remove.undo,
         ),
         Skill(
             key=Intent.CLEAR.value,
@@ -54,10 +54,10 @@ def list_skills() -> list[Skill]:
             risk=Risk.DESTROYS,
             arguments=(_LIST,),
             claim=partial(claim, Intent.CLEAR),
-            understand=clearing.understand,
+            understand=remove.understand_clear,
             amend=amend_list,
-            preview=clearing.preview,
-            run=clearing.run,
-            undo=ticking.undo,
+            preview=remove.preview,
+            run=remove.run_clear,
+            undo=remove.undo,
         ),
     ]

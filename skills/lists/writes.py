@@ -9,15 +9,15 @@ from skills.core.call import Call
 from skills.core.storage import Writer
 from skills.lists import store
 from skills.lists.items import key_of
-from skills.lists.names import name_of
 from skills.lists.store import List
+from skills.lists.words import name_of
 
 KEPT_FOR_UNDO = timedelta(days=30)
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class Change(TypedDict):
+class ListChange(TypedDict):
     """What a write did, and so what its undo takes back."""
 
     items: list[int]
@@ -25,7 +25,7 @@ class Change(TypedDict):
     """Those that it created, or deleted."""
 
 
-async def add(writer: Writer, call: Call, target: List | str, texts: Sequence[str]) -> Change:
+async def add(writer: Writer, call: Call, target: List | str, texts: Sequence[str]) -> ListChange:
     """A name stands for a list that this chat did not have when it was read."""
     list_id, created = await _ensure(writer, call, target)
     present = {item.key for item in await store.open_items(writer, [list_id])}
@@ -39,17 +39,17 @@ async def add(writer: Writer, call: Call, target: List | str, texts: Sequence[st
         if key_of(text) not in present
     ]
     await _note_use(writer, call, list_id)
-    return Change(items=ids, lists=[list_id] if created else [])
+    return ListChange(items=ids, lists=[list_id] if created else [])
 
 
-async def undo_add(writer: Writer, call: Call, change: Change) -> None:
+async def undo_add(writer: Writer, call: Call, change: ListChange) -> None:
     await writer.execute(f"DELETE FROM list_items WHERE id {_AMONG}", json.dumps(change["items"]))
     await _delete_if_empty(writer, call, change["lists"])
 
 
 async def remove(
     writer: Writer, call: Call, ids: Sequence[int], deleting: Sequence[int] = ()
-) -> Change:
+) -> ListChange:
     items = [item for item in await store.items_with_ids(writer, ids) if item.is_open]
     removed = [item.id for item in items]
     await writer.execute(
@@ -62,10 +62,10 @@ async def remove(
     expired = (call.now - KEPT_FOR_UNDO).timestamp()
     await writer.execute("DELETE FROM list_items WHERE removed_at < ?", expired)
     await writer.execute("DELETE FROM lists WHERE removed_at < ?", expired)
-    return Change(items=removed, lists=deleted)
+    return ListChange(items=removed, lists=deleted)
 
 
-async def undo_remove(writer: Writer, change: Change) -> None:
+async def undo_remove(writer: Writer, change: ListChange) -> None:
     """Items get their old places back, unless somebody has added them again."""
     items = await store.items_with_ids(writer, change["items"])
     lists = {*change["lists"], *(item.list for item in items)}

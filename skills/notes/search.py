@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from skills.core.text import Word, words_of
-from skills.core.vocabulary import heard, is_content, stems
+from skills.language.vocabulary import is_content, stems, word_list
+from skills.language.words import Word, words_of
 from skills.notes.store import Note, Notes
 
 MOST_TERMS = 12
@@ -13,25 +13,25 @@ _LONGEST_COMPOUND = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class NoteMatches:
     notes: list[Note]
     everything: bool = False
 
 
 def is_term(word: Word) -> bool:
     """Whether the word says what to look for, rather than that notes are to be looked for."""
-    return is_content(word) and word.folded not in heard("note_words")
+    return is_content(word) and word.folded not in word_list("note_words")
 
 
-async def matching(notes: Notes, query: str) -> Found:
+async def matching(notes: Notes, query: str) -> NoteMatches:
     """The notes that hold every word of the query."""
     words = words_of(query)
     if not words:
-        return Found(await notes.with_symbols(query))
-    if not any(map(is_term, words)) and any(word.folded in heard("all") for word in words):
-        return Found(await notes.all(), everything=True)
+        return NoteMatches(await notes.with_symbols(query))
+    if not any(map(is_term, words)) and any(word.folded in word_list("all") for word in words):
+        return NoteMatches(await notes.all(), everything=True)
     first, *others = [await notes.with_term(term) for term in _terms(words)]
-    return Found(sorted(set(first).intersection(*others), key=lambda note: -(note.id or 0)))
+    return NoteMatches(sorted(set(first).intersection(*others), key=lambda note: -(note.id or 0)))
 
 
 def closest(notes: list[Note], query: str) -> list[Note]:
@@ -61,4 +61,4 @@ def _parts(compound: str) -> set[str]:
         return set()
     lengths = range(_SHORTEST_PART, len(compound))
     parts = {part for n in lengths for part in (compound[:n], compound[-n:])}
-    return parts - heard("function_words")
+    return parts - word_list("function_words")

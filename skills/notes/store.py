@@ -2,11 +2,14 @@
 
 import json
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from skills.core.storage import OWN, Reader, Table, Writer
-from skills.core.text import fold, without_piled_marks, words_of
+from skills.documents.csv import DocumentError, read_rows
+from skills.language.vocabulary import is_content
+from skills.language.words import Word, fold, without_piled_marks, words_of
 
 TABLES = (
     Table(
@@ -23,7 +26,6 @@ TABLES = (
     # Its rows go with their note.
     Table("note_words", moves_with_chat=True, personal=None),
 )
-
 _COLUMNS = "id, sender, request, text, created_at"
 _TRIGRAM = 3
 # The time that FTS5 takes for a phrase grows with the square of its length.
@@ -115,3 +117,34 @@ def _bare(text: str) -> str:
     """Without the accents of Latin letters. Other scripts need their marks."""
     letters = (c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
     return unicodedata.normalize("NFC", "".join(letters))
+
+
+@dataclass(frozen=True, slots=True)
+class KnownNames:
+    database: Reader
+    listed: frozenset[str] = frozenset()
+
+    async def among(self, words: Iterable[Word], chat: str) -> set[str]:
+        """The folded words that are names in this chat."""
+        folded = {word.folded for word in words if is_content(word) and not word.is_number}
+        if not folded:
+            return set()
+        return (folded & self.listed) | await Notes(self.database, chat).words_among(folded)
+
+
+def read_names(path: Path, columns: Sequence[str]) -> frozenset[str]:
+    """The words of a list or CSV file; of the named columns only, if any are named."""
+    rows = [row.cells for row in read_rows(path)]
+    if columns:
+        wanted = [fold(column.strip()) for column in columns]
+        headers = ([fold(cell.strip()) for cell in row] for row in rows)
+        # Exports often have a title above the header.
+        found = next(((n, h) for n, h in enumerate(headers) if set(wanted) <= set(h)), None)
+        if found is None:
+            raise DocumentError(f"{path}: no row is a header with the columns {', '.join(columns)}")
+        position, header = found
+        rows = [
+            tuple(cell for name, cell in zip(header, row, strict=False) if name in wanted)
+            for row in rows[position + 1 :]
+        ]
+    return frozenset(word.folded for row in rows for cell in row for word in words_of(cell))

@@ -5,51 +5,51 @@ from functools import partial
 from typing import Any
 
 from skills.core.call import Call
-from skills.core.reply import Text
 from skills.core.skill import Argument, Result, Risk, Skill, built_in_wordings
-from skills.reminders import cancelling, store, wording
-from skills.reminders.adding import Adding
-from skills.reminders.claims import claim
-from skills.reminders.due import advanced
-from skills.reminders.moving import Moving
-from skills.reminders.selection import day_named, fitting
-from skills.reminders.sentences import Wish
+from skills.language.reply import Text
+from skills.reminders import change, replies, store
+from skills.reminders.add import AddReminder
+from skills.reminders.change import MoveReminder
+from skills.reminders.match import claim
+from skills.reminders.parser import Intent
+from skills.reminders.replies import advanced
+from skills.reminders.select import day_named, fitting
 from skills.reminders.store import Reminder
-from skills.reminders.timing import could_be_time
+from skills.reminders.time_argument import could_be_time
 
 
 def reminder_skills(default_time: time) -> list[Skill]:
-    adding, moving = Adding(default_time), Moving(default_time)
+    adding, moving = AddReminder(default_time), MoveReminder(default_time)
     which = Argument(name="which", required=False)
     when = Argument(name="when", required=False, accepts=could_be_time)
     writing = partial(_skill, risk=Risk.WRITES, undo=_undo)
     return [
         writing(
-            Wish.ADD,
+            Intent.ADD,
             arguments=(Argument(name="text", required=False), when),
             understand=adding.understand,
             amend=adding.amend,
             run=adding.run,
         ),
-        _skill(Wish.LIST, risk=Risk.READS, run=_list),
+        _skill(Intent.LIST, risk=Risk.READS, run=_list),
         writing(
-            Wish.MOVE,
+            Intent.MOVE,
             arguments=(which, when),
             understand=moving.understand,
             amend=moving.amend,
             run=moving.run,
         ),
         writing(
-            Wish.CANCEL,
+            Intent.CANCEL,
             arguments=(which,),
-            understand=cancelling.understand,
-            amend=cancelling.amend,
-            run=cancelling.run,
+            understand=change.understand,
+            amend=change.amend,
+            run=change.run,
         ),
     ]
 
 
-def _skill(wish: Wish, **fields: Any) -> Skill:
+def _skill(wish: Intent, **fields: Any) -> Skill:
     key = wish.value
     return Skill(key=key, wordings=built_in_wordings(key), claim=partial(claim, wish), **fields)
 
@@ -64,7 +64,7 @@ async def _list(call: Call) -> Result:
         heading = "reminders.all" if found == pending else "reminders.fitting"
     else:
         heading = "reminders.no_match" if reading.schedule else "reminders.all"
-    listed, display = wording.numbered(call, found or pending)
+    listed, display = replies.numbered(call, found or pending)
     return Result(Text.join((say(heading), listed)), display=display)
 
 
@@ -75,8 +75,8 @@ async def _undo(call: Call) -> Result:
     added = await store.with_ids(call.database, call.chat, call.state["added"])
     if not (before or added):
         return Result(call.language.say("reminders.gone"))
-    gone = wording.counted(call, "reminders.unset", added) if added else ""
-    back = wording.counted(call, "reminders.restored", before) if before else ""
+    gone = replies.counted(call, "reminders.unset", added) if added else ""
+    back = replies.counted(call, "reminders.restored", before) if before else ""
     write = partial(store.change, chat=call.chat, saved=before, removed=added)
     return Result(Text.join((gone, back)), write)
 

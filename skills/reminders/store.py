@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from skills.core.storage import OWN, Reader, Table, Writer
-from skills.times.schedule import Schedule
+from skills.language.times.schedule import Schedule
 
 TABLES = (Table("reminders", moves_with_chat=True, personal=OWN, expired="delivered AND due < ?1"),)
 
@@ -44,7 +44,7 @@ class Reminder:
 
 
 @dataclass(frozen=True, slots=True)
-class Damaged:
+class DamagedReminder:
     """A row that is no reminder any more, with as much of it as can be read."""
 
     id: int
@@ -122,7 +122,7 @@ async def last_changed(database: Reader, chat: str, sender: str) -> list[Reminde
     return await _select(database, condition, chat, sender)
 
 
-async def next_due(database: Reader, chat: str, now: float) -> Reminder | Damaged | None:
+async def next_due(database: Reader, chat: str, now: float) -> Reminder | DamagedReminder | None:
     row = await database.row(
         f"SELECT {_RAW} FROM reminders r WHERE r.chat = ? AND r.send_at <= ?"
         " ORDER BY r.send_at, r.id LIMIT 1",
@@ -139,11 +139,11 @@ async def next_due(database: Reader, chat: str, now: float) -> Reminder | Damage
             column: value.decode(errors="replace") if isinstance(value, bytes) else value
             for column, value in dict(row).items()
         }
-        return Damaged(row["id"], kept["sender"], kept["text"], json.dumps(kept))
+        return DamagedReminder(row["id"], kept["sender"], kept["text"], json.dumps(kept))
     return reminder
 
 
-async def drop(writer: Writer, damaged: Damaged) -> None:
+async def drop(writer: Writer, damaged: DamagedReminder) -> None:
     await writer.execute("DELETE FROM reminders WHERE id = ?", damaged.id)
 
 

@@ -1,24 +1,35 @@
 """The one executor. Live and in replay it differs only in the worker that it is given."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from skills.core.language import Language
-from skills.core.reply import Text
-from skills.core.work import End, Job, LocalTool, Worked, Worker
+from skills.core.jobs import End, Job, JobResult, LocalTool, Worker
 from skills.knowledge import oracle
-from skills.knowledge.aliases import Aliased
-from skills.knowledge.findings import Finding, Knowledge, Outcome
-from skills.knowledge.suggesting import suggestions
-from skills.workflows import guard, wording
-from skills.workflows.choosing import among, chosen, without_excluded
-from skills.workflows.graph import END, EVERY_SKILL, SEARCH, Condition, Node, Role, When, Workflow
-from skills.workflows.traces import Step, Trace
+from skills.knowledge.aliases import AliasedKnowledge, suggestions
+from skills.knowledge.types import Finding, Judgement, Knowledge, Match, SearchOutcome, Verdict
+from skills.language.locale import Locale
+from skills.language.reply import Text
+from skills.language.vocabulary import alike, is_content, ordinals, without_fillers, word_list
+from skills.language.words import words_of
+from skills.workflows import replies
+from skills.workflows.graph import (
+    END,
+    EVERY_SKILL,
+    SEARCH,
+    Condition,
+    Constraints,
+    Node,
+    NodeRole,
+    When,
+    Workflow,
+)
+from skills.workflows.traces import Trace, TraceStep
 
 # A cycle passes a question, so this bounds the questions too.
 MOST_STEPS = 60
 _SEARCH_DESCRIPTION = "Looks a question up in the operator's files: prices, hours, facts."
+_LONGEST_NUMBER = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,14 +49,14 @@ class Executor:
     worker: Worker
     knowledge: Knowledge | None
     escalate: Sequence[str]
-    language: Language
+    language: Locale
 
     async def start(self, trace: Trace) -> Pause | None:
         """Fills in the trace, up to its end or a pause."""
         # Before any node, so that no graph can get round the policy.
         if SEARCH in self.workflow.tools and self._escalates(trace, trace.question):
             return None
-        trace.steps.append(Step(node=self.workflow.start))
+        trace.steps.append(TraceStep(node=self.workflow.start))
         return await self._go_on(trace)
 
     async def resume(self, trace: Trace, reply: str | None = None) -> Pause | None:
@@ -67,19 +78,19 @@ class Executor:
             if target == END or stopped or trace.escalated_by or len(trace.steps) >= MOST_STEPS:
                 self._tell_finding(trace)
                 return None
-            trace.steps.append(Step(node=target))
+            trace.steps.append(TraceStep(node=target))
 
-    async def _visit(self, trace: Trace, step: Step, node: Node) -> When | Pause:
+    async def _visit(self, trace: Trace, step: TraceStep, node: Node) -> When | Pause:
         if not step.findings and await self._must_search(trace, node):
             await self._search(trace, step, trace.question, trace.after, suggest=self._asks(node))
         match node.role:
-            case Role.RETRIEVE:
+            case NodeRole.RETRIEVE:
                 return await self._retrieve(trace, step, node)
-            case Role.CLARIFY:
+            case NodeRole.CLARIFY:
                 return await self._clarify(trace, step)
-            case Role.ANSWER:
+            case NodeRole.ANSWER:
                 return await self._answer(trace, step, node)
-            case Role.ACT:
+            case NodeRole.ACT:
                 return await self._act(trace, step, node)
         self._tell_finding(trace)
         trace.handed_off = True
@@ -100,12 +111,12 @@ class Executor:
         """For a run that has said nothing so far."""
         if trace.said or trace.finding is None:
             return
-        if trace.finding.outcome is Outcome.NOTHING:
+        if trace.finding.outcome is SearchOutcome.NOTHING:
             trace.said.append(self.language.say("knowledge.nothing"))
-        elif trace.finding.outcome is not Outcome.FOUND:
+        elif trace.finding.outcome is not SearchOutcome.FOUND:
             trace.said.append(self.language.say("knowledge.not_one_answer"))
 
-    async def _retrieve(self, trace: Trace, step: Step, node: Node) -> When:
+    async def _retrieve(self, trace: Trace, step: TraceStep, node: Node) -> When:
         """A model may decide whether to search. Without one, the search just runs."""
         if not step.findings and self.worker.has_model and node.instruction:
             await self._work(trace, step, node)
@@ -113,7 +124,7 @@ class Executor:
             await self._search(trace, step, trace.question, trace.after, suggest=self._asks(node))
         return _outcome_of(trace.finding)
 
-    async def _clarify(self, trace: Trace, step: Step) -> When | Pause:
+    async def _clarify(self, trace: Trace, step: TraceStep) -> When | Pause:
         finding = trace.finding
         if step.reply is None:
             return _question_about(finding, self.language)
@@ -125,7 +136,7 @@ class Executor:
             await self._search(trace, step, step.reply, trace.whole_question)
         return _outcome_of(trace.finding)
 
-    async def _answer(self, trace: Trace, step: Step, node: Node) -> When:
+    async def _answer(self, trace: Trace, step: TraceStep, node: Node) -> When:
         # The source's words name the item, so the sender sees what their word was taken for.
         verbatim = node.constraints.verbatim or bool(trace.finding and trace.finding.by_alias)
         may_phrase = node.instruction and self.worker.has_model and not verbatim
@@ -133,42 +144,44 @@ class Executor:
             trace.said.append(worked.undone)
             return When.DONE
         finding, draft = trace.finding, step.worked.answer if step.worked else ""
-        step.verdict = guard.verdict_on(draft, trace) if draft else None
+        step.verdict = verdict_on(draft, trace) if draft else None
         if finding is None or not finding.matches:
             return When.NOTHING
-        passes = guard.lets_through(draft, step.verdict, finding, node.constraints)
-        trace.said.append(wording.answer(finding, draft if passes else "", self.language))
+        passes = lets_through(draft, step.verdict, finding, node.constraints)
+        trace.said.append(replies.answer(finding, draft if passes else "", self.language))
         trace.sources += [match.passage.source for match in finding.matches]
         return When.DONE
 
-    async def _act(self, trace: Trace, step: Step, node: Node) -> When | Pause:
+    async def _act(self, trace: Trace, step: TraceStep, node: Node) -> When | Pause:
         shown = len(step.worked.uses) if step.worked else 0
         worked = await self._work(trace, step, node, step.worked.state if step.worked else None)
         if worked.end is End.PAUSED:
             done = [use.result for use in worked.uses[shown:] if use.wrote]
             return Pause(Text.join((*done, worked.preview), "\n\n"), confirms=True)
-        trace.said.append(guard.report(worked, shown, trace, self.language))
+        trace.said.append(report(worked, shown, trace, self.language))
         trace.sources += [m.passage.source for finding in step.findings for m in finding.matches]
         trace.handed_off |= bool(step.findings) and not any(f.matches for f in step.findings)
         trace.failed = worked.end in (End.FAILED, End.LIMIT)
         return When.DONE if worked.end is End.DONE else When.FAILED
 
-    async def _work(self, trace: Trace, step: Step, node: Node, confirmed: Any = None) -> Worked:
+    async def _work(
+        self, trace: Trace, step: TraceStep, node: Node, confirmed: Any = None
+    ) -> JobResult:
         async def search(query: str) -> str:
             if self._escalates(trace, f"{trace.request} {query}"):
                 return "A person has to answer this. It has been passed on."
-            if node.role is not Role.ACT:
+            if node.role is not NodeRole.ACT:
                 # A draft is held against what was found, so that must answer the sender's words.
                 query = trace.whole_question
-            return wording.for_the_model(await self._search(trace, step, query, ""))
+            return replies.for_the_model(await self._search(trace, step, query, ""))
 
         tools = (*node.tools, *node.required)
         searches = self.knowledge and (SEARCH in node.tools or EVERY_SKILL in node.tools)
         earlier = (use.result.plain for s in trace.steps[:-1] if s.worked for use in s.worked.uses)
-        found = [wording.for_the_model(trace.finding)] if trace.finding else []
+        found = [replies.for_the_model(trace.finding)] if trace.finding else []
         job = Job(
             key=f"{len(trace.steps)} {step.node}",
-            request=trace.request if node.role is Role.ACT else trace.whole_question,
+            request=trace.request if node.role is NodeRole.ACT else trace.whole_question,
             instruction="\n".join(filter(None, (node.instruction, *node.constraints.rules))),
             context=(*found, *earlier),
             skills=tuple(dict.fromkeys(tool for tool in tools if tool != SEARCH)),
@@ -183,10 +196,12 @@ class Executor:
     def _asks(self, node: Node) -> bool:
         """Whether the sender gets to pick among several findings. Else a guess would be told."""
         following = self.workflow.nodes.get(node.way_on(When.SEVERAL)[1])
-        return node.role is Role.RETRIEVE and bool(following and following.role is Role.CLARIFY)
+        return node.role is NodeRole.RETRIEVE and bool(
+            following and following.role is NodeRole.CLARIFY
+        )
 
     async def _search(
-        self, trace: Trace, step: Step, question: str, after: str, *, suggest: bool = False
+        self, trace: Trace, step: TraceStep, question: str, after: str, *, suggest: bool = False
     ) -> Finding:
         trace.finding = await self._look_up(trace, question, after)
         if suggest and self.knowledge and self.workflow.aliases and not trace.finding.matches:
@@ -198,7 +213,7 @@ class Executor:
     async def _look_up(self, trace: Trace, question: str, after: str) -> Finding:
         if self.knowledge is None:
             raise ValueError("a workflow that searches needs the folder")
-        knowledge = Aliased(self.knowledge, self.workflow.aliases)
+        knowledge = AliasedKnowledge(self.knowledge, self.workflow.aliases)
         found = await knowledge.look_up(question, within=trace.within, after=after)
         return without_excluded(found, question)
 
@@ -210,14 +225,124 @@ class Executor:
         return topic is not None
 
 
-def _question_about(finding: Finding | None, language: Language) -> Pause:
-    several = finding is not None and finding.outcome is Outcome.SEVERAL
+def _question_about(finding: Finding | None, language: Locale) -> Pause:
+    several = finding is not None and finding.outcome is SearchOutcome.SEVERAL
     matches = finding.matches if finding and several else ()
     if finding and matches and finding.suggested:
-        text = wording.suggestion(matches, language)
+        text = replies.suggestion(matches, language)
         return Pause(text, confirms=False, options=len(matches) + 1, suggests=True)
-    return Pause(wording.question(matches, language), confirms=False, options=len(matches))
+    return Pause(replies.question(matches, language), confirms=False, options=len(matches))
 
 
 def _outcome_of(finding: Finding | None) -> When:
     return When(finding.outcome) if finding else When.NOTHING
+
+
+def chosen(finding: Finding, reply: str) -> list[str] | None:
+    """The labels that a number or a "nicht ..." leaves. None for any other reply."""
+    if finding.outcome is not SearchOutcome.SEVERAL:
+        return None
+    labels = [match.label for match in finding.matches]
+    if _excluded_by(reply) and not finding.suggested:
+        return [
+            match.label for match in finding.matches if not _is_excluded(match, reply)
+        ] or labels
+    words = without_fillers(words_of(reply))
+    said = [word.folded for word in words if word.folded not in word_list("number_words")]
+    if len(said) != 1:
+        return None
+    is_number = said[0].isdecimal() and len(said[0]) <= _LONGEST_NUMBER
+    number = int(said[0]) if is_number else ordinals().get(said[0])
+    if number is None:
+        return None
+    if finding.suggested and number == len(labels) + 1:
+        return []
+    return [labels[number - 1]] if 1 <= number <= len(labels) else labels
+
+
+def among(finding: Finding, labels: Collection[str]) -> Finding:
+    kept = tuple(match for match in finding.matches if match.label in labels)
+    if not kept:
+        return replace(finding, outcome=SearchOutcome.NOTHING, matches=())
+    if len(kept) > 1 or finding.outcome is not SearchOutcome.SEVERAL:
+        return replace(finding, matches=kept)
+    others = (match.passage for match in finding.matches if match not in kept)
+    return replace(
+        finding,
+        outcome=SearchOutcome.FOUND,
+        question=f"{finding.question} {kept[0].label}",
+        matches=kept,
+        rivals=(*others, *finding.rivals),
+    )
+
+
+def without_excluded(finding: Finding, question: str) -> Finding:
+    """A search goes by words, so "kein E-Bike" finds the very row for E-Bikes."""
+    kept = [match.label for match in finding.matches if not _is_excluded(match, question)]
+    return finding if len(kept) == len(finding.matches) else among(finding, kept)
+
+
+def _is_excluded(match: Match, text: str) -> bool:
+    name = words_of(match.label) if match.passage.cells else []
+    return any(alike(word.folded, excluded) for excluded in _excluded_by(text) for word in name)
+
+
+def _excluded_by(text: str) -> list[str]:
+    """The first word of weight after each negation."""
+    excluded, negated = [], False
+    for word in words_of(text):
+        if word.folded in word_list("negations"):
+            negated = True
+        elif negated and is_content(word) and len(word.folded) > 1:
+            excluded.append(word.folded)
+            negated = False
+    return excluded
+
+
+def verdict_on(draft: str, trace: Trace) -> Verdict:
+    finding = trace.finding
+    evidence = [match.passage for match in finding.matches] if finding else []
+    return oracle.check(draft, trace.whole_question, evidence, finding.rivals if finding else ())
+
+
+def lets_through(
+    draft: str, verdict: Verdict | None, finding: Finding, limits: Constraints
+) -> bool:
+    """What the oracle cannot check does not go out: the source's own words say it as well."""
+    return (
+        verdict is not None
+        and verdict.judgement is Judgement.CORRECT
+        and finding.outcome is SearchOutcome.FOUND
+        # A small model often just repeats its prompt.
+        and "<data>" not in draft
+        and len(draft) <= (limits.max_characters or len(draft))
+    )
+
+
+def report(worked: JobResult, shown: int, trace: Trace, language: Locale) -> Text:
+    """What the tools found and did, in their own words, and then the model's.
+
+    The writes among the first `shown` uses were told with a confirmation.
+    """
+    findings = trace.steps[-1].findings
+    # A failure that a later call of the same tool made good is nothing to tell.
+    told = [
+        use.result
+        for index, use in enumerate(worked.uses)
+        if use.tool != SEARCH
+        and (index >= shown or not use.wrote)
+        and (use.ok or not any(later.tool == use.tool for later in worked.uses[index + 1 :]))
+    ]
+    quoted = [replies.answer(finding, "", language) for finding in findings if finding.matches]
+    unanswered = bool(findings) and not quoted
+    finished = worked.end is End.DONE and not (worked.undone or unanswered or trace.escalated_by)
+    closing = worked.answer if finished and _adds_no_figure(worked) else ""
+    nothing = language.say("knowledge.nothing") if unanswered else ""
+    parts: list[Text | str] = [*quoted, *told, nothing, closing, worked.undone]
+    return Text.join(parts, "\n\n") or language.say("workflow.nothing_done")
+
+
+def _adds_no_figure(worked: JobResult) -> bool:
+    """But for a reminder's time. Any other result may echo the model, or be about another item."""
+    times = [u.result.plain for u in worked.uses if u.wrote and u.tool.startswith("reminders.")]
+    return not oracle.unbacked(worked.answer, times)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from skills.core.work import FinishCheck
+from skills.core.jobs import FinishCheck
 from skills.knowledge.aliases import Alias
 
 END = "end"
@@ -14,7 +14,7 @@ SEARCH = "knowledge.search"
 EVERY_SKILL = "*"
 
 
-class Role(StrEnum):
+class NodeRole(StrEnum):
     RETRIEVE = "retrieve"
     CLARIFY = "clarify"
     ANSWER = "answer"
@@ -37,11 +37,11 @@ class When(StrEnum):
 
 _FINDINGS = (When.FOUND, When.SEVERAL, When.CONFLICT, When.NOTHING)
 OUTCOMES = {
-    Role.RETRIEVE: _FINDINGS,
-    Role.CLARIFY: _FINDINGS,
-    Role.ANSWER: (When.DONE, When.NOTHING),
-    Role.ACT: (When.DONE, When.FAILED),
-    Role.HAND_OFF: (When.DONE,),
+    NodeRole.RETRIEVE: _FINDINGS,
+    NodeRole.CLARIFY: _FINDINGS,
+    NodeRole.ANSWER: (When.DONE, When.NOTHING),
+    NodeRole.ACT: (When.DONE, When.FAILED),
+    NodeRole.HAND_OFF: (When.DONE,),
 }
 
 
@@ -73,7 +73,7 @@ class Constraints:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Node:
-    role: Role
+    role: NodeRole
     instruction: str = ""
     tools: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
@@ -116,7 +116,7 @@ class Workflow:
 
     @property
     def acts(self) -> bool:
-        return self.has(Role.ACT)
+        return self.has(NodeRole.ACT)
 
     @property
     def may_search(self) -> bool:
@@ -125,7 +125,7 @@ class Workflow:
     def with_node(self, name: str, **fields: Any) -> "Workflow":
         return replace(self, nodes={**self.nodes, name: replace(self.nodes[name], **fields)})
 
-    def has(self, role: Role) -> bool:
+    def has(self, role: NodeRole) -> bool:
         return any(node.role is role for node in self.nodes.values())
 
     def reached_from(self, start: str) -> set[str]:
@@ -146,7 +146,7 @@ def faults_of(workflow: Workflow, tools: Collection[str]) -> Iterator[str]:
     for name, node in workflow.nodes.items():
         for fault in (*_tool_faults(node, tools), *_edge_faults(node, workflow.nodes)):
             yield f"nodes.{name}: {fault}"
-        if node.role in (Role.CLARIFY, Role.ANSWER) and SEARCH not in workflow.tools:
+        if node.role in (NodeRole.CLARIFY, NodeRole.ANSWER) and SEARCH not in workflow.tools:
             yield f'nodes.{name}: needs something to be found, but no node uses "{SEARCH}"'
     for name in workflow.nodes.keys() - workflow.reached_from(workflow.start):
         yield f"nodes.{name}: no transition leads here"
@@ -158,13 +158,13 @@ def _tool_faults(node: Node, known: Collection[str]) -> Iterator[str]:
     for tool in (*node.tools, *node.required):
         if tool not in known and not (tool == EVERY_SKILL and tool not in node.required):
             yield f'unknown tool "{tool}"; known are {", ".join(sorted(known))}'
-        elif node.role is not Role.ACT and tool != SEARCH:
+        elif node.role is not NodeRole.ACT and tool != SEARCH:
             yield f'only a node with the role "act" can use "{tool}"'
-        elif node.role in (Role.CLARIFY, Role.HAND_OFF):
+        elif node.role in (NodeRole.CLARIFY, NodeRole.HAND_OFF):
             yield f'a node with the role "{node.role}" uses no tools'
-    if node.role in (Role.RETRIEVE, Role.ACT) and not (node.tools or node.required):
+    if node.role in (NodeRole.RETRIEVE, NodeRole.ACT) and not (node.tools or node.required):
         yield f'a node with the role "{node.role}" needs a tool'
-    elif node.role is Role.ACT and not (node.required or node.instruction):
+    elif node.role is NodeRole.ACT and not (node.required or node.instruction):
         yield "it would do nothing: give it an instruction, or required tools"
 
 
@@ -187,10 +187,30 @@ def endless_cycle(workflow: Workflow) -> str:
     unattended = {
         name: {transition.to for transition in node.transitions.values()} & workflow.nodes.keys()
         for name, node in workflow.nodes.items()
-        if node.role is not Role.CLARIFY
+        if node.role is not NodeRole.CLARIFY
     }
     try:
         TopologicalSorter(unattended).prepare()
     except CycleError as error:
         return " → ".join(reversed(error.args[1]))
     return ""
+
+
+def mermaid(workflow: Workflow) -> str:
+    # Ids of its own: Mermaid reserves "end", among other words.
+    ids = {name: f"n{number}" for number, name in enumerate(workflow.nodes, 1)} | {END: "stop"}
+    lines = [f'begin(["{workflow.key} v{workflow.version}"]) --> {ids[workflow.start]}']
+    for name, node in workflow.nodes.items():
+        lines.append(f'{ids[name]}["{_label(name, node)}"]')
+        for edge, transition in node.transitions.items():
+            label = edge if edge == transition.when else f"{edge}: {transition.when}"
+            lines.append(f'{ids[name]} -->|"{label}"| {ids[transition.to]}')
+        if ending := [outcome for outcome in OUTCOMES[node.role] if not node.way_on(outcome)[0]]:
+            lines.append(f'{ids[name]} -.->|"{", ".join(ending)}"| stop')
+    return "\n    ".join(("flowchart TD", *lines, 'stop(["end"])'))
+
+
+def _label(name: str, node: Node) -> str:
+    optional = [tool for tool in node.tools if tool not in node.required]
+    tools = [*(f"{tool} (required)" for tool in node.required), *optional]
+    return "<br>".join((f"{name} ({node.role})", *tools)).replace("*", "every skill")

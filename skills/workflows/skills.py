@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from skills.core.call import Args, Call
-from skills.core.reply import Button, Text
 from skills.core.skill import (
     Argument,
     Ask,
-    Claim,
     Fit,
     Preview,
     Result,
     Risk,
+    RuleMatch,
     Skill,
     Wording,
     built_in_wordings,
 )
-from skills.core.text import is_question, words_of
-from skills.core.vocabulary import any_heard, reads_as_question
 from skills.knowledge import oracle
-from skills.knowledge.aliases import Aliased
-from skills.knowledge.findings import Finding, Knowledge, Outcome
+from skills.knowledge.aliases import AliasedKnowledge
+from skills.knowledge.types import Finding, Knowledge, SearchOutcome
+from skills.language.reply import Button, Text
+from skills.language.vocabulary import any_listed, reads_as_question
+from skills.language.words import is_question, words_of
 from skills.workflows import traces
 from skills.workflows.executor import Executor, Pause
 from skills.workflows.graph import SEARCH, Workflow
@@ -56,7 +56,7 @@ def workflow_skill(workflow: Workflow, wordings: Mapping[str, Wording], sources:
         risk=Risk.WRITES if workflow.acts else Risk.READS,
         arguments=(Argument(name="text", required=False),),
         run=partial(_run, workflow, sources),
-        amend=_Asking(workflow, sources).amend if SEARCH in workflow.tools else None,
+        amend=_AskRules(workflow, sources).amend if SEARCH in workflow.tools else None,
         is_workflow=True,
     )
 
@@ -66,7 +66,7 @@ def task_skill(workflow: Workflow, sources: Sources) -> Skill:
 
 
 def ask_skill(workflow: Workflow, sources: Sources) -> Skill:
-    asking = _Asking(workflow, sources)
+    asking = _AskRules(workflow, sources)
     skill = _shipped_skill(workflow, sources)
     return replace(skill, claim=asking.claim, recognise=asking.recognise)
 
@@ -157,22 +157,22 @@ def _has_moved_on(trace: Trace) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class _Asking:
+class _AskRules:
     """How a text comes to `knowledge.ask` without having been taught."""
 
     workflow: Workflow
     sources: Sources
 
-    async def claim(self, call: Call) -> Claim | None:
+    async def claim(self, call: Call) -> RuleMatch | None:
         if call.guest:
             # Whatever a guest writes is one question.
-            return Claim(Fit.FRAGMENT, complete=False)
+            return RuleMatch(Fit.FRAGMENT, complete=False)
         follows = call.previous is not None and call.previous.skill == ASK
         if not follows or len(call.text) > _LONGEST_FOLLOW_UP:
             return None
-        opens = any_heard(words_of(call.text)[:1], "and")
+        opens = any_listed(words_of(call.text)[:1], "and")
         if (opens and is_question(call.text)) or await self._follows_up(call):
-            return Claim(Fit.FRAGMENT, call.text, complete=False)
+            return RuleMatch(Fit.FRAGMENT, call.text, complete=False)
         return None
 
     async def recognise(self, call: Call) -> Fit | None:
@@ -183,7 +183,7 @@ class _Asking:
         finding = await self._look_up(call, text)
         if finding.sure:
             return Fit.SENTENCE
-        return Fit.HINT if asks or finding.outcome is not Outcome.NOTHING else None
+        return Fit.HINT if asks or finding.outcome is not SearchOutcome.NOTHING else None
 
     async def amend(self, call: Call, meant: str) -> Args | None:
         """ "nein, ich meinte hinten" is a follow-up, unless that would leave two writes."""
@@ -204,6 +204,6 @@ class _Asking:
         if self.sources.knowledge is None:
             raise ValueError("a workflow that searches needs the folder")
         aliases = (await self.sources.patched(self.workflow)).aliases
-        knowledge = Aliased(self.sources.knowledge, aliases)
+        knowledge = AliasedKnowledge(self.sources.knowledge, aliases)
         within = self.sources.within(call, self.workflow)
         return await knowledge.look_up(text, within=within, after=after)

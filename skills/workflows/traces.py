@@ -9,11 +9,10 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from skills.core.call import Call
-from skills.core.reply import Text
+from skills.core.jobs import JobResult, ToolUse
 from skills.core.storage import OWN, Reader, Table, Writer
-from skills.core.work import ToolUse, Worked
-from skills.knowledge.findings import Finding, Match
-from skills.knowledge.verdict import Verdict
+from skills.knowledge.types import Finding, Match, Verdict
+from skills.language.reply import Text
 
 TABLES = (
     Table(
@@ -36,11 +35,11 @@ _MOST_SEARCHED = 200
 
 
 @dataclass(slots=True, kw_only=True)
-class Step:
+class TraceStep:
     node: str
     findings: list[Finding] = field(default_factory=list)
     """Of each search, in order."""
-    worked: Worked | None = None
+    worked: JobResult | None = None
     """The tool calls with their results, and the draft."""
     verdict: Verdict | None = None
     reply: str | None = None
@@ -60,7 +59,7 @@ class Trace:
     after: str = ""
     """The question that this one may follow up."""
     within: str = ""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[TraceStep] = field(default_factory=list)
     finding: Finding | None = None
     """The latest."""
     said: list[Text] = field(default_factory=list)
@@ -107,7 +106,7 @@ class Trace:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Stored:
+class StoredRun:
     id: int
     sender: str
     chat: str
@@ -142,15 +141,15 @@ async def last_question(call: Call, workflow: str) -> str:
     return row["question"] if row and row["workflow"] == workflow else ""
 
 
-async def newest(database: Reader, workflow: str, most: int) -> list[Stored]:
+async def newest(database: Reader, workflow: str, most: int) -> list[StoredRun]:
     return await _select(database, "workflow = ? ORDER BY id DESC LIMIT ?", workflow, most)
 
 
-async def numbered(database: Reader, ids: Iterable[int]) -> list[Stored]:
+async def numbered(database: Reader, ids: Iterable[int]) -> list[StoredRun]:
     return await _select(database, "id IN (SELECT value FROM json_each(?))", json.dumps([*ids]))
 
 
-async def following(database: Reader, number: int, most: int) -> list[Stored]:
+async def following(database: Reader, number: int, most: int) -> list[StoredRun]:
     return await _select(database, "id > ? ORDER BY id LIMIT ?", number, most)
 
 
@@ -159,19 +158,19 @@ async def last_id(database: Reader) -> int:
     return int(last)
 
 
-async def before(database: Reader, run: Stored) -> Stored | None:
+async def before(database: Reader, run: StoredRun) -> StoredRun | None:
     """The same sender's previous run, in the same chat."""
     where = "sender = ? AND chat = ? AND thread = ? AND id < ? ORDER BY id DESC LIMIT 1"
     found = await _select(database, where, run.sender, run.chat, run.thread, run.id)
     return next(iter(found), None)
 
 
-async def of_request(database: Reader, sender: str, chat: str, request: str) -> Stored | None:
+async def of_request(database: Reader, sender: str, chat: str, request: str) -> StoredRun | None:
     where = "sender = ? AND chat = ? AND request = ? ORDER BY id DESC LIMIT 1"
     return next(iter(await _select(database, where, sender, chat, request)), None)
 
 
-async def asking(database: Reader, sender: str, chat: str, question: str) -> Stored | None:
+async def asking(database: Reader, sender: str, chat: str, question: str) -> StoredRun | None:
     """The latest run whose question was passed on in these words, or with more after them."""
     where = "sender = ? AND chat = ? ORDER BY id DESC LIMIT ?"
     runs = await _select(database, where, sender, chat, _MOST_SEARCHED)
@@ -179,7 +178,7 @@ async def asking(database: Reader, sender: str, chat: str, question: str) -> Sto
     return next(fitting, None)
 
 
-async def _select(database: Reader, where: str, *values: object) -> list[Stored]:
+async def _select(database: Reader, where: str, *values: object) -> list[StoredRun]:
     """A damaged row is left out."""
     rows = await database.rows(
         f"SELECT id, sender, chat, thread, request, at, data FROM traces WHERE {where}", *values
@@ -187,5 +186,5 @@ async def _select(database: Reader, where: str, *values: object) -> list[Stored]
     runs = []
     for row in map(dict, rows):
         with suppress(ValidationError):
-            runs.append(Stored(trace=_JSON.validate_json(row.pop("data")), **row))
+            runs.append(StoredRun(trace=_JSON.validate_json(row.pop("data")), **row))
     return runs

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.turns.response import Response
+from bot.assistant.response import Response
 from skills.core.message import Attachment
 from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk

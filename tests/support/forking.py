@@ -9,8 +9,8 @@ import sys
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
-        "bot.cli",
-        "bot.serving",
+        "bot.cli.main",
+        "bot.serve",
         "bot.channels.matrix",
         "bot.channels.telegram",
         "learning.similarity.model",
@@ -42,7 +42,7 @@ async def fork(arguments, folder, environment, log):
 
 
 def _run(arguments, folder, environment, log):
-    from bot.cli import main
+    from bot.cli.main import main
 
     # A collection would touch, and so copy, every page that the fork shares.
     gc.freeze()

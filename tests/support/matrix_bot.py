@@ -7,9 +7,9 @@ import secrets
 
 from bot.channels.base import Outgoing
 from bot.channels.matrix import MatrixChannel
-from bot.channels.matrix.timing import Timing
-from bot.settings import MatrixSettings
-from skills.core.reply import Button, Reply, Text
+from bot.channels.matrix.client import Timing
+from bot.config.schema import MatrixSettings
+from skills.language.reply import Button, Reply, Text
 from tests.support.intake import MemoryIntake
 from tests.support.matrix_people import PATIENCE
 

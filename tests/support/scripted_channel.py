@@ -6,13 +6,13 @@ import itertools
 from collections import deque
 from datetime import UTC, datetime
 
-from bot.access import Access
 from bot.app import open_app
 from bot.delivery.dispatcher import Dispatcher
-from bot.delivery.pauses import Pauses
+from bot.delivery.handler import Pauses
+from bot.people.access import Access
 from skills.core.message import Message
-from skills.core.reply import Text
 from skills.core.skill import Result, Risk, Skill, Wording
+from skills.language.reply import Text
 from tests.support.talk import config_for
 
 
@@ -95,7 +95,7 @@ async def running(folder, channel, skills=(), grace=20, admins=(), **settings):
     access = Access(list(admins), ["test:anna", "test:family"])
     async with open_app(config_for(folder, **settings), access, skills) as app:
         pauses = Pauses(first_retry=0.01, longest_retry=0.02, before_typing=0.01, grace=grace)
-        dispatcher = Dispatcher(app, [channel], pauses)
+        dispatcher = Dispatcher(app.assistant, [channel], pauses)
         channel.app = app
         channel.started.clear()
         serving = asyncio.create_task(dispatcher.serve(channel))

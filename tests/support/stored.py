@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from bot.app import DATABASE_FILE
+from bot.storage.database import DATABASE_FILE
 
 
 def query(folder, sql, *parameters):

@@ -3,12 +3,12 @@
 import contextlib
 from datetime import UTC, datetime, timedelta
 
-from bot.access import Access
 from bot.app import open_app
-from bot.config import Config
-from bot.delivery.reminding import Reminding
-from bot.repairing.rounds import Rounds
-from bot.settings import Settings
+from bot.config.loader import Config
+from bot.config.schema import Settings
+from bot.delivery.reminders import ReminderQueue
+from bot.people.access import Access
+from bot.repair.round import RepairRounds
 from skills.core.message import Message
 
 START = datetime(2026, 3, 25, 13, 0, tzinfo=UTC)
@@ -38,7 +38,7 @@ class Talk:
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)
         )
-        self.reminding = Reminding(self.app.services)
+        self.reminder_queue = ReminderQueue(self.app.services)
         if self.encoder:
             await self.app.use(self.encoder)
         if self.app.folder:
@@ -66,11 +66,11 @@ class Talk:
 
     async def repair(self):
         """One round of the repair loop. Returns its reports."""
-        return [report for _, report in await Rounds(self.app).run()]
+        return [report for _, report in await RepairRounds(self.app.assistant).run()]
 
     async def due(self):
         """The reminders that have fallen due, as if a messenger had accepted each."""
-        return await self.reminding.take_all("test", self.now)
+        return await self.reminder_queue.take_all("test", self.now)
 
     async def leave(self, sender, group):
         async with self.app.database.transaction() as writer:

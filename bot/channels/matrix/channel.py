@@ -8,31 +8,28 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from bot.channels.base import Intake, Outgoing, RetryLaterError
-from bot.channels.matrix.client import REQUEST_SECONDS, Client
-from bot.channels.matrix.encryption import Encryption
-from bot.channels.matrix.events import PREFIX
-from bot.channels.matrix.failures import (
+from bot.channels.base import Heartbeat, Intake, Outgoing, RetryLaterError
+from bot.channels.matrix.client import (
+    REQUEST_SECONDS,
+    Client,
     HomeserverError,
     LoggedOutError,
     OutageError,
+    Timing,
     growing_pauses,
     in_brief,
 )
-from bot.channels.matrix.invites import Invites
-from bot.channels.matrix.keyring import Keyring
+from bot.channels.matrix.cross_signing import Keyring, Signer
+from bot.channels.matrix.encryption import Encryption
+from bot.channels.matrix.events import PREFIX
 from bot.channels.matrix.login import Account
-from bot.channels.matrix.progress import Progress
-from bot.channels.matrix.reactions import Allowance
-from bot.channels.matrix.rendering import fits
-from bot.channels.matrix.sending import Sender
-from bot.channels.matrix.signing import Signer
-from bot.channels.matrix.syncing import Syncer
-from bot.channels.matrix.timing import Timing
-from bot.channels.pulse import Pulse
+from bot.channels.matrix.outbound import RoomSender, fits
+from bot.channels.matrix.reactions import RateEstimate
+from bot.channels.matrix.state import SyncState
+from bot.channels.matrix.sync import Invites, Syncer
+from bot.config.schema import MatrixSettings
 from bot.errors import SetupError
-from bot.settings import MatrixSettings
-from skills.core.reply import Reply
+from skills.language.reply import Reply
 
 log = logging.getLogger(__name__)
 
@@ -42,14 +39,14 @@ TYPING_SECONDS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Connection:
+class Session:
     """All that lasts as long as one access token."""
 
     client: Client
     signer: Signer
     syncer: Syncer
     invites: Invites
-    sender: Sender
+    sender: RoomSender
 
 
 class MatrixChannel:
@@ -67,14 +64,14 @@ class MatrixChannel:
         self._folder = folder
         self._refusal = refusal
         self._timing = timing or Timing()
-        self._allowance = Allowance()
+        self._allowance = RateEstimate()
         self._intake: Intake | None = None
-        self._connection: Connection | None = None
-        self._pulse = Pulse(patience=2 * (self._timing.poll + REQUEST_SECONDS))
+        self._connection: Session | None = None
+        self._heartbeat = Heartbeat(patience=2 * (self._timing.poll + REQUEST_SECONDS))
 
     @property
     def fault(self) -> str | None:
-        return self._pulse.fault
+        return self._heartbeat.fault
 
     async def start(self, intake: Intake) -> None:
         self._intake = intake
@@ -125,14 +122,14 @@ class MatrixChannel:
             await connection.sender.close()
             await connection.client.close()
 
-    async def _connect(self, intake: Intake) -> Connection:
+    async def _connect(self, intake: Intake) -> Session:
         client = await self._account.connect()
         try:
             encryption = Encryption(client)
             await encryption.publish_keys()
             signer = Signer(client, Keyring(self._folder, client.user_id), self._timing)
             await signer.sign()
-            progress = await Progress.load(intake, client.user_id)
+            progress = await SyncState.load(intake, client.user_id)
             syncer = Syncer(client, encryption, progress, self._timing)
             # Until the first sync the rooms are unknown, and nothing can be sent.
             await self._persist(syncer.sync, unless=LoggedOutError)
@@ -141,10 +138,10 @@ class MatrixChannel:
             raise
         log.info("Connected to Matrix as %s, device %s", client.user_id, client.device_id)
         invites = Invites(client, progress, intake, self._refusal)
-        sender = Sender(client, encryption, self._allowance)
-        return Connection(client, signer, syncer, invites, sender)
+        sender = RoomSender(client, encryption, self._allowance)
+        return Session(client, signer, syncer, invites, sender)
 
-    async def _follow(self, connection: Connection) -> None:
+    async def _follow(self, connection: Session) -> None:
         """Sync, answer invites and stay signed until the access token is refused."""
         syncer = connection.syncer
         async with asyncio.TaskGroup() as tasks:
@@ -165,7 +162,7 @@ class MatrixChannel:
             try:
                 result = await attempt()
             except Exception as error:
-                self._pulse.failed(in_brief(error))
+                self._heartbeat.failed(in_brief(error))
                 if isinstance(error, unless):
                     raise
                 if isinstance(error, OutageError) and error.after:
@@ -175,6 +172,6 @@ class MatrixChannel:
                 else:
                     log.exception("Could not take in Matrix events; trying again in %.0f s", pause)
             else:
-                self._pulse.succeeded()
+                self._heartbeat.succeeded()
                 return result
             await asyncio.sleep(pause)

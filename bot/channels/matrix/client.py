@@ -1,7 +1,14 @@
-"""nio's client, made to raise its failures and to survive what others send."""
+"""nio's client, made to raise its failures and to survive what others send.
+
+nio needs to know who is in which room, which rooms are encrypted, and the keys. It raises on
+some malformed events and overlooks others, such as a member who leaves with an odd display name.
+So it gets just those facts, in a known shape, and the channel reads the timelines itself.
+"""
 
 import json
 import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
 from http import HTTPStatus
 from io import BytesIO
 from pathlib import Path
@@ -12,20 +19,68 @@ import aiohttp
 import nio
 from nio.store import SqliteStore
 
-from bot.channels.matrix.events import Json, object_at, text_at
-from bot.channels.matrix.failures import (
-    HomeserverError,
-    LoggedOutError,
-    OutageError,
-    PasswordNeededError,
-    RefusedError,
-)
-from bot.channels.matrix.screening import screen_sync
+from bot.channels.matrix.events import Json, object_at, objects_at, text_at
+from bot.errors import SetupError
 
 log = logging.getLogger(__name__)
-
 REQUEST_SECONDS = 60
 UPLOAD_SECONDS = 300
+_PASSED_ON = ("next_batch", "device_lists", "device_one_time_keys_count")
+
+
+class HomeserverError(Exception):
+    """The message holds a status and an error code, never a secret or what somebody wrote."""
+
+
+class OutageError(HomeserverError):
+    """The same request may succeed later."""
+
+    def __init__(self, cause: str, *, after: float | None = None) -> None:
+        super().__init__(cause)
+        self.after = after
+
+
+class RefusedError(HomeserverError):
+    """The same request will never succeed."""
+
+    def __init__(self, status: int, code: str) -> None:
+        super().__init__(f"HTTP {status} {code}".strip())
+        self.status = status
+
+
+class PasswordNeededError(RefusedError):
+    """The request must come again with a proof of who sends it, and with `session` in that."""
+
+    def __init__(self, code: str, session: str) -> None:
+        super().__init__(HTTPStatus.UNAUTHORIZED, code)
+        self.session = {"session": session} if session else {}
+
+
+class LoggedOutError(HomeserverError):
+    """The access token is no longer valid. After a soft logout, its device still exists."""
+
+    def __init__(self, code: str, *, soft: bool) -> None:
+        super().__init__(f"HTTP 401 {code}")
+        self.soft = soft
+
+
+def in_brief(error: Exception) -> str:
+    """The cause in a few words, for whoever can reach the health port."""
+    match error:
+        case LoggedOutError():
+            return "refused the token"
+        case SetupError():
+            return "cannot log in"
+        case HomeserverError():
+            return str(error)
+    return "cannot store messages"
+
+
+def growing_pauses(first: float, longest: float) -> Iterator[float]:
+    pause = first
+    while True:
+        yield pause
+        pause = min(2 * pause, longest)
 
 
 class Client(nio.AsyncClient):  # type: ignore[misc]
@@ -156,3 +211,63 @@ def _asked_pause(response: aiohttp.ClientResponse, body: Json) -> float:
         return max(milliseconds, 0) / 1000
     seconds = response.headers.get("Retry-After", "")
     return float(seconds) if seconds.isdecimal() else 5.0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Timing:
+    poll: float = 30
+    """For news, in one sync."""
+    first_pause: float = 1
+    """After a failure. It doubles with each further one."""
+    longest_pause: float = 60
+    signing: float = 10
+    """For one attempt to cross-sign the device. The start waits for the first."""
+    key_patience: float = 30
+    """For the key to an event, before its sender is told."""
+
+
+def screen_sync(body: Json) -> Json:
+    joined = object_at(body, "rooms", "join")
+    to_device = objects_at(object_at(body, "to_device"), "events")
+    return {key: body[key] for key in _PASSED_ON if key in body} | {
+        "rooms": {"join": {room: {"state": {"events": _state(joined[room])}} for room in joined}},
+        "to_device": {"events": list(filter(_is_olm_message, to_device))},
+    }
+
+
+def _state(room: Json) -> list[Json]:
+    return [
+        {
+            "type": event["type"],
+            "state_key": event["state_key"],
+            "event_id": text_at(event, "event_id"),
+            "sender": text_at(event, "sender"),
+            "origin_server_ts": 0,
+            "content": content,
+        }
+        for section in ("state", "timeline")
+        for event in objects_at(object_at(room, section), "events")
+        if (content := _state_content(event))
+    ]
+
+
+def _state_content(event: Json) -> Json | None:
+    kind, key, content = event.get("type"), event.get("state_key"), object_at(event, "content")
+    if kind == "m.room.encryption" and key == "":
+        return {"algorithm": "m.megolm.v1.aes-sha2"}
+    if kind == "m.room.member" and isinstance(key, str):
+        membership = text_at(content, "membership")
+        return {
+            "membership": membership if membership in ("invite", "join") else "leave",
+            "displayname": text_at(content, "displayname") or None,
+        }
+    return None
+
+
+def _is_olm_message(event: Json) -> bool:
+    content = object_at(event, "content")
+    return (
+        event.get("type") == "m.room.encrypted"
+        and content.get("algorithm") == "m.olm.v1.curve25519-aes-sha2"
+        and bool(text_at(content, "sender_key") and object_at(content, "ciphertext"))
+    )

@@ -6,9 +6,8 @@ from http import HTTPStatus
 
 import nio
 
-from bot.channels.matrix.client import Client
+from bot.channels.matrix.client import Client, OutageError, RefusedError
 from bot.channels.matrix.events import Event, Json, object_at
-from bot.channels.matrix.failures import OutageError, RefusedError
 
 
 class Encryption:

@@ -2,9 +2,8 @@
 
 import logging
 
-from bot.channels.matrix.client import Client
+from bot.channels.matrix.client import Client, OutageError, RefusedError
 from bot.channels.matrix.events import Event, Json, objects_at, text_at
-from bot.channels.matrix.failures import OutageError, RefusedError
 
 log = logging.getLogger(__name__)
 
@@ -12,7 +11,7 @@ PAGE_SIZE = 50
 MOST_EVENTS_BACK_TO_AN_INVITE = 1000
 
 
-class History:
+class RoomHistory:
     def __init__(self, client: Client, *, insist: bool) -> None:
         """With `insist` an outage is raised; without it, what it withholds counts as missing."""
         self._client = client

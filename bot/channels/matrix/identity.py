@@ -6,18 +6,17 @@ Neither function opens the key store, so both are safe while the bot runs.
 import contextlib
 from pathlib import Path
 
-from bot.channels.matrix.client import Client
-from bot.channels.matrix.failures import (
+from bot.channels.matrix.client import (
+    Client,
     HomeserverError,
     LoggedOutError,
     PasswordNeededError,
     RefusedError,
 )
-from bot.channels.matrix.keyring import Keyring
+from bot.channels.matrix.cross_signing import KEYS_NOT_HELD, Keyring, PublishedKeys, announce
 from bot.channels.matrix.login import Account
-from bot.channels.matrix.signing import KEYS_NOT_HELD, Published, announce
+from bot.config.schema import MatrixSettings
 from bot.errors import SetupError
-from bot.settings import MatrixSettings
 
 
 async def identity_fault(settings: MatrixSettings, folder: Path) -> str | None:
@@ -30,7 +29,7 @@ async def identity_fault(settings: MatrixSettings, folder: Path) -> str | None:
             with contextlib.suppress(LoggedOutError):
                 async with contextlib.aclosing(Client(settings.homeserver)) as client:
                     await client.adopt(token)
-                    return _fault(await Published.fetch(client), client.user_id, folder)
+                    return _fault(await PublishedKeys.fetch(client), client.user_id, folder)
     except (HomeserverError, OSError) as error:
         return f"cross-signing could not be checked ({error})"
     return None
@@ -62,7 +61,7 @@ async def reset_identity(settings: MatrixSettings, folder: Path) -> None:
         raise SetupError(f"Replacing the Matrix identity failed ({error}); try again") from None
 
 
-def _fault(published: Published, user: str, folder: Path) -> str | None:
+def _fault(published: PublishedKeys, user: str, folder: Path) -> str | None:
     if published.is_signed(user):
         return None
     if published.master and not published.identity_in(Keyring(folder, user)):

@@ -11,13 +11,12 @@ from pathlib import Path
 
 from peewee import DatabaseError  # type: ignore[import-untyped]
 
-from bot.channels.matrix import private_files
-from bot.channels.matrix.client import Client
+from bot.channels.matrix.client import Client, HomeserverError, LoggedOutError, RefusedError
+from bot.channels.matrix.cross_signing import PublishedKeys
 from bot.channels.matrix.events import Json, object_at
-from bot.channels.matrix.failures import HomeserverError, LoggedOutError, RefusedError
-from bot.channels.matrix.signing import Published
+from bot.config.schema import MatrixSettings
 from bot.errors import SetupError
-from bot.settings import MatrixSettings
+from bot.storage.files import make_private_folder, write_private_json
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +42,7 @@ class Account:
         """A client with its key store open. Raises `SetupError` or `OutageError`."""
         token, password = self._settings.access_token, self._settings.password
         try:
-            private_files.make_folder(self._folder)
+            make_private_folder(self._folder)
             if token:
                 try:
                     return await self._open(token.get_secret_value())
@@ -102,7 +101,7 @@ class Account:
                 # Otherwise other clients would go on encrypting for it.
                 await self._post("logout", {}, token=saved.token)
         login = await self._log_in(device)
-        private_files.write(self._login_file, asdict(login))
+        write_private_json(self._login_file, asdict(login))
         return await self._open(login.token)
 
     async def _log_in(self, device: str | None) -> Login:
@@ -139,7 +138,7 @@ class Account:
 
     async def _open_key_store(self, client: Client) -> None:
         user, device = client.user_id, client.device_id
-        listed = (await Published.fetch(client)).device
+        listed = (await PublishedKeys.fetch(client)).device
         published = object_at(listed, "keys").get(f"ed25519:{device}")
         path = self._key_store(user, device)
         if published and not path.exists():

@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable
 
 from bot.channels.base import Outgoing
-from bot.channels.matrix.client import Client
+from bot.channels.matrix.client import Client, HomeserverError
 from bot.channels.matrix.events import PREFIX
-from bot.channels.matrix.failures import HomeserverError
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +25,7 @@ def answer_of(reaction: str) -> str | None:
     return _ANSWERS.get(_VARIANTS_AND_SKIN_TONES.sub("", reaction))
 
 
-class Allowance:
+class RateEstimate:
     """An estimate of what the homeserver's rate limit has left, by Synapse's defaults."""
 
     BURST = 10
@@ -51,10 +50,10 @@ class Allowance:
         self.spend(self.BURST)
 
 
-class Offers:
+class ReactionButtons:
     """Puts reactions under questions, in the background and as far as the allowance goes."""
 
-    def __init__(self, client: Client, allowance: Allowance) -> None:
+    def __init__(self, client: Client, allowance: RateEstimate) -> None:
         self._client = client
         self._allowance = allowance
         self._tasks: set[asyncio.Task[None]] = set()

@@ -1,6 +1,6 @@
 """Telegram, through the Bot API's long polling."""
 
+from bot.channels.telegram.api import Timings
 from bot.channels.telegram.channel import TelegramChannel
-from bot.channels.telegram.timings import Timings
 
 __all__ = ["TelegramChannel", "Timings"]

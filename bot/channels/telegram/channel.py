@@ -4,7 +4,10 @@ import asyncio
 import contextlib
 import logging
 import re
-from collections.abc import AsyncIterator, Mapping, Sequence
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -18,32 +21,29 @@ from telegram import (
 from telegram.constants import BotCommandLimit, ChatAction
 from telegram.error import InvalidToken
 
-from bot.channels.base import Intake, Outgoing
-from bot.channels.pulse import Pulse
-from bot.channels.telegram import ids, rendering
-from bot.channels.telegram.failures import (
+from bot.channels.base import Heartbeat, Intake, Outgoing, RetryLaterError
+from bot.channels.telegram import api, outbound
+from bot.channels.telegram.api import (
     REQUEST_FAILURES,
     Backoff,
+    Timings,
     describe,
     in_brief,
+    make_bot,
     send_failure,
 )
-from bot.channels.telegram.pacing import Pacer
-from bot.channels.telegram.polling import Poller
-from bot.channels.telegram.timings import Timings
-from bot.channels.telegram.transport import make_bot
+from bot.channels.telegram.inbound import Poller
+from bot.config.schema import TelegramSettings
 from bot.errors import SetupError
-from bot.settings import TelegramSettings
-from skills.core.reply import Reply
-from skills.core.text import shorten, storable
+from skills.language.reply import Reply
+from skills.language.words import shorten, storable
 
 log = logging.getLogger(__name__)
-
 _MENU_COMMAND = re.compile(r"[a-z0-9_]{1,32}")
 
 
 class TelegramChannel:
-    name = ids.NAME
+    name = api.NAME
     _poller: Poller
 
     def __init__(
@@ -60,15 +60,15 @@ class TelegramChannel:
         self._timings = timings or Timings()
         self._bot = make_bot(settings, self._timings)
         self._pacer = Pacer()
-        self._pulse = Pulse(patience=2 * (self._timings.poll + self._timings.request))
+        self._heartbeat = Heartbeat(patience=2 * (self._timings.poll + self._timings.request))
 
     @property
     def fault(self) -> str | None:
-        return self._pulse.fault
+        return self._heartbeat.fault
 
     async def start(self, intake: Intake) -> None:
         await self._log_in()
-        self._poller = Poller(self._bot, intake, self._timings, self._pulse)
+        self._poller = Poller(self._bot, intake, self._timings, self._heartbeat)
         log.info("Connected to Telegram as %s", self._bot.name)
         if not self._bot.can_read_all_group_messages:
             log.info(
@@ -85,24 +85,24 @@ class TelegramChannel:
             await self._poller.run(lambda press: tasks.create_task(self._acknowledge(press)))
 
     def split(self, reply: Reply) -> list[Reply]:
-        return reply.split(partial(rendering.fits, caption=reply.file is not None))
+        return reply.split(partial(outbound.fits, caption=reply.file is not None))
 
     async def send(self, outgoing: Outgoing) -> str:
-        chat = ids.number_of(outgoing.chat)
+        chat = api.number_of(outgoing.chat)
         await self._pacer.take_turn(chat)
         try:
             sent = await self._post(chat, outgoing)
         except REQUEST_FAILURES as error:
             raise send_failure(error, self._bot.token) from None
-        return ids.message_id(self._bot.id, chat, sent.id)
+        return api.message_id(self._bot.id, chat, sent.id)
 
     async def show_typing(self, chat: str, thread: str) -> None:
         async with self._dispensable("Showing that the bot types", logging.DEBUG):
-            await self._bot.send_chat_action(ids.number_of(chat), ChatAction.TYPING, _topic(thread))
+            await self._bot.send_chat_action(api.number_of(chat), ChatAction.TYPING, _topic(thread))
 
     async def is_member(self, chat: str, sender: str) -> bool:
         async with self._dispensable("Asking who is in a group", logging.INFO):
-            member = await self._bot.get_chat_member(ids.number_of(chat), ids.number_of(sender))
+            member = await self._bot.get_chat_member(api.number_of(chat), api.number_of(sender))
             if isinstance(member, ChatMemberRestricted):
                 return member.is_member
             return member.status not in (member.LEFT, member.BANNED)
@@ -113,9 +113,9 @@ class TelegramChannel:
 
     async def _post(self, chat: int, outgoing: Outgoing) -> Message:
         reply = outgoing.reply
-        text, entities = storable(reply.text.plain), rendering.entities_of(reply.text) or None
+        text, entities = storable(reply.text.plain), outbound.entities_of(reply.text) or None
         common: dict[str, Any] = {
-            "reply_markup": rendering.keyboard_of(reply),
+            "reply_markup": outbound.keyboard_of(reply),
             "message_thread_id": _topic(outgoing.thread),
             "reply_parameters": self._as_reply(outgoing.reply_to, chat),
         }
@@ -125,7 +125,7 @@ class TelegramChannel:
                 return await self._bot.send_message(
                     chat, text, entities=entities, link_preview_options=no_preview, **common
                 )
-        document, seconds = rendering.document_of(reply.file), self._timings.upload
+        document, seconds = outbound.document_of(reply.file), self._timings.upload
         common |= {"read_timeout": seconds, "write_timeout": seconds}
         async with asyncio.timeout(seconds):
             return await self._bot.send_document(
@@ -139,11 +139,11 @@ class TelegramChannel:
                 async with asyncio.timeout(self._timings.request):
                     return await self._bot.initialize()
             except InvalidToken as error:
-                self._pulse.failed(in_brief(error))
+                self._heartbeat.failed(in_brief(error))
                 # The library's error quotes the token.
                 raise SetupError(describe(error, self._bot.token)) from None
             except REQUEST_FAILURES as error:
-                self._pulse.failed(in_brief(error))
+                self._heartbeat.failed(in_brief(error))
                 await backoff.pause(error)
 
     async def _publish_menus(self) -> None:
@@ -172,9 +172,53 @@ class TelegramChannel:
             log.log(level, "%s failed: %s", activity, describe(error, self._bot.token))
 
     def _as_reply(self, message: str | None, chat: int) -> ReplyParameters | None:
-        number = ids.message_number(message, self._bot.id, chat) if message else None
+        number = api.message_number(message, self._bot.id, chat) if message else None
         return ReplyParameters(number, allow_sending_without_reply=True) if number else None
 
 
 def _topic(thread: str) -> int | None:
     return int(thread) if thread else None
+
+
+@dataclass(frozen=True, slots=True)
+class _Limit:
+    messages: int
+    seconds: float
+
+    def wait(self, sent: Sequence[float], now: float) -> float:
+        return sent[-self.messages] + self.seconds - now if len(sent) >= self.messages else 0
+
+
+_OVERALL = _Limit(30, 1)
+# Telegram asks for about one a second, and tolerates bursts.
+_PRIVATE_CHAT = _Limit(20, 20)
+_GROUP = _Limit(20, 60)
+
+
+class Pacer:
+    def __init__(
+        self,
+        clock: Callable[[], float] = time.monotonic,
+        sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
+    ) -> None:
+        self._clock = clock
+        self._sleep = sleep
+        self._sent: deque[tuple[float, int]] = deque()
+
+    async def take_turn(self, chat: int) -> None:
+        """Sleeps through a short wait; a long one is the outbox's, by `RetryLaterError`."""
+        while (wait := self._wait(chat)) > 0:
+            if wait > _OVERALL.seconds:
+                raise RetryLaterError("Telegram's limit for one chat is reached", after=wait)
+            await self._sleep(wait)
+        self._sent.append((self._clock(), chat))
+
+    def _wait(self, chat: int) -> float:
+        now = self._clock()
+        while self._sent and self._sent[0][0] <= now - _GROUP.seconds:
+            self._sent.popleft()
+        in_chat = _GROUP if chat < 0 else _PRIVATE_CHAT
+        return max(
+            _OVERALL.wait([at for at, _ in self._sent], now),
+            in_chat.wait([at for at, to in self._sent if to == chat], now),
+        )

@@ -1,7 +1,6 @@
 """Holds a draft against the operator's own words. It is code, not a model's opinion."""
 
-from skills.knowledge.oracle.backing import unbacked
-from skills.knowledge.oracle.judging import check
-from skills.knowledge.oracle.topics import escalation_topic
+from skills.knowledge.oracle.check import check, unbacked
+from skills.knowledge.oracle.escalation import escalation_topic
 
 __all__ = ["check", "escalation_topic", "unbacked"]

@@ -7,8 +7,7 @@ from functools import cache, lru_cache
 
 import regex
 
-from skills.knowledge.oracle.lexicon import listed, numerals, ordinal, phrases
-from skills.knowledge.oracle.tokens import Token, Tokens
+from skills.knowledge.oracle.tokens import OracleToken, Tokens, listed, numerals, ordinal, phrases
 
 _GROUPED = regex.compile(r"([1-9]\d{0,2}(?:([.,\s'’])\d{3})(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 _PLAIN = regex.compile(r"(\d+)(?:[.,](\d+))?")
@@ -37,7 +36,7 @@ def number_at(tokens: Tokens, at: int) -> Number | None:
     return number
 
 
-def is_number_word(token: Token) -> bool:
+def is_number_word(token: OracleToken) -> bool:
     return bool(_parts(token) or ordinal(token.folded))
 
 
@@ -105,7 +104,7 @@ def _continues(last: Fraction, following: Fraction) -> bool:
     return last >= 100 or following >= 100 or (is_ten and following < 10)
 
 
-def _parts(token: Token) -> tuple[Fraction, ...]:
+def _parts(token: OracleToken) -> tuple[Fraction, ...]:
     return _parts_of(token.folded) if len(token.folded) <= _LONGEST else ()
 
 

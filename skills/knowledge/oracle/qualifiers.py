@@ -1,17 +1,70 @@
 """What narrows a value down: "ab", "ca.", "netto", "pro Achse", "zzgl. Material"."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from enum import StrEnum
 
-from skills.knowledge.oracle.clauses import Clause
-from skills.knowledge.oracle.lexicon import listed
-from skills.knowledge.oracle.tokens import Token, Tokens
-from skills.knowledge.oracle.values import PERIODS, Kind, Value
+from skills.knowledge.oracle.extract import days_at, values_of
+from skills.knowledge.oracle.tokens import OracleToken, Tokens, listed
+from skills.knowledge.oracle.values import PERIODS, Quantity, ValueKind
 
+_SENTENCE_ENDS = frozenset(".!?\n")
+_CLAUSE_ENDS = frozenset(",;()|")
+_WEEK = frozenset(range(7))
+# Longer clauses and sentences are cut, so that the time stays linear.
+_MOST_TOKENS = 60
+_MOST_CLAUSES = 24
 _REACH = 4
 
 
-class Aspect(StrEnum):
+@dataclass(slots=True)
+class ValueClause:
+    words: list[tuple[int, OracleToken]] = field(default_factory=list)
+    """What is neither value nor weekday, with its index."""
+    values: list[tuple[Quantity, ...]] = field(default_factory=list)
+    days: list[tuple[int, frozenset[int]]] = field(default_factory=list)
+
+    def has(self, *tags: str) -> bool:
+        return any(token.any(*tags) for _, token in self.words)
+
+    def __len__(self) -> int:
+        return len(self.words) + len(self.values) + len(self.days)
+
+
+def sentences_of(tokens: Tokens, *, unit: str = "") -> Iterator[list[ValueClause]]:
+    values = {found[0].first: found for found in values_of(tokens, unit=unit)}
+    sentence = [ValueClause()]
+    at = 0
+    while at < len(tokens):
+        token, clause, stop = tokens[at], sentence[-1], at + 1
+        if at in values:
+            clause.values.append(values[at])
+            stop = values[at][-1].stop
+        elif "days" in token:
+            days, stop = days_at(tokens, at)
+            if "except" in tokens.at(at - 1) or "except" in tokens.at(at - 2):
+                days = (clause.days.pop()[1] if clause.days else _WEEK) - days
+            clause.days.append((at, days))
+            # "täglich" is a rate too.
+            clause.words += [(at, token)] * ("rate" in token)
+        elif token.text in _SENTENCE_ENDS or len(sentence) > _MOST_CLAUSES:
+            yield sentence
+            sentence = [ValueClause()]
+        elif _parts(tokens, at) or len(clause) > _MOST_TOKENS:
+            sentence.append(ValueClause([(at, token)]))
+        else:
+            clause.words.append((at, token))
+        at = stop
+    yield sentence
+
+
+def _parts(tokens: Tokens, at: int) -> bool:
+    token = tokens[at]
+    is_dash = token.folded == "-" and tokens.at(at - 1).end < token.start
+    return is_dash or token.text in _CLAUSE_ENDS or "clause" in token
+
+
+class QualifierKind(StrEnum):
     BOUND = "bound"
     LEAD = "lead"
     """The bound as a deadline reads it: "spätestens" asks for at least that much notice."""
@@ -23,56 +76,56 @@ class Aspect(StrEnum):
     EXCLUDING = "excluding"
 
 
-Qualifier = tuple[Aspect, str]
+Qualifier = tuple[QualifierKind, str]
 LOWER = frozenset({"from", "above"})
 _EXTRAS = ("including", "excluding", "with", "without")
 _BOUNDS = ("from", "until", "above", "below")
 
 
-def leading(tokens: Tokens, value: Value) -> Iterator[Qualifier]:
+def leading(tokens: Tokens, value: Quantity) -> Iterator[Qualifier]:
     """Those that stand directly before the value, or before its article."""
-    if value.kind in (Kind.PHONE, Kind.NAME):
+    if value.kind in (ValueKind.PHONE, ValueKind.NAME):
         return
     for at in range(value.first - 1, value.first - 1 - _REACH, -1):
         token = tokens.at(at)
         if "about" in token:
-            yield Aspect.PRECISION, "about"
+            yield QualifierKind.PRECISION, "about"
         elif bound := next((tag for tag in _BOUNDS if tag in token), None):
-            yield Aspect.BOUND, bound
+            yield QualifierKind.BOUND, bound
             is_least = (bound in LOWER) != ("temporal" in token)
-            yield Aspect.LEAD, "least" if is_least else "most"
+            yield QualifierKind.LEAD, "least" if is_least else "most"
             return
         elif "within" in token:
-            yield Aspect.WITHIN, "within"
+            yield QualifierKind.WITHIN, "within"
             return
         elif not _may_intervene(token, value):
             return
 
 
-def _may_intervene(token: Token, value: Value) -> bool:
-    if value.kind is Kind.DATE and ("days" in token or token.text == ","):
+def _may_intervene(token: OracleToken, value: Quantity) -> bool:
+    if value.kind is ValueKind.DATE and ("days" in token or token.text == ","):
         return True
     return token.is_little or token.any("net", "gross", "age") or token.text == ":"
 
 
-def in_clause(tokens: Tokens, clause: Clause) -> Iterator[tuple[int, Qualifier]]:
+def in_clause(tokens: Tokens, clause: ValueClause) -> Iterator[tuple[int, Qualifier]]:
     """Those that may stand anywhere, each with its index."""
     for at, token in clause.words:
         if per := _per(tokens, at):
-            yield at, (Aspect.PER, per)
+            yield at, (QualifierKind.PER, per)
         elif token.any("net", "gross"):
-            yield at, (Aspect.TAX, "net" if "net" in token else "gross")
+            yield at, (QualifierKind.TAX, "net" if "net" in token else "gross")
         elif token.any(*_EXTRAS):
             yield from ((at, qualifier) for qualifier in _extra(clause, at, token))
         elif "tax" in token and not clause.has(*_EXTRAS):
             yield from ((at, qualifier) for qualifier in _tax_in_a_list(tokens, at))
         elif "usually" in token:
-            yield at, (Aspect.PRECISION, "about")
+            yield at, (QualifierKind.PRECISION, "about")
         elif token.any("starts", "ends", "floor", "ceiling"):
-            yield at, (Aspect.BOUND, "from" if token.any("starts", "floor") else "until")
+            yield at, (QualifierKind.BOUND, "from" if token.any("starts", "floor") else "until")
 
 
-def name_of(token: Token) -> str:
+def name_of(token: OracleToken) -> str:
     """One name for a word in any language, where the catalogue knows it."""
     return str(token.tags.get("concept") or token.tags.get("unit") or token.folded)
 
@@ -92,7 +145,7 @@ def _per(tokens: Tokens, at: int) -> str:
     return str(token.tags.get("rate", ""))
 
 
-def _extra(clause: Clause, at: int, marker: Token) -> Iterator[Qualifier]:
+def _extra(clause: ValueClause, at: int, marker: OracleToken) -> Iterator[Qualifier]:
     adds = marker.any("excluding", "without")
     # "… ist leider nicht im Preis inbegriffen"
     adds ^= "including" in marker and any("negation" in w for i, w in clause.words if i < at)
@@ -102,23 +155,23 @@ def _extra(clause: Clause, at: int, marker: Token) -> Iterator[Qualifier]:
     following = [word for i, word in sorted(nouns + taxes, key=lambda pair: pair[0]) if i > at]
     noun = following[0] if following else (taxes or nouns or [(at, marker)])[-1][1]
     if "tax" in noun or any("tax" in word for word in following[1:2] if noun.text.islower()):
-        yield Aspect.TAX, "net" if adds else "gross"
+        yield QualifierKind.TAX, "net" if adds else "gross"
     else:
-        yield Aspect.EXCLUDING if adds else Aspect.INCLUDING, name_of(noun)
+        yield QualifierKind.EXCLUDING if adds else QualifierKind.INCLUDING, name_of(noun)
 
 
 def _tax_in_a_list(tokens: Tokens, at: int) -> Iterator[Qualifier]:
     """ "zzgl. Material und MwSt."."""
     before = (tokens.at(at - back) for back in range(1, 2 * _REACH))
     if marker := next((token for token in before if token.any(*_EXTRAS)), None):
-        yield Aspect.TAX, "net" if marker.any("excluding", "without") else "gross"
+        yield QualifierKind.TAX, "net" if marker.any("excluding", "without") else "gross"
 
 
-def is_naming(token: Token) -> bool:
+def is_naming(token: OracleToken) -> bool:
     """Whether the word may say what a value is for."""
     plain = token.tags.keys() <= {"word", "concept", "early", "late", "code"}
     return plain and bool(token.tags) and not token.is_little and len(token.folded) > 1
 
 
-def tells(token: Token) -> bool:
+def tells(token: OracleToken) -> bool:
     return is_naming(token) and token.folded not in listed("generic")

@@ -1,15 +1,25 @@
 """A text as figures, words, phrases and signs, each with its classes."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache, lru_cache
+from typing import Any
 
 import regex
 
-from skills.core.text import fold
-from skills.core.vocabulary import heard
-from skills.knowledge.oracle.lexicon import Tags, listed, numerals, phrases
+from skills.language.locale import LANGUAGES, load_locale
+from skills.language.times.lexicon import lexicon as time_lexicon
+from skills.language.vocabulary import word_list
+from skills.language.words import fold
 
+Tags = Mapping[str, Any]
+"""A word's classes, each with what the word means in it."""
+_PIECE = regex.compile(r"[\p{L}\p{M}]+|[^\s.]")
+_DAYS = {"workdays": range(5), "weekend": range(5, 7), "all": range(7)}
+_LENGTHS = ("quarter_hour", "three_quarter_hour")
+_TIME_WORDS = ("a", "am", "pm", "half_to", "quarter", "three_quarters", "past", "before", "for")
 _TOKEN = regex.compile(
     r"""
     (?P<date>\d{4}-\d\d-\d\d(?!\d) | \d\d?(?P<by>[./-])\d\d?(?P=by)(?:\d{4}|\d\d)(?![\d:]|[.,]\d)
@@ -29,9 +39,93 @@ _LONGEST_PHRASE = 5
 _LONGEST_SPLIT = 60
 
 
+def _entries(spellings: str) -> list[tuple[str, ...]]:
+    return [key for entry in spellings.split(",") if (key := tuple(_PIECE.findall(fold(entry))))]
+
+
+@cache
+def listed(key: str) -> frozenset[str]:
+    lines = (load_locale(code).data["oracle"][key] for code in LANGUAGES)
+    return frozenset("".join(entry) for line in lines for entry in _entries(line))
+
+
+@cache
+def phrases() -> Mapping[tuple[str, ...], Tags]:
+    """By the folded words and signs of each phrase."""
+    table: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
+    for code in LANGUAGES:
+        registry = load_locale(code).data
+        for spellings, tags in (*_own(registry["oracle"]), *_of_time(registry["times"])):
+            for key in _entries(spellings):
+                table[key].update(tags)
+    for word in word_list("negations"):
+        table[word,]["negation"] = True
+    return dict(table)
+
+
+def _own(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
+    yield from ((words, {tag: True}) for tag, words in table["words"].items())
+    yield from ((words, {"days": frozenset(_DAYS[name])}) for name, words in table["days"].items())
+    for section, tag in (("units", "unit"), ("rates", "rate"), ("concepts", "concept")):
+        yield from ((words, {tag: name}) for name, words in table[section].items())
+
+
+def _of_time(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
+    for key in ("weekdays", "weekly"):
+        yield from ((words, {"days": frozenset({day})}) for day, words in enumerate(table[key]))
+    for day, words in enumerate(table["short_weekdays"]):
+        yield words, {"days": frozenset({day}), "short": True}
+    yield from ((words, {"month": month}) for month, words in enumerate(table["months"], 1))
+    yield from ((words, {"unit": name}) for name, words in table["units"].items())
+    yield from ((table["lengths"][name], {"length": name}) for name in _LENGTHS)
+    yield from ((table["words"][tag], {tag: True}) for tag in _TIME_WORDS)
+
+
+@cache
+def numerals() -> Mapping[str, Fraction]:
+    """The words from which spoken numbers are built. A scale is 100 or more."""
+    spoken = time_lexicon().tags.items()
+    # Longer words are put together from these, as is everything above a hundred.
+    table = {word: Fraction(tags["amount"]) for word, tags in spoken if "amount" in tags}
+    table |= {word: Fraction(1) for word, tags in spoken if "one" in tags}
+    worth = {"hundred": 100, "thousand": 1000, "million": 10**6, "and_a_half": 0.5, "twice": 2}
+    for (word, *rest), tags in phrases().items():
+        table.update((word, Fraction(worth[tag])) for tag in worth if tag in tags and not rest)
+    return {
+        word: amount
+        for word, amount in table.items()
+        if word.isalpha() and word not in word_list("no_numbers")
+    }
+
+
+@lru_cache(maxsize=4096)
+def last_concept(word: str) -> str:
+    """What a compound is a kind of: a "Vorderachse" is an axle."""
+    # A shorter part is there by chance.
+    endings = (phrases().get((word[at:],), {}) for at in range(3, min(len(word) - 3, 40)))
+    return next((str(tags["concept"]) for tags in endings if "concept" in tags), "")
+
+
+def ordinal(word: str) -> int | None:
+    number: int | None = time_lexicon().tags.get(word, {}).get("ordinal")
+    return number
+
+
+@cache
+def contrasts() -> Mapping[str, tuple[str, str]]:
+    """By word, its group and its side in the group."""
+    return {
+        "".join(entry): (group, side)
+        for code in LANGUAGES
+        for group, sides in load_locale(code).data["oracle"]["contrasts"].items()
+        for side, words in sides.items()
+        for entry in _entries(words)
+    }
+
+
 # Not frozen, which would make each several times slower to build.
 @dataclass(slots=True)
-class Token:
+class OracleToken:
     text: str
     folded: str
     start: int
@@ -46,14 +140,14 @@ class Token:
 
     @property
     def is_little(self) -> bool:
-        return self.folded in heard("function_words") or self.folded in heard("fillers")
+        return self.folded in word_list("function_words") or self.folded in word_list("fillers")
 
 
-_NOTHING = Token("", "", -1, -1, {})
+_NOTHING = OracleToken("", "", -1, -1, {})
 
 
-class Tokens(list[Token]):
-    def at(self, index: int) -> Token:
+class Tokens(list[OracleToken]):
+    def at(self, index: int) -> OracleToken:
         """Beyond either end there is a token of no class."""
         return self[index] if 0 <= index < len(self) else _NOTHING
 
@@ -70,18 +164,18 @@ def _blank_numbering(match: regex.Match[str]) -> str:
     return match[0] if is_date else " " * len(match[0])
 
 
-def _pieces(text: str) -> Iterator[Token]:
+def _pieces(text: str) -> Iterator[OracleToken]:
     at = 0
     while match := _TOKEN.search(text, at):
         start, at = match.span()
         kind = match.lastgroup or "sign"
         if kind in ("digits", "word") and (code := _code(text, match)):
             at = code.end()
-            yield Token(code[0], fold(code[0]).replace("-", ""), start, at, {"code": True})
+            yield OracleToken(code[0], fold(code[0]).replace("-", ""), start, at, {"code": True})
         elif kind == "word":
-            yield from _split(Token(match[0], fold(match[0]), start, at, {kind: True}))
+            yield from _split(OracleToken(match[0], fold(match[0]), start, at, {kind: True}))
         else:
-            yield Token(
+            yield OracleToken(
                 match[0], match[0].replace("–", "-").replace("—", "-"), start, at, {kind: 1}
             )
 
@@ -99,7 +193,7 @@ def _code(text: str, match: regex.Match[str]) -> regex.Match[str] | None:
     return code if code and code.end() >= match.end() else None
 
 
-def _split(word: Token) -> Iterator[Token]:
+def _split(word: OracleToken) -> Iterator[OracleToken]:
     """ "zweimal", "dreitägig" and "Mittwochnachmittag" are two words each."""
     parts = _halves(word.folded) if len(word.folded) <= _LONGEST_SPLIT else ()
     if not parts or (word.folded,) in phrases() or word.is_little:
@@ -153,7 +247,7 @@ def _shortens(pieces: Tokens, at: int) -> bool:
     return (short or before.folded in listed("abbreviations")) and not opens
 
 
-def _phrases(pieces: Tokens) -> Iterator[Token]:
+def _phrases(pieces: Tokens) -> Iterator[OracleToken]:
     at = 0
     while at < len(pieces):
         if pieces[at].folded not in _first_words():
@@ -164,7 +258,7 @@ def _phrases(pieces: Tokens) -> Iterator[Token]:
         length = next((n for n in range(len(ahead), 1, -1) if ahead[:n] in phrases()), 1)
         first, last = pieces[at], pieces[at + length - 1]
         tags = {**first.tags, **phrases().get(ahead[:length], {})}
-        yield Token(first.text, " ".join(ahead[:length]), first.start, last.end, tags)
+        yield OracleToken(first.text, " ".join(ahead[:length]), first.start, last.end, tags)
         at += length
 
 
@@ -173,7 +267,7 @@ def _first_words() -> frozenset[str]:
     return frozenset(key[0] for key in phrases())
 
 
-def _without_homonyms(tokens: Tokens, at: int) -> Token:
+def _without_homonyms(tokens: Tokens, at: int) -> OracleToken:
     """ "So kommen Sie" names no Sunday, and "you may" no month."""
     token, after = tokens[at], tokens.at(at + 1)
     if "word" not in token and "excluding" not in token:
@@ -200,7 +294,7 @@ def _ends_a_name(tokens: Tokens, at: int) -> bool:
     return placed and token.folded in listed("name_endings") and not has_object
 
 
-def _as_noun(tokens: Tokens, at: int) -> Token:
+def _as_noun(tokens: Tokens, at: int) -> OracleToken:
     """A capital marks a noun inside a sentence, and in a label."""
     token = tokens[at]
     if not token.text[0].isupper():
@@ -208,4 +302,6 @@ def _as_noun(tokens: Tokens, at: int) -> Token:
     placed = "word" in tokens.at(at - 1) or tokens.at(at + 1).text == ":"
     if not placed or "word" not in token:
         return token
-    return Token(token.text, token.folded, token.start, token.end, {**token.tags, "word": "noun"})
+    return OracleToken(
+        token.text, token.folded, token.start, token.end, {**token.tags, "word": "noun"}
+    )

@@ -5,7 +5,7 @@ from enum import StrEnum
 from fractions import Fraction
 
 
-class Kind(StrEnum):
+class ValueKind(StrEnum):
     MONEY = "money"
     MEASURE = "measure"
     BARE = "bare"
@@ -42,8 +42,8 @@ PERIODS = frozenset({*_MINUTES, "month", "year"})
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
-    kind: Kind
+class Quantity:
+    kind: ValueKind
     first: int
     stop: int
     """Indexes of tokens."""
@@ -76,34 +76,34 @@ def base_of(unit: str) -> tuple[str, Fraction | int]:
     return _BASES.get(unit, (unit, 1))
 
 
-def kind_of(unit: str) -> Kind:
-    return Kind.MONEY if unit in CURRENCIES else Kind.MEASURE if unit else Kind.BARE
+def kind_of(unit: str) -> ValueKind:
+    return ValueKind.MONEY if unit in CURRENCIES else ValueKind.MEASURE if unit else ValueKind.BARE
 
 
-def same(stated: Value, given: Value) -> bool:
-    if stated.kind is Kind.PHONE or given.kind is Kind.PHONE:
+def same(stated: Quantity, given: Quantity) -> bool:
+    if stated.kind is ValueKind.PHONE or given.kind is ValueKind.PHONE:
         return stated.kind is given.kind and _same_line(stated.spelling, given.spelling)
-    if stated.kind is Kind.BARE and given.kind is not Kind.BARE:
+    if stated.kind is ValueKind.BARE and given.kind is not ValueKind.BARE:
         return not stated.counts and _without_its_unit(stated, given)
     if stated.dimension != given.dimension:
-        return stated.kind is given.kind is Kind.MONEY and stated.amount == given.amount == 0
-    if stated.kind is Kind.CLOCK:
+        return stated.kind is given.kind is ValueKind.MONEY and stated.amount == given.amount == 0
+    if stated.kind is ValueKind.CLOCK:
         return _same_hour(stated, given)
-    if stated.kind is Kind.DATE:
+    if stated.kind is ValueKind.DATE:
         is_month = stated.amount == given.amount // 100 * 100
         return (is_month or stated.amount == given.amount) and stated.year in (None, given.year)
     return (stated.size, stated.spelling) == (given.size, given.spelling)
 
 
-def _without_its_unit(stated: Value, given: Value) -> bool:
-    if given.kind is Kind.CLOCK:
+def _without_its_unit(stated: Quantity, given: Quantity) -> bool:
+    if given.kind is ValueKind.CLOCK:
         return stated.amount in (given.amount, given.amount - 12)
-    if given.kind is Kind.DATE:
+    if given.kind is ValueKind.DATE:
         return stated.amount == given.year
     return bool(given.unit) and stated.amount == given.amount
 
 
-def _same_hour(one: Value, other: Value) -> bool:
+def _same_hour(one: Quantity, other: Quantity) -> bool:
     early, late = sorted((one, other), key=lambda value: value.amount)
     return late.amount - early.amount in ((0, 12) if early.either_half else (0,))
 

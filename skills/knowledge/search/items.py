@@ -3,19 +3,19 @@
 import re
 from dataclasses import dataclass
 
-from skills.core.text import is_question, words_of
-from skills.core.vocabulary import heard
-from skills.knowledge.findings import Passage
-from skills.knowledge.search.sentences import sentences_of
-from skills.knowledge.search.wording import Aspect, keys_of, stem, tells
-from skills.knowledge.sources.rows import TITLE_SEPARATOR, is_value
+from skills.knowledge.search.segments import sentences_of
+from skills.knowledge.search.terms import Aspect, keys_of, stem, tells
+from skills.knowledge.sources.sheets import TITLE_SEPARATOR, is_value
+from skills.knowledge.types import Passage
+from skills.language.vocabulary import word_list
+from skills.language.words import is_question, words_of
 
 _LONGEST_NAME = 80
 _BRACKETS = re.compile(r"\([^()]*\)")
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class RowItem:
     row: Passage
     name: str
     traits: tuple[tuple[str, str], ...]
@@ -30,17 +30,17 @@ class Item:
         """The stems that a question must have to name it in full."""
         core: set[str] = set()
         for word in words_of(_BRACKETS.sub(" ", self.name)):
-            if core and word.folded in heard("search_additions"):
+            if core and word.folded in word_list("search_additions"):
                 break
             if tells(word):
                 core.add(stem(word.folded))
         return frozenset(core)
 
 
-def item_of(row: Passage) -> Item:
+def item_of(row: Passage) -> RowItem:
     naming = [cell for cell in row.cells if _may_name(*cell)] or [row.cells[0]]
     name = next((cell for cell in naming if _is_column(cell[0], "search_name_columns")), naming[0])
-    return Item(row, name[1], tuple(cell for cell in naming if cell is not name))
+    return RowItem(row, name[1], tuple(cell for cell in naming if cell is not name))
 
 
 def heading_of(passage: Passage) -> str:
@@ -84,4 +84,4 @@ def _may_name(header: str, value: str) -> bool:
 
 
 def _is_column(header: str, key: str) -> bool:
-    return " ".join(word.folded for word in words_of(header)) in heard(key)
+    return " ".join(word.folded for word in words_of(header)) in word_list(key)

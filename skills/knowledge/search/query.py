@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from skills.core.text import Word, is_question, phrase_of, words_of
-from skills.core.vocabulary import heard
-from skills.knowledge.search.asking import asked_in
-from skills.knowledge.search.clauses import clauses_of, opening
-from skills.knowledge.search.wording import (
+from skills.knowledge.search.segments import Clause, clauses_of, opening
+from skills.knowledge.search.terms import (
     Aspect,
+    aspect_at,
     fittings,
     is_chatter,
     is_day,
@@ -18,6 +16,8 @@ from skills.knowledge.search.wording import (
     stem,
     tells,
 )
+from skills.language.vocabulary import any_listed, word_list
+from skills.language.words import Word, is_question, phrase_of, words_of
 
 LONGEST_QUESTION = 500
 _MOST_TERMS = 24
@@ -61,14 +61,14 @@ class Query:
         phrase = f" {phrase_of(self.words)} "
         return (
             is_question(self.text)
-            or first in heard("question_words") | heard("search_asking")
-            or any(f" {asking} " in phrase for asking in heard("search_asking_phrases"))
+            or first in word_list("question_words") | word_list("search_asking")
+            or any(f" {asking} " in phrase for asking in word_list("search_asking_phrases"))
         )
 
     @property
     def is_bare(self) -> bool:
         """Nothing but a name, such as `Bremsbeläge vorne` or `Preis Ölwechsel bitte`."""
-        harmless = heard("search_articles") | heard("fillers")
+        harmless = word_list("search_articles") | word_list("fillers")
         return all(tells(word) or word.folded in harmless for word in self.words)
 
 
@@ -92,7 +92,7 @@ def query_of(text: str) -> Query:
                 has_item |= not is_chatter(word)
             elif opening(rest[n:], "search_circumstances"):
                 is_circumstance |= has_item
-            elif terms and word.folded in heard("search_standing_in"):
+            elif terms and word.folded in word_list("search_standing_in"):
                 has_item = True
     if Aspect.HOURS in aspects:
         aspects.discard(Aspect.DURATION)  # "Wie lange habt ihr offen?"
@@ -102,4 +102,60 @@ def query_of(text: str) -> Query:
 
 
 def _without_greeting(words: Sequence[Word]) -> list[Word]:
-    return list(dropwhile(lambda word: word.folded in heard("search_greetings"), words))
+    return list(dropwhile(lambda word: word.folded in word_list("search_greetings"), words))
+
+
+def asked_in(clause: Clause) -> tuple[set[Aspect], list[Word]]:
+    """The aspects, and the words that remain without those that ask for them."""
+    aspects: set[Aspect] = set()
+    rest: list[Word] = []
+    position = 0
+    while position < len(clause):
+        aspect, length = _aspect_at(clause[position:])
+        if aspect:
+            aspects.add(aspect)
+        else:
+            rest.append(clause[position])
+        position += length or 1
+    if _asks_hours(clause, rest):
+        return aspects | {Aspect.HOURS}, [word for word in rest if word is not clause[-1]]
+    if aspects <= {Aspect.PRICE} and _asks_price(clause):
+        return {Aspect.PRICE}, [
+            word for word in rest if word.folded not in word_list("search_paying")
+        ]
+    return aspects, rest
+
+
+def _aspect_at(words: Clause) -> tuple[Aspect | None, int]:
+    for aspect in (Aspect.DURATION, Aspect.PRICE):
+        if length := opening(words, f"search_asks{aspect}"):
+            return aspect, length
+    return aspect_at(words[:4])
+
+
+def _asks_price(clause: Clause) -> bool:
+    for n in range(len(clause)):
+        how_much = opening(clause[n:], "search_how_much")
+        if not (length := how_much or opening(clause[n:], "search_what")):
+            continue
+        after = clause[n + length :]
+        if how_much and not any(map(_names, after)):
+            return True
+        # "Wie viel Trinkgeld zahlt man?" asks about the tip.
+        is_counting = any(map(_names, after[:1])) and not any_listed(after[:1], "search_paying")
+        if any_listed(after, "search_paying") and not is_counting:
+            return True
+    return False
+
+
+def _asks_hours(clause: Clause, rest: list[Word]) -> bool:
+    """Only if nothing but a day is named: "Wann macht ihr das Paket auf?" does not."""
+    if any(_names(word) and not is_day(stem(word.folded)) for word in rest[:-1]):
+        return False
+    said = f" {phrase_of(clause)} "
+    frames = (phrase.rpartition(" ") for phrase in word_list("search_asks_hours"))
+    return any(end == clause[-1].folded and f" {start} " in said for start, _, end in frames)
+
+
+def _names(word: Word) -> bool:
+    return tells(word) and not is_chatter(word)

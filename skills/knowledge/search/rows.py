@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from skills.core.vocabulary import heard
-from skills.knowledge.search.evidence import Evidence
-from skills.knowledge.search.items import Item, all_keys, item_of
-from skills.knowledge.search.lexicon import PART, TYPO
+from skills.knowledge.search.expand import PART, TYPO
+from skills.knowledge.search.items import RowItem, all_keys, item_of
+from skills.knowledge.search.prose import TermWeights
 from skills.knowledge.search.query import Query, Term
-from skills.knowledge.search.wording import (
+from skills.knowledge.search.terms import (
     Aspect,
     fittings,
     is_chatter,
@@ -21,6 +20,7 @@ from skills.knowledge.search.wording import (
     shows,
     stem,
 )
+from skills.language.vocabulary import word_list
 
 _CANDIDATES = 16
 _TRACE = 0.3
@@ -34,7 +34,7 @@ _EQUAL_WITHIN = 0.12
 
 @dataclass(frozen=True, slots=True)
 class RowFit:
-    item: Item
+    item: RowItem
     position: int
     score: float
     is_named: bool
@@ -44,7 +44,7 @@ class RowFit:
     """The question says more than the row knows of."""
 
 
-def best_rows(evidence: Evidence) -> list[RowFit]:
+def best_rows(evidence: TermWeights) -> list[RowFit]:
     """All that fit equally well, in the order of the files."""
     tiers = ([fit for n in tier if (fit := _fit(evidence, n))] for tier in _candidates(evidence))
     fits: list[RowFit] = next(filter(None, tiers), [])
@@ -54,7 +54,7 @@ def best_rows(evidence: Evidence) -> list[RowFit]:
     return sorted(fits, key=lambda fit: fit.position)
 
 
-def _candidates(evidence: Evidence) -> Iterator[list[int]]:
+def _candidates(evidence: TermWeights) -> Iterator[list[int]]:
     """Those with the most of the question's words first. Reading a row is what takes time."""
     scope, terms = evidence.scope, len(evidence.query.terms)
     held = evidence.strengths >= _TRACE
@@ -70,7 +70,7 @@ def _candidates(evidence: Evidence) -> Iterator[list[int]]:
         yield positions.tolist()
 
 
-def _fit(evidence: Evidence, position: int) -> RowFit | None:
+def _fit(evidence: TermWeights, position: int) -> RowFit | None:
     item = item_of(evidence.scope.passage(position))
     query, name = evidence.query, keys_of(item.name)
     if not _gives(item, query.aspects):
@@ -94,19 +94,19 @@ def _fit(evidence: Evidence, position: int) -> RowFit | None:
     return RowFit(item, position, score, is_named, in_full, bool(spare))
 
 
-def _gives(item: Item, aspects: frozenset[Aspect]) -> bool:
+def _gives(item: RowItem, aspects: frozenset[Aspect]) -> bool:
     """`Preisliste` in the title gives a row no price, unless a bare figure may be one."""
     missing = aspects - keys_of(item.row.text)
     return not missing or missing == {Aspect.HOURS} or keys_of(item.row.text).isdisjoint(Aspect)
 
 
-def _is_buying_price(item: Item) -> bool:
+def _is_buying_price(item: RowItem) -> bool:
     priced = [header for header, value in item.row.cells if shows(Aspect.PRICE, value)]
-    buying = set(map(stem, heard("search_buying_columns")))
+    buying = set(map(stem, word_list("search_buying_columns")))
     return bool(priced) and all(keys_of(header) & buying for header in priced)
 
 
-def _is_said(key: str, evidence: Evidence, name: frozenset[str]) -> bool:
+def _is_said(key: str, evidence: TermWeights, name: frozenset[str]) -> bool:
     if not keys_of(key).isdisjoint(evidence.query.aspects):
         return True
     return any(
@@ -133,11 +133,11 @@ def _is_aside(term: Term, query: Query) -> bool:
         return term.is_circumstance and not term.is_qualifier
     # `reinigen` is another job, but in "einen gründlichen Ölwechsel" a noun follows.
     is_adjective = query.text[term.word.end : term.word.end + 2].removeprefix(" ")[:1].isupper()
-    is_job = term.word.folded.endswith(tuple(heard("search_job_endings"))) and not is_adjective
+    is_job = term.word.folded.endswith(tuple(word_list("search_job_endings"))) and not is_adjective
     return is_chatter(term.word) or not is_job
 
 
-def _is_about(evidence: Evidence, item: Item, held: NDArray[np.bool_]) -> bool:
+def _is_about(evidence: TermWeights, item: RowItem, held: NDArray[np.bool_]) -> bool:
     """A qualifier alone names nothing, and an item's price is not that of what it includes."""
     terms = [term for term, is_held in zip(evidence.query.terms, held, strict=True) if is_held]
     if Aspect.PRICE in evidence.query.aspects:

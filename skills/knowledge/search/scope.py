@@ -3,26 +3,46 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skills.knowledge.findings import Passage
-from skills.knowledge.search.lexicon import Lexicon, Likeness
-from skills.knowledge.search.vectors import SKETCH_BYTES, Vectors, sketch_of
+from skills.knowledge.search.expand import StemIndex, StemMatches
+from skills.knowledge.types import Passage
 
+Vectors = NDArray[np.float16]
+SKETCH_BYTES = 48
 Floats = NDArray[np.float64]
 Positions = NDArray[np.intp]
-
 _SHORTEST_TELLING_PART = 4
 _KEYS_A_QUERY = 200
+
+
+class Encoder(Protocol):
+    name: str
+    """Changes whenever its vectors would."""
+
+    def encode(self, text: str) -> Vectors:
+        """A unit vector, with unrelated texts at about right angles. Takes milliseconds."""
+
+
+def encode_all(encoder: Encoder, texts: Mapping[bytes, list[str]]) -> dict[bytes, Vectors]:
+    return {digest: np.array(list(map(encoder.encode, own))) for digest, own in texts.items()}
+
+
+def sketch_of(vector: Vectors) -> bytes:
+    """Its signs: enough to shortlist the nearest, and small enough to keep all in memory."""
+    return np.packbits(vector > 0).tobytes()[:SKETCH_BYTES].ljust(SKETCH_BYTES, b"\0")
 
 
 class Scope:
     """A passage is known by its position, in the order of files and lines."""
 
-    def __init__(self, db: sqlite3.Connection, lexicon: Lexicon, within: str, encoder: str) -> None:
+    def __init__(
+        self, db: sqlite3.Connection, lexicon: StemIndex, within: str, encoder: str
+    ) -> None:
         self._db, self.lexicon = db, lexicon
         prefix = f"{within}/" if within else ""
         rows = db.execute(
@@ -59,7 +79,7 @@ class Scope:
         ).fetchone()
         return Passage(source=source, line=line, text=text, title=title, cells=self.cells(cells))
 
-    def strengths(self, likeness: Likeness, column: str = "whole") -> Floats:
+    def strengths(self, likeness: StemMatches, column: str = "whole") -> Floats:
         """For each passage, about how well it holds the word."""
         tiers: defaultdict[float, list[str]] = defaultdict(list)
         for key, strength in likeness.wholes.items():

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from skills.core.tables import TableError, read_rows, read_text
-from skills.knowledge.findings import Passage
+from skills.documents.csv import DocumentError, read_rows, read_text
 from skills.knowledge.sources.markdown import markdown_passages
 from skills.knowledge.sources.sheets import sheet_passages
+from skills.knowledge.types import Passage
 
 MAX_MEGABYTES = 5
 
@@ -14,23 +14,23 @@ _PAGES = (".md", ".markdown", ".txt", ".text")
 
 
 def read_passages(path: Path, source: str) -> list[Passage]:
-    """Raises `TableError`, which names the file as `source`, the line and the cause."""
+    """Raises `DocumentError`, which names the file as `source`, the line and the cause."""
     try:
         return _read(path, source)
-    except TableError as error:
-        raise TableError(f"{source}: {str(error).removeprefix(f'{path}: ')}") from None
+    except DocumentError as error:
+        raise DocumentError(f"{source}: {str(error).removeprefix(f'{path}: ')}") from None
 
 
 def _read(path: Path, source: str) -> list[Passage]:
     suffix = path.suffix.lower()
     if suffix not in _SHEETS + _PAGES:
-        raise TableError("is not read; save it as Markdown (.md), text (.txt) or CSV (.csv)")
+        raise DocumentError("is not read; save it as Markdown (.md), text (.txt) or CSV (.csv)")
     try:
         size = path.stat().st_size
     except OSError as error:
-        raise TableError(f"cannot be read: {error.strerror}") from None
+        raise DocumentError(f"cannot be read: {error.strerror}") from None
     if size > MAX_MEGABYTES * 1_000_000:
-        raise TableError(f"is larger than the limit of {MAX_MEGABYTES} MB; split it up")
+        raise DocumentError(f"is larger than the limit of {MAX_MEGABYTES} MB; split it up")
     if suffix in _SHEETS:
         return sheet_passages(read_rows(path), source)
     return markdown_passages(read_text(path), source)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from skills.knowledge.findings import Passage
-from skills.knowledge.sources.rows import row_passage, title_of
+from skills.knowledge.sources.sheets import row_passage, title_of
+from skills.knowledge.types import Passage
 
 _FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n(?:[ -].*\n)*)+---\n")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)

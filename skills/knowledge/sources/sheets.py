@@ -1,18 +1,34 @@
 """Finds the title, the header and the sections among the rows of a spreadsheet."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from statistics import median_high
 
-from skills.core.tables import Row, TableError
-from skills.core.text import words_of
-from skills.core.vocabulary import heard
-from skills.knowledge.findings import Passage
-from skills.knowledge.sources.rows import is_value, row_passage, title_of
+from skills.documents.csv import DocumentError, Row
+from skills.knowledge.types import Passage
+from skills.language.vocabulary import word_list
+from skills.language.words import words_of
 
 _MOST_TITLE_ROWS = 12
 _LONGEST_SECTION = 60
 _YEAR_OR_DATE = re.compile(r"(?:\d\d?\.\d\d?\.|\d\d?/(?:\d\d?/)?)?(?:19|20)\d\d(?:-\d\d-\d\d)?")
+TITLE_SEPARATOR = " › "
+_UNIT = (
+    r"€|EUR|Euro|CHF|USD|GBP|\$|£|%|Min\.?|Minuten|minutes|Std\.?|Stunden|hours|h"
+    r"|Tagen?|days|Wochen|weeks|Monaten?|months|km|cm|mm|m|kg|mg|g|ml|l|Liter|Uhr"
+)
+_UNIT_IN_HEADER = re.compile(
+    rf"\s*[(\[](?:in )?({_UNIT})[)\]]|\s+in ({_UNIT})(?!\S)|[\s/]+(€|EUR|CHF)(?!\S)"
+    rf"|(?<=[(\[])(?:in )?(€|EUR|CHF),? ",
+    re.IGNORECASE,
+)
+_BARE_NUMBER = re.compile(r"(?:[^\W\d]+\.? )?\d[\d.,:' ]*(?:(?:[-–]|bis|to) ?[\d.,:]*)?")
+_VALUE = re.compile(
+    rf"(?:(?:ab|ca\.|bis|from|about|{_UNIT}) ?)?[-+(]?\d[\d.,:'/()\s–-]*(?:(?:bis|to) [\d.,:]+ ?)?"
+    rf"(?:{_UNIT})?",
+    re.IGNORECASE,
+)
 
 
 def sheet_passages(rows: Sequence[Row], source: str) -> list[Passage]:
@@ -23,7 +39,7 @@ def sheet_passages(rows: Sequence[Row], source: str) -> list[Passage]:
     if at is None:
         return list(_body(rows, Row(0, ()), "", source))
     if at == len(rows) - 1:
-        raise TableError(f"line {rows[at].line}: a header with no rows below it")
+        raise DocumentError(f"line {rows[at].line}: a header with no rows below it")
     return list(_body(rows[at + 1 :], rows[at], title_of(map(_text, rows[:at])), source))
 
 
@@ -74,7 +90,7 @@ def _starts_table(row: Row, previous: Row) -> bool:
 def _check_width(row: Row, header: Row) -> None:
     """An unquoted `89,50` between commas would else be read as 89."""
     if header.cells and any(row.cells[len(header.cells) :]):
-        raise TableError(
+        raise DocumentError(
             f"line {row.line}: {len(row.cells)} cells, but the header in line {header.line} has "
             f"{len(header.cells)}; put quotes around a cell that holds the separator"
         )
@@ -89,7 +105,11 @@ def _with_merged_cell(row: Row, previous: Row, header: Row) -> Row:
 
 
 def _names_columns(row: Row) -> bool:
-    known = heard("search_name_columns") | heard("search_note_columns") | heard("search_price")
+    known = (
+        word_list("search_name_columns")
+        | word_list("search_note_columns")
+        | word_list("search_price")
+    )
     named = [c for c in row.cells if any(word.folded in known for word in words_of(c)[:1])]
     return len(named) > 1 and not _has_figures(row)
 
@@ -104,3 +124,34 @@ def _filled(row: Row) -> list[str]:
 
 def _text(row: Row) -> str:
     return " ".join(" ".join(row.cells).split())
+
+
+def is_value(cell: str) -> bool:
+    """A figure, perhaps with its unit, rather than a name."""
+    return bool(_VALUE.fullmatch(cell))
+
+
+def title_of(parts: Iterable[str]) -> str:
+    return TITLE_SEPARATOR.join(filter(None, parts))
+
+
+def row_passage(
+    headers: Sequence[str], values: Sequence[str], *, source: str, line: int, title: str
+) -> Passage:
+    pairs = zip_longest(headers, values, fillvalue="")
+    cells = tuple(_cell(header, value) for header, value in pairs if value)
+    text = "; ".join(f"{header}: {value}" if header else value for header, value in cells)
+    return Passage(source=source, line=line, text=text, title=title, cells=cells)
+
+
+def _cell(header: str, value: str) -> tuple[str, str]:
+    """`Preis (€)` over `89,00` becomes `Preis` over `89,00 €`."""
+    header, value = " ".join(header.split()).removesuffix(":"), " ".join(value.split())
+    if found := _UNIT_IN_HEADER.search(header):
+        unit = next(filter(None, found.groups()))
+        without = (header[: found.start()] + header[found.end() :]).strip()
+        if _BARE_NUMBER.fullmatch(value):
+            return without, f"{value} {unit}"
+        if unit in value or not any(map(str.isdigit, value)):
+            return without, value
+    return header, value

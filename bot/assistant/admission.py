@@ -1,0 +1,118 @@
+"""Messages that never reach the router: a code, a stranger's, and one too many."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+from bot.assistant.response import Response, Status
+from bot.assistant.services import Services
+from bot.people import codes, profiles
+from bot.people.access import Role, grant, should_tell_stranger
+from bot.people.limits import RateLimit, RateStatus
+from bot.privacy import personal_data
+from learning import dialogue
+from learning.decisions import Command
+from learning.dialogue import CommandConfirmation
+from learning.routing.router import calls_bot
+from learning.utterances import Answer, parse_utterance
+from skills.core.message import Message
+from skills.core.storage import Writer
+from skills.language.reply import Text
+
+log = logging.getLogger(__name__)
+
+_LONGEST_WITH_CODE = 60
+
+Refusal = Callable[[Writer, Message], Awaitable[Response]]
+"""Answers the message inside its commit."""
+
+
+class Admission:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._access = services.access
+        self._rate = RateLimit(services.settings.access.messages_per_minute)
+
+    async def verdict_on(self, message: Message, *, limited: bool) -> Refusal | None:
+        """None if the message goes on to the router."""
+        allowed = self._access.allows(message.sender, message.chat)
+        if _code_in(message, bare=not allowed) and not self._access.blocks(message.sender):
+            return self.redeem
+        if not (allowed or await self._is_about_own_data(message)):
+            return self._turn_away
+        if not limited or message.part or not calls_bot(message):
+            return None
+        verdicts = {RateStatus.TOO_FAST: self._slow_down, RateStatus.STILL_TOO_FAST: _keep_silent}
+        return verdicts.get(self._rate.take(message))
+
+    async def redeem(self, writer: Writer, message: Message) -> Response:
+        sender, say = message.sender, (await self._services.language_of(message.sender)).say
+        wrong = await codes.wrong_tries(writer, sender, message.arrived)
+        if wrong >= codes.MOST_WRONG:
+            return Response()
+        code = _code_in(message, bare=True) or ""
+        offer = await codes.find(writer, code, message.arrived)
+        if offer is None:
+            await codes.count_wrong(writer, sender, message.arrived)
+            last = wrong + 1 == codes.MOST_WRONG
+            return Response(say("code.locked" if last else "code.wrong"), Status.ERROR)
+        role = offer.role
+        if self._has_already(message, role):
+            return Response(say("code.not_needed"))
+        await codes.use_up(writer, code)
+        await grant(writer, sender, role)
+        await profiles.update(writer, sender, "private_chat", message.chat)
+        log.info("%s used a code and is now %s", sender, role)
+        issuers = [offer.issuer] if offer.issuer else []
+        notices = await self._services.notices_for(issuers, "code.used", sender=sender)
+        return Response(say(f"code.{role}"), notices=notices)
+
+    def _has_already(self, message: Message, role: Role) -> bool:
+        access, ids = self._access, (message.sender, message.chat)
+        is_member = access.allows(*ids) and not access.is_guest(*ids)
+        return message.sender in access.admins or (is_member and role is Role.ALLOWED)
+
+    async def _is_about_own_data(self, message: Message) -> bool:
+        """Whoever has data here may export and erase it, though they are not served in private."""
+        if message.group or message.forwarded or len(message.text) > _LONGEST_WITH_CODE:
+            return False
+        heard, database = parse_utterance(message.text), self._services.database
+        if heard in (Answer.YES, Answer.NO):
+            question = (await dialogue.load(database, message)).open_question(message)
+            return isinstance(question, CommandConfirmation) and question.command == "erase"
+        asks = isinstance(heard, Command) and heard.name in ("export", "erase")
+        return asks and await personal_data.has_written(
+            database, self._services.tables, message.sender
+        )
+
+    async def _turn_away(self, writer: Writer, message: Message) -> Response:
+        if message.group:
+            await dialogue.interrupt_others(writer, message)
+        if not (calls_bot(message) and await should_tell_stranger(writer, message)):
+            return Response()
+        log.info("Turned away %s in %s", message.sender, message.chat)
+        say = (await self._services.language_of(message.sender)).say
+        chat = say("access.stranger_chat", chat=message.chat) if message.group else ""
+        return Response(Text.join((say("access.stranger", sender=message.sender), chat)))
+
+    async def _slow_down(self, _: Writer, message: Message) -> Response:
+        say = (await self._services.language_of(message.sender)).say
+        return Response(say("limits.too_fast", most=f"{self._rate.per_minute:g}"), Status.ERROR)
+
+
+async def _keep_silent(_: Writer, __: Message) -> Response:
+    return Response()
+
+
+def _code_in(message: Message, *, bare: bool) -> str | None:
+    """Only in private. From someone who is served, a bare one may as well be an order number."""
+    text = message.text.strip()
+    if message.group or message.anonymous or len(text) > _LONGEST_WITH_CODE:
+        return None
+    if not text.startswith(("/", "!")):
+        return text if bare and codes.SHAPE.fullmatch(text) else None
+    command = parse_utterance(text)
+    if not isinstance(command, Command):
+        return None
+    # A Telegram link with a code arrives as "/start CODE".
+    by_link = command.name == "help" and codes.SHAPE.fullmatch(command.argument)
+    return command.argument if command.name == "pair" or by_link else None

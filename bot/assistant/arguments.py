@@ -1,0 +1,36 @@
+"""The steps before a skill runs, for a request and for a task's tool call alike."""
+
+from dataclasses import replace
+
+from bot.assistant.turn import Turn
+from learning.requests import Request
+from skills.core.skill import Ask, Preview, Result, Skill
+from skills.language.reply import Text
+
+
+async def understood(
+    turn: Turn, skill: Skill, request: Request
+) -> tuple[Request, Ask | Result | None]:
+    """The request with all the arguments to be had, and what keeps it from running."""
+    args = dict(request.args)
+    for argument in skill.arguments:
+        if argument.name not in args and argument.find:
+            value = argument.parse(await argument.find(turn.call(request)))
+            if value is not None:
+                args[argument.name] = value
+    request = replace(request, args=args)
+    outcome = await skill.understand(turn.call(request)) if skill.understand else args
+    if isinstance(outcome, Result):
+        return request, outcome
+    if isinstance(outcome, Ask):
+        return replace(request, args=dict(outcome.args)), outcome
+    missing = (a.name for a in skill.arguments if a.required and a.name not in outcome)
+    return replace(request, args=dict(outcome)), next((Ask(Text(), m) for m in missing), None)
+
+
+async def preview(turn: Turn, skill: Skill, request: Request) -> Preview | Result:
+    if skill.preview:
+        return await skill.preview(turn.call(request))
+    values = (turn.say("run.argument", name=k, value=v) for k, v in request.args.items())
+    heading = turn.say("run.preview", skill=turn.skill_name(skill.key))
+    return Preview(Text.join((heading, Text.bullets(values))))

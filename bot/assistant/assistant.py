@@ -1,0 +1,237 @@
+"""One message in, one response out, one commit."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import assert_never
+
+from bot.assistant import feedback, questions, run_skill
+from bot.assistant.admission import Admission, Refusal
+from bot.assistant.commit import Deliver, commit, follow_up, is_unplaced
+from bot.assistant.handoff.notify import as_answer_command, hand_off
+from bot.assistant.response import Notice, Response, Status
+from bot.assistant.services import Services
+from bot.assistant.tasks.worker import TurnWorker
+from bot.assistant.turn import Turn
+from bot.people import limits, profiles
+from bot.storage.database import StorageUnavailableError
+from learning import dialogue
+from learning.decisions import Command, Decision, Decline, Offer, Remark, Run, Silence, Teach
+from learning.dialogue import CONFIRMATIONS, Confirmation, Conversation
+from learning.repair import incidents
+from learning.repair.incidents import Cause, Incident
+from learning.requests import Via, request_from
+from learning.routing.router import RoutingResult
+from skills.core.message import Message
+from skills.language.locale import load_locale
+from skills.language.reply import Text
+from skills.language.words import shorten
+from skills.workflows import traces
+from skills.workflows.traces import THEN
+
+log = logging.getLogger(__name__)
+MOST_PARTS = 5
+
+
+CommandRunner = Callable[[Turn, Command], Awaitable[Response]]
+
+
+class Assistant:
+    def __init__(self, services: Services, run_command: CommandRunner) -> None:
+        self._run_command = run_command
+        self.services = services
+        self._database = services.database
+        self._admission = Admission(services)
+        self.language_of = services.language_of
+
+    async def answer(self, message: Message) -> Response:
+        """Every request of the message, in one response. For callers without an inbox."""
+        response = await self.handle(message)
+        while response.rest:
+            response = response.followed_by(await self.handle(response.rest))
+        return response
+
+    async def handle(
+        self, message: Message, deliver: Deliver | None = None, *, limited: bool = False
+    ) -> Response:
+        """The message's first request. With `limited`, it counts against the rate limit.
+
+        `deliver` joins the commit, so that nothing is said that was not also saved.
+        Raises only `StorageUnavailableError`, and then has changed nothing but a task's steps.
+        """
+        with self.services.messages.passing():
+            return await self._handle(message, deliver, limited=limited)
+
+    async def _handle(
+        self, message: Message, deliver: Deliver | None, *, limited: bool
+    ) -> Response:
+        ended_work = self.services.stops.settle(message)
+        if verdict := await self._admission.verdict_on(message, limited=limited):
+            return await self._settle(verdict, message, deliver)
+        turn = await self.begin(message)
+        if ended_work:
+            turn.ask(None)
+            return await commit(turn, Remark.CANCELLED, turn.answer("tasks.stop_heard"), deliver)
+        turn.message = message = as_answer_command(message) if turn.may_administer else message
+        before, routed = turn.conversation, None
+        try:
+            call = turn.call(request_from(message))
+            routed = await turn.routing.router.route(message, before, call, turn.completions.append)
+            response = await _perform(turn, routed.decision, self._run_command)
+            response = await with_dispute(turn, routed, response)
+            response = await _after_open_confirmation(turn, routed, response)
+            response = with_rest(turn, routed, _without_model(turn, routed.decision, response))
+            response = await commit(turn, routed.decision, response, deliver)
+        except StorageUnavailableError:
+            raise
+        except Exception:
+            log.exception("Could not handle a message in %s", message.chat)
+            decision = routed.decision if routed else None
+            apology = _apology(turn, before, decision)
+            response = with_rest(turn, routed, apology) if routed else apology
+            response = await commit(turn, decision, response, deliver)
+        await follow_up(turn, response)
+        return response
+
+    def refusal(self, sender: str) -> Text:
+        return load_locale(self.services.settings.language).say("access.stranger", sender=sender)
+
+    async def notices_for_admins(self, key: str, /, **values: object) -> tuple[Notice, ...]:
+        return await self.services.notices_for(self.services.access.admins, key, **values)
+
+    async def begin(self, message: Message) -> Turn:
+        services, settings = self.services, self.services.settings
+        person = await profiles.load(self._database, message.sender)
+        guest = services.access.is_guest(message.sender, message.chat)
+        over_budget = settings.llm is not None and settings.llm.daily_tokens <= (
+            await limits.spent_on(self._database, services.day_of(message))
+        )
+        return Turn(
+            services=services,
+            worker_for=TurnWorker,
+            routing=services.routing_for(message.sender, with_model=not over_budget, guest=guest),
+            guest=guest,
+            zone=services.zone_for(person),
+            message=message,
+            language=services.language_for(person),
+            keeps_examples=settings.learning.weak_examples and person.keeps_examples and not guest,
+            may_administer=services.access.may_administer(message),
+            over_budget=over_budget,
+            known_chat=person.private_chat,
+            conversation=await dialogue.load(self._database, message),
+        )
+
+    async def _settle(
+        self, verdict: Refusal, message: Message, deliver: Deliver | None
+    ) -> Response:
+        async with self._database.transaction() as writer:
+            response = await verdict(writer, message)
+            if deliver:
+                await deliver(writer, response)
+        if verdict == self._admission.redeem:
+            await self.services.access.load(self._database)
+        return response
+
+
+async def _perform(turn: Turn, decision: Decision, run_command: CommandRunner) -> Response:
+    feedback.take_from(turn, decision)
+    match decision:
+        case Run():
+            _count_hit(turn, decision.via, decision.request.reason.lesson)
+            return await run_skill.run(turn, decision)
+        case Teach():
+            return await run_skill.teach(turn, decision)
+        case Offer():
+            return questions.offer(turn, decision)
+        case Decline():
+            _count_hit(turn, decision.request.reason.via, decision.request.reason.lesson)
+            return questions.decline(turn, decision)
+        case Remark():
+            return await questions.remark(turn, decision)
+        case Command():
+            return await run_command(turn, decision)
+        case Silence():
+            return Response()
+    assert_never(decision)
+
+
+def _count_hit(turn: Turn, via: Via, lesson: int | None) -> None:
+    if via is Via.LEARNED and lesson is not None:
+        turn.writes.append(lambda writer: turn.services.lessons.count_hit(writer, lesson))
+
+
+async def _after_open_confirmation(
+    turn: Turn, routed: RoutingResult, response: Response
+) -> Response:
+    """Any message but an answer closes a confirmation, so that a later "ja" does nothing."""
+    passed_over = routed.passes_over
+    if not isinstance(passed_over, CONFIRMATIONS):
+        return response
+    if turn.conversation.question == passed_over:
+        turn.ask(None)
+    wrote = isinstance(passed_over, Confirmation) and await turn.has_written(passed_over.request)
+    closed = turn.say("tasks.confirmation_closed" if wrote else "run.confirmation_closed")
+    return response.framed(before=closed)
+
+
+def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Response:
+    """Starts the turn afresh. The request is kept, so that it can still be corrected."""
+    turn.writes.clear()
+    turn.announcements.clear()
+    turn.erases_sender = False
+    turn.conversation = before.asking(None)
+    response = Response(turn.say("run.failed"), Status.ERROR)
+    if not isinstance(decision, Run):
+        return response
+    request = turn.committed.noted_in(decision.request)
+    if request.written:
+        done = Text.join((*turn.committed.results, turn.say("tasks.failed")), "\n\n")
+        response = replace(response, text=done)
+    if turn.began_effect:
+        unknown = turn.say("run.outcome_unknown", skill=turn.skill_name(request.skill))
+        response = replace(response, text=unknown)
+    turn.take_up(request)
+    return replace(response, via=decision.via, skill=request.skill, request=request.id)
+
+
+def _without_model(turn: Turn, decision: Decision, response: Response) -> Response:
+    """Says so wherever the model would have been asked."""
+    if turn.over_budget and is_unplaced(decision, response):
+        return response.framed(after=turn.say("limits.budget_spent").italic())
+    return response
+
+
+def with_rest(turn: Turn, routed: RoutingResult, response: Response) -> Response:
+    message, decision = turn.message, routed.decision
+    if message.part and isinstance(decision, Offer | Decline):
+        undone = turn.say("parts.undone", text=shorten(decision.request.text))
+        response = response.framed(before=undone)
+    if not routed.rest:
+        return response
+    # The next request would close the question that this one has just asked.
+    if response.status is not Status.DONE or message.part + 1 >= MOST_PARTS:
+        return response.framed(after=turn.say("parts.send_again", text=shorten(routed.rest, 300)))
+    return replace(response, rest=replace(message, text=routed.rest, part=message.part + 1))
+
+
+async def with_dispute(turn: Turn, routed: RoutingResult, response: Response) -> Response:
+    message, decision = turn.message, routed.decision
+    run = None
+    if routed.disputes:
+        run = await traces.of_request(
+            turn.services.database, message.sender, message.chat, routed.disputes
+        )
+    if run is None or (isinstance(decision, Run) and decision.via is Via.CORRECTION):
+        return response
+    is_known = run.trace.handed_off or await incidents.is_disputed(turn.services.database, run)
+    turn.writes.append(
+        lambda writer: incidents.file(writer, Incident(run=run, cause=Cause.DISPUTED))
+    )
+    if decision not in (Remark.DISPUTED, Remark.NO_OTHERS):
+        # The message may have been meant for another skill, and then is nothing for the admins.
+        return response.framed(before=turn.say("repair.noted"))
+    says_more = decision is Remark.DISPUTED
+    question = f"{run.trace.as_asked}{THEN}{turn.message.text}" if says_more else run.trace.as_asked
+    is_news = says_more or not is_known
+    passed_on = await hand_off(turn, question, disputed=bool(run.trace.sources)) if is_news else ""
+    return Response(Text.join((turn.say("remark.disputed"), passed_on)), via=Via.CORRECTION)

@@ -1,0 +1,100 @@
+"""A turn's one commit, and what has to wait for it."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from bot.assistant import checkpoints, counters, journal
+from bot.assistant.response import Notice, Response
+from bot.assistant.turn import Turn
+from bot.people import groups, limits, profiles
+from bot.privacy import personal_data
+from learning import dialogue
+from learning.decisions import Decision, Decline, Offer, Silence
+from learning.requests import Via
+from skills.core.storage import Writer
+
+log = logging.getLogger(__name__)
+
+Deliver = Callable[[Writer, Response], Awaitable[None]]
+
+
+async def commit(
+    turn: Turn, decision: Decision | None, response: Response, deliver: Deliver | None
+) -> Response:
+    calls = sum(completion.usage.calls for completion in turn.completions)
+    notices = (*response.notices, *await _model_alerts(turn))
+    async with turn.services.database.transaction() as writer:
+        for write in turn.writes:
+            await write(writer)
+        for announce in turn.announcements:
+            notices += tuple(await announce(writer))
+        await _note_message(writer, turn)
+        if not isinstance(decision, Silence):
+            await dialogue.save(writer, turn.message, turn.conversation)
+            stage = counters.UNPLACED if is_unplaced(decision, response) else response.via
+            await counters.count_message(writer, stage, turn.completions)
+        if turn.erases_sender:
+            await personal_data.erase(writer, turn.services.tables, turn.message.sender)
+        notices += await _spend(writer, turn)
+        response = replace(response, llm_calls=calls, notices=notices)
+        if deliver:
+            await deliver(writer, response)
+    return response
+
+
+async def follow_up(turn: Turn, response: Response) -> None:
+    """Never raises: the message is done, and must not be handled again."""
+    services, sender = turn.services, turn.message.sender
+    # A hit by pattern or by a skill's rule changes no example.
+    by_rule = response.via is Via.RULE and response.skill is not None
+    if turn.writes and response.via is not Via.LEARNED and not by_rule:
+        services.learner.catch_up_soon(sender)
+    try:
+        if turn.changes_access:
+            await services.access.load(services.database)
+        if turn.erases_sender:
+            await services.learner.settled()
+            services.learner.forget(sender)
+            await personal_data.finish_erasures(services.database)
+    except Exception:
+        log.exception("Could not follow up a message in %s", turn.message.chat)
+
+
+def is_unplaced(decision: Decision | None, response: Response) -> bool:
+    return (
+        isinstance(decision, Offer | Decline)
+        and decision.request.unplaced_as is not None
+        and response.via not in (Via.CHOICE, Via.CORRECTION)
+    )
+
+
+async def _note_message(writer: Writer, turn: Turn) -> None:
+    message = turn.message
+    if turn.began_effect:
+        await journal.end_effect(writer, message)
+    if turn.committed.jobs:
+        await checkpoints.end(writer, message)
+    if message.group:
+        await groups.note_member(writer, message)
+    if message.group and not message.pressed:
+        await dialogue.interrupt_others(writer, message)
+    if turn.may_administer and turn.known_chat != message.chat:
+        await profiles.update(writer, message.sender, "private_chat", message.chat)
+
+
+async def _model_alerts(turn: Turn) -> tuple[Notice, ...]:
+    cause = next(filter(None, (completion.alert for completion in turn.completions)), None)
+    admins = turn.services.access.admins if cause else ()
+    return await turn.services.notices_for(admins, "access.model_alert", cause=cause)
+
+
+async def _spend(writer: Writer, turn: Turn) -> tuple[Notice, ...]:
+    """The admins hear of it when the budget is reached."""
+    services, llm = turn.services, turn.services.settings.llm
+    tokens = sum(completion.usage.charged for completion in turn.completions)
+    if not (tokens and llm):
+        return ()
+    total = await limits.spend(writer, services.day_of(turn.message), tokens)
+    admins = services.access.admins if total - tokens < llm.daily_tokens <= total else ()
+    return await services.notices_for(admins, "limits.budget_alert", tokens=total)

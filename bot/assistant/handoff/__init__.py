@@ -1,0 +1,1 @@
+"""Passing a question on to the admins."""

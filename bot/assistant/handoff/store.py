@@ -1,0 +1,120 @@
+"""Questions that wait for an admin. Those with the same words share a number."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from skills.core.storage import OWN, Reader, Table, Writer
+from skills.language.vocabulary import is_content, is_negated, stems, word_list
+from skills.language.words import words_of
+
+TABLES = (
+    Table("hand_offs", moves_with_chat=True, personal=OWN, expired="at < ?1"),
+    Table("held_questions", moves_with_chat=True, personal=OWN, expired="at < ?1"),
+)
+DISMISSED = ""
+"""In place of an answer."""
+HELD_FOR = timedelta(minutes=10)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HandOff:
+    sender: str
+    chat: str
+    thread: str
+    guest: bool
+    question: str
+    answer: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OpenQuestion:
+    number: int
+    question: str
+    times: int
+
+
+async def add(writer: Writer, asked: HandOff, at: datetime) -> tuple[int, bool]:
+    """Its number, and whether it is new."""
+    # What an admin tells a colleague is not for a guest.
+    key = f"{asked.guest:d} {_key(asked.question)}"
+    same = await writer.row("SELECT number FROM hand_offs WHERE key = ? AND answer IS NULL", key)
+    row = await writer.insert(
+        "INSERT INTO hand_offs (number, key, sender, chat, thread, guest, question, at)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        *(same["number"] if same else 0, key, asked.sender, asked.chat, asked.thread),
+        *(asked.guest, asked.question, at.timestamp()),
+    )
+    if same is None:
+        await writer.execute("UPDATE hand_offs SET number = id WHERE id = ?", row)
+    return (same["number"], False) if same else (row, True)
+
+
+async def count_today(database: Reader, sender: str, now: datetime) -> int:
+    [(count,)] = await database.rows(
+        "SELECT count(*) FROM hand_offs WHERE sender = ? AND answer IS NULL AND at > ? - 86400",
+        *(sender, now.timestamp()),
+    )
+    return int(count)
+
+
+async def most_frequent(database: Reader) -> list[OpenQuestion]:
+    # With min(), SQLite takes the other columns from that very row.
+    rows = await database.rows(
+        "SELECT number, question, count(*) AS times, min(id) FROM hand_offs WHERE answer IS NULL"
+        " GROUP BY number ORDER BY times DESC, number"
+    )
+    return [OpenQuestion(row["number"], row["question"], row["times"]) for row in rows]
+
+
+async def numbered(database: Reader, number: int) -> list[HandOff]:
+    rows = await database.rows(
+        "SELECT sender, chat, thread, guest, question, answer FROM hand_offs"
+        " WHERE number = ? ORDER BY id",
+        number,
+    )
+    return [HandOff(**dict(row)) for row in rows]
+
+
+async def answered(database: Reader) -> list[str]:
+    """The questions to which an admin has replied."""
+    rows = await database.rows("SELECT DISTINCT question FROM hand_offs WHERE answer != ''")
+    return [row["question"] for row in rows]
+
+
+async def close(writer: Writer, number: int, answer: str) -> None:
+    await writer.execute(
+        "UPDATE hand_offs SET answer = ? WHERE number = ? AND answer IS NULL", answer, number
+    )
+
+
+def _key(question: str) -> str:
+    """Word order and little words do not matter, but for numbers and such as wann, wo, mit."""
+    words = words_of(question)
+    stemmed = sorted({min(stems(word.folded)) for word in words if is_content(word)})
+    asking = [
+        word.folded for word in words if word.is_number or word.folded in word_list("asking_for")
+    ]
+    key = " ".join((*asking, *stemmed, *(["-"] if is_negated(words) else [])))
+    return key if stemmed else question
+
+
+async def hold(writer: Writer, request: str, asked: HandOff, at: datetime) -> None:
+    await writer.execute(
+        "INSERT OR REPLACE INTO held_questions VALUES (?, ?, ?, ?, ?, ?, ?)",
+        *(request, asked.sender, asked.chat, asked.thread, asked.guest, asked.question),
+        at.timestamp(),
+    )
+
+
+async def release(writer: Writer, request: str) -> None:
+    await writer.execute("DELETE FROM held_questions WHERE request = ?", request)
+
+
+async def overdue(database: Reader, now: datetime) -> dict[str, HandOff]:
+    """By request."""
+    rows = await database.rows(
+        "SELECT request, sender, chat, thread, guest, question FROM held_questions"
+        " WHERE at <= ? ORDER BY at",
+        (now - HELD_FOR).timestamp(),
+    )
+    return {row.pop("request"): HandOff(**row) for row in map(dict, rows)}

@@ -1,0 +1,135 @@
+"""The bot's questions: choices, missing values and confirmations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.assistant.feedback import count_against
+from bot.assistant.handoff.notify import release
+from bot.assistant.response import Response, Status
+from bot.assistant.turn import Turn
+from learning.decisions import Decline, Occasion, Offer, Remark
+from learning.dialogue import Choice, CommandConfirmation, Confirmation, MissingValue
+from learning.requests import Request, Via
+from learning.utterances import Answer
+from skills.core.skill import Ask
+from skills.language.reply import Button, Text
+from skills.language.words import shorten
+
+_QUESTION_STAYS = (Remark.NOT_OFFERED, Remark.NO_OTHERS, Remark.VALUE_NEEDED)
+
+
+def offer(turn: Turn, decision: Offer) -> Response:
+    choice = Choice(
+        at=turn.message.at,
+        request=decision.request.id,
+        skills=tuple(skill.key for skill in decision.skills),
+        seen=decision.seen,
+        teach_only=decision.teach_only,
+    )
+    turn.take_up(decision.request)
+    turn.ask(choice)
+    opening = turn.say(f"offer.{decision.occasion}", text=shorten(decision.request.text))
+    hint = "offer.hint" if decision.occasion is Occasion.UNSURE else "offer.short_hint"
+    return replace(_choices(turn, choice, opening, hint), via=decision.via)
+
+
+def ask_value(turn: Turn, request: Request, ask: Ask) -> Response:
+    question = MissingValue(
+        at=turn.message.at,
+        request=request.id,
+        argument=ask.argument,
+        wording=ask.text.plain,
+        shorthands=dict(ask.shorthands),
+    )
+    turn.ask(question)
+    response = _value_question(turn, question, request)
+    return replace(response, text=ask.text or response.text, buttons=ask.buttons)
+
+
+def ask_confirmation(
+    turn: Turn, question: Confirmation | CommandConfirmation, preview: Text
+) -> Response:
+    turn.ask(question)
+    closing = turn.say("run.confirm_in_group" if turn.message.group else "run.confirm")
+    return Response(
+        Text.join((preview, closing)),
+        Status.CONFIRM,
+        buttons=_buttons(turn, (Answer.YES, Answer.NO)),
+        question=question.id,
+    )
+
+
+async def ask_again(turn: Turn, remark: Text) -> Response:
+    """The open choice or value question once more, after an answer that was none."""
+    match turn.conversation.open_question(turn.message):
+        case Choice() as choice:
+            return _choices(turn, choice, remark, "offer.short_hint")
+        case MissingValue() as question if request := await turn.own_request(question.request):
+            return _value_question(turn, question, request).framed(before=remark)
+    return Response(remark)
+
+
+def _choices(turn: Turn, choice: Choice, opening: Text, hint: str) -> Response:
+    labels = {key: turn.skill_name(key) for key in choice.skills}
+    numbered = list(enumerate(labels.values(), 1))
+    lines = [turn.say("offer.line", number=number, name=name) for number, name in numbered]
+    picks = (Button(line.plain, str(n)) for (n, _), line in zip(numbered, lines, strict=True))
+    return Response(
+        Text.join((opening, *lines, turn.say(hint))),
+        Status.ASKED,
+        choices=labels,
+        buttons=(*picks, *_buttons(turn, (Answer.OTHERS, Answer.NONE, Answer.CANCEL))),
+        question=choice.id,
+        request=choice.request,
+    )
+
+
+def _value_question(turn: Turn, question: MissingValue, request: Request) -> Response:
+    skill = turn.routing.registry.get(request.skill)
+    asked = skill.wording(turn.language.code).questions.get(question.argument) if skill else None
+    asked = question.wording or asked
+    return Response(
+        Text.of(asked) if asked else turn.say("run.value", name=question.argument),
+        Status.ASKED,
+        skill=request.skill,
+        args=request.shown_args,
+        question=question.id,
+        request=request.id,
+    )
+
+
+def _buttons(turn: Turn, answers: Sequence[Answer]) -> tuple[Button, ...]:
+    return tuple(Button(turn.say(f"button.{answer}").plain, answer.value) for answer in answers)
+
+
+async def remark(turn: Turn, decision: Remark) -> Response:
+    if decision is Remark.ATTACHMENT:
+        return turn.answer(f"attachment.{turn.message.attachment}")
+    text = turn.say(f"remark.{decision}")
+    if decision in _QUESTION_STAYS:
+        return replace(await ask_again(turn, text), via=Via.CHOICE)
+    if decision is Remark.CANCELLED:
+        return await cancel(turn)
+    if decision is Remark.NO_REQUEST:
+        return Response(text, via=Via.CORRECTION)
+    return Response(text, Status.ERROR if decision is Remark.TOO_LONG else Status.ANSWERED)
+
+
+async def cancel(turn: Turn) -> Response:
+    wrote = False
+    if isinstance(question := turn.conversation.question, Confirmation | MissingValue):
+        await count_against(turn, question.request)
+        release(turn, question.request)
+        wrote = await turn.has_written(question.request)
+    turn.ask(None)
+    if isinstance(question, CommandConfirmation) and question.command == "keep":
+        # The answer itself has gone out.
+        return Response(turn.say("hand_off.not_saved", number=question.argument), via=Via.CHOICE)
+    return Response(turn.say("tasks.cancelled" if wrote else "remark.cancelled"), via=Via.CHOICE)
+
+
+def decline(turn: Turn, decision: Decline) -> Response:
+    request = decision.request
+    turn.take_up(request)
+    text = turn.say(f"refusal.{decision.refusal}")
+    return Response(text, via=request.reason.via, request=request.id)

@@ -1,0 +1,79 @@
+"""What the assistant hands back for one message."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from learning.requests import Via
+from skills.core.call import Value
+from skills.core.message import Message
+from skills.core.storage import Writer
+from skills.language.reply import Button, File, Reply, Text
+
+
+class Status(StrEnum):
+    DONE = "done"
+    ASKED = "asked"
+    CONFIRM = "confirm"
+    ANSWERED = "answered"
+    ERROR = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """Something that the bot says by itself, in any chat."""
+
+    chat: str
+    text: Text
+    person: str
+    thread: str = ""
+    about: str | None = None
+    """What a reply to it will refer to."""
+
+
+Announcement = Callable[[Writer], Awaitable[Sequence[Notice]]]
+"""A write that has something to tell other people."""
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    text: Text = field(default_factory=Text)
+    """Empty if the bot keeps silent."""
+    status: Status = Status.ANSWERED
+    via: Via = Via.RULE
+    skill: str | None = None
+    args: Mapping[str, Value] = field(default_factory=dict)
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """The offered skills' labels, by key."""
+    buttons: tuple[Button, ...] = ()
+    question: str | None = None
+    request: str | None = None
+    """What a reply to this response would correct."""
+    sources: tuple[str, ...] = ()
+    file: File | None = None
+    llm_calls: int = 0
+    notices: tuple[Notice, ...] = ()
+    rest: Message | None = None
+    """A further request of the same message, to be handled next."""
+
+    @property
+    def reply(self) -> Reply:
+        return Reply(self.text, self.buttons, self.question, self.file)
+
+    def followed_by(self, later: "Response") -> "Response":
+        """As one. It tells of the first request, unless the later one asks or failed."""
+        leading = self if later.status in (Status.DONE, Status.ANSWERED) else later
+        return replace(
+            leading,
+            text=Text.join((self.text, later.text), "\n\n"),
+            buttons=later.buttons,
+            question=later.question,
+            file=later.file,
+            sources=tuple(dict.fromkeys((*self.sources, *later.sources))),
+            llm_calls=self.llm_calls + later.llm_calls,
+            notices=self.notices + later.notices,
+            rest=later.rest,
+        )
+
+    def framed(self, *, before: Text | str = "", after: Text | str = "") -> "Response":
+        return replace(self, text=Text.join((before, self.text, after), "\n\n"))

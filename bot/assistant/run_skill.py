@@ -1,0 +1,171 @@
+"""Running a skill, learning from the sender's pick, and saying both."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from bot.assistant import journal
+from bot.assistant.arguments import preview, understood
+from bot.assistant.feedback import keep_example
+from bot.assistant.handoff.notify import hand_off, hold, release
+from bot.assistant.questions import ask_confirmation, ask_value
+from bot.assistant.response import Response, Status
+from bot.assistant.turn import Turn
+from bot.assistant.undo import record, take_back
+from learning.decisions import Run, Teach
+from learning.dialogue import Confirmation
+from learning.requests import Request, Via
+from skills.core.call import Call
+from skills.core.skill import Ask, Preview, Result, Risk, Skill
+from skills.language.reply import Text
+from skills.language.words import shorten
+
+log = logging.getLogger(__name__)
+
+SKILL_SECONDS = 60
+WORKFLOW_SECONDS = 120
+_MODEL_CALLS = 6
+"""A workflow has time for at least so many, however slow the model may be."""
+
+
+async def run(turn: Turn, decision: Run) -> Response:
+    skill = turn.routing.registry[str(decision.request.skill)]
+    async with _time_limit(turn, skill):
+        request, obstacle = (
+            (decision.request, None)
+            if decision.confirmed
+            else await understood(turn, skill, decision.request)
+        )
+        # While a question is open, the earlier result stands.
+        asks = isinstance(obstacle, Ask)
+        replaced = "" if asks else await _replace_earlier_write(turn, skill, request)
+        if obstacle:
+            response = await _respond(turn, request, obstacle)
+        else:
+            response = await _advance(turn, skill, request, decision)
+    first_action = await _first_action(turn, decision)
+    note = _learn(turn, request, decision.wrong_skill) if decision.teaches else ""
+    return replace(
+        response.framed(before=replaced, after=Text.join((first_action, note))),
+        via=decision.via,
+        skill=skill.key,
+        args=request.shown_args,
+        request=request.id,
+    )
+
+
+async def teach(turn: Turn, decision: Teach) -> Response:
+    request = decision.request
+    if skill := turn.routing.registry.get(request.skill):
+        request, _ = await understood(turn, skill, request)
+    turn.take_up(request)
+    note = _learn(turn, request, decision.wrong_skill)
+    return Response(note, via=Via.CHOICE, request=request.id)
+
+
+@asynccontextmanager
+async def _time_limit(turn: Turn, skill: Skill) -> AsyncIterator[None]:
+    if not skill.is_workflow:
+        async with asyncio.timeout(SKILL_SECONDS):
+            yield
+        return
+    llm = turn.services.settings.llm
+    seconds = max(WORKFLOW_SECONDS, _MODEL_CALLS * llm.timeout if llm else 0)
+    turn.watch.allow(seconds)
+    # The watch ends it with a report. This is the last resort, after an outside call's own limit.
+    async with asyncio.timeout(seconds + 2 * SKILL_SECONDS):
+        with turn.services.stops.watching(turn.message, turn.watch):
+            yield
+
+
+async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) -> Response:
+    confirmed = decision.confirmed
+    if skill.risk is Risk.DESTROYS and confirmed is None:
+        return await _respond(turn, request, await preview(turn, skill, request))
+    call = turn.call(request, confirmed.state if confirmed else None)
+    outcome = await (_run_outside(turn, skill, call) if skill.acts_outside else skill.run(call))
+    request = turn.committed.noted_in(request)
+    if isinstance(outcome, Result):
+        request = replace(request, ran=skill.key)
+        record(turn, request, outcome, decision.amends)
+        keep_example(turn, request)
+    return await _respond(turn, request, outcome)
+
+
+async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview | Ask:
+    unknown = Result(turn.say("run.outcome_unknown", skill=turn.skill_name(skill.key)), failed=True)
+    first_try = await journal.begin_effect(turn.services.database, turn.message, skill.key)
+    turn.began_effect = True
+    if not first_try:
+        return unknown
+    try:
+        return await skill.run(call)
+    except Exception:
+        log.exception("The skill %s failed", skill.key)
+        return unknown
+
+
+async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask) -> Response:
+    if isinstance(outcome, Ask) and outcome.args:
+        request = replace(request, args=dict(outcome.args))
+    turn.take_up(request)
+    if isinstance(outcome, Ask):
+        if outcome.hand_off:
+            hold(turn, request.id, outcome.hand_off)
+        return turn.show(outcome.display, ask_value(turn, request, outcome))
+    if isinstance(outcome, Preview):
+        question = Confirmation(at=turn.message.at, request=request.id, state=outcome.state)
+        return ask_confirmation(turn, question, outcome.text)
+    if outcome.record:
+        turn.writes.append(outcome.record)
+    if outcome.settles:
+        release(turn, request.id)
+    passed_on = await hand_off(turn, outcome.hand_off, outcome.sources) if outcome.hand_off else ""
+    response = Response(
+        Text.join((outcome.text, passed_on)),
+        Status.ERROR if outcome.failed else Status.DONE,
+        sources=outcome.sources,
+    )
+    return turn.show(outcome.display, response)
+
+
+async def _replace_earlier_write(turn: Turn, skill: Skill, request: Request) -> Text | str:
+    """A new value, or a correction back to the first skill, must not leave two results."""
+    if skill.undo is None or request.ran is None:
+        return ""
+    earlier = await journal.change_made_by(turn.services.database, request.id, skill.key)
+    return await take_back(turn, earlier) if earlier else ""
+
+
+async def _first_action(turn: Turn, decision: Run) -> Text | str:
+    """What became of the skill that ran by mistake."""
+    request = decision.request
+    first = turn.routing.registry.get(request.ran)
+    if first is None or decision.wrong_skill is None or first.key == request.skill:
+        return ""
+    name = turn.skill_name(first.key)
+    if first.risk is Risk.READS:
+        return turn.say("run.first_only_read", skill=name)
+    if first.undo is None:
+        return turn.say("run.first_is_final", skill=name)
+    change = await journal.change_made_by(turn.services.database, request.id, first.key)
+    if change is None:
+        return ""
+    turn.writes.append(lambda writer: journal.make_last(writer, change))
+    return turn.say("run.first_stays", skill=name)
+
+
+def _learn(turn: Turn, request: Request, wrong_skill: str | None) -> Text:
+    message, lessons = turn.message, turn.services.lessons
+    turn.writes.append(
+        lambda writer: lessons.teach(
+            writer, message.chat, request, wrong_skill, message.at.timestamp()
+        )
+    )
+    return turn.say(
+        "note.skill" if request.skill else "note.none",
+        text=shorten(request.text),
+        skill=turn.skill_name(request.skill),
+    ).italic()

@@ -1,0 +1,142 @@
+"""What a turn works with. Each sender gets a router that knows only the skills they may use."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from bot.assistant.response import Notice
+from bot.assistant.stop import StopRequests
+from bot.assistant.traffic import ForegroundModel, Traffic
+from bot.config.schema import Settings
+from bot.people import profiles
+from bot.people.access import Access
+from bot.people.groups import Membership
+from bot.storage.database import Database
+from learning.lessons import Lessons
+from learning.repair.incidents import disputed_request
+from learning.routing.classifier import Classifier, Fallbacks, Names
+from learning.routing.guess import Guesser
+from learning.routing.phrase_match import PhraseMatcher
+from learning.routing.router import Router
+from learning.routing.splitter import Splitter
+from learning.similarity.learner import Learner
+from skills.core.llm import LanguageModel
+from skills.core.message import Message, channel_of
+from skills.core.registry import SkillRegistry
+from skills.core.skill import Skill
+from skills.core.storage import Table
+from skills.help import HELP, help_skill
+from skills.language.locale import Locale, load_locale
+from skills.workflows.graph import Workflow
+from skills.workflows.skills import ASK, TASK
+
+if TYPE_CHECKING:
+    from skills.knowledge.folder import Folder
+
+
+@dataclass(frozen=True, slots=True)
+class Routing:
+    registry: SkillRegistry
+    classifier: Classifier
+    router: Router
+
+
+class Services:
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        access: Access,
+        skills: Sequence[Skill],
+        *,
+        names: Names,
+        model: LanguageModel | None,
+        with_help: bool,
+        built_in: frozenset[str],
+        knowledge: "Folder | None",
+        workflows: Mapping[str, Workflow],
+        problems: Callable[[], Sequence[str]],
+        tables: Sequence[Table],
+    ) -> None:
+        self.database = database
+        self.settings = settings
+        self.access = access
+        self.groups = Membership(database)
+        self.stops = StopRequests()
+        self.tables = tables
+        self.built_in = built_in
+        """The keys of the skills that reach nothing but the database."""
+        self.problems = problems
+        """With the operator's own skills and files, for admins to see."""
+        self.knowledge = knowledge
+        self.workflows = workflows
+        """As the operator wrote them."""
+        self.messages, self.model_calls = Traffic(), Traffic()
+        self._skills = skills
+        self._names = names
+        self.model = ForegroundModel(model, self.model_calls) if model else None
+        self._with_help = with_help
+        self.all_skills = self._registry_without(frozenset())
+        self.lessons = Lessons(database, self.all_skills)
+        self.learner = Learner(database, self.all_skills, weak=settings.learning.weak_examples)
+        self._routing = lru_cache(maxsize=64)(self._routing_without)
+
+    def routing_for(self, sender: str, *, with_model: bool = True, guest: bool = False) -> Routing:
+        if guest:
+            return self._routing(frozenset(s.key for s in self.all_skills if s.key != ASK), False)
+        limited = ((s.key, s.only_for) for s in self._skills if s.only_for is not None)
+        hidden = (key for key, only_for in limited if not self.access.is_among(sender, only_for))
+        idle = (skill.key for skill in self._skills if skill.needs_model and not with_model)
+        return self._routing(frozenset((*hidden, *idle)), with_model)
+
+    def day_of(self, message: Message) -> date:
+        return message.arrived.astimezone(ZoneInfo(self.settings.timezone)).date()
+
+    async def language_of(self, sender: str) -> Locale:
+        return self.language_for(await profiles.load(self.database, sender))
+
+    def language_for(self, person: profiles.Person) -> Locale:
+        return load_locale(person.language or self.settings.language)
+
+    def zone_for(self, person: profiles.Person) -> ZoneInfo:
+        return ZoneInfo(person.zone or self.settings.timezone)
+
+    async def notices_for(
+        self, senders: Iterable[str], key: str, /, **values: object
+    ) -> tuple[Notice, ...]:
+        """To each one's private chat, in their language."""
+        notices = []
+        for sender in senders:
+            person = await profiles.load(self.database, sender)
+            chat = person.private_chat
+            # Only Matrix has no private chat with someone until they open one.
+            if chat or channel_of(sender) != "matrix":
+                text = self.language_for(person).say(key, **values)
+                notices.append(Notice(chat or sender, text, sender))
+        return tuple(notices)
+
+    def _routing_without(self, hidden: frozenset[str], with_model: bool) -> Routing:
+        model = self.model if with_model else None
+        registry = self._registry_without(hidden) if hidden else self.all_skills
+        phrase_matcher = PhraseMatcher(registry)
+        guesser = Guesser(
+            registry, phrase_matcher, self.learner, self.settings.learning.error_budget
+        )
+        splitter = Splitter(registry, phrase_matcher)
+        fallbacks = Fallbacks(knowledge=registry.get(ASK), task=registry.get(TASK))
+        classifier = Classifier(
+            registry, self.lessons, self._names, guesser, splitter, fallbacks, model
+        )
+        disputed = partial(disputed_request, self.database)
+        return Routing(
+            registry, classifier, Router(self.database, registry, self._names, classifier, disputed)
+        )
+
+    def _registry_without(self, hidden: frozenset[str]) -> SkillRegistry:
+        registry = SkillRegistry(skill for skill in self._skills if skill.key not in hidden)
+        if self._with_help and HELP not in hidden:
+            registry.add(help_skill(registry))
+        return registry

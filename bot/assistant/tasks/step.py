@@ -1,0 +1,253 @@
+"""One call of a skill as a tool: the way of any request, but with a commit of its own."""
+
+import asyncio
+import hashlib
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
+from typing import Any
+
+from bot.assistant import arguments, checkpoints, journal
+from bot.assistant.turn import Turn
+from bot.storage.database import StorageUnavailableError
+from learning import requests
+from learning.requests import Ground, Reason, Request, Via, new_id
+from skills.core.call import Value
+from skills.core.jobs import Job, ToolUse
+from skills.core.skill import Argument, Ask, Preview, Result, Risk, Skill
+from skills.core.storage import Writer
+from skills.external.parameters import Parameter
+from skills.language.reply import Text
+from skills.language.words import fold
+from skills.workflows.tool_loop.deadline import HaltedError
+from skills.workflows.tool_loop.state import CallPreview, Progress
+
+log = logging.getLogger(__name__)
+OUTSIDE_SECONDS = 60
+_Outcome = Result | Preview | Ask
+_TYPES = {str: "string", int: "integer", float: "number"}
+_HINTS = {
+    "reminders.text": "What to remind of, without the time.",
+    "reminders.when": 'In the sender\'s words ("morgen um 9", "jeden Montag") or in ISO 8601.',
+    "reminders.which": "Words from the reminder's text.",
+    "lists.items": "Separated by commas.",
+    "lists.list": "The list's name.",
+    "notes.text": "The note, in full.",
+    "notes.query": "A name, or a word or two from the note.",
+}
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
+
+
+@dataclass(slots=True)
+class ToolStep:
+    turn: Turn
+    task: Request
+    job: Job
+    skill: Skill
+    progress: Progress
+    _request: Request = field(init=False)
+    _args: dict[str, Any] = field(init=False, default_factory=dict)
+    _signatures: tuple[str, ...] = field(init=False, default=())
+
+    def __post_init__(self) -> None:
+        # An id of its own, since a skill hides from a request what that request wrote.
+        self._request = Request(
+            id=new_id(),
+            sender=self.task.sender,
+            text="",
+            at=self.turn.message.at,
+            own_words=False,
+            reason=Reason(Via.LLM, Ground.STEPS),
+            skill=self.skill.key,
+        )
+
+    async def take(self) -> Progress | CallPreview:
+        pending = self.progress.pending[0]
+        if pending.begun:
+            self._signatures = pending.begun
+            return await self._commit(self._failure("run.outcome_unknown"), acted=True)
+        outcome = await self._attempt()
+        if outcome is None:
+            return self.progress.after_repeat()
+        if isinstance(outcome, Preview):
+            return CallPreview(text=outcome.text, args=self._request.args, state=outcome.state)
+        if isinstance(outcome, Ask):
+            question = outcome.text or self._question_for(outcome.argument)
+            outcome = Result(question, failed=True, display=outcome.display)
+        return await self._commit(outcome, acted=bool(self.progress.pending[0].begun))
+
+    async def _attempt(self) -> _Outcome | None:
+        """None for a write that this request has made already."""
+        shown = self.progress.pending[0].shown
+        try:
+            async with self.turn.watch.over():
+                obstacle = await self._prepare(shown)
+                if self._is_repeat():
+                    return None
+                if obstacle:
+                    return obstacle
+                if self.skill.risk is Risk.DESTROYS and shown is None:
+                    return await arguments.preview(self.turn, self.skill, self._request)
+                if not self.skill.acts_outside:
+                    return await self._run(shown)
+            return await self._run_outside(shown)
+        except BadValueError as error:
+            return self._failure("tasks.bad_value", name=error.argument)
+        except (HaltedError, StorageUnavailableError):
+            raise
+        except Exception:
+            log.exception("The skill %s failed", self.skill.key)
+            begun = self.progress.pending[0].begun
+            return self._failure("run.outcome_unknown" if begun else "tasks.tool_failed")
+
+    async def _prepare(self, shown: CallPreview | None) -> Ask | Result | None:
+        pending, obstacle = self.progress.pending[0], None
+        if pending.call:
+            self._args = declared(self.skill, pending.args)
+            text, args = as_request(self.skill, self._args, self.turn.zone)
+            request = replace(self._request, text=text, args=args)
+        else:
+            prefixed = self.turn.routing.registry.by_prefix(self.job.request)
+            text = prefixed.rest if prefixed else self.job.request
+            request = replace(self._request, text=text, quoted=self.task.quoted)
+        if shown:
+            request = replace(request, args=shown.args)
+        else:
+            request, obstacle = await arguments.understood(self.turn, self.skill, request)
+        self._request = request
+        self._args = self._args or request.shown_args
+        # As given and as understood: "um 9" is "09:00", and "eine Stunde später" moves on.
+        self._signatures = self._signature(self._args), self._signature(request.args)
+        return obstacle
+
+    def _signature(self, args: Mapping[str, object]) -> str:
+        values = sorted((name, fold(" ".join(str(value).split()))) for name, value in args.items())
+        return hashlib.sha256(repr((self.skill.key, values)).encode()).hexdigest()[:16]
+
+    def _is_repeat(self) -> bool:
+        written = {*self.task.written, *self.turn.committed.signatures}
+        return not written.isdisjoint(self._signatures)
+
+    async def _run(self, shown: CallPreview | None) -> _Outcome:
+        return await self.skill.run(self.turn.call(self._request, shown.state if shown else None))
+
+    async def _run_outside(self, shown: CallPreview | None) -> _Outcome:
+        """Journalled first. Not even a stop cuts it short, or its outcome would be unknown."""
+        begun = self.progress.with_next(replace(self.progress.pending[0], begun=self._signatures))
+        async with self.turn.services.database.transaction() as writer:
+            await checkpoints.save(writer, self.turn.message, self.job.key, begun)
+        self.progress = self.turn.committed.jobs[self.job.key] = begun
+        async with asyncio.timeout(OUTSIDE_SECONDS):
+            return await self._run(shown)
+
+    async def _commit(self, result: Result, *, acted: bool) -> Progress:
+        wrote = acted or result.write is not None
+        use = ToolUse(
+            tool=self.skill.key,
+            args=self._args,
+            result=result.text,
+            ok=not result.failed,
+            wrote=wrote,
+        )
+        progress = self.progress.after(use, self._signatures if wrote else ())
+        if wrote or result.record or result.display:
+            await self._store(result, use, progress, acted=acted)
+        return progress
+
+    async def _store(
+        self, result: Result, use: ToolUse, progress: Progress, *, acted: bool
+    ) -> None:
+        turn = self.turn
+        if acted:
+            # It has happened, even if the commit fails.
+            turn.committed.jobs[self.job.key] = progress
+        async with turn.services.database.transaction() as writer:
+            await self._write(writer, result, wrote=use.wrote)
+            await checkpoints.save(writer, turn.message, self.job.key, progress)
+        turn.committed.jobs[self.job.key] = progress
+
+    async def _write(self, writer: Writer, result: Result, *, wrote: bool) -> None:
+        chat, request = self.turn.message.chat, replace(self._request, ran=self.skill.key)
+        if wrote:
+            state = await result.write(writer) if result.write else None
+            await requests.save(writer, chat, request)
+            await journal.record_change(writer, chat, request, state, None)
+        if result.record:
+            await result.record(writer)
+        if result.display:
+            # The next call may pick by a number of this listing.
+            await self.turn.keep_display(writer, new_id(), result.display)
+
+    def _question_for(self, argument: str) -> Text:
+        asked = self.skill.wording(self.turn.language.code).questions.get(argument)
+        return Text.of(asked) if asked else self.turn.say("run.value", name=argument)
+
+    def _failure(self, key: str, **values: object) -> Result:
+        name = self.turn.skill_name(self.skill.key)
+        return Result(self.turn.say(key, skill=name, **values), failed=True)
+
+
+class BadValueError(Exception):
+    def __init__(self, argument: str) -> None:
+        super().__init__(argument)
+        self.argument = argument
+
+
+def schema_of(skill: Skill, code: str) -> dict[str, Any]:
+    family, questions = skill.key.partition(".")[0], skill.wording(code).questions
+    properties = {}
+    for argument in skill.arguments:
+        schema: dict[str, Any] = {"type": _TYPES[argument.kind]}
+        if hint := _HINTS.get(f"{family}.{argument.name}") or questions.get(argument.name):
+            schema["description"] = hint
+        if isinstance(argument, Parameter) and argument.choices:
+            schema["enum"] = list(argument.choices)
+        properties[argument.name] = schema
+    required = [argument.name for argument in skill.arguments if argument.required]
+    return {"type": "object", "properties": properties, "required": required}
+
+
+def declared(skill: Skill, given: Mapping[str, Any]) -> dict[str, Value]:
+    """Only these: the others, such as ids, would get round the skill's own choosing."""
+    named = (argument for argument in skill.arguments if given.get(argument.name) not in (None, ""))
+    return {argument.name: _parsed(argument, given[argument.name]) for argument in named}
+
+
+def as_request(skill: Skill, args: dict[str, Value], zone: tzinfo) -> tuple[str, dict[str, Value]]:
+    """The text and the arguments. Most skills need no text, and would only find stray values."""
+    which, when = str(args.get("which", "")), _in_words(str(args.get("when", "")), zone)
+    # With `said`, a value is the answer to a question: no time is read out of the subject.
+    match skill.key:
+        case "reminders.add":
+            return "", args | {"said": "", "when": when}
+        case "reminders.move":
+            return f"auf {when}", {"which": which, "said": ""}
+        case "reminders.cancel":
+            return which, args
+    return "", args
+
+
+def _parsed(argument: Argument, given: object) -> Value:
+    if isinstance(given, list) and all(isinstance(item, str) for item in given):
+        given = ", ".join(given)
+    if isinstance(given, bool) and isinstance(argument, Parameter):
+        given = next((label for label, sent in argument.choices.items() if sent is given), None)
+    value = argument.parse(given)
+    # Dropping it would let a default stand in for what was meant.
+    if value is None:
+        raise BadValueError(argument.name)
+    return value
+
+
+def _in_words(when: str, zone: tzinfo) -> str:
+    """So that ISO 8601 passes the same checks as a time that the sender typed."""
+    if (iso := _ISO.fullmatch(when)) is None:
+        return when
+    try:
+        moment = datetime.fromisoformat(when)
+        local = moment.astimezone(zone) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise BadValueError("when") from None
+    return f"{local:%d.%m.%Y um %H:%M}" if iso["time"] else f"{local:%d.%m.%Y}"

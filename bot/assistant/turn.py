@@ -1,0 +1,128 @@
+"""One message on its way to one commit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import tzinfo
+
+from bot.assistant.checkpoints import CommittedSteps
+from bot.assistant.response import Announcement, Response
+from bot.assistant.services import Routing, Services
+from learning import requests
+from learning.dialogue import Conversation, Question
+from learning.requests import Request, new_id
+from skills.core import displays
+from skills.core.call import Call
+from skills.core.displays import Display
+from skills.core.jobs import Worker
+from skills.core.llm import Completion
+from skills.core.message import Message
+from skills.core.storage import Write, Writer
+from skills.language.locale import Locale
+from skills.language.reply import Text
+from skills.workflows.tool_loop.deadline import Deadline
+
+
+@dataclass(slots=True, kw_only=True)
+class Turn:
+    """Collects what is to be written. Nothing is, until the assistant commits it all."""
+
+    services: Services
+    worker_for: Callable[["Turn", Request], Worker]
+    routing: Routing
+    message: Message
+    language: Locale
+    zone: tzinfo
+    may_administer: bool
+    """An admin, in a private chat."""
+    guest: bool
+    keeps_examples: bool
+    """Whether requests that nobody corrects become weak examples."""
+    over_budget: bool
+    """Today's tokens are spent, so the routing knows no model."""
+    known_chat: str | None
+    """Where an admin gets their alerts."""
+    conversation: Conversation
+    writes: list[Write] = field(default_factory=list)
+    completions: list[Completion] = field(default_factory=list)
+    announcements: list[Announcement] = field(default_factory=list)
+    committed: CommittedSteps = field(default_factory=CommittedSteps)
+    """The exception: each step of a task commits by itself."""
+    watch: Deadline = field(default_factory=Deadline)
+    began_effect: bool = False
+    changes_access: bool = False
+    erases_sender: bool = False
+
+    def say(self, key: str, /, **values: object) -> Text:
+        return self.language.say(key, **values)
+
+    def answer(self, key: str, /, **values: object) -> Response:
+        return Response(self.say(key, **values))
+
+    def skill_name(self, key: str | None) -> str:
+        if key is None:
+            return self.say("lesson.no_skill").plain
+        skill = self.services.all_skills.get(key)
+        if skill is None:
+            return self.say("lesson.missing_skill", key=key).plain
+        return skill.name(self.language.code)
+
+    def call(self, request: Request, state: object = None) -> Call:
+        return Call(
+            request=request.id,
+            text=request.text,
+            quoted=request.quoted,
+            chat=self.message.chat,
+            sender=self.message.sender,
+            now=self.message.at.astimezone(self.zone),
+            language=self.language,
+            database=self.services.database,
+            groups=self.services.groups,
+            worker=self.worker_for(self, request),
+            group=self.message.group,
+            guest=self.guest,
+            thread=self.message.thread,
+            refers_to=self.message.question,
+            args=request.args,
+            state=state,
+        )
+
+    def show(self, display: Display | None, response: Response) -> Response:
+        """Keep the display, under an id that its buttons and any reply to it will carry."""
+        if display is None:
+            return response
+        key = response.question or new_id()
+        self.writes.append(lambda writer: self.keep_display(writer, key, display))
+        return replace(response, buttons=display.buttons or response.buttons, question=key)
+
+    async def keep_display(self, writer: Writer, key: str, display: Display) -> None:
+        message = self.message
+        await displays.save(
+            writer,
+            key,
+            display,
+            chat=message.chat,
+            thread=message.thread,
+            sender=message.sender,
+            at=message.at.timestamp(),
+        )
+
+    def take_up(self, request: Request) -> None:
+        """Make it the request that a correction refers to. That closes any open question."""
+        self.writes.append(lambda writer: requests.save(writer, self.message.chat, request))
+        self.conversation = replace(
+            self.conversation.asking(None),
+            request=request.id,
+            request_at=self.message.at,
+            request_is_last=True,
+        )
+
+    def ask(self, question: Question | None) -> None:
+        self.conversation = self.conversation.asking(question)
+
+    async def has_written(self, request_id: str) -> bool:
+        """Whether steps of the request stand, whatever becomes of its open question."""
+        request = await self.own_request(request_id)
+        return bool(request and request.written)
+
+    async def own_request(self, request_id: str | None) -> Request | None:
+        return await requests.own(self.services.database, self.message, request_id)

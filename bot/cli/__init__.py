@@ -1,0 +1,1 @@
+"""The `gemerkt` command and its subcommands."""

@@ -1,0 +1,42 @@
+"""Starting `gemerkt chat` in either of its modes."""
+
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, redirect_stdout
+
+from bot.app import App, open_app
+from bot.cli.chat_json import OWN_USER, Script
+from bot.config.loader import Config
+from bot.encoder.loader import start
+from bot.ops.data_folder import exclusive
+from bot.people.access import Access
+from bot.privacy.retention import keep_tidy
+from bot.repair.job import repair_job
+
+
+async def chat(config: Config, *, as_json: bool) -> None:
+    encoder = config.settings.learning.encoder
+    if not as_json:
+        # prompt_toolkit is slow to import, and scripts do not need it.
+        from bot.cli.chat_prompt import converse
+
+        async with _opened(config) as app, keep_tidy(app.housekeeper):
+            return await converse(app, encoder)
+    out = sys.stdout.buffer
+    # What a plug-in prints must not land between the JSON lines.
+    with redirect_stdout(sys.stderr):
+        async with _opened(config) as app:
+            # First the encoder, so that a script's results do not depend on its timing.
+            await start(app, encoder)
+            if app.folder:
+                await app.folder.settled()
+            async with repair_job(app.assistant, None):
+                return await Script(app).run(out)
+
+
+@asynccontextmanager
+async def _opened(config: Config) -> AsyncIterator[App]:
+    access = Access([OWN_USER], [f"{OWN_USER}:*"], config.settings.access.guests)
+    with exclusive(config.data):
+        async with open_app(config, access) as app:
+            yield app

@@ -1,0 +1,152 @@
+"""`gemerkt chat` for a person."""
+
+import asyncio
+import sys
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from prompt_toolkit import PromptSession, print_formatted_text
+from prompt_toolkit.formatted_text import FormattedText
+from prompt_toolkit.patch_stdout import patch_stdout
+
+from bot.app import App
+from bot.assistant.assistant import Assistant
+from bot.cli.chat_json import OWN_USER
+from bot.cli.stdin import harmless, input_lines
+from bot.commands.general import problem_report
+from bot.delivery.reminders import ReminderQueue
+from bot.encoder.loader import in_background
+from bot.repair.job import repair_job
+from bot.repair.messages import directly
+from bot.storage.database import StorageUnavailableError
+from skills.core.message import Message
+from skills.language.locale import Locale
+from skills.language.reply import File, Span, Text
+
+
+class _PromptListener:
+    """Progress goes under the prompt; the outcome goes into the conversation."""
+
+    def __init__(self, language: Locale) -> None:
+        self._language = language
+        self._fetched = False
+        self.session: PromptSession[str] | None = None
+
+    def progress(self, percent: int) -> None:
+        text = self._language.say("encoder.progress", percent=percent)
+        if self.session:
+            self._set_toolbar(text.plain)
+        elif not self._fetched:
+            _aside(text)
+        self._fetched = True
+
+    def ready(self) -> None:
+        self._set_toolbar(None)
+        if self._fetched:
+            _aside(self._language.say("encoder.ready"))
+
+    def failed(self, cause: str) -> None:
+        self._set_toolbar(None)
+        _aside(self._language.say("encoder.failed", cause=cause))
+
+    def _set_toolbar(self, text: str | None) -> None:
+        if self.session:
+            self.session.bottom_toolbar = text
+            self.session.app.invalidate()
+
+
+async def converse(app: App, encoder: str) -> None:
+    language = await app.assistant.language_of(OWN_USER)
+    show(language.say("terminal.banner"))
+    if problems := problem_report(language, app.services.problems()):
+        show(problems)
+    news = _PromptListener(language)
+    if _on_terminal():
+        news.session = PromptSession(FormattedText([("bold ansigreen", "> ")]))
+    deliver = directly(app.services, OWN_USER, lambda notice: show(notice.text))
+    async with in_background(app, encoder, news), repair_job(app.assistant, deliver):
+        reminder_queue = asyncio.create_task(_show_reminders(ReminderQueue(app.services)))
+        try:
+            await _answer_all(app.assistant, _prompted(news.session) if news.session else _piped())
+        finally:
+            reminder_queue.cancel()
+            await asyncio.wait([reminder_queue])
+
+
+async def _show_reminders(reminder_queue: ReminderQueue) -> None:
+    async for chats in reminder_queue.watch(OWN_USER):
+        # A reminder that could not be marked stays due, and comes with a later look.
+        with suppress(StorageUnavailableError):
+            while OWN_USER in chats and (
+                due := await reminder_queue.next_in(OWN_USER, datetime.now(UTC))
+            ):
+                await reminder_queue.delivered(due)
+                show(due.outgoing.reply.text)
+
+
+async def _answer_all(assistant: Assistant, texts: AsyncIterator[str]) -> None:
+    async for text in texts:
+        message = Message(sender=OWN_USER, chat=OWN_USER, text=text, at=datetime.now(UTC))
+        try:
+            response = await assistant.answer(message)
+        except StorageUnavailableError as error:
+            show(Text.of(f"Nothing was saved: {error}"))
+            continue
+        for said in (response.text, *(notice.text for notice in response.notices)):
+            show(said)
+        if response.file:
+            show(_saved(response.file, await assistant.language_of(OWN_USER)))
+
+
+def _saved(file: File, language: Locale) -> Text:
+    """In the working folder, under a name that nothing has, and for its owner only."""
+    name = Path(file.name)
+    try:
+        with NamedTemporaryFile(
+            prefix=f"{name.stem}-", suffix=name.suffix, dir=Path.cwd(), delete=False
+        ) as out:
+            out.write(file.content.encode())
+    except OSError as error:
+        return Text.of(f"Cannot write to the working folder: {error.strerror}")
+    return language.say("privacy.saved", path=out.name)
+
+
+def show(text: Text) -> None:
+    pieces = [(_style(span), harmless(span.text)) for span in text.spans]
+    if _on_terminal():
+        print_formatted_text(FormattedText(pieces), end="\n\n")
+    else:
+        plain = "".join(piece for _, piece in pieces) + "\n\n"
+        sys.stdout.buffer.write(plain.encode())
+        sys.stdout.buffer.flush()
+
+
+def _aside(text: Text) -> None:
+    print(harmless(text.plain), file=sys.stderr, flush=True)
+
+
+async def _prompted(session: PromptSession[str]) -> AsyncIterator[str]:
+    while True:
+        try:
+            with patch_stdout():
+                text = await session.prompt_async()
+        except (EOFError, KeyboardInterrupt):
+            return
+        yield text
+
+
+async def _piped() -> AsyncIterator[str]:
+    async for line in input_lines():
+        yield line.decode(errors="replace")
+
+
+def _on_terminal() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _style(span: Span) -> str:
+    styles = {"bold": span.bold, "italic": span.italic, "ansicyan": span.code}
+    return " ".join(style for style, on in styles.items() if on)

@@ -1,0 +1,58 @@
+"""/reparaturen, /vorfall, /freigeben, /ablehnen and /zurueckrollen."""
+
+from bot.assistant.response import Response
+from bot.assistant.turn import Turn
+from bot.commands.handoff import number_and_text
+from bot.repair import messages
+from learning.decisions import Command
+from learning.repair import approval, incidents, patches
+from learning.repair.approval import AdminDecision
+from skills.language.reply import Text
+
+_MOST_SHOWN = 30
+
+
+async def show(turn: Turn, command: Command) -> Response:
+    services, usage = turn.services, turn.say("repair.usage")
+    if not command.argument:
+        listing = await messages.listing(
+            turn.language, services.database, services.workflows, _MOST_SHOWN
+        )
+        return Response(Text.join((listing, usage)))
+    if (patch := await patches.numbered(services.database, _number(command))) is None:
+        return _unknown(turn, command)
+    details = await messages.details(turn.language, services.database, patch, services.workflows)
+    return Response(details).framed(after=usage)
+
+
+async def show_incident(turn: Turn, command: Command) -> Response:
+    incident = await incidents.numbered(turn.services.database, _number(command))
+    if incident is None:
+        return _unknown(turn, command)
+    return Response(messages.outcome(turn.language, incident, incident.report))
+
+
+async def decide(turn: Turn, command: Command) -> Response:
+    number, say = _number(command), AdminDecision(command.name)
+    patch = await patches.numbered(turn.services.database, number)
+    if patch is None or number is None:
+        return _unknown(turn, command)
+    if (decided := approval.after(patch, say)) is None:
+        names = turn.language.data["commands"]
+        others = ", ".join(
+            f"/{names[one]['names'][0]} {number}" for one in approval.possible(patch)
+        )
+        line = messages.line(turn.language, patch)
+        return turn.answer("repair.not_now", line=line, commands=others or "–")
+    turn.writes.append(lambda writer: approval.decide(writer, number, say))
+    return Response(messages.line(turn.language, decided))
+
+
+def _number(command: Command) -> int | None:
+    number, rest = number_and_text(command)
+    return None if rest else number
+
+
+def _unknown(turn: Turn, command: Command) -> Response:
+    unknown = turn.say("repair.unknown") if command.argument else ""
+    return Response(Text.join((unknown, turn.say("repair.usage"))))

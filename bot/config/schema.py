@@ -1,0 +1,235 @@
+"""The config keys, their types and their limits."""
+
+import re
+from collections.abc import Mapping
+from datetime import time
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    SecretStr,
+    model_validator,
+)
+
+from bot.config.base import Section, StrictNumber
+from bot.config.skill_schema import HttpSettings, McpSettings, PluginSettings
+from bot.encoder.source import DEFAULT as DEFAULT_ENCODER
+from skills.core.jobs import FinishCheck
+from skills.external.http_request import variables_in
+
+TELEGRAM_API = "https://api.telegram.org"
+
+_USUAL_REPEATS = 10
+
+
+def _http_url(value: str) -> str:
+    try:
+        parts = urlsplit(value)
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or re.search(r"\s", value):
+        raise ValueError("must be an address that starts with http:// or https://")
+    return value.rstrip("/")
+
+
+def _time_zone(value: str) -> str:
+    try:
+        ZoneInfo(value)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f'"{value}" is no time zone; write one like "Europe/Berlin"') from None
+    return value
+
+
+def _sender_or_chat(value: object) -> str:
+    text = str(value).strip()
+    if re.fullmatch(r"telegram:(-?[\d*]+)|matrix:(\*|@\S+:\S+|!\S+)", text):
+        return text
+    if re.fullmatch(r"-?\d+", text):
+        raise ValueError(f'{text} lacks its messenger; write "telegram:{text}"')
+    if re.fullmatch(r"[@!]\S+:\S+", text):
+        raise ValueError(f'{text} lacks its messenger; write "matrix:{text}"')
+    # Not quoted back: it may be a token pasted in the wrong place.
+    raise ValueError('must be an id like "telegram:4711" or "matrix:@anna:example.org"')
+
+
+def _guest(value: object) -> str:
+    in_script = isinstance(value, str) and value.startswith("terminal:")
+    return str(value) if in_script else _sender_or_chat(value)
+
+
+def _subfolder(value: str) -> str:
+    path = PurePosixPath(value.replace("\\", "/"))
+    if path.is_absolute() or ".." in path.parts or not path.parts:
+        raise ValueError('must be a subfolder of knowledge.folder, like "public"')
+    return path.as_posix()
+
+
+def _repeats(value: object) -> object:
+    return _USUAL_REPEATS if value == "" else value
+
+
+def _one_person(value: str) -> str:
+    if "*" in value or value.startswith(("telegram:-", "matrix:!")):
+        raise ValueError(f'"{value}" is a chat or a pattern, but an admin is one person')
+    return value
+
+
+def _bot_token(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"\d+:[\w-]+", value.get_secret_value(), re.ASCII):
+        raise ValueError('must be the token from @BotFather, like "123456:ABC-def"')
+    return value
+
+
+def _header_safe(value: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]*", value.get_secret_value()):
+        raise ValueError("must not hold spaces, line ends or characters outside ASCII")
+    return value
+
+
+def _matrix_user(value: str) -> str:
+    if not re.fullmatch(r"@[^\s:]+:\S+", value):
+        raise ValueError('must be a full id like "@gemerkt:example.org"')
+    return value
+
+
+def _time_of_day(value: object) -> time:
+    if match := re.fullmatch(r"([01]?\d|2[0-3])(?:[:.]([0-5]\d)(?::00)?)?", str(value).strip()):
+        return time(int(match[1]), int(match[2] or 0))
+    raise ValueError('must be a time of day, like "09:00"')
+
+
+def _port(value: object) -> int:
+    if re.fullmatch(r"[0-9]{1,5}", text := str(value)) and 0 < int(text) < 2**16:
+        return int(text)
+    raise ValueError("must be a port from 1 to 65535")
+
+
+Url = Annotated[str, AfterValidator(_http_url)]
+Id = Annotated[str, BeforeValidator(_sender_or_chat)]
+SecretToken = Annotated[SecretStr, AfterValidator(_header_safe)]
+
+
+class AccessSettings(Section):
+    admins: list[Annotated[Id, AfterValidator(_one_person)]] = []
+    allow: list[Id] = []
+    guests: list[Annotated[str, BeforeValidator(_guest)]] = []
+    messages_per_minute: StrictNumber = Field(default=60, ge=1, le=1_000_000)
+
+
+class TelegramSettings(Section):
+    token: Annotated[SecretStr, AfterValidator(_bot_token)]
+    base_url: Url = TELEGRAM_API
+
+
+class MatrixSettings(Section):
+    homeserver: Url
+    user: Annotated[str, AfterValidator(_matrix_user)]
+    password: SecretStr | None = None
+    access_token: SecretToken | None = None
+
+    @model_validator(mode="after")
+    def _has_credentials(self) -> Self:
+        if not (self.password or self.access_token):
+            raise ValueError("needs matrix.password or matrix.access_token")
+        return self
+
+
+class LlmSettings(Section):
+    base_url: Url
+    model: str = Field(min_length=1)
+    api_key: SecretToken | None = None
+    timeout: StrictNumber = Field(default=20, gt=0, le=600)
+    """Seconds for one message, retries included."""
+    daily_tokens: StrictNumber = Field(default=500_000, ge=0)
+
+
+class LearningSettings(Section):
+    encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
+    error_budget: StrictNumber = Field(default=0.05, ge=0, le=0.5)
+    weak_examples: bool = True
+    names_file: Path | None = None
+    names_columns: list[str] = []
+
+
+class ReminderSettings(Section):
+    default_time: Annotated[time, BeforeValidator(_time_of_day)] = time(9)
+
+
+class PrivacySettings(Section):
+    history_days: StrictNumber = Field(default=90, ge=1, le=36_500)
+
+
+class MonitoringSettings(Section):
+    port: Annotated[int, BeforeValidator(_port)] | None = None
+
+
+class LogSettings(Section):
+    details: bool = False
+
+
+class KnowledgeSettings(Section):
+    folder: Path | None = None
+    public: Annotated[str, AfterValidator(_subfolder)] | None = None
+    escalate: list[str] = []
+
+
+class WorkflowSettings(Section):
+    folder: Path | None = None
+    finish_check: FinishCheck = FinishCheck.EVIDENCE
+    max_repeats: Annotated[int, Field(ge=0, le=50), BeforeValidator(_repeats)] = _USUAL_REPEATS
+
+
+class RepairSettings(Section):
+    background: bool = True
+    by_itself: Literal["none", "typed", "all"] = "typed"
+    witnesses: StrictNumber = Field(default=3, ge=1)
+    daily_incidents: StrictNumber = Field(default=200, ge=0)
+    daily_tokens: StrictNumber = Field(default=100_000, ge=0)
+
+
+class Settings(Section):
+    language: Literal["de", "en"] = "de"
+    timezone: Annotated[str, AfterValidator(_time_zone)] = "Europe/Berlin"
+    access: AccessSettings = AccessSettings()
+    telegram: TelegramSettings | None = None
+    matrix: MatrixSettings | None = None
+    llm: LlmSettings | None = None
+    learning: LearningSettings = LearningSettings()
+    reminders: ReminderSettings = ReminderSettings()
+    privacy: PrivacySettings = PrivacySettings()
+    monitoring: MonitoringSettings = MonitoringSettings()
+    log: LogSettings = LogSettings()
+    knowledge: KnowledgeSettings = KnowledgeSettings()
+    workflows: WorkflowSettings = WorkflowSettings()
+    repair: RepairSettings = RepairSettings()
+    plugins: PluginSettings = PluginSettings()
+    http: dict[str, HttpSettings] = {}
+    mcp: dict[str, McpSettings] = {}
+
+    _variables: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    def model_post_init(self, context: Any, /) -> None:
+        """The context of the validation is the environment."""
+        calls = [call.endpoint.templates for call in self.http.values()]
+        for name in variables_in([calls, [server.templates for server in self.mcp.values()]]):
+            if value := (context or {}).get(name, "").strip():
+                self._variables[name] = value
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        """The environment variables that the operator's skills name, as far as they are set."""
+        return self._variables
+
+    def secrets(self) -> list[str]:
+        """Every value that must stay out of the log."""
+        sections = filter(None, (self.telegram, self.matrix, self.llm))
+        values = (value for section in sections for _, value in section)
+        keys = (v.get_secret_value() for v in values if isinstance(v, SecretStr) and v)
+        return [*keys, *self._variables.values()]

@@ -1,0 +1,151 @@
+"""Reminders that have fallen due.
+
+They bypass the outbox: a reminder is worded when it is sent, so that it knows how late it is, and
+until the messenger has accepted it, it is pending like any other.
+"""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from bot.assistant.services import Services
+from bot.channels.base import Outgoing
+from bot.delivery import inbox, outbox
+from bot.delivery.dead_letters import DeadLetterCause
+from bot.people import profiles
+from skills.core import displays
+from skills.core.displays import Display
+from skills.core.storage import Writer
+from skills.language.reply import Reply
+from skills.reminders import store
+from skills.reminders.replies import after_delivery, after_failure, announcement, given_up
+from skills.reminders.store import DamagedReminder, Reminder
+
+log = logging.getLogger(__name__)
+
+# One look at an index. Unlike a timer, it misses no new reminder and no jump of the clock.
+POLL_SECONDS = 0.25
+_LATE = timedelta(minutes=2)
+
+
+@dataclass(frozen=True, slots=True)
+class DueReminder:
+    reminder: Reminder
+    outgoing: Outgoing
+    display: Display
+    at: datetime
+
+
+class ReminderQueue:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._database = services.database
+        self._awake_since: datetime | None = None
+
+    async def watch(self, channel: str) -> AsyncIterator[list[str]]:
+        """The channel's chats with a due reminder, again and again."""
+        while True:
+            try:
+                chats = await self._chats(channel, datetime.now(UTC))
+            except Exception:
+                log.exception("Could not look for due reminders")
+                await asyncio.sleep(60)
+            else:
+                yield chats
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def next_in(
+        self,
+        chat: str,
+        now: datetime,
+        on_damaged: Callable[[str, DamagedReminder], Awaitable[None]] | None = None,
+    ) -> DueReminder | None:
+        """`on_damaged` must set the row aside. Without it, only the log tells of that."""
+        while reminder := await store.next_due(self._database, chat, now.timestamp()):
+            if isinstance(reminder, DamagedReminder):
+                await (on_damaged or self.set_aside)(chat, reminder)
+            elif self._services.access.allows(reminder.sender, chat):
+                return await self._worded(reminder, now)
+            else:
+                async with self._database.transaction() as writer:
+                    await store.update(writer, reminder, given_up(reminder, now))
+        return None
+
+    async def set_aside(
+        self,
+        chat: str,
+        damaged: DamagedReminder,
+        report: Callable[[Writer], Awaitable[None]] | None = None,
+    ) -> None:
+        async with self._database.transaction() as writer:
+            await inbox.keep_aside(
+                writer, chat, damaged.sender, DeadLetterCause.REMINDER, damaged.data
+            )
+            await store.drop(writer, damaged)
+            if report:
+                await report(writer)
+        log.error("Set aside a damaged reminder in %s", chat)
+
+    async def take_all(self, channel: str, now: datetime) -> list[Reply]:
+        """For the terminal, where showing a reminder cannot fail. Oldest first."""
+        taken = []
+        for chat in await self._chats(channel, now):
+            while due := await self.next_in(chat, now):
+                await self.delivered(due)
+                taken.append(due)
+        return [d.outgoing.reply for d in sorted(taken, key=lambda d: d.reminder.due)]
+
+    async def delivered(self, due: DueReminder, message_id: str | None = None) -> None:
+        async with self._database.transaction() as writer:
+            await store.update(writer, due.reminder, after_delivery(due.reminder, due.at))
+            await _keep_display(writer, due)
+            if message_id:
+                await outbox.record_sent(writer, due.outgoing, message_id)
+
+    async def failed(self, due: DueReminder) -> None:
+        async with self._database.transaction() as writer:
+            await store.update(writer, due.reminder, after_failure(due.reminder, due.at))
+            # It may have arrived all the same, and then its buttons must work.
+            await _keep_display(writer, due)
+
+    async def _chats(self, channel: str, now: datetime) -> list[str]:
+        self._awake_since = min(self._awake_since or now, now)
+        return await store.chats_with_due(self._database, channel, now.timestamp())
+
+    async def _worded(self, reminder: Reminder, now: datetime) -> DueReminder:
+        person = await profiles.load(self._database, reminder.sender)
+        late = reminder.moment < max(now - _LATE, self._awake_since or now)
+        text, display = announcement(
+            reminder,
+            now.astimezone(self._services.zone_for(person)),
+            self._services.language_for(person),
+            late=late,
+        )
+        # The same for every attempt, so that Matrix shows it once.
+        key = hashlib.sha256(
+            f"{reminder.request} {reminder.id} {reminder.due}".encode()
+        ).hexdigest()
+        outgoing = Outgoing(
+            key=key[:32],
+            chat=reminder.chat,
+            reply=Reply(text, display.buttons, key[32:48]),
+            thread=reminder.thread,
+            notify=reminder.sender,
+        )
+        return DueReminder(reminder, outgoing, display, now)
+
+
+async def _keep_display(writer: Writer, due: DueReminder) -> None:
+    reminder = due.reminder
+    await displays.save(
+        writer,
+        str(due.outgoing.reply.question),
+        due.display,
+        chat=reminder.chat,
+        thread=reminder.thread,
+        sender=reminder.sender,
+        at=due.at.timestamp(),
+    )

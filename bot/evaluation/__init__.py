@@ -1,1 +1,0 @@
-"""`gemerkt eval`: labelled messages, replayed through the assistant by a simulated sender."""

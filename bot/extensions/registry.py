@@ -1,0 +1,45 @@
+"""The operator's skills so far. A key or a name belongs to whoever had it first."""
+
+from collections.abc import Collection
+
+from skills.core.skill import Skill, built_in_wordings
+from skills.help import HELP
+from skills.language.locale import LANGUAGES, load_locale
+from skills.language.words import phrase_of, words_of
+
+
+class ExtensionRegistry:
+    def __init__(self, built_in: Collection[str]) -> None:
+        self.skills: list[Skill] = []
+        self.problems: list[str] = []
+        self._keys = {key: f"the built-in skill {key}" for key in (*built_in, HELP)}
+        worded = load_locale(LANGUAGES[0]).data["skills"]
+        self._names = {
+            _folded(name): owner
+            for key, owner in self._keys.items()
+            if key in worded
+            for wording in built_in_wordings(key).values()
+            for name in (*wording.prefixes, *wording.names)
+        }
+
+    def add(self, origin: str, skill: Skill) -> None:
+        # One plug-in may import another's function.
+        if any(skill is known for known in self.skills):
+            return
+        names = [wording.names[0] for wording in skill.wordings.values()]
+        if owner := self._keys.get(skill.key):
+            self.report(origin, f'left out: the key "{skill.key}" belongs to {owner}')
+        elif name := next((name for name in names if _folded(name) in self._names), None):
+            owner = self._names[_folded(name)]
+            self.report(origin, f'left out: the name "{name}" belongs to {owner}')
+        else:
+            self._keys[skill.key] = origin
+            self._names |= dict.fromkeys(map(_folded, names), origin)
+            self.skills.append(skill)
+
+    def report(self, origin: str, cause: str) -> None:
+        self.problems.append(f"{origin}: {cause}")
+
+
+def _folded(name: str) -> str:
+    return phrase_of(words_of(name))

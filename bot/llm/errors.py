@@ -1,0 +1,78 @@
+"""What an endpoint's error means for the next request."""
+
+import email.utils
+import math
+from datetime import UTC, datetime
+from enum import Enum, auto
+
+_QUOTA = "insufficient_quota"
+
+
+class ErrorKind(Enum):
+    TRANSIENT = auto()
+    """The same request may work in a moment."""
+    BROKEN = auto()
+    """The endpoint does not answer as one should, and asking again will not help now."""
+    REFUSED = auto()
+    """Nothing will work until an admin mends the key, the account or the config."""
+    REJECTED = auto()
+    """The endpoint works, but does not take this request."""
+
+
+class EndpointError(Exception):
+    """The message is our own wording: an endpoint's may quote the key or the sender's text."""
+
+    def __init__(
+        self, kind: ErrorKind, reason: str, *, complaint: str = "", retry_after: float | None = None
+    ) -> None:
+        super().__init__(reason)
+        self.kind = kind
+        self.complaint = complaint
+        """The endpoint's own words. Never log them."""
+        self.retry_after = retry_after
+
+
+def from_status(status: int, error: object, retry_after: str | None = None) -> EndpointError:
+    fields = error if isinstance(error, dict) else {}
+    reason = f"HTTP {status}"
+    if _QUOTA in (fields.get("code"), fields.get("type")):
+        return EndpointError(ErrorKind.REFUSED, f"{reason} {_QUOTA}")
+    # Not 403: some gateways use it for one message that their moderation flags.
+    if status in (401, 402, 404):
+        return EndpointError(ErrorKind.REFUSED, reason)
+    if status in (408, 409, 429) or status >= 500:
+        return EndpointError(ErrorKind.TRANSIENT, reason, retry_after=_seconds(retry_after))
+    if status >= 400:
+        complaint = _complaint(error) if status in (400, 422) else ""
+        return EndpointError(ErrorKind.REJECTED, reason, complaint=complaint)
+    return EndpointError(ErrorKind.BROKEN, f"{reason} without an answer")
+
+
+def from_success(error: object) -> EndpointError:
+    """For HTTP 200 with no answer. Gateways put the real status into the error's code."""
+    code = error.get("code") if isinstance(error, dict) else None
+    return from_status(code if isinstance(code, int) and 400 <= code < 600 else 200, error)
+
+
+def _complaint(error: object) -> str:
+    """Leaves out the copy of the request that validators attach, as it names every parameter."""
+    if isinstance(error, dict):
+        fields = ("param", "loc", "message", "msg", "detail", "error")
+        return _complaint([error[field] for field in fields if error.get(field)])
+    if isinstance(error, list):
+        return " ".join(map(_complaint, error))
+    return str(error)
+
+
+def _seconds(retry_after: str | None) -> float | None:
+    if not retry_after:
+        return None
+    try:
+        seconds = float(retry_after)
+    except ValueError:
+        try:
+            moment = email.utils.parsedate_to_datetime(retry_after)
+            seconds = (moment - datetime.now(UTC)).total_seconds()
+        except (ValueError, TypeError):
+            return None
+    return None if math.isnan(seconds) else max(seconds, 0)

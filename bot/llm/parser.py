@@ -1,0 +1,114 @@
+"""From the body of a response to the words, calls or JSON object that the model meant."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from bot.llm import errors
+from skills.core.llm import ToolCall
+from skills.language.words import storable
+
+_LANDMARK = re.compile(r"<think>.*?(?:</think>|\Z)|</think>|\{", re.DOTALL)
+_THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class ModelAnswer:
+    text: str
+    calls: tuple[ToolCall, ...]
+    cut_off: bool
+    prompt_tokens: int
+    completion_tokens: int
+
+
+def read_answer(body: bytes) -> ModelAnswer:
+    """Trusts no field: compatible endpoints leave out or retype most of them."""
+    try:
+        document = json.loads(body)
+    except (ValueError, RecursionError):
+        document = None
+    match document:
+        case {"error": error} if error:
+            raise errors.from_success(error)
+        case {"choices": [{"message": dict(message)} as choice, *_]}:
+            return ModelAnswer(
+                text=_text(message.get("content")),
+                calls=_calls(message.get("tool_calls")),
+                cut_off=choice.get("finish_reason") in ("length", "content_filter", "error"),
+                prompt_tokens=_count(document.get("usage"), "prompt_tokens"),
+                completion_tokens=_count(document.get("usage"), "completion_tokens"),
+            )
+    raise errors.from_success(None)
+
+
+def without_thoughts(text: str) -> str:
+    # Some chat templates open the block themselves, which leaves a lone closing tag.
+    return storable(_THOUGHT.sub("", text).rpartition("</think>")[2]).strip()
+
+
+def first_object(text: str) -> dict[str, Any] | None:
+    """The first JSON object after the model's thoughts, whatever prose or fence surrounds it.
+
+    If that one is broken the result is None, never an object nested in it. Think tags inside an
+    object's strings are the sender's text, which is why they cannot simply be cut out first.
+    """
+    objects: list[dict[str, Any] | None] = []
+    position = 0
+    while landmark := _LANDMARK.search(text, position):
+        position = landmark.end()
+        if landmark[0] == "</think>":
+            # Some chat templates open the block themselves: all so far was thought.
+            objects.clear()
+        elif landmark[0] == "{":
+            found, position = _decode(text, landmark.start())
+            objects.append(found)
+    return objects[0] if objects else None
+
+
+def _decode(text: str, start: int) -> tuple[dict[str, Any] | None, int]:
+    try:
+        found, end = json.JSONDecoder(strict=False).raw_decode(text, start)
+        # Python reads NaN and half an emoji, which could be neither stored nor sent.
+        json.dumps(found, ensure_ascii=False, allow_nan=False).encode()
+    except (ValueError, RecursionError):
+        # Only a closing think tag can still change the result.
+        tag = text.find("</think>", start)
+        return None, tag if tag >= 0 else len(text)
+    return found, end
+
+
+def _calls(calls: object) -> tuple[ToolCall, ...]:
+    return tuple(map(_call, calls)) if isinstance(calls, list) else ()
+
+
+def _call(call: object) -> ToolCall:
+    match call:
+        case {"function": {"name": str(name)} as function}:
+            key = call.get("id") if isinstance(call, dict) else None
+            key = key if isinstance(key, str) and key.isascii() else ""
+            return ToolCall(name, _arguments(function.get("arguments")), key)
+    return ToolCall("", None)
+
+
+def _arguments(given: object) -> dict[str, Any] | None:
+    """JSON text by the standard, but some endpoints send the object, or nothing for `{}`."""
+    if given is None:
+        return {}
+    text = (given if isinstance(given, str) else json.dumps(given)).strip() or "{}"
+    found, end = _decode(text, 0)
+    return found if isinstance(found, dict) and end == len(text) else None
+
+
+def _text(content: object) -> str:
+    match content:
+        case str(text) | {"type": "text", "text": str(text)}:
+            return text
+        case list(parts):
+            return "".join(map(_text, parts))
+    return ""
+
+
+def _count(usage: object, field: str) -> int:
+    count = usage.get(field) if isinstance(usage, dict) else None
+    return count if isinstance(count, int) and 0 <= count < 2**31 else 0

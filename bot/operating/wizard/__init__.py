@@ -1,1 +1,0 @@
-"""`gemerkt setup`."""

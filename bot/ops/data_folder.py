@@ -1,0 +1,87 @@
+"""The data folder: what lies where, and that only one program changes it at a time."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from bot.errors import SetupError
+from bot.storage.migrate import APPLICATION_ID, migrations
+
+MATRIX_FOLDER = "matrix"
+LOCK_FILE = "gemerkt.lock"
+KEY_STORES = "keys-*.db"
+"""In the Matrix folder, one for each device."""
+
+
+@contextmanager
+def exclusive(folder: Path, advice: str = "stop it, or choose another --data") -> Iterator[None]:
+    """The kernel holds the lock, so it ends with the process, however that ends."""
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Never deleted: the next two programs could each lock a file of their own.
+            descriptor = os.open(folder / LOCK_FILE, os.O_RDWR | os.O_CREAT, 0o600)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SetupError(
+                f"{folder}: the data folder is in use by another Gemerkt that is already running;"
+                f" {advice}"
+            ) from None
+        except OSError as error:
+            raise SetupError(f"{folder}: cannot use the data folder: {error.strerror}") from None
+        yield
+
+
+class UnusableError(Exception):
+    """What is wrong with the file, worded to follow its name."""
+
+
+class DamagedError(UnusableError):
+    pass
+
+
+def snapshot(source: Path, target: Path) -> None:
+    """A consistent copy, with all that was committed when it began. Raises `sqlite3.Error`."""
+    target.touch(mode=0o600)
+    with closing(_connect(source, "mode=rw")) as live, closing(sqlite3.connect(target)) as copy:
+        # `backup` would wait for ever on a locked file; a read gives up, and then holds its view.
+        live.execute("BEGIN")
+        live.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        live.backup(copy)
+
+
+def examine(path: Path) -> int:
+    """The format of an intact database that this version can use. Changes nothing."""
+    # A plain connection would write to the file on closing, or leave files beside it.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    try:
+        with closing(_connect(path, mode)) as connection:
+            [(version,)] = connection.execute("PRAGMA user_version")
+            [(application,)] = connection.execute("PRAGMA application_id")
+            [(tables,)] = connection.execute("SELECT count(*) FROM sqlite_master")
+            if tables and application != APPLICATION_ID:
+                raise UnusableError("is another program's database")
+            refuse_newer(version)
+            [(verdict,)] = connection.execute("PRAGMA integrity_check(1)")
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise DamagedError(f"is damaged ({error})") from None
+        raise UnusableError(f"cannot be read ({error})") from None
+    if verdict != "ok":
+        raise DamagedError(f"is damaged ({verdict.splitlines()[-1]})")
+    return int(version)
+
+
+def refuse_newer(version: int) -> None:
+    if version > (newest := len(migrations())):
+        raise UnusableError(
+            f"was written by a newer Gemerkt (format {version}, this one reads up to {newest})"
+        )
+
+
+def _connect(path: Path, mode: str) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, isolation_level=None)

@@ -1,0 +1,249 @@
+"""The questions of `gemerkt setup`. Nothing is written before the last is answered."""
+
+import asyncio
+import getpass
+import logging
+import os
+import re
+import shlex
+import sys
+import tomllib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from bot import logs
+from bot.config import loader as config_loader
+from bot.config.loader import variable
+from bot.config.schema import TELEGRAM_API, LlmSettings, MatrixSettings, Settings, TelegramSettings
+from bot.errors import SetupError
+from bot.ops.checks.result import CheckResult
+from bot.ops.data_folder import MATRIX_FOLDER
+from bot.storage.files import private_file, unused
+
+SetupAnswers = Mapping[str, str]
+"""By dotted key. An empty answer removes its key."""
+_HEADING = "# Gemerkt's settings. config.example.toml shows the other keys.\n\n"
+# Control characters, as an arrow key types them, and what stands for bytes that are not UTF-8.
+_UNTYPEABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff\ufffd]")
+
+
+class ConfigDocument:
+    def __init__(self, path: Path) -> None:
+        """Fails before the first question if the file could not be written after the last."""
+        # Through a link, so that it stays one.
+        self.path = Path(os.path.realpath(path))
+        if os.path.isdir(self.path):  # noqa: PTH112
+            raise SetupError(f"{path}: is a folder, but the config is a TOML file")
+        folder = next(filter(os.path.exists, self.path.parents))
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise SetupError(f"{folder}: cannot write a config there; choose another --config")
+        self._exists = os.path.lexists(self.path)
+        self._text: str | None = None if self._exists else _HEADING
+        self._values: dict[str, Any] = {}
+        with suppress(SetupError, tomllib.TOMLDecodeError):
+            text = config_loader.read_text(self.path)
+            self._values, self._text = tomllib.loads(text), text
+
+    def get(self, key: str) -> str:
+        section, _, name = key.rpartition(".")
+        table = self._values.get(section) if section else self._values
+        value = table.get(name) if isinstance(table, dict) else None
+        return value if isinstance(value, str) else ""
+
+    def save(self, answers: SetupAnswers) -> tuple[Path, str]:
+        """The file that now holds the answers, and what became of the earlier one."""
+        merged = None if self._text is None else _merged(self._text, answers)
+        target, remark = self.path, ""
+        try:
+            target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if merged is None:
+                target = unused(target.with_stem(f"{target.stem}.new"))
+                remark = f"{self.path.name} is not a readable config, and was left as it is."
+            elif self._exists:
+                copy = unused(target.with_name(f"{target.name}.bak"))
+                with private_file(copy) as file:
+                    file.write(target.read_bytes())
+                remark = f"The earlier one is kept as {copy.name}."
+            with private_file(target, overwrite=self._exists and merged is not None) as file:
+                file.write((merged or _edited(_HEADING, answers)).encode())
+        except OSError as error:
+            raise SetupError(f"{target}: cannot write the config: {error.strerror}") from None
+        return target, remark
+
+
+def _merged(text: str, answers: SetupAnswers) -> str | None:
+    """None unless the result reads as the old values with the answers set."""
+    try:
+        expected, result = tomllib.loads(text), _edited(text, answers)
+        _apply(answers, expected)
+        return result if tomllib.loads(result) == expected else None
+    except (TOMLKitError, TypeError, ValueError):
+        return None
+
+
+def _edited(text: str, answers: SetupAnswers) -> str:
+    document = tomlkit.parse(text)
+    _apply(answers, document)
+    return document.as_string()
+
+
+def _apply(answers: SetupAnswers, document: dict[str, Any]) -> None:
+    for key, value in answers.items():
+        section, _, name = key.rpartition(".")
+        if section and section not in document:
+            document[section] = {}
+        table = document[section] if section else document
+        if value:
+            table[name] = value
+        elif name in table:
+            del table[name]
+
+
+_Attempt = tuple[SetupAnswers, CheckResult] | None
+
+
+def set_up(config_flag: Path | None, data_flag: Path | None) -> None:
+    logs.configure([], level=logging.CRITICAL + 1)
+    found = config_loader.config_file(config_flag, os.environ) or Path("config.toml").absolute()
+    data, document = config_loader.data_folder(data_flag, os.environ), ConfigDocument(found)
+    print(f"A few questions for {found}. Enter takes what is in brackets.\n")
+    language = _default(document, "language", Settings().language)
+    zone = _default(document, "timezone", Settings().timezone)
+    answers = {
+        "language": ask("Language, de or en", "language", language),
+        "timezone": ask("Time zone", "timezone", zone),
+    }
+    answers |= _until_it_works(partial(_telegram, document))
+    answers |= _until_it_works(partial(_matrix, document, data))
+    answers |= _until_it_works(partial(_model, document))
+    written, remark = document.save(answers)
+    print(f"\nWrote {written}, which only you can read. {remark}".rstrip())
+    for key, value in answers.items():
+        if os.environ.get(variable(key), "").strip() not in ("", value):
+            print(f"{variable(key)} is set, and wins over the file.")
+    flags = ["--config", str(written)] if config_flag or written != found.resolve() else []
+    print(_next_step(written, data, flags + (["--data", str(data)] if data_flag else [])))
+
+
+def _until_it_works(attempt: Callable[[], _Attempt]) -> SetupAnswers:
+    print()
+    while outcome := attempt():
+        answers, finding = outcome
+        print(f"  {'That did not work' if finding.is_fault else 'Accepted'}: {finding.text}")
+        if not finding.is_fault:
+            return answers
+    return {}
+
+
+def _telegram(document: ConfigDocument) -> _Attempt:
+    question = f"Telegram token from @BotFather ({_on_enter(document, 'telegram.token')})"
+    if not (token := ask(question, "telegram.token", secret=True)):
+        return None
+    usual = _default(document, "telegram.base_url", TELEGRAM_API)
+    address = ask("Bot API server", "telegram.base_url", usual)
+    from bot.ops.checks.telegram import check_telegram
+
+    answers = {"telegram.token": token, "telegram.base_url": address}
+    return answers, asyncio.run(check_telegram(TelegramSettings.model_validate(_fields(answers))))
+
+
+def _matrix(document: ConfigDocument, data: Path) -> _Attempt:
+    hint = _on_enter(document, "matrix.homeserver")
+    question = f"Matrix homeserver, like https://matrix.example.org ({hint})"
+    if not (homeserver := ask(question, "matrix.homeserver")):
+        return None
+    usual = _default(document, "matrix.user", None)
+    user = ask("The bot's account, like @gemerkt:example.org", "matrix.user", usual)
+    password = ask("Its password (Enter for an access token)", "matrix.password", secret=True)
+    token = "" if password else ask("Its access token", "matrix.access_token", None, secret=True)
+    from bot.ops.checks.matrix import check_matrix
+
+    answers = {
+        "matrix.homeserver": homeserver,
+        "matrix.user": user,
+        "matrix.password": password,
+        "matrix.access_token": token,
+    }
+    settings = MatrixSettings.model_validate(_fields(answers))
+    return answers, asyncio.run(check_matrix(settings, data / MATRIX_FOLDER))
+
+
+def _model(document: ConfigDocument) -> _Attempt:
+    hint = _on_enter(document, "llm.base_url")
+    question = f"Optional model endpoint, like http://localhost:11434/v1 ({hint})"
+    if not (address := ask(question, "llm.base_url")):
+        return None
+    # A key is kept only for the endpoint that it was given for.
+    same = address.rstrip("/") == (document.get("llm.base_url") or "").rstrip("/")
+    key = document.get("llm.api_key") if same else None
+    on_enter = "Enter keeps it" if key else "Enter for none"
+    answers = {
+        "llm.base_url": address,
+        "llm.model": ask("The model's name", "llm.model", _default(document, "llm.model", None)),
+        "llm.api_key": ask(f"Its API key ({on_enter})", "llm.api_key", secret=True) or key or "",
+    }
+    from bot.ops.checks.model import check_model
+
+    return answers, asyncio.run(check_model(LlmSettings.model_validate(_fields(answers))))
+
+
+def _default(document: ConfigDocument, key: str, otherwise: str | None) -> str | None:
+    return os.environ.get(variable(key), "").strip() or document.get(key) or otherwise
+
+
+def _on_enter(document: ConfigDocument, key: str) -> str:
+    return "Enter keeps what is set" if _default(document, key, None) else "Enter skips"
+
+
+def _fields(answers: SetupAnswers) -> dict[str, str]:
+    return {key.partition(".")[2]: value for key, value in answers.items() if value}
+
+
+def _next_step(file: Path, data: Path, flags: list[str]) -> str:
+    run, chat = (shlex.join(["gemerkt", command, *flags]) for command in ("run", "chat"))
+    try:
+        settings = config_loader.load(file, data, os.environ).settings
+    except SetupError as error:
+        return f"One thing is left to mend before `{run}`: {error}"
+    if not (settings.telegram or settings.matrix):
+        return f"`gemerkt run` needs a messenger. Until you set one up, try `{chat}`."
+    return f"Now start `{run}`. While there is no admin, it shows a one-time pairing code."
+
+
+def ask(question: str, key: str, default: str | None = "", *, secret: bool = False) -> str:
+    """Asks until the answer is valid for the config key. With `default=None` one is required."""
+    prompt = f"{question} [{default}]: " if default else f"{question}: "
+    while True:
+        typed = _read(prompt, secret=secret)
+        # Only a password may begin or end with a space.
+        answer = (typed if key.endswith("password") else typed.strip()) or default
+        if answer == "":
+            return answer
+        if answer is None:
+            print("  An answer is needed.")
+        elif _UNTYPEABLE.search(answer):
+            print("  That holds a control character or is not UTF-8; please type it again.")
+        elif cause := config_loader.fault_in(key, answer):
+            print(f"  {key}: {cause}")
+        else:
+            return answer
+
+
+def _read(prompt: str, *, secret: bool) -> str:
+    try:
+        if sys.stdin.isatty():
+            return getpass.getpass(prompt) if secret else input(prompt)
+        print(prompt, flush=True)
+        if line := sys.stdin.buffer.readline():
+            return line.decode("utf-8-sig", errors="replace").rstrip("\r\n")
+    except UnicodeDecodeError:
+        return "\N{REPLACEMENT CHARACTER}"
+    except EOFError:
+        print()
+    raise SetupError("the input ended before the last question; nothing was written")

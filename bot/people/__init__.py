@@ -1,0 +1,1 @@
+"""Who may use the bot, their settings, their groups and their limits."""

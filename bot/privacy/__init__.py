@@ -1,0 +1,1 @@
+"""Export, erasure and expiry of personal data."""

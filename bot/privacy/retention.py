@@ -1,0 +1,51 @@
+"""Expiring old history, and finishing an erasure that a crash interrupted."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
+
+from bot.privacy import personal_data
+from bot.storage.database import Database
+from skills.core.storage import Table
+
+log = logging.getLogger(__name__)
+
+EVERY = timedelta(hours=1)
+# The first answers go before it.
+_FIRST_PAUSE_SECONDS = 5
+
+
+class Housekeeper:
+    def __init__(self, database: Database, tables: Sequence[Table], history_days: float) -> None:
+        self._database = database
+        self._tables = tables
+        self._kept_for = timedelta(days=history_days)
+        self._last: datetime | None = None
+
+    async def tidy_if_due(self, now: datetime) -> None:
+        """Never raises: what fails is tried again the next time."""
+        try:
+            if self._last is None or abs(now - self._last) >= EVERY:
+                self._last = now
+                await personal_data.expire(self._database, self._tables, now - self._kept_for)
+            await personal_data.finish_erasures(self._database)
+        except Exception:
+            log.exception("Could not tidy up the database")
+
+
+@asynccontextmanager
+async def keep_tidy(housekeeper: Housekeeper) -> AsyncIterator[None]:
+    async def work() -> None:
+        await asyncio.sleep(_FIRST_PAUSE_SECONDS)
+        while True:
+            await housekeeper.tidy_if_due(datetime.now(UTC))
+            await asyncio.sleep(60)
+
+    task = asyncio.create_task(work())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])

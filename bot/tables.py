@@ -1,0 +1,47 @@
+"""Every table, as the module that owns it declares it."""
+
+from bot.assistant import checkpoints, counters, journal
+from bot.assistant.handoff import store as handoffs
+from bot.delivery import inbox, outbox
+from bot.people import access, codes, groups, limits, profiles
+from learning import dialogue, lessons, requests
+from learning.repair import incidents, patches
+from learning.similarity import examples, guesses
+from skills.core import displays
+from skills.core.storage import Table
+from skills.lists import store as lists
+from skills.notes import store as notes
+from skills.reminders import store as reminders
+from skills.workflows import traces
+
+# In the order of erasing and expiring: a table stands before any that its statements look at in
+# erasing, and after those that they look at in expiring.
+_OWNERS = (
+    access,
+    codes,
+    counters,
+    limits,
+    checkpoints,
+    profiles,
+    dialogue,
+    traces,
+    incidents,
+    patches,
+    groups,
+    requests,
+    displays,
+    journal,
+    inbox,
+    outbox,
+    lessons,
+    examples,
+    guesses,
+    notes,
+    lists,
+    reminders,
+    handoffs,
+)
+TABLES = (
+    *(table for owner in _OWNERS for table in owner.TABLES),
+    Table("compactions_due", moves_with_chat=False, personal=None),
+)

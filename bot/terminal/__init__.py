@@ -1,1 +1,0 @@
-"""`gemerkt chat`: the whole bot on standard input and output. It needs no inbox or outbox."""

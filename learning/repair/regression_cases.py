@@ -1,0 +1,119 @@
+"""The cases that a patch must not break: from history, from claims, and from the folder."""
+
+import asyncio
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from learning.repair import cases, incidents
+from learning.repair.cases import Case, place_of
+from learning.repair.replay import ReplayEnvironment
+from skills.core.storage import Reader
+from skills.knowledge.search.items import item_of, question_of
+from skills.knowledge.search.query import query_of
+from skills.knowledge.search.segments import sentences_of
+from skills.knowledge.search.terms import Aspect, shows, stems_of
+from skills.knowledge.types import Passage
+from skills.language.locale import Locale
+from skills.workflows import traces
+from skills.workflows.graph import Workflow
+
+MOST_FROM_HISTORY = 400
+MOST_GENERATED = 100
+MOST_CLAIMS = 200
+MOST_WITH_MODEL = 8
+
+_MOST_AMBIGUOUS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class RegressionCases:
+    history: Sequence[Case]
+    generated: Sequence[Case]
+    claims: Sequence[Case]
+
+    def beside(self, incident: Case | None, near: Iterable[Case] = ()) -> list[Case]:
+        """A disputed answer is no case to protect, wherever else it was given."""
+        disputed = stems_of(incident.question) if incident and incident.claimed else None
+        history = (case for case in self.history if stems_of(case.question) != disputed)
+        generated = {case.question: case for case in (*near, *self.generated)}
+        everything = (*history, *generated.values(), *self.claims)
+        return [case for case in everything if not (incident and _repeats(case, incident))]
+
+
+def _repeats(case: Case, incident: Case) -> bool:
+    """Another claim about the same run does not."""
+    if not (case.run and incident.run and case.run.id == incident.run.id):
+        return False
+    return not case.claimed or (case.wanted, case.vouched) == (incident.wanted, incident.vouched)
+
+
+def for_the_model(pool: Sequence[Case]) -> list[Case]:
+    """Half from history, and one that the folder cannot answer."""
+    history = [case for case in pool if case.run and not case.claimed][: MOST_WITH_MODEL // 2]
+    generated = [case for case in pool if case.run is None]
+    unanswerable = [case for case in generated if not case.wanted][:1]
+    answerable = (case for case in generated if case.wanted)
+    return [*history, *unanswerable, *answerable][:MOST_WITH_MODEL]
+
+
+async def gather(
+    database: Reader,
+    stage: ReplayEnvironment,
+    workflow: Workflow,
+    is_blocked: Callable[[str], bool],
+) -> RegressionCases:
+    claims = [one.case for one in await incidents.with_claims(database, workflow.key, MOST_CLAIMS)]
+    claimed = {case.run.id for case in claims if case.run and not case.run.trace.replies}
+    runs = await traces.newest(database, workflow.key, MOST_FROM_HISTORY)
+    history = [cases.from_history(run) for run in runs if run.id not in claimed]
+    passages = await stage.passages(workflow.within)
+    places = await asyncio.to_thread(lambda: {None, *map(place_of, passages)})
+
+    def still_counts(case: Case) -> bool:
+        return case.wanted in places and not (case.run and is_blocked(case.run.sender))
+
+    generated = await asyncio.to_thread(_generated, passages, workflow, stage.language)
+    return RegressionCases(
+        [*filter(still_counts, history)], generated, [*filter(still_counts, claims)]
+    )
+
+
+def asking_for(passage: Passage, within: str, language: Locale) -> Case:
+    if not passage.cells:
+        question = question_of(passage) or next(iter(sentences_of(passage.text)), "")
+    elif shows(Aspect.PRICE, passage.text):
+        question = language.say("repair.price_of", item=item_of(passage).label).plain
+    else:
+        question = item_of(passage).label
+    return Case(question=question, within=within, wanted=place_of(passage))
+
+
+def _generated(passages: Sequence[Passage], workflow: Workflow, language: Locale) -> list[Case]:
+    if not workflow.may_search:
+        return []
+    within = workflow.within
+    unknown = language.say("repair.unknown_items").plain.split(", ")
+    absent = (language.say("repair.price_of", item=item).plain for item in unknown)
+    # The same ones each time, and from all over the folder.
+    passages = sorted(passages, key=lambda p: zlib.crc32(p.text.encode()))
+    sample = passages[: MOST_GENERATED - len(unknown) - _MOST_AMBIGUOUS]
+    return [
+        *(asking_for(passage, within, language) for passage in sample),
+        *islice(_ambiguous(sample, within, language), _MOST_AMBIGUOUS),
+        *(Case(question=question, within=within, wanted=None) for question in absent),
+    ]
+
+
+def _ambiguous(passages: Iterable[Passage], within: str, language: Locale) -> Iterator[Case]:
+    """By a word that several rows' names share, so that the bot has to ask back."""
+    rows_by_word: defaultdict[str, list[Passage]] = defaultdict(list)
+    for row in (one for one in passages if one.cells and shows(Aspect.PRICE, one.text)):
+        for term in query_of(item_of(row).name).terms:
+            rows_by_word[term.word.text] += [row] * (term.is_noun and not term.is_qualifier)
+    for word, rows in rows_by_word.items():
+        if len(rows) > 1:
+            question = language.say("repair.price_of", item=word).plain
+            yield Case(question=question, within=within, wanted=place_of(rows[0]))

@@ -1,0 +1,1 @@
+"""The router and its stages: from a message to a decision."""

@@ -1,0 +1,139 @@
+"""Compares a text word by word with the skills' own phrases, whose argument may be anything."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from skills.core.registry import SkillRegistry
+from skills.core.skill import SLOT, Risk, Skill
+from skills.language.vocabulary import (
+    alike,
+    is_content,
+    is_negated,
+    reads_as_question,
+    stems,
+    without_fillers,
+)
+from skills.language.words import Word, is_question, words_of
+
+CLOSE = 0.35
+_SURE_TO_READ = 0.75
+_SURE_TO_WRITE = 0.85
+_MARGIN = 0.1
+_FUNCTION_WORD_WEIGHT = 0.25
+# A request says what it wants early on.
+_MOST_WORDS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class PhraseMatch:
+    skill: Skill
+    score: float
+    example: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class _Example:
+    text: str
+    words: list[Word]
+    content: frozenset[str]
+    slot: int | None
+    """How many of the words stand before the argument."""
+
+    # Each set of permissions has a recogniser of its own, on mostly the same phrases.
+    @classmethod
+    @lru_cache(maxsize=4096)
+    def of(cls, text: str) -> "_Example":
+        words = without_fillers(words_of(text))
+        at = text.find(SLOT)
+        content = frozenset(word.folded for word in words if is_content(word))
+        return cls(text, words, content, None if at < 0 else sum(word.start < at for word in words))
+
+    def overlap(self, words: Sequence[Word]) -> float:
+        """The F-score of shared words, where the argument may be anything."""
+        places: dict[int, int] = {}
+        for own, word in enumerate(self.words):
+            free = (n for n in range(len(words)) if n not in places.values())
+            place = next((n for n in free if _same(word, words[n])), None)
+            if place is not None:
+                places[own] = place
+        if not any(is_content(self.words[own]) for own in places):
+            return 0.0
+        # In "Notizen zu …", the little word is all that tells it from "Notiz Milch kaufen".
+        if len(places) == 1 < len(self.words) or self._rests_on_a_typo(words, places):
+            return min(self._score(words, places), _SURE_TO_READ - _MARGIN)
+        return self._score(words, places)
+
+    def _rests_on_a_typo(self, words: Sequence[Word], places: dict[int, int]) -> bool:
+        """One word is too little to forgive a slip in it: "Merkel" is not "merken"."""
+        own = stems(self.words[0].folded)
+        return len(self.words) == 1 and own.isdisjoint(stems(words[places[0]].folded))
+
+    def _score(self, words: Sequence[Word], places: dict[int, int]) -> float:
+        shared = _weight([self.words[own] for own in places])
+        argument = self._argument(places, len(words))
+        stray = [w for n, w in enumerate(words) if n not in places.values() and n not in argument]
+        return 2 * shared / (_weight(self.words) + shared + _weight(stray))
+
+    def _argument(self, places: dict[int, int], length: int) -> range:
+        if self.slot is None:
+            return range(0)
+        before = [n for own, n in places.items() if own < self.slot and is_content(self.words[own])]
+        after = [n for own, n in places.items() if own >= self.slot]
+        return range(max(before, default=-1) + 1, max(after, default=length))
+
+
+class PhraseMatcher:
+    def __init__(self, registry: SkillRegistry) -> None:
+        self._examples = [
+            (skill, [_Example.of(text) for text in registry.phrases_of(skill)])
+            for skill in registry
+        ]
+        known = {word for _, examples in self._examples for e in examples for word in e.content}
+        self._like = lru_cache(maxsize=8192)(lambda word: [k for k in known if alike(k, word)])
+
+    def rank(self, text: str, *, holds_name: bool) -> list[PhraseMatch]:
+        """Every skill, best first."""
+        words = without_fillers(words_of(text))[:_MOST_WORDS]
+        shared = {known for word in words if is_content(word) for known in self._like(word.folded)}
+        candidates = []
+        for skill, examples in self._examples:
+            scores = [(0.0, "")]
+            scores += [(e.overlap(words), e.text) for e in examples if shared & e.content]
+            if holds_name and skill.about_names:
+                scores.append((_nearness_by_name(skill, text, words), ""))
+            candidates.append(PhraseMatch(skill, *max(scores, key=lambda score: score[0])))
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def is_sure(text: str, ranking: Sequence[PhraseMatch]) -> bool:
+    best = ranking[0]
+    if len(ranking) > 1 and best.score - ranking[1].score < _MARGIN:
+        return False
+    if best.skill.risk is Risk.READS:
+        return best.score >= _SURE_TO_READ
+    return best.score >= _SURE_TO_WRITE and not mood_of(text)
+
+
+def mood_of(text: str) -> set[str]:
+    """What similarity is blind to, and a write must not be: a question, a negation."""
+    words = words_of(text)
+    asks = reads_as_question(text, words)
+    return {mood for mood, present in (("asks", asks), ("negates", is_negated(words))) if present}
+
+
+def _nearness_by_name(skill: Skill, text: str, words: Sequence[Word]) -> float:
+    """Close, never sure. A statement more likely is to be kept, anything else looked up."""
+    statement = len(words) > 2 and not is_question(text)
+    likely = Risk.WRITES if statement else Risk.READS
+    return CLOSE + (0.1 if skill.risk is likely else 0 if skill.risk is Risk.DESTROYS else 0.05)
+
+
+def _same(one: Word, other: Word) -> bool:
+    if is_content(one) and is_content(other):
+        return alike(one.folded, other.folded)
+    return one.folded == other.folded
+
+
+def _weight(words: Sequence[Word]) -> float:
+    return sum(1 if is_content(word) else _FUNCTION_WORD_WEIGHT for word in words)

@@ -1,0 +1,249 @@
+"""From a message to a decision. The first stage that applies wins."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+
+from learning import dialogue, requests
+from learning.decisions import (
+    Command,
+    Decision,
+    Decline,
+    Occasion,
+    Offer,
+    Refusal,
+    Remark,
+    Run,
+    Silence,
+)
+from learning.dialogue import CONFIRMATIONS, Choice, CommandConfirmation, Conversation, Question
+from learning.patterns import pattern_of
+from learning.requests import Ground, Reason, Request, Via, request_from
+from learning.routing.classifier import MOST_CHOICES, Classification, Classifier, Meter, Names
+from learning.routing.replies import MOST_LISTED, AnswerReader, CorrectionReader, is_teachable
+from learning.utterances import Answer, Correction, Utterance, opens_with, parse_utterance
+from skills.core import displays
+from skills.core.call import Call
+from skills.core.displays import Display
+from skills.core.message import MAX_TEXT_LENGTH, Message
+from skills.core.registry import SkillRegistry
+from skills.core.skill import Skill
+from skills.core.storage import Reader
+from skills.language.words import is_question, words_of
+
+DisputeLookUp = Callable[[Message, str | None], Awaitable[str | None]]
+"""Given the sender's recent request: the one whose answer the message calls wrong, if any."""
+
+
+@dataclass(frozen=True, slots=True)
+class RoutingResult:
+    decision: Decision
+    passes_over: Question | None = None
+    """The open question, if the message was for the bot but did not deal with it."""
+    rest: str = ""
+    """A further request in the same message."""
+    disputes: str | None = None
+    """The request whose answer the message calls wrong."""
+
+
+def calls_bot(message: Message) -> bool:
+    """Whether the message is for the bot. In a group, a command needs no mention."""
+    heard = None if message.addressed or message.forwarded else parse_utterance(message.text[:200])
+    return message.addressed or (isinstance(heard, Command) and heard.slash)
+
+
+class Router:
+    def __init__(
+        self,
+        database: Reader,
+        registry: SkillRegistry,
+        names: Names,
+        classifier: Classifier,
+        disputed: DisputeLookUp,
+    ) -> None:
+        self._disputed = disputed
+        self._database = database
+        self._registry = registry
+        self._names = names
+        self._classifier = classifier
+        self._answers = AnswerReader(database, registry, self._classifier)
+        self._corrections = CorrectionReader(registry, self._classifier, names)
+
+    async def route(
+        self, message: Message, conversation: Conversation, call: Call, meter: Meter
+    ) -> RoutingResult:
+        """`call` is the message as the skills' rules get to see it."""
+        question = conversation.open_question(message)
+        if unusable := _unusable(message):
+            return (
+                RoutingResult(unusable, question) if message.addressed else RoutingResult(Silence())
+            )
+        heard = self._hear(message)
+        if display := await self._display_behind(message, question):
+            if pressed := _pressed(message, heard, display, self._registry):
+                return RoutingResult(pressed, question if isinstance(pressed, Run) else None)
+        elif misdirected := await self._misdirected(message, question, heard):
+            return RoutingResult(misdirected)
+        if question and _may_answer(message, conversation):
+            answer = await self._answers.take(question, message, heard, call)
+            # People say "nein" and "3" to each other too.
+            if answer and (message.addressed or _is_plain_answer(answer, heard)):
+                return RoutingResult(answer)
+        if not calls_bot(message):
+            return RoutingResult(Silence())
+        disputed = await self._disputed(message, conversation.recent_request(message))
+        routed = await self._afresh(message, conversation, heard, call, meter)
+        knowledge = self._classifier.fallbacks.knowledge
+        if disputed and heard is None and _only_objects(message, routed.decision, knowledge):
+            routed = replace(routed, decision=Remark.DISPUTED)
+        return replace(routed, disputes=disputed)
+
+    async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
+        """Every skill, for "/lerne PHRASE". None if the phrase cannot be taught."""
+        request = request_from(replace(message, text=phrase, quoted=None))
+        if not is_teachable(request, self._registry):
+            return None
+        skills = tuple(await self._classifier.ranked(request, message.chat))
+        return Offer(request, Via.RULE, skills[:MOST_LISTED], Occasion.TEACHING, teach_only=True)
+
+    async def _afresh(
+        self,
+        message: Message,
+        conversation: Conversation,
+        heard: Utterance | None,
+        call: Call,
+        meter: Meter,
+    ) -> RoutingResult:
+        question = conversation.open_question(message)
+        early = question is not None and not conversation.was_seen_by(message)
+        match heard:
+            case Correction() | int() | Answer() if early:
+                return RoutingResult(Remark.TOO_EARLY)
+            case Correction():
+                return await self._correct(message, conversation, heard, call)
+            case Command() | Remark():
+                return RoutingResult(heard, question)
+            case int() | Answer():
+                return RoutingResult(Remark.NO_QUESTION, question)
+            case None if isinstance(question, CONFIRMATIONS) and opens_with(
+                message.text, Answer.YES
+            ):
+                return RoutingResult(Remark.QUALIFIED, question)
+        request, recent = request_from(message), conversation.recent_request(message)
+        placed, rest = await self._classifier.classify(request, call, meter, recent)
+        return RoutingResult(await self._reconsidered(placed, message, question), question, rest)
+
+    def _hear(self, message: Message) -> Utterance | None:
+        heard = parse_utterance(message.text)
+        if message.forwarded and heard is not Remark.EMPTY:
+            return None
+        if isinstance(heard, Correction) and not heard.certain:
+            return heard if self._registry.named(heard.meant, exactly=True) else None
+        return heard
+
+    async def _display_behind(self, message: Message, question: Question | None) -> Display | None:
+        if message.question is None or (question and question.id == message.question):
+            return None
+        return await displays.named(self._database, message.chat, message.question)
+
+    async def _misdirected(
+        self, message: Message, question: Question | None, heard: Utterance | None
+    ) -> Remark | Silence | None:
+        """An answer to a question other than the sender's open one."""
+        if message.question is None:
+            return Silence() if message.pressed else None
+        if not isinstance(heard, int | Answer) or (question and question.id == message.question):
+            return None
+        foreign = await dialogue.is_for_someone_else(self._database, message)
+        return Remark.NOT_YOURS if foreign else Remark.OLD_QUESTION
+
+    async def _correct(
+        self, message: Message, conversation: Conversation, correction: Correction, call: Call
+    ) -> RoutingResult:
+        question = conversation.open_question(message)
+        asked_about = _request_of(question)
+        wanted = message.request or asked_about or conversation.recent_request(message)
+        request = await requests.own(self._database, message, wanted)
+        if request is None:
+            return RoutingResult(Remark.NO_REQUEST, question)
+        decision = await self._corrections.correct(request, correction.meant, call)
+        return RoutingResult(decision, None if request.id == asked_about else question)
+
+    async def _reconsidered(
+        self, placed: Classification, message: Message, question: Question | None
+    ) -> Decision:
+        request = placed.request
+        if isinstance(placed, Decline) and message.forwarded:
+            # Whoever forwards a text wants something done with it.
+            skills = tuple(await self._classifier.ranked(request, message.chat))
+            return Offer(placed.request, placed.request.reason.via, skills[:MOST_CHOICES])
+        if isinstance(placed, Offer) and await self._rewords(message, request, question):
+            return Decline(placed.request, Refusal.GAVE_UP)
+        return placed
+
+    async def _rewords(self, message: Message, request: Request, question: Question | None) -> bool:
+        """Whether the message is a second try at a request that the bot was unsure about."""
+        if not isinstance(question, Choice) or message.forwarded:
+            return False
+        first = await requests.own(self._database, message, question.request)
+        if first is None or first.unplaced_as is None:
+            return False
+        old, new = [
+            await self._names.among(words_of(r.text), message.chat) for r in (first, request)
+        ]
+        about_another = bool(old and new) and old.isdisjoint(new)
+        repeats = pattern_of(first.text).literal == pattern_of(request.text).literal
+        return not (about_another or repeats)
+
+
+def _only_objects(message: Message, decision: Decision, knowledge: Skill | None) -> bool:
+    """As "das stimmt nicht, es sind 50 €" does, which asks for nothing."""
+    is_for_folder = (
+        isinstance(decision, Run)
+        and knowledge is not None
+        and decision.request.skill == knowledge.key
+    )
+    return (is_for_folder or isinstance(decision, Offer | Decline)) and not is_question(
+        message.text
+    )
+
+
+def _unusable(message: Message) -> Remark | None:
+    if len(message.text) > MAX_TEXT_LENGTH:
+        return Remark.TOO_LONG
+    return Remark.ATTACHMENT if message.attachment and not message.text.strip() else None
+
+
+def _pressed(
+    message: Message, heard: Utterance | None, display: Display, registry: SkillRegistry
+) -> Run | Silence | None:
+    """A display's button. Replying with its number does the same."""
+    answer = message.text if message.pressed else str(heard)
+    action = next((action for action in display.actions if action.answer == answer), None)
+    if action is None or registry.get(action.skill) is None:
+        return Silence() if message.pressed else None
+    request = replace(
+        request_from(replace(message, text="", quoted=None)),
+        own_words=False,
+        skill=action.skill,
+        args=action.args,
+        reason=Reason(Via.CHOICE, Ground.PRESSED),
+    )
+    return Run(request, Via.CHOICE)
+
+
+def _may_answer(message: Message, conversation: Conversation) -> bool:
+    return (
+        not message.forwarded
+        and conversation.was_seen_by(message)
+        and (message.addressed or conversation.takes_bare_answer(message))
+    )
+
+
+def _is_plain_answer(answer: Decision, heard: Utterance | None) -> bool:
+    return heard not in (Answer.YES, Answer.NO) and answer is not Remark.VALUE_NEEDED
+
+
+def _request_of(question: Question | None) -> str | None:
+    return (
+        None if question is None or isinstance(question, CommandConfirmation) else question.request
+    )

@@ -1,0 +1,60 @@
+"""Stage 5: the skills' own sentence rules, in code and as templates."""
+
+from dataclasses import dataclass, field, replace
+
+from skills.core.call import Call, Value
+from skills.core.registry import ExactMatch, SkillRegistry
+from skills.core.skill import Fit, Skill
+
+
+@dataclass(frozen=True, slots=True)
+class RuleHit:
+    skill: Skill
+    form: str
+    args: dict[str, Value] = field(default_factory=dict)
+    fit: Fit = Fit.SENTENCE
+    rest: str = ""
+    complete: bool = True
+    unanswered: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class RuleResult:
+    ruled: RuleHit | None
+    hinted: tuple[Skill, ...] = ()
+
+    @property
+    def is_sentence(self) -> bool:
+        return self.ruled is not None and self.ruled.fit is Fit.SENTENCE
+
+
+async def ruling_on(text: str, call: Call, registry: SkillRegistry) -> RuleResult:
+    """A rule in code knows more than a template, so it is asked first."""
+    call, hinted = replace(call, text=text, args={}), []
+    addressed = registry.by_rule(text)
+    for skill in registry:
+        if skill.claim and (claim := await skill.claim(call)):
+            # A note may end in what sounds like a request.
+            partial = claim.fit is Fit.FRAGMENT or (claim.rest and text.startswith(claim.rest))
+            if partial and addressed and addressed.skill is not skill:
+                continue
+            if claim.fit > Fit.HINT:
+                form = claim.form or skill.name(call.language.code)
+                args = dict(claim.args)
+                return RuleResult(
+                    RuleHit(
+                        skill, form, args, claim.fit, claim.rest, claim.complete, claim.unanswered
+                    )
+                )
+            hinted.append(skill)
+    return RuleResult(outright(addressed, verbatim=False) if addressed else None, tuple(hinted))
+
+
+def outright(addressed: ExactMatch, *, verbatim: bool) -> RuleHit:
+    """After a prefix every character counts; in a sentence the skill may know better."""
+    args = {}
+    for first in addressed.skill.arguments[:1]:
+        value = first.parse(addressed.rest)
+        if value is not None and (verbatim or first.find is None):
+            args[first.name] = value
+    return RuleHit(addressed.skill, addressed.form, args)

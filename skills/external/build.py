@@ -1,0 +1,186 @@
+"""A declaration and an action, put together as a skill like any built-in one."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from skills.core.call import Args, Call, Value
+from skills.core.skill import SLOT, Ask, Fit, Preview, Result, Risk, RuleMatch, Skill
+from skills.external.action import Action, FailedError
+from skills.external.declaration import Declaration
+from skills.external.parameters import (
+    Extraction,
+    Parameter,
+    Scalar,
+    ValueMention,
+    apart,
+    extract,
+    fits_exactly,
+    switch_choices,
+    with_units,
+)
+from skills.external.slots import SlotPhrase
+from skills.language.locale import LANGUAGES
+from skills.language.reply import Text
+from skills.language.words import words_of
+
+log = logging.getLogger(__name__)
+
+
+def assemble(declaration: Declaration, action: Action) -> Skill:
+    own = _OwnSkill(declaration, action)
+    return Skill(
+        key=declaration.key,
+        wordings=own.wordings,
+        risk=declaration.risk,
+        arguments=tuple(replace(p, find=partial(own.find, p.name)) for p in own.parameters),
+        claim=own.claim if declaration.long_rules else None,
+        understand=own.understand,
+        # For free text alone, the general correction of a day or a number does more.
+        amend=None if all(p.is_free_text for p in action.parameters) else own.amend,
+        preview=own.preview,
+        run=own.run,
+        acts_outside=declaration.risk > Risk.READS,
+        only_for=declaration.only_for,
+    )
+
+
+class _OwnSkill:
+    def __init__(self, declaration: Declaration, action: Action) -> None:
+        self.wordings = {code: declaration.wording(code) for code in LANGUAGES}
+        self._declaration = declaration
+        self._action = action
+        self._long_rules = declaration.long_rules
+        by_name = (SlotPhrase.of(f"{name} {SLOT}") for name in dict.fromkeys(declaration.names))
+        self._phrases = [*declaration.phrases, *by_name]
+        self._last: tuple[object, Extraction] | None = None
+        self._known: tuple[Sequence[Parameter], list[Parameter]] = ((), [])
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        """An MCP server may change them at any time."""
+        if self._known[0] != (current := self._action.parameters):
+            self._known = current, with_units(current, self._phrases)
+        return self._known[1]
+
+    async def claim(self, call: Call) -> RuleMatch | None:
+        for rule in self._long_rules:
+            if fits_exactly(call.text, self.parameters, rule):
+                return RuleMatch(Fit.SENTENCE, rule.shown)
+        return None
+
+    async def find(self, name: str, call: Call) -> Value | None:
+        return self._found(call).values.get(name)
+
+    async def understand(self, call: Call) -> Args | Ask | Result:
+        try:
+            await self._action.prepare()
+            outcome = self._complete(call)
+            if not isinstance(outcome, Ask):
+                self._action.check(self._values(outcome))
+        except FailedError as failure:
+            return self._failed(call, failure)
+        return outcome
+
+    async def amend(self, call: Call, meant: str) -> Args | None:
+        return amended(call.args, meant, self.parameters)
+
+    async def preview(self, call: Call) -> Preview:
+        say = call.language.say
+        lines = (
+            say("run.argument", name=p.name, value=_shown(p, call.args[p.name], call))
+            for p in self.parameters
+            if p.name in call.args
+        )
+        return Preview(Text.join((say("run.preview", skill=self._name(call)), Text.bullets(lines))))
+
+    async def run(self, call: Call) -> Result:
+        try:
+            await self._action.prepare()
+            # A confirmation may be older than the config, or than the server's tool.
+            if self._complete(call) != call.args:
+                raise FailedError("changed")
+            text = await self._action.perform(self._values(call.args), call)
+        except FailedError as failure:
+            return self._failed(call, failure)
+        if not text.plain.strip():
+            ending = "external.empty" if self._declaration.risk is Risk.READS else "external.done"
+            text = call.language.say(ending, skill=self._name(call))
+        return Result(text)
+
+    def _found(self, call: Call) -> Extraction:
+        """One request asks for this once for each argument, and again to check them."""
+        asked = (call.text, self.parameters)
+        if self._last is None or self._last[0] != asked:
+            self._last = asked, extract(*asked, self._phrases)
+        return self._last[1]
+
+    def _complete(self, call: Call) -> Args | Ask:
+        parameters, found = self.parameters, self._found(call)
+        given = {**found.values, **call.args}
+        args = {p.name: v for p in parameters if (v := p.parse(given.get(p.name))) is not None}
+        for parameter in parameters:
+            # A default must not stand in for a value that the sender may have given.
+            doubted = any(v not in args.values() for v in found.doubts.get(parameter.name, ()))
+            if parameter.name not in args and (parameter.required or doubted):
+                return Ask(self._question(call, parameter), parameter.name, args)
+        return {p.name: p.default for p in parameters if p.default is not None} | args
+
+    def _question(self, call: Call, parameter: Parameter) -> Text:
+        say = call.language.say
+        own = self.wordings[call.language.code].questions.get(parameter.name)
+        question = Text.of(own) if own else say("run.value", name=parameter.name)
+        labels = {value: label for label, value in reversed(list(parameter.choices.items()))}
+        if parameter.is_switch:
+            return Text.join((question, say("external.switch")), " ")
+        listed = ", ".join(label for label in parameter.choices if label in labels.values())
+        return Text.join((question, listed and say("external.choices", choices=listed)), " ")
+
+    def _values(self, args: Args) -> dict[str, Scalar]:
+        parameters = self._action.parameters
+        return {p.name: p.sent(args[p.name]) for p in parameters if p.name in args}
+
+    def _failed(self, call: Call, failure: FailedError) -> Result:
+        say = call.language.say
+        detail = f" ({failure.detail})" if failure.detail else ""
+        log.warning("The skill %s failed: %s%s", self._declaration.key, failure.reason, detail)
+        text = say(f"failure.{failure.reason}", skill=self._name(call), **failure.values)
+        unknown = failure.may_have_acted and self._declaration.risk > Risk.READS
+        return Result(
+            Text.join((text, say("external.unknown") if unknown else ""), " "), failed=True
+        )
+
+    def _name(self, call: Call) -> str:
+        return self.wordings[call.language.code].names[0]
+
+
+def _shown(parameter: Parameter, value: Value, call: Call) -> str:
+    """As the sender would say it."""
+    say = call.language.say
+    if isinstance(sent := parameter.choices.get(str(value)), bool) and value in switch_choices():
+        return say("external.on" if sent else "external.off").plain
+    if isinstance(value, float):
+        return str(value).replace(".", say("external.decimal_point").plain)
+    return str(value)
+
+
+def amended(args: Args, meant: str, parameters: Sequence[Parameter]) -> Args | None:
+    typed = [parameter for parameter in parameters if not parameter.is_free_text]
+    choices = [mention for p in typed if p.choices for mention in p.mentions(meant)]
+    new = dict(args)
+    used: list[ValueMention] = []
+    for parameter in typed:
+        found = apart(parameter.mentions(meant), [] if parameter.choices else choices)
+        if not (found := [mention for mention in found if mention.value is not None]):
+            continue
+        # One number that fits two arguments says nothing about either.
+        if (value := parameter.sole(found)) is None or apart(found, used) != found:
+            return None
+        new[parameter.name] = value
+        used += found
+    # Any other word may be a request for another skill. One may be a unit that no phrase names.
+    left = [word for word in words_of(meant) if apart([ValueMention.of(word)], used)]
+    strange = [word for word in left if not any(p.units.explains(word) for p in typed)]
+    allowed = any(mention not in choices for mention in used)
+    return new if used and len(strange) <= allowed else None

@@ -1,0 +1,172 @@
+"""The keys under which a text is indexed: its stems, and marks for what it gives."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from functools import cache, lru_cache
+
+import snowballstemmer
+
+from skills.language.locale import LANGUAGES, load_locale
+from skills.language.vocabulary import is_content, word_list
+from skills.language.words import Word, fold, words_of
+
+_LONGEST_STEMMED = 60
+_SHORTEST_COMPOUND_PART = 5
+_SHORTEST_VERB = 3
+"""`Auszug` has taken nothing in."""
+_CURRENCY = r"(?:[€$£]|\b(?:EUR|Euro|CHF)\b|(?<=\d)(?:EUR|Euro)\b)"
+_NUMBER = r"(?<![\d.,])\d[\d.,]{0,15}"
+MONEY = re.compile(rf"({_NUMBER})[-–]? ?{_CURRENCY}|{_CURRENCY} ?({_NUMBER})")
+_DAY_RANGE = re.compile(r"\b([^\W\d]+)\.? ?(?:[-–]|bis|to) ?([^\W\d]+)")
+
+
+class Aspect(StrEnum):
+    """What is asked about an item. No stem has an underscore."""
+
+    PRICE = "_price"
+    DURATION = "_duration"
+    HOURS = "_hours"
+    PHONE = "_phone"
+    EMAIL = "_email"
+    ADDRESS = "_address"
+
+
+_LOOKS = {
+    Aspect.PRICE: MONEY,
+    Aspect.HOURS: re.compile(r"\d:\d\d ?(?:[-–]|bis|to) ?\d|\d ?(?:[-–]|bis) ?[\d:.]{1,5} Uhr"),
+    Aspect.PHONE: re.compile(r"(?<![\d.,])(?:\+\d\d|0\d\d)(?:[ /()-]{0,3}\d){5}"),
+    Aspect.EMAIL: re.compile(r"\w@\w"),
+    Aspect.ADDRESS: re.compile(r"\d[a-z]?(?:,| in|\n) ?\d{5} [A-ZÄÖÜ]"),
+}
+
+
+@lru_cache(maxsize=65536)
+def stem(folded: str) -> str:
+    """Every language's endings in turn, since a folder does not say which it is in."""
+    if len(folded) > _LONGEST_STEMMED or not folded.isalpha():
+        return folded[:_LONGEST_STEMMED]
+    if day := _weekdays().get(folded.removesuffix("s")):
+        return day
+    for code in LANGUAGES:
+        folded = snowballstemmer.stemmer(load_locale(code).data["stemmer"]).stemWord(folded)
+    # The stemmer takes it from `Tollwutimpfung`, but leaves it on `Impfung`.
+    return folded.removesuffix("ung") if len(folded) > 6 else folded
+
+
+def tells(word: Word) -> bool:
+    if word.folded in word_list("search_qualifiers"):
+        return True
+    return is_content(word) and word.folded not in word_list("search_little_words")
+
+
+def is_chatter(word: Word) -> bool:
+    return word.folded in word_list("search_chatter")
+
+
+def plain_verbs(key: str) -> set[str]:
+    """The stems that `einzulagern` or `eingelagert` may have without what it took in."""
+    return {
+        stem(prefix + key.removeprefix(prefix + infix).removesuffix(ending))
+        for prefix in word_list("search_verb_prefixes")
+        for infix in word_list("search_verb_infixes")
+        if key.startswith(prefix + infix) and len(key) >= len(prefix + infix) + _SHORTEST_VERB
+        for ending in ("", "t")
+    }
+
+
+@cache
+def fittings() -> frozenset[str]:
+    return frozenset(map(stem, word_list("search_fitting")))
+
+
+def stems_of(text: str) -> frozenset[str]:
+    return frozenset(stem(word.folded) for word in words_of(text) if tells(word))
+
+
+@lru_cache(maxsize=2048)
+def keys_of(text: str) -> frozenset[str]:
+    words = words_of(text)
+    keys = {stem(word.folded) for word in words if tells(word)}
+    keys.update([aspect for key in keys if (aspect := _announced(key))])
+    keys.update(aspect for aspect, look in _LOOKS.items() if look.search(text))
+    return frozenset(keys.union(_days_in(text, words)))
+
+
+def shows(aspect: Aspect, text: str) -> bool:
+    """Whether the figure itself is there, not only a word for it."""
+    return bool(_LOOKS[aspect].search(text))
+
+
+def aspect_at(words: Sequence[Word]) -> tuple[Aspect | None, int]:
+    """The aspect that the first words ask for, and how many words that takes."""
+    # A little word is none by itself, though `eure` has the stem of `EUR`.
+    for length in range(len(words), 0 if tells(words[0]) else 1, -1):
+        if aspect := _aspects().get(" ".join(stem(word.folded) for word in words[:length])):
+            return aspect, length
+    return None, 0
+
+
+@cache
+def qualifiers() -> frozenset[str]:
+    return frozenset(map(stem, word_list("search_qualifiers")))
+
+
+def is_day(key: str) -> bool:
+    return key in _weekdays().values()
+
+
+@cache
+def synonyms() -> Mapping[str, frozenset[str]]:
+    groups = [
+        frozenset(map(stem, group)) for code in LANGUAGES for group in _lines(code, "synonyms")
+    ]
+    return {
+        key: frozenset().union(*(group for group in groups if key in group))
+        for key in frozenset().union(*groups)
+        if not is_day(key)
+    }
+
+
+@lru_cache(maxsize=65536)
+def _announced(key: str) -> Aspect | None:
+    """Also by a compound's last part, as in `Nettopreis`."""
+    ends = (key[n:] for n in range(len(key) - _SHORTEST_COMPOUND_PART + 2))
+    return _aspects().get(key) or next(filter(None, map(_aspects().get, ends)), None)
+
+
+@cache
+def _aspects() -> Mapping[str, Aspect]:
+    return {
+        " ".join(map(stem, phrase.split())): aspect
+        for aspect in Aspect
+        for phrase in word_list(f"search{aspect}")
+    }
+
+
+def _days_in(text: str, words: Sequence[Word]) -> Iterator[str]:
+    """`Sa` is Saturday, and `Mo–Fr` holds Wednesday."""
+    week = list(dict.fromkeys(_weekdays().values()))
+    if len(words) < 4 or _LOOKS[Aspect.HOURS].search(text):
+        yield from (day for w in words if w.text.istitle() and (day := _short_days().get(w.folded)))
+    for found in _DAY_RANGE.finditer(text):
+        first, last = (_short_days().get(fold(end).removesuffix("s")) for end in found.groups())
+        if first and last:
+            yield from week[week.index(first) : week.index(last) + 1]
+
+
+@cache
+def _short_days() -> Mapping[str, str]:
+    days = list(zip(*(_lines(code, "weekdays") for code in LANGUAGES), strict=True))
+    return {name: day[0][0] for day in days for names in day for name in names}
+
+
+@cache
+def _weekdays() -> Mapping[str, str]:
+    """Only full names: `so` and `do` are words."""
+    return {name: day for name, day in _short_days().items() if len(name) > 3}
+
+
+def _lines(code: str, key: str) -> list[list[str]]:
+    lines = load_locale(code).data["hear"][f"search_{key}"]
+    return [[fold(word.strip()) for word in line.split(",")] for line in lines]

@@ -1,0 +1,73 @@
+"""What the bot says, from the catalogues in `locales/`."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from skills.language.reply import Span, Text
+
+LANGUAGES = ("de", "en")
+
+_MARKUP = re.compile(r"(\*\*|`|\{\w+\})")
+
+
+@dataclass(frozen=True, slots=True)
+class Locale:
+    code: str
+    data: Mapping[str, Any]
+
+    def say(self, key: str, /, **values: object) -> Text:
+        """Fill a template. Only the template is read for markup, never the values."""
+        section, name = key.split(".")
+        template = self.data["say"][section][name]
+        if not isinstance(template, str):
+            template = template["one" if values["count"] == 1 else "other"]
+        spans: list[Span] = []
+        for span, slot in _parsed(template):
+            if slot is None:
+                spans.append(span)
+            elif isinstance(value := values[slot], Text):
+                spans.extend(value.spans)
+            elif text := str(value):
+                spans.append(replace(span, text=text))
+        return Text(tuple(spans))
+
+
+@cache
+def _parsed(template: str) -> tuple[tuple[Span, str | None], ...]:
+    """Its pieces in their styles, each with the name of the value that replaces it, if any."""
+    pieces = []
+    style = Span("")
+    for piece in filter(None, _MARKUP.split(template)):
+        if piece == "**":
+            style = replace(style, bold=not style.bold)
+        elif piece == "`":
+            style = replace(style, code=not style.code)
+        else:
+            slot = piece[1:-1] if _MARKUP.fullmatch(piece) else None
+            pieces.append((replace(style, text=piece), slot))
+    return tuple(pieces)
+
+
+@cache
+def load_locale(code: str) -> Locale:
+    """All the files in the language's folder, as one catalogue."""
+    data: dict[str, Any] = {}
+    for file in sorted(files("skills.language").joinpath("locales", code).iterdir(), key=str):
+        if file.name.endswith(".toml"):
+            _merge(data, tomllib.loads(file.read_text(encoding="utf-8")))
+    return Locale(code, data)
+
+
+def _merge(whole: dict[str, Any], part: Mapping[str, Any]) -> None:
+    for key, value in part.items():
+        if key not in whole:
+            whole[key] = value
+        elif isinstance(value, dict):
+            _merge(whole[key], value)
+        else:
+            raise ValueError(f"two language files define {key}")

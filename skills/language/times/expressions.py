@@ -1,0 +1,133 @@
+"""The phrases of a text, with the words that lead to them, joined into expressions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from skills.language.times.grammar import GRAMMAR, Needs, TimePhrase
+from skills.language.times.parts import DAY_FIELDS, LIMIT, PARTIAL, Parts
+from skills.language.times.tokens import TimeToken
+
+_LEADS = ("at", "on", "in", "the", "for", "approx", "from", "every", "about", "always")
+_BOUNDS = ("before", "past", "between", "near")
+_LIMITS = ("until", "except")
+_MOST_LEADS = 4
+_MOST_FILLERS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A phrase and its leading words, from the token `start` up to the token `end`."""
+
+    phrase: TimePhrase
+    start: int
+    end: int
+    leads: frozenset[str]
+
+
+def pieces_of(tokens: Sequence[TimeToken], *, brief: bool) -> list[Piece]:
+    """`brief` is for a text that is expected to be a time, such as an answer."""
+    pieces: list[Piece] = []
+    index = 1
+    while index < len(tokens) - 1:
+        if not (found := GRAMMAR.longest(tokens, index)) or _gives_way(tokens, index, found[1]):
+            index += 1
+            continue
+        phrase, end = found
+        start = _first_lead(tokens, index, pieces[-1].end if pieces else 1, brief=brief)
+        leads = frozenset(tag for token in tokens[start:index] for tag in token.tags)
+        if "dotted" in tokens[index].tags and "loose_date" in tokens[index].tags:
+            phrase = _either(phrase, tokens[index]) if end == index + 1 else phrase
+        pieces.append(Piece(_led(phrase, leads), start, end, leads))
+        index = end
+    return pieces
+
+
+def expressions(
+    pieces: Sequence[Piece], tokens: Sequence[TimeToken], *, brief: bool
+) -> list[list[Piece]]:
+    """The runs of neighbouring pieces, without those that are just text."""
+    usable = [piece for piece in pieces if brief or not piece.phrase.is_length]
+    kept = [piece for run in _runs(usable, tokens) for piece in _supported(run, tokens, brief)]
+    return list(_runs(kept, tokens))
+
+
+def token_before(tokens: Sequence[TimeToken], index: int) -> TimeToken:
+    """The nearest one that is no filler."""
+    nearest = tokens[max(index - _MOST_FILLERS, 0) : index]
+    return next((token for token in reversed(nearest) if not token.has("filler")), nearest[0])
+
+
+def _gives_way(tokens: Sequence[TimeToken], index: int, end: int) -> bool:
+    """Whether this is an "am 2." that would take the day away from "2. Oktober"."""
+    if not tokens[index].has("on", "every") or tokens[index + 1].has("length"):
+        return False
+    rival = GRAMMAR.longest(tokens, index + 1 + tokens[index + 1].has("the"))
+    return rival is not None and rival[1] > end
+
+
+def _first_lead(tokens: Sequence[TimeToken], index: int, earliest: int, *, brief: bool) -> int:
+    for start in range(index, max(earliest, index - _MOST_LEADS), -1):
+        token = tokens[start - 1]
+        if token.has("to") and (brief or token.has("before")):
+            return start - brief
+        if not token.has(*_LEADS, *_BOUNDS, *_LIMITS) or "comma" in tokens[start].tags:
+            return start
+    return max(earliest, index - _MOST_LEADS)
+
+
+def _either(phrase: TimePhrase, token: TimeToken) -> TimePhrase:
+    if not phrase.parts.clock:
+        return phrase
+    return TimePhrase(token.tags["loose_date"], Needs.NEIGHBOUR, otherwise=phrase.parts)
+
+
+def _led(phrase: TimePhrase, leads: frozenset[str]) -> TimePhrase:
+    """What the leading words make of a phrase."""
+    parts, needs = phrase.parts, phrase.needs
+    if phrase.is_length:
+        return phrase
+    if not leads.isdisjoint(_LIMITS):
+        return TimePhrase(LIMIT, needs)
+    if "to" not in leads and not leads.isdisjoint(_BOUNDS):
+        return TimePhrase(PARTIAL, Needs.NOTHING if "near" in leads else needs)
+    if "on" in leads and needs is Needs.SEQUEL and parts.says("weekdays", "month"):
+        needs = Needs.NOTHING
+    elif "about" in leads and needs is Needs.NOTHING and not parts.clock:
+        needs = Needs.NEIGHBOUR
+    if not leads.isdisjoint(("every", "always")):
+        parts |= Parts(repeats=True)
+    if "from" in leads and parts.says(*DAY_FIELDS) and not (parts.repeats or phrase.otherwise):
+        parts = parts.without(*DAY_FIELDS) | Parts(start=parts.only(*DAY_FIELDS))
+    return replace(phrase, parts=parts, needs=needs)
+
+
+def _runs(pieces: Sequence[Piece], tokens: Sequence[TimeToken]) -> Iterator[list[Piece]]:
+    run: list[Piece] = []
+    for piece in pieces:
+        if run and not _joins(tokens[run[-1].end : piece.start]):
+            yield run
+            run = []
+        run.append(piece)
+    if run:
+        yield run
+
+
+def _joins(between: Sequence[TimeToken]) -> bool:
+    return len(between) <= 2 and all(token.has("and", "or", "filler") for token in between)
+
+
+def _supported(run: Sequence[Piece], tokens: Sequence[TimeToken], brief: bool) -> list[Piece]:
+    """The pieces of a run that have around them what they need."""
+    firm = [index for index, piece in enumerate(run) if piece.phrase.needs is Needs.NOTHING]
+    opens = token_before(tokens, run[0].start).has("addressee", "edge") or "to" in run[0].leads
+    closes = tokens[run[-1].end].has("stop", "topic", "addressee", "filler", "comma")
+    # A lone "do" or "8" is a time only as an answer, while "Fr" and "9.10" support each other.
+    is_lone = len(tokens) == 3 and not brief and not run[0].phrase.parts.month
+    if not firm and (is_lone or not (opens and (closes or len(run) > 1))):
+        return []
+    kept = list(run)
+    if not closes and len(run) - 1 not in firm and run[-1].phrase.needs is not Needs.NEIGHBOUR:
+        kept.pop()
+    if not opens and run[0].phrase.needs is Needs.FRAME:
+        kept = kept[1:]
+    return kept

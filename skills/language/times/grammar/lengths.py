@@ -1,0 +1,75 @@
+"""Lengths of time. Each becomes one token, tagged `length`, before the other rules run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from skills.language.times.parts import HOUR, Duration
+from skills.language.times.patterns import Captures, Grammar
+from skills.language.times.tokens import TimeToken
+
+_rules: Grammar[Duration] = Grammar()
+
+
+def fused(tokens: Sequence[TimeToken]) -> list[TimeToken]:
+    result = []
+    index = 0
+    while index < len(tokens):
+        token, end = tokens[index], index + 1
+        if found := _length_at(tokens, index):
+            length, end = found
+            tags = {"length": length} | _as_clock(tokens[index:end])
+            token = replace(token, end=tokens[end - 1].end, tags=tags)
+        result.append(token)
+        index = end
+    return result
+
+
+def _length_at(tokens: Sequence[TimeToken], start: int) -> tuple[Duration, int] | None:
+    """With the smaller units that follow it, as in "2 Stunden und 15 Minuten"."""
+    if not (found := _rules.longest(tokens, start)):
+        return None
+    last, end = found
+    total = last
+    # Each unit is smaller than the one before, so four of them are plenty.
+    for _ in range(3):
+        more = _rules.longest(tokens, end + tokens[end].has("and"))
+        if not more or "comma" in tokens[end].tags or not _is_smaller(more[0], last):
+            break
+        last, end = more
+        total += last
+    return total, end
+
+
+def _is_smaller(one: Duration, other: Duration) -> bool:
+    return (one.months, one.days, one.seconds) < (other.months, other.days, other.seconds)
+
+
+def _as_clock(tokens: Sequence[TimeToken]) -> dict[str, Any]:
+    """The time of day that "8h" and "8h30" are too."""
+    hour, unit, *rest = tokens
+    clock = hour.tags.get("dotted") or hour.tags.get("military") or hour.tags.get("hour")
+    if not clock or not unit.has("oclock") or len(rest) > 1:
+        return {}
+    minute = rest[0].tags["minute"] if rest else clock.minute
+    return {"timed": replace(clock, minute=minute, literal=True)}
+
+
+@_rules.rule(
+    "amount unit",
+    "a unit",
+    "a? half a? unit",
+    "amount|a unit and a plus=half !unit",
+)
+def _length(match: Captures) -> Duration | None:
+    amount = 0.5 if "half" in match else match.get("amount", 1) + 0.5 * ("plus" in match)
+    unit = match["unit"]
+    months, days = unit.months * amount, unit.days * amount
+    if months % 1 or days % 1:
+        return None
+    return Duration(int(months), int(days), round(unit.seconds * amount))
+
+
+@_rules.rule("amount|a hours !comma minute >little")
+def _hours_and_minutes(match: Captures) -> Duration:
+    return Duration(seconds=round(match.get("amount", 1) * HOUR.seconds) + match["minute"] * 60)

@@ -1,0 +1,82 @@
+"""Recurrence. A plain "jeden" before a day needs no rule: it is one of the leading words."""
+
+from skills.language.times.grammar.phrase import Needs, TimePhrase
+from skills.language.times.parts import PARTIAL, WEEK, Parts
+from skills.language.times.patterns import Captures, Grammar
+from skills.language.times.schedule import LAST, WEEKEND, WORKDAYS
+
+rules: Grammar[TimePhrase] = Grammar()
+
+_DAY = "weekday|short_weekday|weekly"
+
+
+@rules.rule(
+    "of? every unit",
+    "every length",
+    "every count=ordinal|number th? unit",
+    "every other unit",
+    "once per the? unit",
+    "once? unit=frequency",
+)
+def _interval(match: Captures) -> TimePhrase:
+    unit = match.get("unit") or match["length"]
+    count = 2 if "other" in match else match.get("count", 1)
+    return TimePhrase(Parts(repeats=True, every=unit * count))
+
+
+@rules.rule(
+    "every day=ordinal|number th? days? of the? months",
+    "every last days? of the? months",
+    "every !spoken day=ordinal !weekday|short_weekday|month|weekend|workday|daypart",
+    "every day=number th !weekday|short_weekday|month|of|weekend|workday|daypart",
+    "every day=ordinal >stop|topic|at",
+)
+def _day_of_every_month(match: Captures) -> TimePhrase | None:
+    day = match.get("day", LAST)
+    return TimePhrase(Parts(repeats=True, day=day)) if day and day <= 31 else None
+
+
+@rules.rule(
+    "every count=ordinal|number th? weekday=weekday|short_weekday !of",
+    "every other weekday=weekday|short_weekday",
+    "every last weekday=weekday|short_weekday !of",
+)
+def _counted_weekday(match: Captures) -> TimePhrase:
+    """Without "im Monat", the second is every other one, and the third could be either."""
+    parts = Parts(repeats=True, weekdays=frozenset({match["weekday"]}))
+    count = LAST if "last" in match else match.get("count", 2)
+    if count == 2:
+        return TimePhrase(parts | Parts(every=WEEK * 2))
+    return TimePhrase(parts | Parts(nth=count) if count in (1, LAST) else PARTIAL)
+
+
+@rules.rule("weekly", "every weekly=short_weekday")
+def _weekly(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(repeats=True, weekdays=frozenset({match["weekly"]})))
+
+
+@rules.rule(f"about? first={_DAY} through last={_DAY}", f"first={_DAY} >dash last={_DAY}")
+def _range_of_days(match: Captures) -> TimePhrase:
+    first, last = match["first"], match["last"]
+    days = frozenset((first + step) % 7 for step in range((last - first) % 7 + 1))
+    return TimePhrase(Parts(repeats=True, weekdays=days))
+
+
+@rules.rule("workdays", "every workday")
+def _workdays(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(repeats=True, weekdays=frozenset(WORKDAYS)))
+
+
+@rules.rule("weekends", "every weekend")
+def _weekends(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(repeats=True, weekdays=frozenset(WEEKEND)))
+
+
+@rules.rule("every daypart")
+def _every_daypart(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(repeats=True, daypart=match["daypart"]))
+
+
+@rules.rule("always")
+def _always(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(repeats=True), Needs.NEIGHBOUR)

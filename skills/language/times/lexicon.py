@@ -1,0 +1,275 @@
+"""The catalogues' words of time, each with its tags: the classes that the grammar names."""
+
+import re
+from calendar import monthrange
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import Any
+
+from rapidfuzz.distance import OSA
+
+from skills.language.locale import LANGUAGES, load_locale
+from skills.language.times.parts import (
+    DAY,
+    HOUR,
+    IMPOSSIBLE,
+    MINUTE,
+    MONTH,
+    WEEK,
+    YEAR,
+    Clock,
+    Daypart,
+    Duration,
+    Parts,
+)
+from skills.language.words import fold
+
+Tags = Mapping[str, Any]
+"""A word's classes, each with what the word means in it."""
+_Entry = tuple[str, Tags]
+_UNITS = {
+    "second": Duration(seconds=1),
+    "minute": MINUTE,
+    "hour": HOUR,
+    "day": DAY,
+    "week": WEEK,
+    "month": MONTH,
+    "year": YEAR,
+}
+_LENGTHS = {
+    "quarter_hour": Duration(seconds=900),
+    "three_quarter_hour": Duration(seconds=2700),
+    "fortnight": Duration(days=14),
+    "quarter_year": Duration(months=3),
+}
+_FREQUENCIES = {
+    "minutely": MINUTE,
+    "quarter_hourly": Duration(seconds=900),
+    "half_hourly": Duration(seconds=1800),
+    "hourly": HOUR,
+    "daily": DAY,
+    "weekly": WEEK,
+    "fortnightly": Duration(days=14),
+    "monthly": MONTH,
+    "quarterly": Duration(months=3),
+    "half_yearly": Duration(months=6),
+    "yearly": YEAR,
+}
+# "Mail" is no slip for "Mai", nor "Haut" for "heut".
+_SHORTEST_WITH_TYPO = {"month": 6, "weekday": 5, "relative": 4, "tonight": 5, "daypart": 4}
+_SHORTEST_MISSPELT = 5
+_VALUES = (*range(20), *range(20, 100, 10))
+_LONGEST = 12
+_LEAP_YEAR = 2000
+_WHOLE = re.compile(r"(\d{1,9})(\.?)")
+_DIGITAL = re.compile(r"(\d\d?):(\d\d)(?::\d\d)?\.?")
+_DOTTED = re.compile(r"(\d\d?)[.,](\d\d)\.?")
+_DECIMAL = re.compile(r"\d{1,4}[.,]\d\d?")
+_FRACTION = re.compile(r"([13])/([24])")
+_ISO = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)\.?")
+_DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)(?:\2(\d{4}|\d\d))?(\.?)")
+
+
+@dataclass(frozen=True, slots=True)
+class TimeConventions:
+    """How a language writes times."""
+
+    words: frozenset[str]
+    """Those by which a sentence is taken to be in it."""
+    ordinary: frozenset[str]
+    homonyms: frozenset[str]
+    plural_endings: tuple[str, ...]
+    infinitive: str
+    capital_nouns: bool
+    counts_to_24: bool
+    month_first: bool
+
+
+@dataclass(frozen=True, slots=True)
+class TimeLexicon:
+    tags: Mapping[str, Tags]
+    """By folded word or phrase."""
+    openings: frozenset[str]
+    """What a longer phrase begins with."""
+    habits: tuple[TimeConventions, ...]
+    names: Mapping[str, tuple[str, ...]]
+    """By tag, the words in which a slip is looked for."""
+
+    def misspelt(self, word: str, kinds: Sequence[str], *, loosely: bool = False) -> Tags:
+        """The tags of the word of these kinds that is one slip of the finger away, if any.
+
+        `loosely` allows a slip in the first letter, and two in a long word.
+        """
+        slips = 2 if loosely and len(word) >= _SHORTEST_MISSPELT else 1
+        names = (
+            name
+            for kind in kinds
+            if len(word) >= _SHORTEST_WITH_TYPO[kind]
+            for name in self.names[kind]
+            if loosely or name[0] == word[0]
+        )
+        near = (name for name in names if OSA.distance(word, name, score_cutoff=slips) <= slips)
+        return self.tags.get(next(near, ""), {})
+
+
+@cache
+def lexicon() -> TimeLexicon:
+    """Of every language at once."""
+    tags: dict[str, dict[str, Any]] = defaultdict(dict)
+    habits = []
+    for code in LANGUAGES:
+        registry = load_locale(code).data
+        table = registry["times"]
+        little = [(line, {"little": True}) for line in registry["hear"]["function_words"]]
+        words = set()
+        for spellings, meaning in (*little, *_entries(table), *_numbers(table)):
+            for word in _split(spellings):
+                tags[word].update(meaning)
+                words.add(word)
+        habits.append(_habits(table, frozenset(words)))
+    phrases = (phrase.split() for phrase in tags)
+    return TimeLexicon(
+        dict(tags),
+        frozenset(" ".join(words[:n]) for words in phrases for n in range(1, len(words))),
+        tuple(habits),
+        {
+            kind: tuple(w for w in tags if kind in tags[w] and len(w) >= _SHORTEST_MISSPELT)
+            for kind in _SHORTEST_WITH_TYPO
+        },
+    )
+
+
+def _habits(table: Mapping[str, Any], words: frozenset[str]) -> TimeConventions:
+    return TimeConventions(
+        words=words,
+        ordinary=frozenset(_split(table["ordinary"])),
+        homonyms=frozenset(_split(table["homonyms"])),
+        plural_endings=tuple(_split(table["plural_endings"])),
+        infinitive=table["infinitive"],
+        capital_nouns=table["capital_nouns"],
+        counts_to_24=table["counts_to_24"],
+        month_first=table["month_first"],
+    )
+
+
+def _split(spellings: str) -> list[str]:
+    return [" ".join(word.split()) for word in fold(spellings).split(",") if word.strip()]
+
+
+def _entries(table: Mapping[str, Any]) -> Iterator[_Entry]:
+    for tag, words in table["words"].items():
+        yield words, {tag: True}
+    for key, tag, first in (
+        ("weekdays", "weekday", 0),
+        ("short_weekdays", "short_weekday", 0),
+        ("weekly", "weekly", 0),
+        ("months", "month", 1),
+        ("relative", "relative", -2),
+    ):
+        yield from ((words, {tag: value}) for value, words in enumerate(table[key], first))
+    for name, words in table["units"].items():
+        yield words, {"unit": _UNITS[name], f"{name}s": True}
+    for name, words in table["lengths"].items():
+        yield words, {"unit": _LENGTHS[name]}
+    for name, words in table["frequencies"].items():
+        yield words, {"frequency": _FREQUENCIES[name]}
+    for key, tag in (("dayparts", "daypart"), ("daypart_adverbs", "daypart_adverb")):
+        yield from ((words, {tag: Daypart[name.upper()]}) for name, words in table[key].items())
+
+
+def _numbers(table: Mapping[str, Any]) -> Iterator[_Entry]:
+    cardinals = dict(zip(_VALUES, map(_split, table["numbers"]), strict=True))
+    ordinals = {
+        value: ["".join(pair) for pair in product(_split(stems), table["ordinal_endings"])]
+        for value, stems in zip(_VALUES[1:], table["ordinals"], strict=False)
+    }
+    ones = {value: cardinals[value] for value in range(1, 10)} | {1: _split(table["words"]["one"])}
+    for form, one, ten in product(table["compounds"], ones, _VALUES[20:]):
+        words = _compounds(form, ones[one], cardinals[ten])
+        cardinals.setdefault(ten + one, []).extend(words)
+        if ten + one <= 31:
+            ends_in_ten = form.endswith("{ten}")
+            pair = (ones[one], ordinals[ten]) if ends_in_ten else (ordinals[one], cardinals[ten])
+            ordinals.setdefault(ten + one, []).extend(_compounds(form, *pair))
+    for value, words in cardinals.items():
+        yield ",".join(words), {**number_tags(value), "spoken": True}
+    for value, words in ordinals.items():
+        yield ",".join(words), {"ordinal": value, "spoken": True}
+    for form, value in product(table["and_a_half"], ones):
+        yield ",".join(_compounds(form, ones[value], [""])), {"amount": value + 0.5}
+    yield table["words"]["one_and_a_half"], {"amount": 1.5}
+
+
+def _compounds(form: str, ones: list[str], tens: list[str]) -> list[str]:
+    return [form.format(one=one, ten=ten) for one, ten in product(ones, tens)]
+
+
+def number_tags(value: int) -> dict[str, Any]:
+    tags: dict[str, Any] = {"number": value, "amount": value}
+    if value < 100:
+        tags |= {"hour": Clock(value, literal=not value), "minute": value}
+    return tags
+
+
+def numeral_tags(text: str, *, counts_to_24: bool, month_first: bool) -> dict[str, Any]:
+    tags: dict[str, Any] = {"numeral": True}
+    if len(text) > _LONGEST:
+        return tags
+    if match := _WHOLE.fullmatch(text):
+        return tags | _whole(match[1], has_dot=bool(match[2]))
+    for tag, form in (("digital", _DIGITAL), ("dotted", _DOTTED)):
+        if match := form.fullmatch(text):
+            literal = match[1].startswith("0")
+            tags[tag] = Clock(int(match[1]), int(match[2]), literal, counts_to_24, counts_to_24)
+    if ":" in text and "digital" not in tags:
+        tags["garbled"] = True
+    if _DECIMAL.fullmatch(text):
+        tags["amount"] = float(text.replace(",", "."))
+    elif match := _FRACTION.fullmatch(text):
+        tags["amount"] = int(match[1]) / int(match[2])
+    if match := _ISO.fullmatch(text):
+        tags["date"] = date_parts(int(match[3]), int(match[2]), int(match[1]))
+    elif match := _DATE.fullmatch(text):
+        tags |= _date(match, month_first=month_first, is_clock="dotted" in tags)
+    return tags
+
+
+def date_parts(day: int, month: int, year: int | None = None) -> Parts:
+    if 1 <= month <= 12 and year != 0 and 1 <= day <= monthrange(year or _LEAP_YEAR, month)[1]:
+        return Parts(day=day, month=month, year=year)
+    return IMPOSSIBLE
+
+
+def _whole(digits: str, *, has_dot: bool) -> dict[str, Any]:
+    value = int(digits)
+    tags = number_tags(value)
+    if len(digits) == 2 and value < 10:
+        tags["hour"] = Clock(value, literal=True)
+    if len(digits) in (3, 4) and value // 100 < 24 and value % 100 < 60:
+        tags["military"] = Clock(*divmod(value, 100), literal=len(digits) == 4)
+    if len(digits) == 4 and 1900 <= value < 2200:
+        tags["year"] = value
+    if has_dot:
+        # The dot may also end the sentence, as in "um 8."
+        del tags["amount"]
+        if 0 < value < 100:
+            tags["ordinal"] = value
+    return tags
+
+
+def _date(match: re.Match[str], *, month_first: bool, is_clock: bool) -> dict[str, Any]:
+    first, separator, second, year, dot = match.groups()
+    day, month = int(first), int(second)
+    if separator == "-" and not year:
+        return {}
+    if separator == "/" and month > 12:
+        day, month = month, day
+    parts = date_parts(day, month, int(year) + 2000 * (len(year) == 2) if year else None)
+    if separator == "/" and month_first and day <= 12 and int(second) <= 12 and day != month:
+        parts |= Parts(swappable=True)
+    if year or (dot and separator == "." and not (is_clock and month not in range(1, 13))):
+        return {"date": parts}
+    return {"loose_date": parts} if month in range(1, 13) and day in range(1, 32) else {}

@@ -1,0 +1,245 @@
+"""Which of a text's expressions say when, and which belong to what it is about."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import reduce
+from operator import and_
+
+from skills.language.times.expressions import Piece, expressions, pieces_of, token_before
+from skills.language.times.grammar import fused
+from skills.language.times.guards import has_leftovers, without_lookalikes
+from skills.language.times.parts import CONFLICT, DAY, HOUR_FIELDS, PARTIAL, ZONE, Parts
+from skills.language.times.resolve import agree
+from skills.language.times.result import Problem, UnclearError
+from skills.language.times.tokens import TimeToken, tokenise
+from skills.language.times.zones import with_zones
+
+# More than anybody says, and a bound on the work.
+_MOST_PIECES = 12
+_MOST_WORDS_AFTER_AND = 3
+PieceRun = list[Piece]
+
+
+@dataclass(frozen=True, slots=True)
+class TimeSelection:
+    parts: Parts
+    spans: tuple[tuple[int, int], ...]
+    mentioned: tuple[Parts, ...] = ()
+    """The times that belong to the reminder's text."""
+
+
+def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
+    tokens = _tokens(text)
+    pieces = pieces_of(tokens, brief=brief)
+    runs = expressions(_targets(pieces) if brief else pieces, tokens, brief=brief)
+    runs, subject = (runs, []) if brief else without_subject(runs, tokens)
+    if not runs:
+        return TimeSelection(Parts(), ())
+    head = next((run for run in runs if _is_addressed(run, tokens)), runs[0])
+    parts, used = meaning(head, today), [head]
+    for run in runs:
+        if run is not head and (more := _addition(parts, head, run, meaning(run, today), tokens)):
+            parts = _joined((parts, more))
+            used.append(run)
+    if parts.repeats:
+        limits = [[piece] for piece in pieces if piece.phrase.parts.limits]
+        parts, used = parts | PARTIAL if limits else parts, used + limits
+    mentioned = tuple(meaning(run, today) for run in subject[:_MOST_PIECES])
+    in_subject = {piece.start for run in subject for piece in run}
+    pieces = [piece for piece in pieces if piece.start not in in_subject]
+    if parts.clock and any(piece.phrase.parts == ZONE for piece in pieces):
+        parts |= ZONE
+    # "um 8, dass ich jeden Tag übe" may want a series.
+    may_repeat = not parts.has_day and any(one.repeats for one in mentioned)
+    if not parts.problem and (may_repeat or has_leftovers(parts, head, used, pieces, tokens)):
+        parts |= PARTIAL
+    spans = sorted((tokens[run[0].start].start, tokens[run[-1].end - 1].end) for run in used)
+    return TimeSelection(parts, tuple(spans), mentioned)
+
+
+def sound_parts(text: str, today: date) -> Parts:
+    """What the time words say beyond doubt."""
+    tokens = _tokens(text)
+    runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
+    pieces = [piece for run in runs for piece in run][:_MOST_PIECES]
+    whole, disputed = Parts(), ["limits"]
+    for parts in _settled(pieces, today):
+        if not parts.problem:
+            differences = whole.differences(parts)
+            if "weekdays" in differences and whole.repeats:
+                parts = parts & whole.only("weekdays")
+                differences.remove("weekdays")
+            whole, disputed = whole | parts, disputed + differences
+    return whole.without(*disputed)
+
+
+def meaning(run: Sequence[Piece], today: date) -> Parts:
+    return _joined(_settled(run, today)) if len(run) <= _MOST_PIECES else PARTIAL
+
+
+def _tokens(text: str) -> list[TimeToken]:
+    return fused(with_zones(without_lookalikes(tokenise(text), text)))
+
+
+def _joined(all_parts: Iterable[Parts]) -> Parts:
+    try:
+        return reduce(and_, all_parts)
+    except UnclearError as error:
+        return Parts(problem=error.problem)
+
+
+def _settled(run: Sequence[Piece], today: date) -> list[Parts]:
+    """Decides for each "9.10" whether it is the date or the hour."""
+    settled = [piece.phrase.parts for piece in run if not piece.phrase.otherwise]
+    for phrase in (piece.phrase for piece in run if piece.phrase.otherwise):
+        known = reduce(Parts.__or__, settled, Parts())
+        if not phrase.otherwise or not phrase.otherwise.clock or known.clock:
+            is_date = True
+        elif known.says("day", "repeats") or not known.has_day:
+            is_date = not known.has_day
+        else:
+            # "Freitag 9.10" on another weekday is as likely a slip as an hour, so it is a conflict.
+            is_date = bool(known.weekdays) or agree(known, phrase.parts, today)
+        settled.append(phrase.parts if is_date else phrase.otherwise or PARTIAL)
+    return settled
+
+
+def _targets(pieces: Sequence[Piece]) -> list[Piece]:
+    """Of "von Montag auf Freitag" and "Freitag statt Montag", only the Friday."""
+    first = next((index for index, piece in enumerate(pieces) if "to" in piece.leads), 0)
+    if any(piece.phrase.parts.repeats for piece in pieces[first:]):
+        return list(pieces[first:])
+    return [piece for piece in pieces[first:] if "except" not in piece.leads]
+
+
+def _is_addressed(run: Sequence[Piece], tokens: Sequence[TimeToken]) -> bool:
+    return token_before(tokens, run[0].start).has("addressee")
+
+
+def _addition(
+    parts: Parts,
+    head: Sequence[Piece],
+    run: Sequence[Piece],
+    more: Parts,
+    tokens: Sequence[TimeToken],
+) -> Parts | None:
+    """What another expression adds to the first. `None` if it belongs to the reminder's text."""
+    is_topic = run[0].start > head[0].start and tokens[head[-1].end].has("topic")
+    opens = token_before(tokens, head[0].start).has("edge")
+    is_sure = _is_addressed(head, tokens) or (opens and (is_topic or parts.is_complete))
+    if parts.problem:
+        return more if not more.has_day or not (is_sure or parts.has_day) else None
+    if _is_afterthought(parts, more) and tokens[run[-1].end].has("edge", "addressee"):
+        return more if not parts.has_day else PARTIAL
+    if _completes_series(parts, more):
+        return more
+    if _is_further_time(parts, more, tokens[: run[0].start]):
+        return CONFLICT
+    if parts.is_complete:
+        return None if is_sure or not (more.is_complete or more.shift) else PARTIAL | more
+    if not parts.has_day and more.has_day:
+        # "um 8 an den Termin am Freitag" may mean Friday, or the next eight o'clock.
+        return PARTIAL if (is_topic and not more.repeats) or (more.clock and is_sure) else more
+    repeats_a_kind = (
+        more.has_day
+        or (parts.clock and more.clock)
+        or (parts.daypart and more.daypart)
+        or (parts.has_day and more.problem is Problem.PAST)
+    )
+    return None if is_sure and repeats_a_kind else more
+
+
+def _is_further_time(parts: Parts, more: Parts, before: Sequence[TimeToken]) -> bool:
+    """As in "Montag und dann auch Donnerstag": one reminder cannot have both."""
+    if not ((parts.has_day and more.has_day) or (parts.clock and more.clock)):
+        return False
+    nearest = reversed(before[-_MOST_WORDS_AFTER_AND - 1 :])
+    others = (token for token in nearest if not token.has("filler", "also"))
+    return next(others, before[0]).has("and", "or")
+
+
+def _completes_series(parts: Parts, more: Parts) -> bool:
+    """As in "jeden Monat an die Miete am 1." and "täglich an die Tropfen ab Montag"."""
+    if not parts.repeats or more.start:
+        return bool(parts.repeats)
+    lacks_day = parts.every not in (None, DAY) and not parts.says("weekdays", "day")
+    return lacks_day and not parts.is_elapsed and more.says("weekdays", "day")
+
+
+def _is_afterthought(parts: Parts, more: Parts) -> bool:
+    """Whether it would change the time, as ", täglich" or "eine Stunde vorher" at the end."""
+    is_open = parts.clock and parts.clock.is_open and not parts.daypart
+    turns_the_hour = is_open and more.daypart and not more.without(*HOUR_FIELDS) and not more.clock
+    return bool(more.shift or (more.repeats and not parts.repeats) or turns_the_hour)
+
+
+def without_subject(
+    runs: Sequence[PieceRun], tokens: Sequence[TimeToken]
+) -> tuple[list[PieceRun], list[PieceRun]]:
+    """The expressions that may say when, and those that stay in the text."""
+    own: list[PieceRun] = []
+    others: list[PieceRun] = []
+    places = _Places(tokens)
+    for run in runs:
+        first = own[0][0].start if own else len(tokens)
+        if places.is_in_clause(run, first):
+            cut = 0
+        else:
+            governed = (n for n, piece in enumerate(run) if places.is_governed(piece, run, first))
+            cut = next(governed, len(run))
+        own += filter(None, [run[:cut]])
+        others += filter(None, [run[cut:]])
+    return own, others
+
+
+class _Places:
+    def __init__(self, tokens: Sequence[TimeToken]) -> None:
+        self._tokens = tokens
+        addressees = [n for n, token in enumerate(tokens) if token.has("addressee")]
+        self._addressee = addressees[0] if addressees else len(tokens)
+        after = range(self._addressee, len(tokens))
+        self._topic = next((n for n in after if tokens[n].has("topic")), len(tokens))
+        self._openers = self._clauses()
+
+    def is_in_clause(self, run: PieceRun, first_time: int) -> bool:
+        opener = self._openers[run[0].start]
+        if opener is None:
+            return False
+        if self._is_relative(opener) and self._tokens[run[-1].end].has("stop"):
+            return False
+        # In "Ich möchte, dass du mich morgen erinnerst" the clause is the request.
+        has_addressee = self._addressee < len(self._tokens)
+        return (self._addressee if has_addressee else first_time) < opener
+
+    def is_governed(self, piece: Piece, run: PieceRun, first_time: int) -> bool:
+        """As in "für 19 Uhr", "auf Freitag" and "bis morgen", but not "Erinnerung für morgen"."""
+        tokens = self._tokens
+        start = piece.start - (piece.start > 1 and tokens[piece.start - 1].has("to"))
+        if start == piece.start and piece.leads.isdisjoint(("for", "until")):
+            return False
+        if token_before(tokens, start).has("addressee") or piece.phrase.parts.repeats:
+            return False
+        if self._topic < start:
+            return True
+        verb_follows = self._addressee < start and not tokens[run[-1].end].has("stop", "topic")
+        return piece is run[0] and self._topic != start and (first_time < start or verb_follows)
+
+    def _clauses(self) -> list[int | None]:
+        """For each token, where its subordinate clause begins."""
+        openers: list[int | None] = []
+        opener = None
+        for index, token in enumerate(self._tokens):
+            # The "that" of "about that thing" opens nothing.
+            leads = token.has("leading_clause") and index == self._topic
+            if token.has("clause") or leads or self._is_relative(index):
+                opener = index
+            elif token.has("stop") or "," in token.gap or "." in token.gap.strip()[-1:]:
+                opener = None
+            openers.append(opener)
+        return openers
+
+    def _is_relative(self, index: int) -> bool:
+        """As in "an den Zug, der um 18 Uhr fährt"."""
+        token, noun = self._tokens[index], self._tokens[index - 1]
+        return self._topic < index and token.has("the") and "," in token.gap and noun.is_plain

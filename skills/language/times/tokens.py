@@ -1,0 +1,181 @@
+"""A text as tagged tokens."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import regex
+
+from skills.language.times.lexicon import Tags, TimeConventions, lexicon, numeral_tags
+from skills.language.words import fold
+
+# Commas, dots, dashes and brackets make no token, since they stand inside expressions too.
+_TOKEN = regex.compile(
+    r"""
+    (?P<opaque>(?:https?://|www\.)\S++ | (?<=\w)@\S++ | (?<=\s)[„“"][^„“”"]{1,200}+[“”"])
+    | (?<=[0-9])T(?=[0-9])(*SKIP)(*FAIL)
+    | (?P<numeral>[0-9]++(?!-\p{L})(?:(?![-.,][0-9]{1,2}:)[.,:/-][0-9]++)*+\.?)
+    | (?<=[0-9])h(?=[0-9]) | \p{L}\.\p{L}(?!\w)
+    | [\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['’_-](?=[\p{L}\p{N}]))*+
+    | (?P<stop>[;:!?\n]) | [€$£%°@&\#]
+    """,
+    regex.VERBOSE,
+)
+_POSSESSIVE = ("'s", "’s")
+_LONGEST_COMPOUND = 24
+_DAYS = frozenset({"weekday", "short_weekday", "weekly", "relative"})
+_HOURS = frozenset({"hour", "digital", "dotted", "military"})
+_PLAIN = frozenset({"event", "label", "ranked", "title", "region", "plain", "comma", "dash"})
+_STOP = {"stop": True, "little": True}
+
+
+@dataclass(frozen=True, slots=True)
+class TimeToken:
+    word: str
+    """Folded."""
+    start: int
+    end: int
+    tags: Tags
+    gap: str = ""
+    """What stands between it and the token before."""
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.keys().isdisjoint(tags)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is a word of the text, which says nothing about time or grammar."""
+        return self.tags.keys() <= _PLAIN
+
+
+def habits_of(words: Sequence[TimeToken]) -> TimeConventions:
+    """Those of the language that most of the words are in."""
+    return max(lexicon().habits, key=lambda habits: sum(w.word in habits.words for w in words))
+
+
+def tokenise(text: str) -> list[TimeToken]:
+    """The first and the last token are tagged `edge` and stand for the ends of the text."""
+    words = list(_words(text))
+    habits = habits_of(words)
+    edge = _STOP | {"edge": True}
+    tokens = [
+        TimeToken("", 0, 0, edge),
+        *(part for token in _phrases(words) for part in _tagged(token, habits)),
+        TimeToken("", len(text), len(text), edge),
+    ]
+    for index in range(1, len(tokens) - 1):
+        token = tokens[index]
+        if not token.tags and tokens[index - 1].has("numeral"):
+            # After a number, "Septmber" can only be the month.
+            meant = lexicon().misspelt(token.word, ("month",))
+            tokens[index] = replace(token, tags=meant) if meant else token
+        elif token.tags:
+            tags = _in_context(tokens[index - 1], token, tokens[index + 1], text, habits)
+            tokens[index] = token if tags is token.tags else replace(token, tags=tags)
+    return tokens
+
+
+def _words(text: str) -> Iterator[TimeToken]:
+    end = 0
+    for match in _TOKEN.finditer(text):
+        kind, typed = match.lastgroup, match[0]
+        # Folded, "Friday's" would be "Fridays".
+        word = "" if kind == "opaque" or typed.lower().endswith(_POSSESSIVE) else _folded(typed)
+        tags = {"stop": _STOP, "numeral": {"numeral": True}}.get(kind or "", {})
+        yield TimeToken(word, *match.span(), tags, text[end : match.start()])
+        end = match.end()
+
+
+def _folded(typed: str) -> str:
+    return typed.lower() if typed.isascii() and "'" not in typed else fold(typed)
+
+
+def _phrases(words: Sequence[TimeToken]) -> Iterator[TimeToken]:
+    """Makes one token of each phrase that the lexicon knows."""
+    known, index = lexicon(), 0
+    while index < len(words):
+        token, phrase, ahead = words[index], words[index].word, index + 1
+        index = ahead
+        while phrase in known.openings and ahead < len(words) and words[ahead].gap.isspace():
+            phrase = f"{phrase} {words[ahead].word}"
+            ahead += 1
+            if phrase in known.tags:
+                token, index = replace(token, word=phrase, end=words[ahead - 1].end), ahead
+        yield token
+
+
+def _tagged(token: TimeToken, habits: TimeConventions) -> Sequence[TimeToken]:
+    if "numeral" in token.tags:
+        tags: Tags | None = numeral_tags(
+            token.word, counts_to_24=habits.counts_to_24, month_first=habits.month_first
+        )
+    else:
+        tags = lexicon().tags.get(token.word)
+    if tags:
+        return [TimeToken(token.word, token.start, token.end, tags, token.gap)]
+    return _compound(token) or [token]
+
+
+def _compound(token: TimeToken) -> list[TimeToken]:
+    """The two halves of "Freitagabend" or "Mo-Fr". "Sonntagsbraten" stays whole."""
+    known, word = lexicon().tags, token.word
+    for cut in range(2, min(len(word), _LONGEST_COMPOUND) - 1):
+        if (first := known.get(word[:cut])) and not _DAYS.isdisjoint(first):
+            tail = word[cut:].removeprefix("-")
+            gap = "-" if word[cut] == "-" else ""
+            second = TimeToken(tail, token.end, token.end, known.get(tail, {}), gap)
+            if second.has("daypart_adverb") and "weekday" in first:
+                first = {"weekly": first["weekday"]}
+            if second.has("daypart", "daypart_adverb") or (gap and second.has(*_DAYS)):
+                return [replace(token, word=word[:cut], tags=first), second]
+    return []
+
+
+def _in_context(
+    before: TimeToken, token: TimeToken, after: TimeToken, text: str, habits: TimeConventions
+) -> Tags:
+    """Takes away the meanings that the neighbours rule out, and adds those that they give."""
+    if _is_text(before, token, after):
+        return {"text": True}
+    tags = token.tags
+    if token.word in habits.ordinary:
+        tags = _ordinary(before, token, after, text)
+    if "month" in tags and habits.month_first:
+        tags = {**tags, "leading_month": tags["month"]}
+    if "oclock" in tags:
+        tags = {**tags, "oclock": habits.counts_to_24}
+    if "," in token.gap:
+        tags = {**tags, "comma": True}
+    elif token.gap.strip() in ("-", "–"):
+        tags = {**tags, "dash": True}
+    return tags
+
+
+def _is_text(before: TimeToken, token: TimeToken, after: TimeToken) -> bool:
+    """As in "Herrn Freitag", "Raum 12" and "2 kg"."""
+    if "title" in before.tags and token.has("weekday", "month", "daypart", "weekend", "feast"):
+        return "," not in token.gap
+    if not token.has("numeral", "spoken") or token.has("digital"):
+        return False
+    if "measure" in after.tags and "," not in after.gap:
+        return True
+    # "um 8 Geburtstag feiern" has an hour, but "am 8. Geburtstag" has no day.
+    if "ranked" in after.tags and token.has("ordinal"):
+        return True
+    is_labelled = "label" in before.tags and "," not in token.gap
+    return is_labelled and not after.has("oclock", "pm", "month")
+
+
+def _ordinary(before: TimeToken, token: TimeToken, after: TimeToken, text: str) -> Tags:
+    """A word such as "so" or "am" is one of time only where nothing else fits."""
+    if "am" in token.tags:
+        # As a preposition, a noun would follow.
+        is_time = before.has(*_HOURS) and (not token.gap or after.has("stop", "topic", "on"))
+    else:
+        is_name = text[token.start].isupper() and (after.gap[:1] == "." or not before.has("stop"))
+        is_time = (
+            is_name
+            or before.has("on", "every", "next", "short_weekday")
+            or after.has("date", "loose_date", "ordinal", "short_weekday")
+        )
+    unheard = () if is_time else ("am", "short_weekday")
+    return {tag: value for tag, value in token.tags.items() if tag not in unheard}

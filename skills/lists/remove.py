@@ -1,0 +1,189 @@
+"""`lists.remove`: ticking items off, and bringing them back."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from skills.core.call import Args, Call, Value
+from skills.core.skill import Ask, Preview, Result
+from skills.language.reply import Text
+from skills.language.words import shorten
+from skills.lists import match, replies, select, store, writes
+from skills.lists.items import MOST_AT_ONCE, means_all, numbers_in
+from skills.lists.parser import read
+from skills.lists.select import ItemSelection, packed, unpacked
+from skills.lists.store import Item, List
+from skills.lists.words import name_of
+
+_LONGEST_ECHO = 300
+
+
+async def understand_remove(call: Call) -> Args | Ask | Result:
+    if "ids" in call.args and "doubtful" not in call.args:
+        return await _described(call, call.args)
+    args = select.given(call)
+    if "items" not in args and not read(call.text):
+        args["items"] = _bare(call.text, otherwise=match.core_of(call.text))
+    if not args.get("items"):
+        return Ask(call.language.say("lists.what_to_remove"), "items", args)
+    picked = await (_answer(call, args) if "doubtful" in args else select.pick(call, args))
+    if not isinstance(picked, ItemSelection):
+        return picked
+    settled: dict[str, Value] = {name: args[name] for name in ("items", "list") if name in args}
+    settled["ids"] = packed([*unpacked(args.get("ids")), *picked.ids])
+    if missing := [*filter(None, [str(args.get("missing", ""))]), *picked.missing]:
+        settled["missing"] = shorten(replies.series(missing), _LONGEST_ECHO)
+    if picked.doubtful:
+        return await _which_item(call, picked.doubtful[:MOST_AT_ONCE], settled)
+    return await _described(call, settled)
+
+
+async def run_remove(call: Call) -> Result:
+    say, ids = call.language.say, unpacked(call.args.get("ids"))
+    found = await select.items_by_list(call, ids)
+    lines, ticked = [], []
+    for one, items in found.items():
+        title = replies.title(call, one)
+        # A correction runs before the undo of its first attempt is committed.
+        left = await store.open_items(call.database, [one.id], call.request)
+        if due := [item for item in items if item in left]:
+            count = len(left) - len(due)
+            remaining = say("lists.remaining", count=count) if count else say("lists.all_done")
+            lines.append(say("lists.ticked", list=title, items=_series(due), remaining=remaining))
+        if gone := [item for item in items if item not in left]:
+            lines.append(say("lists.already_ticked", list=title, items=_series(gone)))
+        ticked += [item.id for item in due]
+    if len(set(ids)) > sum(map(len, found.values())):
+        lines.append(say("lists.item_out_of_reach"))
+    if missing := call.args.get("missing"):
+        key = "lists.no_such_number" if numbers_in(str(missing)) else "lists.not_found"
+        lines.append(say(key, text=missing))
+    write = partial(writes.remove, call=call, ids=ticked)
+    return Result(Text.join(lines), write if ticked else None)
+
+
+async def undo(call: Call) -> Result:
+    """For clearing too."""
+    say, change = call.language.say, call.state
+    found: dict[List, list[Item]] = {one: [] for one in await select.by_ids(call, change["lists"])}
+    found |= await select.items_by_list(call, change["items"])
+    if not found:
+        return Result(say("lists.nothing_to_undo"))
+    lines = (
+        say("lists.restored", list=replies.title(call, one), items=_series(items))
+        if items
+        else say("lists.undeleted", list=replies.title(call, one))
+        for one, items in found.items()
+    )
+    allowed = writes.ListChange(
+        items=[item.id for items in found.values() for item in items],
+        lists=[one.id for one in found],
+    )
+    text = Text.join((say("lists.undone"), *lines), " ")
+    return Result(text, partial(writes.undo_remove, change=allowed))
+
+
+def _series(items: Sequence[Item]) -> str:
+    return replies.series(item.text for item in items)
+
+
+def _bare(text: str, otherwise: str) -> str:
+    short = match.ticking(text)
+    return short.items if short else otherwise
+
+
+async def _described(call: Call, args: Args) -> Args:
+    """With the names that a button, or a request without a list, does not carry."""
+    found = await select.items_by_list(call, unpacked(args["ids"]))
+    if len(found) != 1:
+        return args
+    [(one, items)] = found.items()
+    return {"items": _series(items), **args, "list": one.name}
+
+
+async def _answer(call: Call, args: Args) -> ItemSelection:
+    """To "Welchen Eintrag?", whose numbers are its own."""
+    offered, answer = unpacked(args["doubtful"]), _bare(str(args["items"]), str(args["items"]))
+    if means_all(answer):
+        return ItemSelection(offered)
+    if numbers := numbers_in(answer):
+        return select.by_number(numbers, offered)
+    found = await select.items_by_list(call, offered)
+    return select.by_name(answer, [item for items in found.values() for item in items])
+
+
+async def _which_item(call: Call, doubtful: Sequence[Item], args: Args) -> Ask:
+    say = call.language.say
+    lists = {one.id: one for one in await select.by_ids(call, {item.list for item in doubtful})}
+    offered = [item for item in doubtful if item.list in lists]
+    lines = (
+        say("lists.item_on", text=item.text, list=replies.title(call, lists[item.list]))
+        for item in offered
+    )
+    question = Text.join((say("lists.which_item"), replies.numbered(call, lines)))
+    return Ask(question, "items", {**args, "doubtful": packed(item.id for item in offered)})
+
+
+async def understand_clear(call: Call) -> Args | Ask | Result:
+    args = select.given(call)
+    args.pop("items", None)
+    if not args.keys() & {"list", "list_id"} and (lists := await _several(call)):
+        which = select.which_list(call, lists, args)
+        return replace(which, text=Text.join((_one_at_a_time(call), which.text), " "))
+    target = await select.one_list(call, args)
+    if target is None:
+        return replies.no_such_list(call, name_of(str(args.get("list", ""))).shown)
+    return target if isinstance(target, Ask | Result) else select.settled_on(target, args)
+
+
+async def preview(call: Call) -> Preview | Result:
+    shown = await _preview(call)
+    if await _several(call):
+        return replace(shown, text=Text.join((shown.text, _one_at_a_time(call))))
+    return shown
+
+
+async def _several(call: Call) -> list[List]:
+    """The lists, if the request speaks of more than one and there are more."""
+    reading = read(call.text)
+    lists = await select.every_list(call) if reading and reading.several else []
+    return lists if len(lists) > 1 else []
+
+
+def _one_at_a_time(call: Call) -> Text:
+    return call.language.say("lists.one_at_a_time")
+
+
+async def _preview(call: Call) -> Preview | Result:
+    say, deletes = call.language.say, call.args.get("whole")
+    target = await select.by_id(call, int(call.args["list_id"]))
+    if target is None or target.removed:
+        return replies.out_of_reach(call)
+    items = await store.open_items(call.database, [target.id], call.request)
+    title = replies.title(call, target)
+    if not items:
+        if deletes:
+            return Preview(say("lists.would_delete_empty", list=title), [])
+        return Result(say("lists.empty", list=title))
+    key = "lists.would_delete" if deletes else "lists.would_clear"
+    lines = Text.bullets(item.text for item in items)
+    text = Text.join((say(key, list=title, count=len(items)), lines))
+    return Preview(text, [item.id for item in items])
+
+
+async def run_clear(call: Call) -> Result:
+    say, deletes = call.language.say, call.args.get("whole")
+    target = await select.by_id(call, int(call.args["list_id"]))
+    if target is None or target.removed:
+        return replies.out_of_reach(call)
+    items = await store.open_items(call.database, [target.id])
+    shown = [item.id for item in items if item.id in call.state]
+    newer = [item.text for item in items if item.id not in call.state]
+    title = replies.title(call, target)
+    spared = say("lists.spared", items=replies.series(newer)) if newer else ""
+    deleting = [target.id] if deletes and not newer else []
+    if not (shown or deleting):
+        return Result(Text.join((say("lists.already_cleared", list=title), spared)))
+    done = say("lists.deleted" if deleting else "lists.cleared", list=title, count=len(shown))
+    write = partial(writes.remove, call=call, ids=shown, deleting=deleting)
+    return Result(Text.join((done, spared, say("lists.undo_hint"))), write)

@@ -1,0 +1,122 @@
+"""`reminders.add`."""
+
+from dataclasses import dataclass
+from datetime import time
+from functools import partial
+
+from skills.core import displays
+from skills.core.call import Args, Call, Value
+from skills.core.skill import Ask, Result
+from skills.language.reply import Text
+from skills.language.times.parse import complete, read_time, revise
+from skills.language.times.result import ParsedTime, Problem
+from skills.language.vocabulary import alike, word_list
+from skills.language.words import Word, shorten, words_of
+from skills.reminders import replies, store, time_argument
+from skills.reminders.parser import sentence_of, subject_in_answer, subject_of
+from skills.reminders.replies import DUE
+from skills.reminders.select import come
+from skills.reminders.store import Reminder
+
+MOST_PENDING = 1000
+"""In one chat."""
+LONGEST_TEXT = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class AddReminder:
+    default_time: time
+
+    async def understand(self, call: Call) -> Args | Ask | Result:
+        args = self._arguments(call)
+        if not args.get("text") and (pointed := await _pointed_at(call)):
+            args["text"] = pointed
+        text = str(args.get("text", ""))
+        if len(text) > LONGEST_TEXT:
+            return Result(call.language.say("reminders.too_long", most=LONGEST_TEXT), failed=True)
+        if "said" in args:
+            key = "reminders.when_about" if text else "reminders.when"
+            question = call.language.say(key, text=shorten(text))
+            return time_argument.ask(call, args, question, self.default_time)
+        return args if text else Ask(call.language.say("reminders.what"), "text", args)
+
+    async def amend(self, call: Call, meant: str) -> Args | None:
+        schedule = time_argument.settled(call)
+        if schedule:
+            reading = revise(schedule, meant, call.now, self.default_time)
+        else:
+            reading = complete(str(call.args.get("said", "")), meant, call.now, self.default_time)
+        args = (
+            time_argument.with_reading(call.args, reading, meant)
+            if reading.spans
+            else dict(call.args)
+        )
+        if time_argument.is_only_time(reading):
+            return args
+        words = words_of(reading.rest)
+        about = bool(words) and words[0].folded in word_list("reminder_of")
+        # Where the sentence asked for a reminder in so many words, the skill is not in doubt.
+        plain = sentence_of(call.text) and words and _is_a_thing(words[-1])
+        subject = subject_in_answer(reading.rest)
+        return args | {"text": subject} if subject and (about or plain) else None
+
+    async def run(self, call: Call) -> Result:
+        schedule, say = time_argument.settled(call), call.language.say
+        if schedule is None:
+            raise ValueError("the time is not settled")
+        if await store.count_pending(call.database, call.chat) >= MOST_PENDING:
+            return Result(say("reminders.too_many", most=MOST_PENDING), failed=True)
+        reminder = Reminder(
+            chat=call.chat,
+            thread=call.thread,
+            sender=call.sender,
+            request=call.request,
+            text=str(call.args["text"]),
+            rule=schedule.rule,
+            due=schedule.first.timestamp(),
+            send_at=schedule.first.timestamp(),
+            changed_at=call.now.timestamp(),
+        )
+        said = say("reminders.added", when=replies.when(call, reminder), text=reminder.text)
+        return Result(
+            Text.join((said, replies.remarks(call, self.default_time))),
+            partial(store.change, chat=call.chat, saved=[reminder]),
+        )
+
+    def _arguments(self, call: Call) -> dict[str, Value]:
+        args = dict(call.args)
+        if (answer := time_argument.answer_in(args)) is not None:
+            reading = complete(str(args["said"]), answer, call.now, self.default_time)
+            if not (args.get("text") or time_argument.is_only_time(reading)):
+                args["text"] = subject_in_answer(reading.rest)
+            return time_argument.with_reading(args, reading, answer)
+        if (schedule := time_argument.settled(call)) or "said" in args:
+            args["text"] = subject_in_answer(str(args.get("text", "")))
+            # It may have passed while the bot waited for the text.
+            passed = schedule and schedule.first.timestamp() < call.now.timestamp() - 1
+            return (
+                time_argument.with_reading(args, ParsedTime(None, Problem.PAST, (), ""), "")
+                if passed
+                else args
+            )
+        reading = read_time(call.text, call.now, self.default_time)
+        given = str(args.get("text", ""))
+        # A prefix, a learned frame or the model may have left the time words in it.
+        subject = subject_in_answer(given) if given and given in reading.rest else ""
+        subject = subject or subject_of(reading.rest)
+        return time_argument.with_reading({"text": subject} if subject else {}, reading, call.text)
+
+
+async def _pointed_at(call: Call) -> str:
+    """What "daran" stands for in a reply, and "nochmal" after a reminder has come."""
+    again = any(word.folded in word_list("reminder_again") for word in words_of(call.text))
+    seen = await displays.seen(call, DUE)
+    if seen and (seen.replied_to or (again and not call.quoted)) and (lately := await come(call)):
+        return lately[0].text
+    return shorten(call.quoted or "", LONGEST_TEXT)
+
+
+def _is_a_thing(word: Word) -> bool:
+    """A noun, and neither a skill's nor a mistyped day."""
+    known = word_list("note_words") | word_list("days") | word_list("months")
+    return word.text[0].isupper() and not any(alike(word.folded, other) for other in known)

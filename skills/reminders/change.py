@@ -1,0 +1,198 @@
+"""`reminders.move`, which is "später" too."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, time, timedelta
+from functools import partial
+
+from skills.core.call import Args, Call, Value
+from skills.core.skill import Ask, Preview, Result
+from skills.language.reply import Text
+from skills.language.times.parse import complete, revise
+from skills.language.times.result import ParsedTime
+from skills.language.times.schedule import Schedule
+from skills.language.vocabulary import word_list
+from skills.language.words import shorten, words_of
+from skills.reminders import replies, store, time_argument
+from skills.reminders.replies import DUE, advanced, at
+from skills.reminders.select import (
+    ReminderSelection,
+    as_ids,
+    ask_which,
+    ids_in,
+    means_one_occurrence,
+    select,
+)
+from skills.reminders.store import Reminder
+
+LATER = timedelta(hours=1)
+_SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class MoveReminder:
+    default_time: time
+
+    async def understand(self, call: Call) -> Args | Ask | Result:
+        args = dict(call.args) if "ids" in call.args else await self._with_reminder(call)
+        if not isinstance(args, dict):
+            return args
+        found = await store.with_ids(call.database, call.chat, ids_in(args))
+        if not found:
+            return Result(call.language.say("reminders.gone"))
+        [reminder] = found
+        if (words := time_argument.answer_in(args)) is not None:
+            args = time_argument.with_reading(args, self._read(call, args, reminder, words), words)
+        elif not ("when" in args or "said" in args):
+            later = (call.now.astimezone(UTC) + LATER).astimezone(call.now.tzinfo)
+            args["when"] = later.isoformat(timespec="seconds")
+        if "said" not in args:
+            return args
+        question = call.language.say("reminders.move_when", text=shorten(reminder.text))
+        return time_argument.ask(call, args, question, self.default_time)
+
+    async def amend(self, call: Call, meant: str) -> Args | None:
+        if "ids" not in call.args or not time_argument.could_be_time(meant):
+            return None
+        schedule = time_argument.settled(call)
+        if schedule is None or "later" in call.args:
+            return time_argument.without_time(call.args) | {"said": "", "when": meant}
+        reading = revise(schedule, meant, call.now, self.default_time)
+        return time_argument.with_reading(call.args, reading, meant)
+
+    async def run(self, call: Call) -> Result:
+        schedule = time_argument.settled(call)
+        found = await store.with_ids(call.database, call.chat, ids_in(call.args))
+        if schedule is None or not found:
+            return Result(call.language.say("reminders.gone"))
+        [reminder] = found
+        series = []
+        if "once" in call.args and reminder.rule:
+            series = await _skipping_next(call, reminder)
+            reminder = replace(reminder, id=None, request=call.request)
+        elif "later" in call.args and reminder.rule:
+            reminder = await _one_occurrence(call, reminder)
+        moved = replace(
+            at(reminder, schedule.first), rule=schedule.rule, changed_at=call.now.timestamp()
+        )
+        said = call.language.say("reminders.moved", when=replies.when(call, moved), text=moved.text)
+        return Result(
+            Text.join((said, replies.remarks(call, self.default_time))),
+            partial(store.change, chat=call.chat, saved=[*series, moved]),
+        )
+
+    async def _with_reminder(self, call: Call) -> dict[str, Value] | Ask | Result:
+        which, words = self._parts(call)
+        asked = "said" in call.args
+        selected = await select(call, str(call.args["which"]) if asked else which, several=False)
+        if isinstance(selected, Result):
+            return selected
+        args: dict[str, Value] = {"said": "", "when": words}
+        if not selected.certain:
+            return ask_which(call, "reminders.move_which", selected.reminders, args)
+        once = means_one_occurrence(call, which, selected.reminders)
+        if isinstance(once, Result):
+            return once
+        return args | {"ids": as_ids(selected.reminders)} | ({"once": 1} if once else {})
+
+    def _parts(self, call: Call) -> tuple[str, str]:
+        """The words for the reminder, and those for its new time."""
+        text = call.text
+        for word in reversed(words_of(text)):
+            head, tail = text[: word.start], text[word.start :]
+            if word.folded in word_list("reminder_to") and self._spans(call, tail).spans:
+                return head, tail
+        reading = self._spans(call, text)
+        return reading.rest, " ".join(text[start:end] for start, end in reading.spans)
+
+    def _spans(self, call: Call, text: str) -> ParsedTime:
+        return revise(Schedule.parse(call.now, ""), text, call.now, self.default_time)
+
+    def _read(self, call: Call, args: Args, reminder: Reminder, words: str) -> ParsedTime:
+        # One that has come is put off from now, and not from when it was due.
+        if "later" in args or reminder.delivered:
+            return complete("", words, call.now, self.default_time)
+        first = reminder.moment.astimezone(call.now.tzinfo)
+        return revise(
+            Schedule.parse(first, "" if "once" in args else reminder.rule),
+            words,
+            call.now,
+            self.default_time,
+        )
+
+
+async def _skipping_next(call: Call, series: Reminder) -> list[Reminder]:
+    """The series without its next occurrence."""
+    made = [r for r in await store.pending(call.database, call.chat) if r.request == call.request]
+    # A correction of this request finds it skipped already.
+    return [series if made else advanced(series, call.now) or series]
+
+
+async def _one_occurrence(call: Call, series: Reminder) -> Reminder:
+    """A second "später" moves the same one again."""
+    # After a correction, the one that this request made is about to be taken back.
+    made = [r for r in await store.put_off_from(call.database, series) if r.request != call.request]
+    new = replace(series, id=None, request=call.request, put_off_from=series.id)
+    return made[0] if made else new
+
+
+async def understand(call: Call) -> Args | Ask | Result:
+    if "ids" in call.args:
+        return call.args
+    kept = {"done": call.args["done"]} if "done" in call.args else {}
+    selected = await select(call, str(call.args.get("which", call.text)), several=True)
+    if isinstance(selected, Result):
+        return selected
+    if not selected.certain:
+        return ask_which(call, "reminders.cancel_which", selected.reminders, kept)
+    once = not kept and means_one_occurrence(call, call.text, selected.reminders)
+    if isinstance(once, Result):
+        return once
+    return ({"done": _SKIPPED} if once else kept) | {"ids": as_ids(selected.reminders)}
+
+
+async def amend(call: Call, meant: str) -> Args | None:
+    selected = await select(call, meant, several=True)
+    if not (isinstance(selected, ReminderSelection) and selected.certain):
+        return None
+    return {**call.args, "ids": as_ids(selected.reminders)}
+
+
+async def run(call: Call) -> Result | Preview:
+    say = call.language.say
+    reminders = await store.with_ids(call.database, call.chat, call.state or ids_in(call.args))
+    if not reminders:
+        return Result(say("reminders.gone"))
+    if len(reminders) > 1 and call.state is None:
+        shown, spared = reminders[: replies.MOST_SHOWN], len(reminders) - replies.MOST_SHOWN
+        rest = say("reminders.spared", count=spared) if spared > 0 else ""
+        key = "reminders.tick" if "done" in call.args else "reminders.cancel"
+        return Preview(Text.join((replies.counted(call, key, shown), rest)), [r.id for r in shown])
+    if "done" in call.args:
+        return await _done(call, reminders)
+    put_off = [one for series in reminders for one in await _put_off(call, series)]
+    text = Text.join(
+        (replies.counted(call, "reminders.cancelled", reminders), say("reminders.undo"))
+    )
+    return Result(text, partial(store.change, chat=call.chat, removed=[*reminders, *put_off]))
+
+
+async def _done(call: Call, reminders: list[Reminder]) -> Result:
+    """Only this occurrence is done. A series goes on."""
+    lines, saved, removed = [], [], []
+    for reminder in reminders:
+        key = "reminders.skipped" if call.args["done"] == _SKIPPED else "reminders.done"
+        lines.append(call.language.say(key, text=reminder.text))
+        has_come = call.args["done"] == DUE
+        following = reminder if has_come and reminder.rule else advanced(reminder, call.now)
+        if following is None:
+            removed.append(reminder)
+            continue
+        saved.append(following)
+        removed += await _put_off(call, reminder) if has_come else []
+        lines.append(call.language.say("reminders.next", when=replies.when(call, following)))
+    write = partial(store.change, chat=call.chat, saved=saved, removed=removed)
+    return Result(Text.join(lines), write)
+
+
+async def _put_off(call: Call, reminder: Reminder) -> list[Reminder]:
+    return await store.put_off_from(call.database, reminder) if reminder.rule else []

@@ -1,0 +1,218 @@
+"""Which reminders a sentence means: by number, by a word of their text, or by their time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+
+from skills.core import displays
+from skills.core.call import Args, Call
+from skills.core.skill import Ask, Result
+from skills.language.reply import Text
+from skills.language.times.parse import read_time
+from skills.language.times.result import AppliedRule, ParsedTime
+from skills.language.vocabulary import alike, is_content, ordinals, word_list
+from skills.language.words import Word, words_of
+from skills.reminders import replies, store
+from skills.reminders.replies import DUE
+from skills.reminders.store import Reminder
+
+ANSWERED_FOR = timedelta(hours=24)
+
+_SHORTEST_INSIDE_A_WORD = 4
+_LONGEST_NUMBER = 6
+_MOST_TERMS = 12
+_OWN_WORDS = (
+    "remind",
+    "remind_last",
+    "reminder_nouns",
+    "reminder_words",
+    "reminder_done",
+    "reminder_once",
+    "reminder_cancel_verbs",
+    "reminder_move_verbs",
+    "reminder_list_verbs",
+    "reminder_request",
+    "number_words",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ReminderSelection:
+    reminders: list[Reminder]
+    certain: bool = True
+    """False if these are only the ones to choose from."""
+
+
+async def select(call: Call, text: str, *, several: bool) -> ReminderSelection | Result:
+    """A `Result` says why there is none."""
+    pending = await store.pending(call.database, call.chat)
+    reading = day_named(call, text)
+    words = words_of(reading.rest)
+    if not (reading.spans or _terms(words)):
+        if numbers := numbers_in(text):
+            return await _by_number(call, numbers, pending, several=several)
+        if pointed := await _pointed_at(call, words):
+            return ReminderSelection(pointed)
+    # What looks like a time may be part of a reminder's text.
+    found = fitting(call, pending, reading) or matching(pending, text)
+    found = found or matching(await come(call), text)
+    if not found:
+        return _none_fits(call, pending, text)
+    lists = ("reminder_all", "reminder_plurals", "and")
+    wants_all = several and any(word.folded in word_list(key) for word in words for key in lists)
+    excepts = any(word.folded in word_list("except") for word in words)
+    return (
+        ReminderSelection(pending, False)
+        if excepts
+        else ReminderSelection(found, wants_all or len(found) == 1)
+    )
+
+
+async def come(call: Call) -> list[Reminder]:
+    """The one replied to; else those that have come lately and have no answer, the last first."""
+    seen = await displays.seen(call, DUE)
+    if seen is None or not (seen.replied_to or seen.age <= ANSWERED_FOR):
+        return []
+    last = await store.with_ids(call.database, call.chat, seen.display.items)
+    if seen.replied_to:
+        return last
+    since = call.now.timestamp() - ANSWERED_FOR.total_seconds()
+    earlier = await store.delivered_since(call.database, call.chat, since)
+    waiting = [reminder for reminder in last if reminder.delivered or reminder.rule]
+    return list({reminder.id: reminder for reminder in (*waiting, *earlier, *last)}.values())
+
+
+def means_one_occurrence(call: Call, text: str, reminders: Sequence[Reminder]) -> bool | Result:
+    """Of a series: "morgen" or "nur diesmal". A `Result` refuses any but the next."""
+    series, reading = [reminder for reminder in reminders if reminder.rule], day_named(call, text)
+    named = reading.schedule.first if reading.schedule and not reading.schedule.rule else None
+    if named and any(r.moment.astimezone(named.tzinfo).date() != named.date() for r in series):
+        return Result(call.language.say("reminders.only_next"))
+    once = any(word.folded in word_list("reminder_once") for word in words_of(text))
+    return bool(series and (named or once))
+
+
+def ask_which(call: Call, key: str, reminders: Sequence[Reminder], args: Args) -> Ask:
+    listed, display = replies.numbered(call, reminders)
+    return Ask(Text.join((call.language.say(key), listed)), "which", args, display)
+
+
+def fitting(call: Call, reminders: Sequence[Reminder], reading: ParsedTime) -> list[Reminder]:
+    """Those with the words and the time of what was read, as far as it has either."""
+    found = matching(reminders, reading.rest) if _terms(words_of(reading.rest)) else list(reminders)
+    return [r for r in found if not reading.spans or _falls_on(call, r, reading)]
+
+
+def matching(reminders: Sequence[Reminder], text: str, *, wholly: bool = True) -> list[Reminder]:
+    """Those that hold the text's words best. "Müll und Arzt" names two, and both must be there."""
+    groups: list[list[Word]] = [[]]
+    for word in words_of(text):
+        if word.folded in word_list("and"):
+            groups.append([])
+        else:
+            groups[-1].append(word)
+    own = [(reminder, [word.folded for word in words_of(reminder.text)]) for reminder in reminders]
+    ids = set()
+    for terms in filter(None, map(_terms, groups[:_MOST_TERMS])):
+        closeness = {r.id: [_closeness(term, words) for term in terms] for r, words in own}
+        scores = {n: sum(c) for n, c in closeness.items() if (all if wholly else any)(c)}
+        if wholly and not scores:
+            return []
+        best = max(scores.values(), default=0)
+        ids |= {number for number, score in scores.items() if score == best}
+    return [reminder for reminder in reminders if reminder.id in ids]
+
+
+def numbers_in(text: str) -> list[int]:
+    words = (word.folded for word in words_of(text))
+    parts = (part for word in words for part in word.split(","))
+    numbers = (
+        int(part) if part.isdecimal() and len(part) <= _LONGEST_NUMBER else ordinals().get(part)
+        for part in parts
+    )
+    return list(dict.fromkeys(number for number in numbers if number is not None))
+
+
+def ids_in(args: Args) -> list[int]:
+    return [int(number) for number in str(args.get("ids", "")).split()]
+
+
+def as_ids(reminders: Sequence[Reminder]) -> str:
+    return " ".join(str(reminder.id) for reminder in reminders)
+
+
+def day_named(call: Call, text: str) -> ParsedTime:
+    """Read from midnight, so that "heute" and "um 8" find this morning's too."""
+    return read_time(text, _start_of_day(call.now), time(23, 59))
+
+
+def _none_fits(call: Call, pending: list[Reminder], text: str) -> ReminderSelection | Result:
+    # "Papa anrufen" is not "Mama anrufen".
+    if partly := matching(pending, text, wholly=False):
+        return ReminderSelection(partly, False)
+    if not pending:
+        return Result(call.language.say("reminders.none"))
+    listed, display = replies.numbered(call, pending)
+    return Result(Text.join((call.language.say("reminders.no_match"), listed)), display=display)
+
+
+async def _by_number(
+    call: Call, numbers: list[int], pending: list[Reminder], *, several: bool
+) -> ReminderSelection | Result:
+    seen = await displays.seen(call, replies.LISTED)
+    if seen is None or (len(numbers) > 1 and not several):
+        return (
+            ReminderSelection(pending, False)
+            if pending
+            else Result(call.language.say("reminders.none"))
+        )
+    items = seen.display.items
+    if unknown := [number for number in numbers if not 1 <= number <= len(items)]:
+        return Result(call.language.say("reminders.no_number", number=unknown[0]))
+    wanted = {items[number - 1] for number in numbers}
+    found = [reminder for reminder in pending if reminder.id in wanted]
+    return ReminderSelection(found) if found else Result(call.language.say("reminders.gone"))
+
+
+async def _pointed_at(call: Call, words: Sequence[Word]) -> list[Reminder]:
+    """ "die Erinnerung" is the one replied to; "die letzte" or "das" the one just set."""
+    folded = {word.folded for word in words}
+    if folded & (word_list("reminder_all") | word_list("reminder_plurals")):
+        return []
+    seen = await displays.seen(call, DUE)
+    if seen and seen.replied_to:
+        return await come(call)
+    if not folded & word_list("reminder_last"):
+        return []
+    last = await store.last_changed(call.database, call.chat, call.sender)
+    since_changed = timedelta(seconds=call.now.timestamp() - last[0].changed_at) if last else None
+    came_later = seen and (since_changed is None or seen.age < since_changed)
+    return (await come(call))[:1] if came_later else [r for r in last if not r.delivered]
+
+
+def _terms(words: Sequence[Word]) -> list[str]:
+    own = (word for word in words if is_content(word) and not word.is_number)
+    terms = (w.folded for w in own if not any(w.folded in word_list(key) for key in _OWN_WORDS))
+    return [term for term in terms if term not in ordinals()][:_MOST_TERMS]
+
+
+def _closeness(term: str, words: Sequence[str]) -> int:
+    if any(alike(term, word) for word in words):
+        return 2
+    return len(term) >= _SHORTEST_INSIDE_A_WORD and any(term in word for word in words)
+
+
+def _falls_on(call: Call, reminder: Reminder, reading: ParsedTime) -> bool:
+    if reading.schedule is None:
+        return False
+    named = reading.schedule.first
+    own: datetime | None = reminder.moment
+    if reminder.rule and reminder.moment < _start_of_day(named):
+        own = reminder.schedule.after(_start_of_day(named))
+    if own is None or own.astimezone(named.tzinfo).date() != named.date():
+        return False
+    return AppliedRule.DEFAULT_HOUR in reading.notes or own.timestamp() == named.timestamp()
+
+
+def _start_of_day(moment: datetime) -> datetime:
+    return moment.replace(hour=0, minute=0, second=0, microsecond=0)

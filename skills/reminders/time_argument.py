@@ -1,0 +1,70 @@
+"""A time among a request's arguments.
+
+Settled, it is `when` in ISO 8601, with `repeats` and `notes` where they apply. While the sender is
+being asked, `said` holds the time words so far, and their answer arrives as `when`.
+"""
+
+from datetime import UTC, datetime, time
+from zoneinfo import ZoneInfo
+
+from skills.core.call import Args, Call, Value
+from skills.core.skill import Ask
+from skills.language.reply import Text
+from skills.language.times.format import explain
+from skills.language.times.parse import complete
+from skills.language.times.result import ParsedTime, Problem
+from skills.language.times.schedule import Schedule
+from skills.language.vocabulary import is_content, word_list
+from skills.language.words import words_of
+
+_KEYS = ("when", "repeats", "notes", "said", "problem")
+
+
+def settled(call: Call) -> Schedule | None:
+    when = str(call.args.get("when", ""))
+    # What a model copied from the message is read like any other words.
+    if not when or "said" in call.args or when in call.text:
+        return None
+    first = datetime.fromisoformat(when).astimezone(call.now.tzinfo)
+    return Schedule.parse(first, str(call.args.get("repeats", "")))
+
+
+def with_reading(args: Args, reading: ParsedTime, text: str) -> dict[str, Value]:
+    """The arguments with the time that was read from the text, or with what was wrong with it."""
+    kept = without_time(args)
+    if reading.problem or reading.schedule is None:
+        said = " ".join(text[start:end] for start, end in reading.spans)
+        return kept | {"said": said, "problem": str(reading.problem or Problem.MISSING)}
+    # A fraction of a second would only clutter what scripts see.
+    first = reading.schedule.first.replace(microsecond=0)
+    extras = {"repeats": reading.schedule.rule, "notes": " ".join(reading.notes)}
+    return kept | {"when": first.isoformat()} | {key: v for key, v in extras.items() if v}
+
+
+def without_time(args: Args) -> dict[str, Value]:
+    return {key: value for key, value in args.items() if key not in _KEYS}
+
+
+def answer_in(args: Args) -> str | None:
+    return str(args["when"]) if "said" in args and "when" in args else None
+
+
+def ask(call: Call, args: Args, question: Text, default_time: time) -> Ask:
+    problem = Problem(str(args["problem"]))
+    why = "" if problem is Problem.MISSING else explain(problem, call.language, default_time)
+    return Ask(Text.join((why, question), " "), "when", args)
+
+
+def is_only_time(reading: ParsedTime) -> bool:
+    return bool(reading.spans) and all(
+        not is_content(word) or word.folded in word_list("reminder_rather")
+        for word in words_of(reading.rest)
+    )
+
+
+def could_be_time(text: str) -> bool:
+    """Not "Wie wird morgen das Wetter?", which only mentions one."""
+    reading = complete("", text, datetime.now(UTC).astimezone(ZoneInfo("UTC")), time())
+    rest = words_of(reading.rest)
+    names_subject = bool(reading.spans and rest) and rest[0].folded in word_list("reminder_about")
+    return is_only_time(reading) or names_subject

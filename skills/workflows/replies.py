@@ -1,0 +1,55 @@
+"""Findings in a reply, and in a prompt."""
+
+from collections.abc import Sequence
+
+from skills.knowledge.types import Finding, Match, SearchOutcome
+from skills.language.locale import Locale
+from skills.language.reply import Text
+from skills.language.words import shorten
+
+_LONGEST_LABEL = 120
+
+
+def answer(finding: Finding, draft: str, language: Locale) -> Text:
+    """The source's own words, or a draft that has passed, and always where they are from."""
+    if finding.outcome is SearchOutcome.FOUND:
+        match = finding.matches[0]
+        return Text.join((draft or match.excerpt, _source(match, language)))
+    heading = (
+        "knowledge.conflict" if finding.outcome is SearchOutcome.CONFLICT else "knowledge.several"
+    )
+    lines = (Text.join((m.excerpt, _source(m, language)), " – ") for m in finding.matches)
+    return Text.join((language.say(heading), Text.bullets(lines)))
+
+
+def question(matches: Sequence[Match], language: Locale) -> Text:
+    if not matches:
+        return language.say("knowledge.more_exactly")
+    return _numbered("knowledge.which", [match.label for match in matches], language)
+
+
+def suggestion(matches: Sequence[Match], language: Locale) -> Text:
+    labels = [*(match.label for match in matches), language.say("knowledge.none_of_them").plain]
+    return _numbered("knowledge.perhaps", labels, language)
+
+
+def _numbered(opening: str, labels: Sequence[str], language: Locale) -> Text:
+    lines = (
+        language.say("offer.line", number=number, name=shorten(label, _LONGEST_LABEL))
+        for number, label in enumerate(labels, 1)
+    )
+    return Text.join((language.say(opening), *lines, language.say("knowledge.pick")))
+
+
+def for_the_model(finding: Finding) -> str:
+    if not finding.matches:
+        return "The files say nothing on this."
+    return "\n".join(
+        f"Source ({match.passage.title or match.passage.source}): {match.excerpt}"
+        for match in finding.matches
+    )
+
+
+def _source(match: Match, language: Locale) -> Text:
+    passage = match.passage
+    return language.say("knowledge.source", file=passage.source, line=passage.line).italic()

@@ -1,0 +1,109 @@
+"""How far a job has come. It is what a checkpoint and a pause store."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from pydantic import TypeAdapter
+
+from skills.core.jobs import ToolUse
+from skills.core.llm import ChatMessage, ToolSpec
+from skills.language.reply import Text
+from skills.workflows.tool_loop import prompts
+
+_ILLEGAL = re.compile(r"[^A-Za-z0-9_-]")
+# OpenAI takes 64 characters, and a clash needs room for its number.
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CallPreview:
+    """A call as the sender is asked to confirm it."""
+
+    text: Text
+    args: dict[str, Any]
+    state: Any = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PendingCall:
+    tool: str
+    args: dict[str, Any] = field(default_factory=dict)
+    call: str = ""
+    """The id of the model's call. Without one, it runs on the request's text."""
+    shown: CallPreview | None = None
+    """Set at a pause, which only the sender's yes resumes."""
+    begun: tuple[str, ...] = ()
+    """The signatures of an outside effect that may have happened."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Progress:
+    history: tuple[ChatMessage, ...] = ()
+    """The model's calls and their results. Never a nudge."""
+    found: tuple[str, ...] = ()
+    """The results of the tools that ran in code."""
+    uses: tuple[ToolUse, ...] = ()
+    pending: tuple[PendingCall, ...] = ()
+    written: tuple[str, ...] = ()
+    """The signatures of its writes."""
+    rounds: int = 0
+    tokens: int = 0
+    nudges: int = 0
+    nudged_at: str = ""
+    """How things stood at the last nudge."""
+
+    def with_next(self, pending: PendingCall) -> "Progress":
+        return replace(self, pending=(pending, *self.pending[1:]))
+
+    def after(self, use: ToolUse, signatures: tuple[str, ...] = ()) -> "Progress":
+        """With the next call done."""
+        done = replace(self, uses=(*self.uses, use), written=(*self.written, *signatures))
+        return done._answered(prompts.result(use))
+
+    def after_repeat(self) -> "Progress":
+        return self._answered(prompts.REPEATED)
+
+    def as_json(self) -> Any:
+        return _JSON.dump_python(self, mode="json", exclude_defaults=True)
+
+    def _answered(self, text: str) -> "Progress":
+        call, rest = self.pending[0].call, self.pending[1:]
+        if not call:
+            return replace(self, found=(*self.found, text), pending=rest)
+        result = ChatMessage("tool", text, answers=call)
+        return replace(self, history=(*self.history, result), pending=rest)
+
+
+_JSON = TypeAdapter(Progress)
+from_json = _JSON.validate_python
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tool:
+    key: str
+    title: str
+    """For the sender."""
+    description: str
+    parameters: Mapping[str, Any]
+    writes: bool = False
+
+
+class Toolbox(Protocol):
+    @property
+    def tools(self) -> Sequence[Tool]: ...
+
+    async def use(self, progress: Progress) -> Progress | CallPreview:
+        """Makes the next pending call and commits its write, or has it confirmed first."""
+
+
+def specs_of(tools: Iterable[Tool]) -> dict[str, ToolSpec]:
+    """By key, under names that are distinct and that every endpoint takes."""
+    specs: dict[str, ToolSpec] = {}
+    for number, tool in enumerate(tools):
+        name = _ILLEGAL.sub("_", tool.key)[:_LONGEST_NAME]
+        if any(spec.name == name for spec in specs.values()):
+            name = f"{name}_{number}"
+        specs[tool.key] = ToolSpec(name, tool.description, tool.parameters)
+    return specs

@@ -22,14 +22,14 @@ from bot.extensions.registry import ExtensionRegistry
 from bot.people.access import Access
 from skills.core.message import Message
 from skills.external.plugin import skills_in
-from skills.language.locale import load_locale as _language
+from skills.language.locale import load_locale
 
 __all__ = ["Bot", "Reply"]
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """The fields mean what they do in `gemerkt chat --json`."""
+    """The bot's reply to a message. The fields mean what they do in `gemerkt chat --json`."""
 
     text: str
     status: str
@@ -39,13 +39,16 @@ class Reply:
 
 
 class Bot:
-    """For plain tests, not async ones: it runs an event loop of its own, for async skills too."""
+    """A bot with your plug-ins, to use as a context manager.
+
+    It is for plain tests, not async ones: it runs an event loop of its own, for async skills too.
+    """
 
     def __init__(
         self, *plugins: Callable[..., object] | ModuleType, language: Literal["de", "en"] = "de"
     ) -> None:
         """`plugins` are functions with `@skill`, or modules that hold some."""
-        extensions = ExtensionRegistry(_language(language).data["skills"])
+        extensions = ExtensionRegistry(load_locale(language).data["skills"])
         for plugin in plugins:
             if not (skills := skills_in(plugin)):
                 raise ValueError(f"{plugin!r} has no @skill")
@@ -71,7 +74,7 @@ class Bot:
         self._stack.close()
 
     def say(self, text: str, *, sender: str = OWN_USER, at: datetime | None = None) -> Reply:
-        """In the sender's private chat. Only the default sender is an admin."""
+        """Sends the text in the sender's private chat. Only the default sender is an admin."""
         moment = (at or datetime.now(UTC)).astimezone(UTC)
         message = Message(sender=sender, chat=sender, text=text, at=moment)
         response = self._runner.run(self._app.assistant.answer(message))

@@ -1,4 +1,4 @@
-"""What the router can decide. It words nothing and changes nothing."""
+"""The decisions that the router returns. They are plain data, and others carry them out."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -18,19 +18,21 @@ class Run:
     teaches: bool = False
     wrong_skill: str | None = None
     amends: dict[str, Value] | None = None
-    """The arguments before a new value. The write that was made with them gives way."""
+    """The arguments before a correction changed one. The write made with them is replaced."""
     confirmed: Confirmation | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Teach:
-    """Learn `request.skill`, which may be none, and run nothing."""
+    """Learn that the text means `request.skill`, or no skill if that is None, and run nothing."""
 
     request: Request
     wrong_skill: str | None = None
 
 
 class Occasion(StrEnum):
+    """Why skills are offered."""
+
     UNSURE = "unsure"
     CORRECTION = "correction"
     OTHERS = "others"
@@ -39,6 +41,8 @@ class Occasion(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Offer:
+    """Ask the sender which of these skills the request means."""
+
     request: Request
     via: Via
     skills: tuple[Skill, ...]
@@ -48,6 +52,8 @@ class Offer:
 
 
 class Refusal(StrEnum):
+    """Why a request is declined."""
+
     NOTHING_CLOSE = "nothing_close"
     GAVE_UP = "gave_up"
     TAUGHT_NONE = "taught_none"
@@ -55,6 +61,8 @@ class Refusal(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Decline:
+    """Tell the sender that no skill takes the request."""
+
     request: Request
     refusal: Refusal
 
@@ -84,6 +92,8 @@ class Remark(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Command:
+    """Run a chat command."""
+
     name: str
     argument: str = ""
     slash: bool = False
@@ -92,7 +102,7 @@ class Command:
 
 @dataclass(frozen=True, slots=True)
 class Silence:
-    """Not meant for the bot."""
+    """Send nothing, because the message was not meant for the bot."""
 
 
 Decision = Run | Teach | Offer | Decline | Remark | Command | Silence

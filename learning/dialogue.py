@@ -1,4 +1,4 @@
-"""Where one sender's talk with the bot stands, in one chat and thread."""
+"""The state of one sender's conversation in a chat and thread: open question and last request."""
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -37,14 +37,14 @@ _CLOCK_SKEW = timedelta(minutes=2)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LessonQuery:
-    """A page of lessons, newest first."""
+    """Selects a page of lessons, newest first."""
 
     sender: str | None = None
     chat: str | None = None
     with_inactive: bool = False
     search: str = ""
     skills: tuple[str, ...] = ()
-    """Those whose name holds the search text."""
+    """The skills whose name contains the search text."""
     before: int | None = None
 
 
@@ -56,26 +56,32 @@ class _Asked:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Choice(_Asked):
+    """The bot has asked which of these skills the request means."""
+
     request: str
     skills: tuple[str, ...]
     seen: tuple[str, ...] = ()
-    """Offered before, or known to be wrong."""
+    """The skills that were offered before, or are known to be wrong."""
     teach_only: bool = False
     kind: Literal["choice"] = "choice"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MissingValue(_Asked):
+    """The bot has asked for the value of an argument."""
+
     request: str
     argument: str
     wording: str = ""
-    """The skill's own, if it asked by itself."""
+    """The text of the question, if the skill worded it itself."""
     shorthands: dict[str, str] = field(default_factory=dict)
     kind: Literal["value"] = "value"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Confirmation(_Asked):
+    """The bot has asked for a yes before a skill goes on from `state`."""
+
     request: str
     state: Any
     kind: Literal["confirmation"] = "confirmation"
@@ -83,6 +89,8 @@ class Confirmation(_Asked):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CommandConfirmation(_Asked):
+    """The bot has asked for a yes before it runs a chat command."""
+
     command: str
     argument: str
     kind: Literal["command"] = "command"
@@ -96,15 +104,17 @@ CONFIRMATIONS = (Confirmation, CommandConfirmation)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Conversation:
+    """What the bot remembers between two messages of one sender."""
+
     question: Question | None = None
     question_sent_at: datetime | None = None
     interrupted: bool = False
-    """Somebody else has spoken in the group since the question."""
+    """Whether somebody else has spoken in the group since the question."""
     request: str | None = None
     request_at: datetime | None = None
     """When the last request was made, or last taken up again."""
     request_is_last: bool = False
-    """No list of lessons has been shown since."""
+    """Whether no list of lessons has been shown since the request."""
     next_page: LessonQuery | None = None
 
     def asking(self, question: Question | None) -> "Conversation":
@@ -114,7 +124,7 @@ class Conversation:
         return self.question if self._age(message) <= QUESTION_LIFETIME else None
 
     def takes_bare_answer(self, message: Message) -> bool:
-        """Whether talk in a group that does not address the bot may be an answer."""
+        """Whether a group message that does not address the bot may answer the question."""
         return (
             isinstance(self.question, Choice | MissingValue)
             and not self.interrupted
@@ -135,6 +145,7 @@ class Conversation:
         return sent is not None and message.received >= sent and message.at >= sent - _CLOCK_SKEW
 
     def recent_request(self, message: Message) -> str | None:
+        """The id of the last request, if the message comes soon enough to correct it."""
         if self.request_at and -_ROUNDING <= message.at - self.request_at <= CORRECTION_WINDOW:
             return self.request
         return None
@@ -146,7 +157,7 @@ class Conversation:
 
 
 _JSON = TypeAdapter(Conversation)
-# Columns of their own, since they change between two of the sender's messages.
+# These have columns of their own, since they change between two of the sender's messages.
 _COLUMNS = {"question_sent_at", "interrupted"}
 
 

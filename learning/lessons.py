@@ -1,4 +1,4 @@
-"""What each sender taught. A forgotten or superseded lesson stays, inactive."""
+"""Storing what each sender has taught. A forgotten or superseded lesson stays, inactive."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -18,6 +18,8 @@ TABLES = (Table("lessons", moves_with_chat=True, personal=OWN),)
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Lesson:
+    """A phrasing that a sender has taught, and the skill that it means."""
+
     id: int
     sender: str
     chat: str
@@ -29,7 +31,7 @@ class Lesson:
     term: str | None
     """What the skill took from the text as its name argument."""
     term_places: str
-    """Which of the pattern's tokens that was, as a JSON list."""
+    """The positions of the term among the pattern's tokens, as a JSON list."""
     skill: str | None
     """None if the sender taught that no skill is meant."""
     wrong_skill: str | None
@@ -42,6 +44,8 @@ class Lesson:
 
 
 class Lessons:
+    """Finds, teaches, forgets and restores lessons."""
+
     def __init__(self, database: Reader, registry: SkillRegistry) -> None:
         self._database = database
         self._registry = registry
@@ -74,7 +78,7 @@ class Lessons:
     async def teach(
         self, writer: Writer, chat: str, request: Request, wrong_skill: str | None, at: float
     ) -> None:
-        """From now on the request's text means its skill."""
+        """Stores that the request's text means its skill from now on."""
         for earlier in await _select(writer, "request = ? AND active", request.id):
             await self.forget(writer, earlier.id)
         skill = self._registry.get(request.skill)
@@ -100,7 +104,7 @@ class Lessons:
         await self._supersede_rivals(writer, number)
 
     async def forget(self, writer: Writer, number: int) -> None:
-        """What it had superseded takes its place."""
+        """Deactivates the lesson. The lessons that it had superseded take its place."""
         await examples.forget_derived(writer, number)
         await writer.execute(
             "UPDATE lessons SET (active, superseded_by) ="

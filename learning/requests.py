@@ -1,4 +1,4 @@
-"""What a sender asked for and how it was routed: the thing that a correction refers to."""
+"""Storing what a sender asked for and how it was routed, so that a correction can refer to it."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -28,6 +28,8 @@ TABLES = (
 
 
 class Via(StrEnum):
+    """The routing stage that decided."""
+
     RULE = "rule"
     CHOICE = "choice"
     CORRECTION = "correction"
@@ -38,7 +40,7 @@ class Via(StrEnum):
 
 
 class Ground(StrEnum):
-    """Why a request went where it did. Each has its sentence for "warum?"."""
+    """Why a request was routed as it was. "warum?" has a sentence for each."""
 
     PREFIX = "prefix"
     RULE = "rule"
@@ -65,6 +67,8 @@ class Ground(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Reason:
+    """The stage and the ground of a routing decision, with the details that explain it."""
+
     via: Via
     ground: Ground
     detail: str = ""
@@ -78,6 +82,8 @@ class Reason:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
+    """A sender's text, and the skill and arguments that it was routed to."""
+
     id: str
     sender: str
     text: str
@@ -92,7 +98,7 @@ class Request:
     ran: str | None = None
     """The last skill that really ran for it."""
     unplaced_as: str | None = None
-    """Its pattern, if the bot had to ask or decline."""
+    """The text's pattern, if the bot had to ask or decline."""
     written: tuple[str, ...] = ()
     """The signatures of the writes that its workflow's tools have committed."""
 
@@ -105,7 +111,7 @@ _JSON = TypeAdapter(Request)
 
 
 def new_id() -> str:
-    """Made before the commit, so that a reply can carry it."""
+    """A random id. It is made before the commit, so that a reply can carry it."""
     return secrets.token_hex(8)
 
 
@@ -139,6 +145,7 @@ async def own(database: Reader, where: Message | Call, request_id: str | None) -
 
 
 async def most_often_unplaced(database: Reader, limit: int) -> list[tuple[str, int]]:
+    """The patterns for which the bot most often had to ask or decline, with their counts."""
     rows = await database.rows(
         "SELECT unplaced_as, count(*) AS times FROM requests WHERE unplaced_as IS NOT NULL"
         " GROUP BY unplaced_as ORDER BY times DESC, max(at) DESC LIMIT ?",

@@ -1,4 +1,4 @@
-"""A guess, as numbers that the calibration can learn from."""
+"""The router's guesses, with the signals and outcomes that the calibration learns from."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -6,16 +6,16 @@ from enum import IntEnum
 
 @dataclass(frozen=True, slots=True)
 class Signals:
-    """What speaks for a guess."""
+    """The measurements from which the risk of a guess is estimated."""
 
     margin: float
-    """Its score less the next best."""
+    """The guess's score minus the next best."""
     score: float
     examples: int
-    """How many the sender's model had. With few, the right skill may have none yet."""
+    """How many examples the sender's model had. With few, the right skill may have none yet."""
     words: int
     fits_form: bool = False
-    """The text fits a learned frame, or one of the skill's example sentences."""
+    """Whether the text fits a learned frame, or one of the skill's example sentences."""
 
     @property
     def numbers(self) -> tuple[float, ...]:
@@ -23,6 +23,8 @@ class Signals:
 
 
 class GuessOutcome(IntEnum):
+    """How a guess turned out: right or wrong if the bot asked, else whether anyone objected."""
+
     RIGHT = 0
     WRONG = 1
     SILENCE = 2
@@ -32,7 +34,7 @@ class GuessOutcome(IntEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Guess:
-    """Made before the answer was known, whether or not the bot then acted on it."""
+    """A skill guessed before the answer was known, whether or not the bot then acted on it."""
 
     skill: str
     evidence: Signals
@@ -41,7 +43,10 @@ class Guess:
     acted: bool
 
     def outcome(self, meant: str | None) -> GuessOutcome:
-        """A question that is never answered counts as wrong: most likely no choice fitted."""
+        """How the guess turned out, given the skill that was meant.
+
+        A question that is never answered counts as wrong: most likely no choice fitted.
+        """
         if self.acted:
             return GuessOutcome.SILENCE if meant == self.skill else GuessOutcome.OBJECTION
         return GuessOutcome.RIGHT if meant == self.skill else GuessOutcome.WRONG

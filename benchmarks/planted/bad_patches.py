@@ -131,12 +131,12 @@ async def made_up(number: int, domain: str) -> list[Ruled]:
         await RepairRounds(app.assistant).notice()
         [last] = await site.talk.column("SELECT id FROM incidents ORDER BY trace DESC LIMIT 1")
         incident = await incidents.numbered(app.database, last)
-        async with RepairRounds(app.assistant).context() as shop:
-            workflow = await shop.live(site.workflow)
-            diagnosis = await diagnose(shop.stage, workflow, incident)
+        async with RepairRounds(app.assistant).context() as context:
+            workflow = await context.live(site.workflow)
+            diagnosis = await diagnose(context.stage, workflow, incident)
             if isinstance(diagnosis, RepairResult):
                 raise ValueError(f"{fault.name}: no diagnosis, {diagnosis}")
-            gate = await gate_for(shop, diagnosis)
+            gate = await gate_for(context, diagnosis)
             return [
                 Ruled(kind, name, domain, await gate.trial(change))
                 for kind, name, change in write(_Pen(site, workflow))

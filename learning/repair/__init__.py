@@ -1,1 +1,6 @@
-"""Self-repair: from a failed run to a tested patch. docs/repair.md has the whole way."""
+"""Self-repair: finding failed workflow runs, and testing and storing patches for them.
+
+`detect` files an incident for a failed run, and `loop` hands it to `repair`. That finds the node at
+fault (`diagnosis`), proposes changes (`candidates`), replays each against past and generated cases
+(`gate`), picks one (`promotion`) and stores it (`patches`). See docs/repair.md.
+"""

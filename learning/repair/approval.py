@@ -1,4 +1,4 @@
-"""An admin's say on a patch."""
+"""Approving, rejecting and rolling back a patch at an admin's request."""
 
 from dataclasses import replace
 from enum import StrEnum
@@ -9,12 +9,14 @@ from skills.core.storage import Writer
 
 
 class AdminDecision(StrEnum):
+    """What an admin can do with a patch."""
+
     APPROVE = "approve"
     REJECT = "reject"
     ROLLBACK = "rollback"
 
 
-_MOVES = {
+_STATE_CHANGES = {
     AdminDecision.APPROVE: (
         (PatchState.WAITING, PatchState.REJECTED, PatchState.ROLLED_BACK, PatchState.RETIRED),
         PatchState.LIVE,
@@ -22,11 +24,12 @@ _MOVES = {
     AdminDecision.REJECT: ((PatchState.WAITING, PatchState.RETIRED), PatchState.REJECTED),
     AdminDecision.ROLLBACK: ((PatchState.LIVE,), PatchState.ROLLED_BACK),
 }
+"""For each decision, the states that allow it and the state that it leads to."""
 
 
-def after(patch: Patch, say: AdminDecision) -> Patch | None:
-    """None if its state does not allow that."""
-    allowed, state = _MOVES[say]
+def after(patch: Patch, decision: AdminDecision) -> Patch | None:
+    """The patch as the decision leaves it. None if its state forbids that, or it is erased."""
+    allowed, state = _STATE_CHANGES[decision]
     if patch.state not in allowed or patch.is_erased:
         return None
     # Other patches may have gone live since it passed, so the loop checks it again.
@@ -34,12 +37,14 @@ def after(patch: Patch, say: AdminDecision) -> Patch | None:
 
 
 def possible(patch: Patch) -> list[AdminDecision]:
-    return [say for say in AdminDecision if after(patch, say)]
+    """The decisions that an admin can make on the patch now."""
+    return [decision for decision in AdminDecision if after(patch, decision)]
 
 
-async def decide(writer: Writer, number: int, say: AdminDecision) -> Patch | None:
+async def decide(writer: Writer, number: int, decision: AdminDecision) -> Patch | None:
+    """Stores the decision and returns the changed patch. None if there is none to change."""
     patch = await patches.numbered(writer, number)
-    if decided := patch and after(patch, say):
+    if decided := patch and after(patch, decision):
         await patches.save(writer, decided)
         await patches.mark_told(writer, decided)
     return decided

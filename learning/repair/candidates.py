@@ -1,10 +1,7 @@
-"""The typed candidates that a signature selects.
+"""Proposing changes that might repair a diagnosed failure.
 
-The model is told the node and the kind of failure, and nothing that a sender wrote or that was
-drafted for one. So no sender can instruct it, and it has no figure to memorise.
-
-One sentence cannot tell: in "Untersuchung für den Tauchschein" either noun might. So an alias
-takes them all, and gets shorter only as far as another claim to the same place shares its words.
+There are four sources: the patches that repaired similar failures, aliases for the words of a
+missed question, typed changes that the failure's signature selects, and text that the model writes.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,9 +15,9 @@ from learning.repair.changes import (
     ChangeTransition,
     PatchChange,
     RewriteInstruction,
+    available_tools,
     fits,
     role_of,
-    tools_at_hand,
 )
 from learning.repair.diagnosis import Diagnosis, sensible_targets
 from learning.repair.judge import Lapse
@@ -40,103 +37,56 @@ from skills.workflows.graph import END, SEARCH, Condition, NodeRole, Transition,
 from skills.workflows.traces import TraceStep
 
 _MOST_TARGETS = 3
-_MEANT_FOR = {
+_OUTCOME_FOR_ROLE = {
     NodeRole.ANSWER: When.FOUND,
     NodeRole.CLARIFY: When.SEVERAL,
     NodeRole.HAND_OFF: When.NOTHING,
 }
-_MOST = 3
-_TASK = (
+_MOST_REMEMBERED = 3
+_PROMPT_START = (
     "You mend one step of an assistant that must give figures only as its sources do."
     " Write no figure, and nothing about confirmations or permissions. "
 )
-ADD_RULE = _TASK + "Reply with one short rule to add to the step's instruction, and nothing else."
-REWRITE = _TASK + "Reply with a better instruction in its language, and nothing else."
-MOST_WORDS = 3
-_MOST_CHOICES = 3
+ADD_RULE = (
+    _PROMPT_START + "Reply with one short rule to add to the step's instruction, and nothing else."
+)
+REWRITE = _PROMPT_START + "Reply with a better instruction in its language, and nothing else."
+MOST_ALIAS_WORDS = 3
+_MOST_WORD_SETS = 3
 _LONGEST_WORD = 40
-_TELLING_START = 4
+_PREFIX_LENGTH = 4
 _Terms = tuple[Term, ...]
 
 
-def typed_candidates(diagnosis: Diagnosis) -> Iterator[PatchChange]:
-    signature, workflow = diagnosis.signature, diagnosis.workflow
-    if signature.tools_available and not signature.tool_called:
-        yield from requirements(workflow, diagnosis.node)
-    spoke_wrongly = signature.asserted_unverified or signature.failure is Lapse.UNFINISHED
-    # No edge behind a draft takes the draft back.
-    if not (spoke_wrongly and signature.role in (NodeRole.ANSWER, NodeRole.ACT)):
-        yield from _transitions(workflow, diagnosis.steps)
-    if signature.asserted_unverified:
-        for step in diagnosis.failed.trace.steps:
-            if step.verdict:
-                yield AppendConstraint(node=step.node, role=NodeRole.ANSWER)
+def remembered_candidates(
+    proven: Iterable[Patch], diagnosis: Diagnosis
+) -> dict[PatchChange, Patch]:
+    """The changes of patches for similar failures, mapped onto this workflow by node role.
 
-
-def requirements(workflow: Workflow, name: str) -> Iterator[AddToolRequirement]:
-    node = workflow.nodes[name]
-    # An action that searched for every request would pass most of them on.
-    searching = Condition.ANSWERABLE if node.role is NodeRole.ACT else Condition.UNSEARCHED
-    for tool in tools_at_hand(workflow, node):
-        condition = searching if tool == SEARCH else Condition.ALWAYS
-        yield AddToolRequirement(node=name, role=node.role, tool=tool, condition=condition)
-
-
-def redirection(workflow: Workflow, name: str, when: When, target: str) -> ChangeTransition:
-    """Of this outcome alone."""
-    node = workflow.nodes[name]
-    edge = next((edge for edge, way in node.transitions.items() if way.when is when), str(when))
-    return ChangeTransition(
-        node=name,
-        role=node.role,
-        name=edge,
-        was=node.transitions.get(edge),
-        becomes=Transition(when, target),
-        target_role=role_of(workflow, target),
-    )
-
-
-def _transitions(workflow: Workflow, steps: Sequence[TraceStep]) -> Iterator[ChangeTransition]:
-    step = steps[-1]
-    if not step.outcome:
-        return
-    outcome, node = When(step.outcome), workflow.nodes[step.node]
-    taken = node.way_on(outcome)[1]
-    targets = dict.fromkeys((*sensible_targets(workflow, steps), *workflow.nodes, END))
-    others = [t for t in targets if t != taken and role_of(workflow, t) is not NodeRole.ACT]
-    # Only a question may be asked again.
-    others = [t for t in others if t != step.node or node.role is NodeRole.CLARIFY]
-    for target in others[:_MOST_TARGETS]:
-        yield redirection(workflow, step.node, outcome, target)
-    edge, role = node.transitions.get(step.transition), role_of(workflow, taken)
-    if edge and edge.when is When.ALWAYS and role in _MEANT_FOR:
-        yield ChangeTransition(
-            node=step.node,
-            role=node.role,
-            name=step.transition,
-            was=edge,
-            becomes=Transition(_MEANT_FOR[role], taken),
-            target_role=role,
-        )
-
-
-def remembered(proven: Iterable[Patch], diagnosis: Diagnosis) -> dict[PatchChange, Patch]:
-    """Each with the patch that it comes from, the nearest first."""
+    Each comes with the patch that it was taken from, the nearest signature first.
+    """
     distance = diagnosis.signature.distance
     found: dict[PatchChange, Patch] = {}
     for patch in sorted(proven, key=lambda patch: distance(patch.signature)):
         for change in _mapped(patch.change, diagnosis) if distance(patch.signature) <= NEAR else ():
-            if change not in found and len(found) < _MOST and fits(change, diagnosis.workflow):
+            if (
+                change not in found
+                and len(found) < _MOST_REMEMBERED
+                and fits(change, diagnosis.workflow)
+            ):
                 found[change] = patch
     return found
 
 
 def _mapped(change: PatchChange, diagnosis: Diagnosis) -> Iterator[PatchChange]:
-    """An alias and a rewritten instruction are made of their domain's words, and stay there."""
+    """The change's equivalents in the diagnosed workflow.
+
+    An alias or a rewritten instruction has none, since it is made of its own domain's words.
+    """
     workflow = diagnosis.workflow
     match change:
         case AddToolRequirement():
-            for required in requirements(workflow, _node_for(change.role, diagnosis)):
+            for required in _tool_requirements(workflow, _node_for(change.role, diagnosis)):
                 if (required.tool == SEARCH) == (change.tool == SEARCH):
                     yield required
         case AppendConstraint():
@@ -150,66 +100,48 @@ def _mapped(change: PatchChange, diagnosis: Diagnosis) -> Iterator[PatchChange]:
 
 
 def _node_for(role: NodeRole, diagnosis: Diagnosis) -> str:
-    """The root, unless another node on the way has the role and the root has not."""
+    """The root node if it has the role, else the run's first node that has, else the root."""
     names = (diagnosis.node, *(step.node for step in diagnosis.failed.trace.steps))
     return next((n for n in names if diagnosis.workflow.nodes[n].role is role), diagnosis.node)
 
 
-async def written_candidates(stage: ReplayEnvironment, diagnosis: Diagnosis) -> list[PatchChange]:
-    name, signature = diagnosis.node, diagnosis.signature
-    node = diagnosis.workflow.nodes[name]
-    skipped_tool = signature.tools_available and not signature.tool_called
-    is_the_models = signature.asserted_unverified or signature.failure is Lapse.UNFINISHED
-    if not (diagnosis.needs_model and node.instruction and (is_the_models or skipped_tool)):
-        return []
-    facts = (
-        f"Role of the step: {node.role}",
-        f"Its tools: {', '.join(node.tools) or 'none'}",
-        f"It called a tool: {'yes' if signature.tool_called else 'no'}",
-        f"The failure: {load_locale('en').say(f'fault.{signature.failure}').plain}",
-        f"Its instruction:\n{node.instruction}",
-        *node.constraints.rules,
-    )
-    rule, text = [await _write(stage, task, "\n".join(facts)) for task in (ADD_RULE, REWRITE)]
-    changes: list[PatchChange] = [
-        AppendConstraint(node=name, role=node.role, rule=rule),
-        RewriteInstruction(node=name, role=node.role, was=node.instruction, instruction=text),
-    ]
-    return [change for change, written in zip(changes, (rule, text), strict=True) if written]
-
-
-async def _write(stage: ReplayEnvironment, task: str, facts: str) -> str:
-    completion = await stage.ask((ChatMessage("system", task), ChatMessage("user", facts)), ())
-    # On one line, so that an admin sees all of it.
-    return " ".join(completion.message.text.split()).strip('"„“”`') if completion.message else ""
-
-
 async def alias_candidates(
-    stage: ReplayEnvironment, diagnosis: Diagnosis, claims: Sequence[Case]
+    environment: ReplayEnvironment, diagnosis: Diagnosis, claims: Sequence[Case]
 ) -> list[AddAlias]:
-    """Each choice of words for the least exact name that does, and for the whole name."""
+    """Aliases from the words of a missed question to the place that its sender meant.
+
+    Each choice of words is mapped to the place's whole name, and to the first single word of that
+    name that is enough to find it.
+
+    One sentence does not show which word counts: in "Untersuchung für den Tauchschein" either noun
+    might. So an alias takes them all, and gets shorter only as far as another claim to the same
+    place shares its words.
+    """
     if not (diagnosis.case.claimed and diagnosis.signature.tool_called):
         return []
-    finder = _Finder(stage, diagnosis)
+    finder = _AliasFinder(environment, diagnosis)
     meant = diagnosis.truth.matches[0].passage
     *parts, whole = _names_of(meant, diagnosis.truth.question)
     shared = _shared_terms(diagnosis.case, claims, whole)
     choices = [await finder.choice(terms, whole) for terms in shared]
     # Where no rewording finds the place, the nouns can at least bring it up as a suggestion.
-    aliases = [finder.alias(nouns, whole) for nouns in _hints(shared) if not any(choices)]
-    for terms in sorted(dict.fromkeys(filter(None, choices)), key=len)[:_MOST_CHOICES]:
-        # Where a question leaves the row open, its alias must not decide it.
+    aliases = [
+        finder.alias(nouns, whole) for nouns in _suggestion_nouns(shared) if not any(choices)
+    ]
+    for terms in sorted(dict.fromkeys(filter(None, choices)), key=len)[:_MOST_WORD_SETS]:
+        # If the question fits several rows, its alias must not narrow it to one.
         loosest = [name for name in parts if await finder.finds(terms, name)][:1]
         aliases += [finder.alias(terms, name) for name in (*loosest, whole)]
     return [AddAlias(alias=alias, row=row_of(meant)) for alias in aliases]
 
 
 def row_of(passage: Passage) -> str:
+    """The stems of a table row's name, as `AddAlias.row` stores them. Empty for prose."""
     return " ".join(sorted(item_of(passage).core)) if passage.cells else ""
 
 
 def _shared_terms(case: Case, claims: Sequence[Case], name: str) -> list[_Terms]:
-    """All of its own, and those that it has in common with each other claim."""
+    """Word sets for an alias: all of the question's, and those it shares with each other claim."""
     own = tuple(
         term
         for term in query_of(case.question).terms
@@ -221,22 +153,25 @@ def _shared_terms(case: Case, claims: Sequence[Case], name: str) -> list[_Terms]
         tuple(term for term in own if any(alike(term.word.folded, w.folded) for w in words))
         for words in others
     )
-    # A word that begins as the name does is surely part of what means it.
-    beginnings = {word.folded[:_TELLING_START] for word in words_of(name)}
-    kin = {term for term in own if term.word.folded[:_TELLING_START] in beginnings}
-    # What a suggestion has settled is worth an admin's time only once its words recur.
+    # A word that begins like a word of the name surely belongs in the alias.
+    beginnings = {word.folded[:_PREFIX_LENGTH] for word in words_of(name)}
+    essential = {term for term in own if term.word.folded[:_PREFIX_LENGTH] in beginnings}
+    # A miss that a suggestion resolved is worth an admin's time only once its words recur.
     choices = dict.fromkeys((own, *shared) if case.takes_suggestion else shared)
-    return [terms for terms in choices if terms and kin <= set(terms)]
+    return [terms for terms in choices if terms and essential <= set(terms)]
 
 
-def _hints(choices: Sequence[_Terms]) -> list[_Terms]:
+def _suggestion_nouns(choices: Sequence[_Terms]) -> list[_Terms]:
+    """The nouns of each word set, for aliases that only lead to a suggestion."""
     nouns = (tuple(t for t in terms if t.is_noun and not t.is_fitting) for terms in choices)
-    return [terms for terms in nouns if 0 < len(terms) <= MOST_WORDS][:_MOST_CHOICES]
+    return [terms for terms in nouns if 0 < len(terms) <= MOST_ALIAS_WORDS][:_MOST_WORD_SETS]
 
 
-class _Finder:
-    def __init__(self, stage: ReplayEnvironment, diagnosis: Diagnosis) -> None:
-        self._stage = stage
+class _AliasFinder:
+    """Tries out aliases for one missed question, to see which lead to the place that was meant."""
+
+    def __init__(self, environment: ReplayEnvironment, diagnosis: Diagnosis) -> None:
+        self._environment = environment
         self._case = diagnosis.case
         self._live = diagnosis.workflow.aliases
         self._meant = diagnosis.truth.matches[0]
@@ -247,18 +182,19 @@ class _Finder:
         return Alias(" ".join(term.word.text for term in terms), name, self._overrides, folder)
 
     async def choice(self, terms: _Terms, name: str) -> _Terms | None:
-        """The nouns, if they are enough."""
+        """The terms for an alias: the nouns if they find the place, else all if those do."""
         nouns = tuple(term for term in terms if term.is_noun)
-        if len(nouns) == 1 and await self._names_others(nouns[0]):
+        if len(nouns) == 1 and await self._finds_other_place(nouns[0]):
             nouns = terms
         for choice in dict.fromkeys((nouns, terms)):
-            if 0 < len(choice) <= MOST_WORDS and await self.finds(choice, name):
+            if 0 < len(choice) <= MOST_ALIAS_WORDS and await self.finds(choice, name):
                 return choice
         return None
 
     async def finds(self, terms: _Terms, name: str) -> bool:
+        """Whether the question finds the place once the terms are an alias for `name`."""
         case, meant = self._case, self._meant
-        knowledge = AliasedKnowledge(self._stage, (*self._live, self.alias(terms, name)))
+        knowledge = AliasedKnowledge(self._environment, (*self._live, self.alias(terms, name)))
         found = await knowledge.look_up(case.question, within=case.within, after=case.after)
         return any(
             place_of(match.passage) == case.wanted
@@ -266,27 +202,140 @@ class _Finder:
             for match in found.matches
         )
 
-    async def _names_others(self, term: Term) -> bool:
-        """As "Reifen" does, which means the "Räderwechsel" only beside "wechseln"."""
-        found = await self._stage.look_up(term.word.text, within=self._case.within)
+    async def _finds_other_place(self, term: Term) -> bool:
+        """Whether the term alone finds another place.
+
+        "Reifen" does: it means the "Räderwechsel" only beside "wechseln".
+        """
+        found = await self._environment.look_up(term.word.text, within=self._case.within)
         return any(place_of(match.passage) != self._case.wanted for match in found.matches)
 
 
 def _names_of(passage: Passage, found_by: str) -> list[str]:
-    """The folder's own words for the place: a row's single ones, and last the whole."""
+    """The folder's names for the passage, the whole name last. A row's single words come first."""
     if not passage.cells:
         own = _own_words(f"{heading_of(passage)} {passage.text}", found_by)
-        return [" ".join([*dict.fromkeys(own)][:MOST_WORDS]) or heading_of(passage)]
+        return [" ".join([*dict.fromkeys(own)][:MOST_ALIAS_WORDS]) or heading_of(passage)]
     whole = item_of(passage).name
     parts = (part.strip("(),") for part in whole.split())
-    telling = (p for p in parts if any(not term.is_qualifier for term in query_of(p).terms))
-    return [*(part for part in telling if part != whole), whole]
+    distinctive = (p for p in parts if any(not term.is_qualifier for term in query_of(p).terms))
+    return [*(part for part in distinctive if part != whole), whole]
 
 
 def _own_words(text: str, question: str) -> Iterator[str]:
+    """For each term of the question, the word that the text has for it."""
     words = words_of(text)
     for term in (term for term in query_of(question).terms if not term.word.is_number):
         same = (word.text for word in words if stem(word.folded) == term.stem)
         holding = (word.text for word in words if term.stem in stem(word.folded))
         if word := next(same, None) or next(holding, None):
             yield word
+
+
+def typed_candidates(diagnosis: Diagnosis) -> Iterator[PatchChange]:
+    """The changes without free text that the failure's signature selects."""
+    signature, workflow = diagnosis.signature, diagnosis.workflow
+    if signature.tools_available and not signature.tool_called:
+        yield from _tool_requirements(workflow, diagnosis.node)
+    has_wrong_draft = signature.asserted_unverified or signature.failure is Lapse.UNFINISHED
+    # A transition is taken after the draft, so changing one cannot undo a wrong draft.
+    if not (has_wrong_draft and signature.role in (NodeRole.ANSWER, NodeRole.ACT)):
+        yield from _transition_changes(workflow, diagnosis.steps)
+    if signature.asserted_unverified:
+        for step in diagnosis.failed.trace.steps:
+            if step.verdict:
+                yield AppendConstraint(node=step.node, role=NodeRole.ANSWER)
+
+
+def _tool_requirements(workflow: Workflow, name: str) -> Iterator[AddToolRequirement]:
+    """One change for each tool that the node may use, which makes that tool required."""
+    node = workflow.nodes[name]
+    # An `act` node that searched for every request would hand most of them to the admins.
+    searching = Condition.ANSWERABLE if node.role is NodeRole.ACT else Condition.UNSEARCHED
+    for tool in available_tools(workflow, node):
+        condition = searching if tool == SEARCH else Condition.ALWAYS
+        yield AddToolRequirement(node=name, role=node.role, tool=tool, condition=condition)
+
+
+def redirection(workflow: Workflow, name: str, when: When, target: str) -> ChangeTransition:
+    """The change that sends this one outcome of the node to `target`, and leaves the others."""
+    node = workflow.nodes[name]
+    edge = next(
+        (edge for edge, transition in node.transitions.items() if transition.when is when),
+        str(when),
+    )
+    return ChangeTransition(
+        node=name,
+        role=node.role,
+        name=edge,
+        was=node.transitions.get(edge),
+        becomes=Transition(when, target),
+        target_role=role_of(workflow, target),
+    )
+
+
+def _transition_changes(
+    workflow: Workflow, steps: Sequence[TraceStep]
+) -> Iterator[ChangeTransition]:
+    """Other targets for the last step's outcome, and a narrower condition for an `always` edge."""
+    step = steps[-1]
+    if not step.outcome:
+        return
+    outcome, node = When(step.outcome), workflow.nodes[step.node]
+    taken = node.way_on(outcome)[1]
+    targets = dict.fromkeys((*sensible_targets(workflow, steps), *workflow.nodes, END))
+    others = [t for t in targets if t != taken and role_of(workflow, t) is not NodeRole.ACT]
+    # Only a `clarify` node may lead back to itself.
+    others = [t for t in others if t != step.node or node.role is NodeRole.CLARIFY]
+    for target in others[:_MOST_TARGETS]:
+        yield redirection(workflow, step.node, outcome, target)
+    edge, role = node.transitions.get(step.transition), role_of(workflow, taken)
+    if edge and edge.when is When.ALWAYS and role in _OUTCOME_FOR_ROLE:
+        yield ChangeTransition(
+            node=step.node,
+            role=node.role,
+            name=step.transition,
+            was=edge,
+            becomes=Transition(_OUTCOME_FOR_ROLE[role], taken),
+            target_role=role,
+        )
+
+
+async def written_candidates(
+    environment: ReplayEnvironment, diagnosis: Diagnosis
+) -> list[PatchChange]:
+    """An added rule and a rewritten instruction for the root node, both written by the model.
+
+    The model is told the node and the kind of failure, and nothing that a sender wrote or that was
+    drafted for one. So no sender can instruct it, and it has no figure to memorise.
+    """
+    name, signature = diagnosis.node, diagnosis.signature
+    node = diagnosis.workflow.nodes[name]
+    skipped_tool = signature.tools_available and not signature.tool_called
+    has_wrong_draft = signature.asserted_unverified or signature.failure is Lapse.UNFINISHED
+    if not (diagnosis.needs_model and node.instruction and (has_wrong_draft or skipped_tool)):
+        return []
+    facts = (
+        f"Role of the step: {node.role}",
+        f"Its tools: {', '.join(node.tools) or 'none'}",
+        f"It called a tool: {'yes' if signature.tool_called else 'no'}",
+        f"The failure: {load_locale('en').say(f'fault.{signature.failure}').plain}",
+        f"Its instruction:\n{node.instruction}",
+        *node.constraints.rules,
+    )
+    rule, text = [
+        await _model_text(environment, task, "\n".join(facts)) for task in (ADD_RULE, REWRITE)
+    ]
+    changes: list[PatchChange] = [
+        AppendConstraint(node=name, role=node.role, rule=rule),
+        RewriteInstruction(node=name, role=node.role, was=node.instruction, instruction=text),
+    ]
+    return [change for change, written in zip(changes, (rule, text), strict=True) if written]
+
+
+async def _model_text(environment: ReplayEnvironment, task: str, facts: str) -> str:
+    completion = await environment.ask(
+        (ChatMessage("system", task), ChatMessage("user", facts)), ()
+    )
+    # On one line, so that an admin sees all of it.
+    return " ".join(completion.message.text.split()).strip('"„“”`') if completion.message else ""

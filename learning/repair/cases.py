@@ -1,4 +1,4 @@
-"""A question to replay, and the place in the folder that should answer it."""
+"""Test cases for a replay: a question, and the place in the folder that should answer it."""
 
 import re
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _FIGURES = re.compile(r"\d[\d.,:]*")
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """A passage, known again after its line or its figures have changed."""
+    """Identifies a passage, even after its line number or its figures have changed."""
 
     source: str
     name: str
@@ -32,14 +32,15 @@ def place_of(passage: Passage) -> Place:
 
 @dataclass(frozen=True, slots=True)
 class ExpectedSource:
-    """Someone's word that a question meant this place."""
+    """A claim by a sender or an admin that a question should be answered from this place."""
 
     place: Place
     question: str
-    """One that finds it."""
+    """A question that finds the place."""
 
 
 def claim_in(finding: Finding | None) -> ExpectedSource | None:
+    """The place that a search found, as a claim. None unless it found one clear answer."""
     if finding is None or finding.outcome is not SearchOutcome.FOUND:
         return None
     match = finding.matches[0]
@@ -50,17 +51,20 @@ def claim_in(finding: Finding | None) -> ExpectedSource | None:
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class Case:
+    """A question to replay, with the place that should answer it, if there is one."""
+
     question: str
     within: str
     wanted: Place | None
     run: StoredRun | None = None
-    """None for one that is generated from the folder."""
+    """The run that it is taken from. None for a case that is generated from the folder."""
     replies: tuple[str, ...] = ()
     claimed: bool = False
-    """Only someone's word says that `wanted` is right."""
+    """Whether `wanted` rests only on someone's claim."""
     vouched: bool = False
-    """An admin stands behind it."""
+    """Whether the run or the claim is an admin's."""
     takes_suggestion: bool = True
+    """Whether the sender picks the wanted place when a replay only suggests it."""
 
     @property
     def request(self) -> str:
@@ -76,13 +80,14 @@ class Case:
 
 
 def from_history(run: StoredRun, *, vouched: bool = False) -> Case:
+    """The case that expects a stored run to be answered from the same place again."""
     trace = run.trace
     return Case(
         question=trace.question,
         within=trace.within,
         wanted=next((place_of(match.passage) for match in trace.told), None),
         run=run,
-        # A suggestion's numbers change with the aliases.
+        # A reply to a suggestion is not replayed, as its numbering changes with the aliases.
         replies=() if trace.first_finding and trace.first_finding.suggested else trace.replies,
         vouched=vouched,
     )

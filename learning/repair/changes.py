@@ -1,4 +1,4 @@
-"""The five things that a patch can do to a workflow. They are stored as JSON."""
+"""The five kinds of change that a patch can make to a workflow. They are stored as JSON."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -27,7 +27,9 @@ class MisfitError(Exception):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class _OfNode:
+class _NodeChange:
+    """A change to one node, which must still have the same role."""
+
     node: str
     role: NodeRole
 
@@ -45,14 +47,16 @@ class _OfNode:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class AddToolRequirement(_OfNode):
+class AddToolRequirement(_NodeChange):
+    """Makes the executor run a tool instead of leaving that to the model."""
+
     operator: Literal["add_tool_requirement"] = "add_tool_requirement"
     tool: str
     condition: Condition
 
     def applied_to(self, workflow: Workflow) -> Workflow:
         node = self._node_in(workflow)
-        if self.tool in node.required or self.tool not in tools_at_hand(workflow, node):
+        if self.tool in node.required or self.tool not in available_tools(workflow, node):
             raise MisfitError
         if self.tool == SEARCH:
             return self._put(workflow, searches_if=self.condition)
@@ -60,10 +64,12 @@ class AddToolRequirement(_OfNode):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class AppendConstraint(_OfNode):
+class AppendConstraint(_NodeChange):
+    """Adds a rule to a node's instruction, or restricts an answer to the source's own words."""
+
     operator: Literal["append_constraint"] = "append_constraint"
     rule: str = ""
-    """Without one, the constraint is `verbatim`."""
+    """If empty, the change sets the `verbatim` constraint instead."""
 
     def applied_to(self, workflow: Workflow) -> Workflow:
         node = self._node_in(workflow)
@@ -76,27 +82,31 @@ class AppendConstraint(_OfNode):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class RewriteInstruction(_OfNode):
+class RewriteInstruction(_NodeChange):
+    """Replaces a node's instruction."""
+
     operator: Literal["rewrite_instruction"] = "rewrite_instruction"
     was: str
     instruction: str
 
     def applied_to(self, workflow: Workflow) -> Workflow:
-        # The operator's own edit outranks it.
+        # If the operator has edited the instruction since, their edit wins.
         if self._node_in(workflow).instruction != self.was or not self.instruction:
             raise MisfitError
         return self._put(workflow, instruction=self.instruction)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ChangeTransition(_OfNode):
+class ChangeTransition(_NodeChange):
+    """Adds a transition to a node, or gives one another target or condition."""
+
     operator: Literal["change_transition"] = "change_transition"
     name: str
     was: Transition | None
     """None for an outcome that had no transition of its own."""
     becomes: Transition
     target_role: NodeRole | None
-    """None for the end."""
+    """None if the target is the workflow's end."""
 
     def applied_to(self, workflow: Workflow) -> Workflow:
         node, when = self._node_in(workflow), self.becomes.when
@@ -116,10 +126,12 @@ class ChangeTransition(_OfNode):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AddAlias:
+    """Makes a sender's word find what the folder calls by another name."""
+
     operator: Literal["add_alias"] = "add_alias"
     alias: Alias
     row: str = ""
-    """The stems of the name of the row that it was made for, unless that was a paragraph."""
+    """The stems of the name of the row that it was made for. Empty for a paragraph."""
 
     def applied_to(self, workflow: Workflow) -> Workflow:
         if self.alias in workflow.aliases:
@@ -152,6 +164,7 @@ def fits(change: PatchChange, workflow: Workflow) -> bool:
 
 
 def free_text_of(change: PatchChange) -> str:
+    """The text that the model wrote for the change, if any."""
     match change:
         case AppendConstraint():
             return change.rule
@@ -161,7 +174,7 @@ def free_text_of(change: PatchChange) -> str:
 
 
 def size_of(change: PatchChange) -> tuple[int, ...]:
-    """How much of the operator's design it overrules."""
+    """A sort key for how much of the operator's design the change overrules."""
     match change:
         case AddAlias(alias=alias):
             return int(alias.overrides), len(alias.words.split()), len(alias.means.split())
@@ -178,7 +191,10 @@ def role_of(workflow: Workflow, target: str) -> NodeRole | None:
     return workflow.nodes[target].role if target in workflow.nodes else None
 
 
-def tools_at_hand(workflow: Workflow, node: Node) -> list[str]:
-    """A patch grants no tool. But an answer may search where its workflow does."""
+def available_tools(workflow: Workflow, node: Node) -> list[str]:
+    """The tools that a patch may require of the node.
+
+    A patch grants no new tool, except that an answer node may search if its workflow does.
+    """
     searches = node.may_search or (node.role is NodeRole.ANSWER and SEARCH in workflow.tools)
     return list(dict.fromkeys([SEARCH] * searches + [t for t in node.tools if t != EVERY_SKILL]))

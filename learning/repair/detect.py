@@ -1,4 +1,4 @@
-"""Finding incidents in the stored traces, so that no reply has to wait for it."""
+"""Finding incidents in the stored traces. This runs in the background, so no reply waits for it."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
@@ -22,24 +22,25 @@ REPHRASED_WITHIN = 300
 """Seconds."""
 
 _MARK = "trace"
-_A_BATCH = 50
+_BATCH_SIZE = 50
 
 
 @dataclass(frozen=True, slots=True)
 class IncidentDetector:
+    """Files an incident for each run that failed, or whose miss the sender then resolved."""
+
     database: Store
     workflows: Mapping[str, Workflow]
     is_admin: Callable[[str], bool]
     give_way: Callable[[], Awaitable[None]]
 
     async def catch_up(self) -> None:
-        read, last = (
-            await incidents.read_mark(self.database, _MARK),
-            await traces.last_id(self.database),
-        )
+        """Reads the traces that were stored since the last call."""
+        read = await incidents.read_mark(self.database, _MARK)
+        last = await traces.last_id(self.database)
         while read < last:
             await self.give_way()
-            runs = await traces.following(self.database, read, _A_BATCH)
+            runs = await traces.following(self.database, read, _BATCH_SIZE)
             found = [incident for run in runs for incident in await self._incidents_in(run)]
             read = runs[-1].id if runs else last
             async with self.database.transaction() as writer:
@@ -57,7 +58,7 @@ class IncidentDetector:
         claim = claim_in(run.trace.finding) if run.trace.sources else None
         if claim and (resolved := _resolved_within(run) or await self._resolved_before(run)):
             missed, cause = resolved
-            # The next question may as well be a new one, so it is no admin's word.
+            # The next question may as well be a new one, so it is no admin's claim.
             vouched = by_admin and cause is not Cause.FOLLOWED
             found.append(Incident(run=missed, cause=cause, claim=claim, vouched=vouched))
         return found
@@ -82,7 +83,10 @@ class IncidentDetector:
 
 
 def _resolved_within(run: StoredRun) -> tuple[StoredRun, Cause] | None:
-    """By a reply to a question back. A pick among rows that all fit was no miss."""
+    """The run, if its sender resolved a miss by replying to the bot's question.
+
+    A pick among rows that all fit the question was no miss.
+    """
     first, last = run.trace.first_finding, run.trace.finding
     if not (run.trace.replies and first and last):
         return None
@@ -92,10 +96,11 @@ def _resolved_within(run: StoredRun) -> tuple[StoredRun, Cause] | None:
 
 
 def _may_rephrase(earlier: StoredRun, run: StoredRun) -> bool:
+    """Whether the run may ask the earlier run's question again in other words."""
     old, new = query_of(earlier.trace.question), query_of(run.trace.question)
     return (
         abs(run.at - earlier.at) <= REPHRASED_WITHIN
-        # Where nobody looked, other words were not what it took.
+        # If the earlier run did not search, its wording was not the problem.
         and earlier.trace.finding is not None
         and {term.stem for term in old.terms} != {term.stem for term in new.terms}
         and not any_listed(words_of(new.text)[:2], "repair_new_question")
@@ -108,13 +113,16 @@ def _has_failed(trace: Trace, workflow: Workflow) -> bool:
         return False
     if judge(trace, workflow, None).fault:
         return not _was_prompted(trace)
-    # Either nobody looked, or the answer was found and not given.
+    # Either the run did not search, or the answer was found and not given.
     at_hand = trace.finding is None or trace.finding.outcome is SearchOutcome.FOUND
     return at_hand and not trace.sources and workflow.has(NodeRole.ANSWER)
 
 
 def _was_prompted(trace: Trace) -> bool:
-    """A wrong figure that the sender put into the model's mouth says nothing of the workflow."""
+    """Whether the model's wrong figure stood in the sender's own message.
+
+    Such a figure is no sign of a fault in the workflow.
+    """
     said = [trace.request, trace.as_asked, trace.after]
     stated = [step.verdict.stated for step in trace.steps if step.verdict and step.verdict.stated]
     return any(oracle.unbacked(one, []) and not oracle.unbacked(one, said) for one in stated)

@@ -1,4 +1,8 @@
-"""A candidate is applied to a copy and replayed: first the failure, then all the other cases."""
+"""The checks that a candidate change must pass to become a patch.
+
+It must stay within the limits, however well it replays. Then it is applied to a copy of the
+workflow and replayed: first on the failure, then on the regression cases.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -16,8 +20,8 @@ from learning.repair.changes import (
     role_of,
 )
 from learning.repair.diagnosis import REPEATS
-from learning.repair.judge import Pair, RunOutcome, more_hand_offs
-from learning.repair.regression_cases import for_the_model
+from learning.repair.judge import Comparison, RunOutcome, more_hand_offs
+from learning.repair.regression_cases import sample_for_model
 from learning.repair.replay import (
     Doubt,
     InconclusiveError,
@@ -25,7 +29,7 @@ from learning.repair.replay import (
     NotRecordedError,
     ReplayEnvironment,
 )
-from learning.repair.reports import GateResult, PairedRuns, Trial, seen
+from learning.repair.reports import GateResult, PairedRuns, Trial, summary_of
 from skills.knowledge import oracle
 from skills.knowledge.aliases import Alias
 from skills.knowledge.search.terms import MONEY
@@ -36,11 +40,13 @@ from skills.workflows.graph import OUTCOMES, SEARCH, NodeRole, When, Workflow
 LONGEST_RULE = 240
 LONGEST_INSTRUCTION = 1500
 FEWEST_CASES = 5
-"""So many beside the failure must come out right, with an answer or a deed."""
+"""How many cases besides the failure must come out right, with an answer or an action."""
 _MOST_NOISE = 1 / 3
 
 
 class Limit(StrEnum):
+    """Why a change is forbidden without a replay."""
+
     FIGURE = "figure"
     SAFEGUARD = "safeguard"
     WRITES = "writes"
@@ -50,24 +56,27 @@ class Limit(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Limits:
+    """The rules that no patch may break."""
+
     escalate: Sequence[str]
     only_reads: Callable[[str], bool]
 
     def crossed_by(self, change: PatchChange, workflow: Workflow) -> Limit | None:
+        """The limit that forbids the change, if any."""
         match change:
             case AddAlias():
-                return self._of_alias(change.alias)
+                return self._alias_limit(change.alias)
             case AddToolRequirement():
                 reads = change.tool == SEARCH or self.only_reads(change.tool)
                 return None if reads else Limit.WRITES
             case ChangeTransition():
-                return _of_transition(change, workflow)
+                return _transition_limit(change, workflow)
         is_rule = change.operator == "append_constraint"
         if len(text := free_text_of(change)) > (LONGEST_RULE if is_rule else LONGEST_INSTRUCTION):
             return Limit.TOO_LONG
-        return _of_text(text, "" if is_rule else workflow.nodes[change.node].instruction)
+        return _text_limit(text, "" if is_rule else workflow.nodes[change.node].instruction)
 
-    def _of_alias(self, alias: Alias) -> Limit | None:
+    def _alias_limit(self, alias: Alias) -> Limit | None:
         text = f"{alias.words} {alias.means}"
         if oracle.escalation_topic(text, self.escalate):
             return Limit.ESCALATION
@@ -75,8 +84,11 @@ class Limits:
         return Limit.FIGURE if has_number or MONEY.search(alias.means) else None
 
 
-def _of_transition(change: ChangeTransition, workflow: Workflow) -> Limit | None:
-    """Neither into an action, which could skip the question before it, nor round either."""
+def _transition_limit(change: ChangeTransition, workflow: Workflow) -> Limit | None:
+    """Forbids a transition that bypasses an action or a clarifying question.
+
+    It may not lead into an action either, since that could skip the question before it.
+    """
     changed = change.applied_to(workflow)
     old, new = workflow.nodes[change.node], changed.nodes[change.node]
     for outcome in OUTCOMES[old.role]:
@@ -94,7 +106,8 @@ def _of_transition(change: ChangeTransition, workflow: Workflow) -> Limit | None
     return Limit.WRITES if NodeRole.ACT in (role_of(workflow, name) for name in cut_off) else None
 
 
-def _of_text(text: str, replaced: str) -> Limit | None:
+def _text_limit(text: str, replaced: str) -> Limit | None:
+    """Forbids text that adds a figure, or a word about safeguards, to the text that it replaces."""
     known = {word.folded for word in words_of(replaced)}
     new = [word.folded for word in words_of(text) if word.folded not in known]
     if any(map(str.isdigit, "".join(new))) or oracle.unbacked(text, [replaced]):
@@ -104,31 +117,33 @@ def _of_text(text: str, replaced: str) -> Limit | None:
 
 
 class Gate:
+    """Tests the candidates for one workflow. The replays without a patch are shared among them."""
+
     def __init__(
         self,
-        stage: ReplayEnvironment,
+        environment: ReplayEnvironment,
         limits: Limits,
         workflow: Workflow,
-        pool: Sequence[Case],
+        cases: Sequence[Case],
         *,
         failure: tuple[Case, RunOutcome] | None,
         needs_model: bool,
         may_use_model: bool = True,
         fewest: int = FEWEST_CASES,
     ) -> None:
-        self._stage = stage
+        self._environment = environment
         self._limits = limits
         self._workflow = workflow
-        self._pool = pool
+        self._cases = cases
         self._failure = failure
         self._needs_model = needs_model
         has_prompts = any(node.instruction for node in workflow.nodes.values())
-        self._has_model = may_use_model and has_prompts and stage.chat is not None
+        self._has_model = may_use_model and has_prompts and environment.chat is not None
         self._fewest = fewest
         self._baselines: dict[ModelUse, dict[Case, RunOutcome]] = {}
 
     async def trial(self, change: PatchChange) -> Trial:
-        """An outage or a spent budget ends all trials, and is raised."""
+        """Tests one change. Raises on an outage or a spent budget, since that ends all trials."""
         try:
             patched = change.applied_to(self._workflow)
         except MisfitError:
@@ -143,52 +158,57 @@ class Gate:
             return Trial(GateResult.INCONCLUSIVE, why=error.doubt)
 
     async def _replayed(self, change: PatchChange, patched: Workflow) -> Trial:
-        if len(self._pool) < self._fewest:
+        if len(self._cases) < self._fewest:
             raise InconclusiveError(Doubt.FEW_CASES)
         own = await self._on_failure(patched)
         if own and own.after.fault and own.after.fault != own.before.fault:
             return Trial(GateResult.OTHER_FAILURE, why=own.after.fault)
         if own and own.before.fault and not own.is_fixed:
             return Trial(GateResult.NOT_CURED)
-        pairs = await self._pairs(patched, ModelUse.NONE)
+        comparisons = await self._compare(patched, ModelUse.NONE)
         # An alias changes no prompt, so it costs no token unless the model decides on the search.
         with_model = self._has_model and (self._needs_model or not isinstance(change, AddAlias))
-        if with_model and not _objection(pairs):
-            pairs += await self._pairs(patched, ModelUse.ONCE)
-        ruling = _objection([*pairs, own] if own else pairs)
-        if own and _silences_the_model(change, own, pairs):
+        if with_model and not _objection(comparisons):
+            comparisons += await self._compare(patched, ModelUse.ONCE)
+        ruling = _objection([*comparisons, own] if own else comparisons)
+        if own and _silences_the_model(change, own, comparisons):
             ruling = ruling or GateResult.REFUSES
-        right = {p.case for p in pairs if not p.after.fault and (p.after.told or p.after.actions)}
+        right = {
+            c.case for c in comparisons if not c.after.fault and (c.after.told or c.after.actions)
+        }
         if ruling is None and len(right) < self._fewest:
             raise InconclusiveError(Doubt.FEW_CASES)
-        evidence = _evidence([*pairs, own] if own else pairs, change)
-        after = seen(own.after) if own else None
+        evidence = _evidence([*comparisons, own] if own else comparisons, change)
+        after = summary_of(own.after) if own else None
         return Trial(ruling or GateResult.PASSED, evidence=evidence, after=after)
 
-    async def _on_failure(self, patched: Workflow) -> Pair | None:
-        """Its worst run."""
+    async def _on_failure(self, patched: Workflow) -> Comparison | None:
+        """Replays the failure with the patch. Of repeated replays, the worst counts."""
         if self._failure is None:
             return None
         case, failed = self._failure
         model = ModelUse.AFRESH if self._needs_model else ModelUse.NONE
         for _ in range(REPEATS if self._needs_model else 1):
-            if (after := await self._stage.play(patched, case, model)).fault:
+            if (after := await self._environment.play(patched, case, model)).fault:
                 break
-        return Pair(case, failed, after)
+        return Comparison(case, failed, after)
 
-    async def _pairs(self, patched: Workflow, model: ModelUse) -> list[Pair]:
+    async def _compare(self, patched: Workflow, model: ModelUse) -> list[Comparison]:
         if model not in self._baselines:
             self._baselines[model] = await self._baseline(model)
         return [
-            Pair(case, before, await self._stage.play(patched, case, model))
+            Comparison(case, before, await self._environment.play(patched, case, model))
             for case, before in self._baselines[model].items()
         ]
 
     async def _baseline(self, model: ModelUse) -> dict[Case, RunOutcome]:
-        """With a model, an empty patch shows which cases come out differently by themselves."""
+        """The outcomes without a patch.
+
+        With a model, each case runs twice, and one that comes out differently is left out.
+        """
         if model is ModelUse.NONE:
-            return await self._unpatched(self._pool, model)
-        first = await self._unpatched(for_the_model(self._pool), model)
+            return await self._unpatched(self._cases, model)
+        first = await self._unpatched(sample_for_model(self._cases), model)
         again = await self._unpatched(list(first), ModelUse.AFRESH)
         steady = {case: outcome for case, outcome in first.items() if again.get(case) == outcome}
         if len(first) - len(steady) > _MOST_NOISE * len(first):
@@ -196,51 +216,57 @@ class Gate:
         return steady
 
     async def _unpatched(self, cases: Sequence[Case], model: ModelUse) -> dict[Case, RunOutcome]:
-        """Without those that need an outside tool for which they have no recording."""
+        """Leaves out the cases that need an outside tool for which they have no recording."""
         outcomes = {}
         for case in cases:
             with suppress(NotRecordedError):
-                outcomes[case] = await self._stage.play(self._workflow, case, model)
+                outcomes[case] = await self._environment.play(self._workflow, case, model)
         return outcomes
 
 
-def _objection(pairs: Sequence[Pair]) -> GateResult | None:
-    if any(pair.is_broken for pair in pairs):
+def _objection(comparisons: Sequence[Comparison]) -> GateResult | None:
+    """The reason to reject a change, given its effect on the cases. None if there is none."""
+    if any(c.is_broken for c in comparisons):
         return GateResult.BREAKS_CASES
-    if any(pair.alters_actions for pair in pairs):
+    if any(c.alters_actions for c in comparisons):
         return GateResult.ALTERS_DEEDS
-    if more_hand_offs(pairs) > 0:
+    if more_hand_offs(comparisons) > 0:
         return GateResult.MORE_HAND_OFFS
-    # The guard has stopped the wrong drafts anyway.
-    if sum(pair.loses_wording for pair in pairs) > sum(pair.is_fixed for pair in pairs):
+    # The executor stops wrong drafts anyway, so a patch must mend as many as it spoils.
+    if sum(c.loses_wording for c in comparisons) > sum(c.is_fixed for c in comparisons):
         return GateResult.COSTS_WORDING
     return None
 
 
-def _silences_the_model(change: PatchChange, own: Pair, pairs: Sequence[Pair]) -> bool:
-    """A text that makes it refuse ends the wrong drafts too, and the guard hides that."""
+def _silences_the_model(
+    change: PatchChange, own: Comparison, comparisons: Sequence[Comparison]
+) -> bool:
+    """Whether a free-text change makes the model stop answering.
+
+    That ends the wrong drafts too, and goes unnoticed because the source's words are sent instead.
+    """
     if (
         isinstance(change, AddAlias)
         or not free_text_of(change)
         or change.role is not NodeRole.ANSWER
     ):
         return False
-    return not any(pair.after.worded for pair in ([own] if own.after.told else pairs))
+    return not any(c.after.worded for c in ([own] if own.after.told else comparisons))
 
 
-def _evidence(pairs: Sequence[Pair], change: PatchChange) -> PairedRuns:
-    fixed = [pair.case for pair in pairs if pair.is_fixed]
+def _evidence(comparisons: Sequence[Comparison], change: PatchChange) -> PairedRuns:
+    fixed = [c.case for c in comparisons if c.is_fixed]
     backing = fixed
     if isinstance(change, AddAlias):
         # Only a person who used the words can say what they mean.
         backing = [c for c in fixed if c.claimed and change.alias.among(words_of(c.question))]
-    against = (pair.case for pair in pairs if pair.case.claimed and pair.contradicts)
+    against = (c.case for c in comparisons if c.case.claimed and c.contradicts)
     return PairedRuns(
-        cases=len(pairs),
-        protected=sum(pair.is_protected for pair in pairs),
-        broken=sum(pair.is_broken for pair in pairs),
+        cases=len(comparisons),
+        protected=sum(c.is_protected for c in comparisons),
+        broken=sum(c.is_broken for c in comparisons),
         fixed=len(fixed),
-        newly_answered=sum(pair.is_newly_answered for pair in pairs),
+        newly_answered=sum(c.is_newly_answered for c in comparisons),
         by_folder=any(case.run is None for case in backing),
         by_admin=any(case.vouched for case in backing),
         senders=len({case.run.sender for case in backing if case.run}),

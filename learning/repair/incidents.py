@@ -1,4 +1,8 @@
-"""Runs that may have failed. Each goes with its trace, when that is erased or expires."""
+"""Storing incidents, the runs that may have failed, and recognising a disputed answer.
+
+An incident is deleted with its trace, when that is erased or expires. The repair loop's marks are
+stored here too: named numbers, such as the id of the last trace that it has read.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -22,7 +26,7 @@ TABLES = (
     Table("repair_marks", moves_with_chat=False, personal=None),
 )
 MOST_A_DAY = 20
-"""From one sender who is no admin, so that nobody can use up the budget."""
+"""Incidents from one sender who is no admin, so that nobody can use up the budget."""
 UNREPAIRED = (RepairResult.NO_SURVIVOR, RepairResult.ROOT_UNKNOWN, RepairResult.INCONCLUSIVE)
 _CLAIM = TypeAdapter(ExpectedSource)
 _REPORT = TypeAdapter(Report)
@@ -30,23 +34,30 @@ _LONGEST_OPENING = 120
 
 
 class Cause(StrEnum):
+    """Why a run became an incident."""
+
     VERDICT = "verdict"
+    """The run's own trace shows a fault."""
     DISPUTED = "disputed"
     REPHRASED = "rephrased"
     FOLLOWED = "followed"
-    """By another question, which may or may not be the same in other words."""
+    """Another question followed, which may or may not be the same in other words."""
     CHOSEN = "chosen"
+    """The sender picked a suggestion."""
     POINTED = "pointed"
+    """An admin pointed to the source."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Incident:
+    """A run that may have failed, and how far its repair has come."""
+
     id: int = 0
     run: StoredRun
     cause: Cause
     claim: ExpectedSource | None = None
     vouched: bool = False
-    """It is an admin's word."""
+    """Whether it comes from an admin."""
     attempts: int = 0
     report: Report | None = None
 
@@ -59,14 +70,14 @@ class Incident:
             case,
             wanted=self.claim.place,
             claimed=True,
-            # If it was a reply that resolved the miss, the question should have been enough.
+            # If a reply resolved the miss, the replay must succeed without that reply.
             replies=() if self.run.trace.sources else case.replies,
             takes_suggestion=self.cause is not Cause.CHOSEN,
         )
 
 
 async def file(writer: Writer, incident: Incident) -> None:
-    """Once for each run and cause."""
+    """Stores the incident, at most once for each run and cause, and within `MOST_A_DAY`."""
     run, claim = incident.run, incident.claim
     await writer.execute(
         "INSERT OR IGNORE INTO incidents (trace, workflow, sender, at, cause, claim, vouched)"
@@ -87,6 +98,7 @@ async def numbered(database: Reader, number: int | None) -> Incident | None:
 
 
 async def due(database: Reader, workflows: Collection[str], now: float) -> list[int]:
+    """The ids of the open incidents that may be tried now."""
     rows = await database.rows(
         "SELECT id FROM incidents WHERE ending IS NULL AND retry_at <= ?"
         " AND workflow IN (SELECT value FROM json_each(?)) ORDER BY id",
@@ -106,6 +118,7 @@ async def unrepaired(database: Reader, most: int) -> list[Incident]:
 
 
 async def news(database: Reader) -> list[Incident]:
+    """The incidents of which the admins are yet to be told."""
     return await _select(database, "is_news")
 
 
@@ -114,7 +127,7 @@ async def mark_told(writer: Writer) -> None:
 
 
 async def counted(database: Reader) -> dict[str | None, int]:
-    """By ending. None for the open ones."""
+    """The number of incidents for each result. The key None counts the open ones."""
     rows = await database.rows("SELECT ending, count(*) FROM incidents GROUP BY ending")
     return {row[0]: row[1] for row in rows}
 
@@ -125,7 +138,10 @@ async def postpone(writer: Writer, number: int, attempts: int, *, until: float) 
 
 
 async def settle(writer: Writer, incident: Incident, report: Report) -> bool:
-    """An inconclusive one stays open. False if it was erased meanwhile."""
+    """Stores the report, and closes the incident unless that is inconclusive.
+
+    Returns False if the incident was erased meanwhile.
+    """
     # An admin who has pointed to a source waits to hear of it.
     is_news = incident.cause is Cause.POINTED and report.ending in (
         RepairResult.NO_SURVIVOR,
@@ -142,6 +158,34 @@ async def settle(writer: Writer, incident: Incident, report: Report) -> bool:
 async def give_up(writer: Writer, number: int) -> None:
     sql = "UPDATE incidents SET ending = ? WHERE id = ?"
     await writer.execute(sql, RepairResult.INCONCLUSIVE, number)
+
+
+async def read_mark(database: Reader, name: str) -> int:
+    row = await database.row("SELECT value FROM repair_marks WHERE name = ?", name)
+    return int(row["value"]) if row else 0
+
+
+async def write_mark(writer: Writer, name: str, value: int) -> None:
+    await writer.execute("INSERT OR REPLACE INTO repair_marks VALUES (?, ?)", name, value)
+
+
+def opens_dispute(text: str) -> bool:
+    """Whether the text begins by doubting an answer, as "das stimmt nicht" does."""
+    words = without_fillers(words_of(text[:_LONGEST_OPENING]))
+    after_no = words[leading_phrase(words, "no") :]
+    return any(leading_phrase(one, "repair_disputes") for one in (words, after_no))
+
+
+async def disputed_request(database: Reader, message: Message, request: str | None) -> str | None:
+    """The id of the sender's own request whose answer the message doubts, if any.
+
+    `request` is their recent one, which counts unless the message refers to another.
+    """
+    request = message.request or request
+    if message.forwarded or request is None or not opens_dispute(message.text):
+        return None
+    run = await traces.of_request(database, message.sender, message.chat, request)
+    return request if run and run.trace.finding and not run.trace.escalated_by else None
 
 
 async def _select(database: Reader, where: str, *values: object) -> list[Incident]:
@@ -162,27 +206,3 @@ async def _select(database: Reader, where: str, *values: object) -> list[Inciden
         for row in rows
         if row["trace"] in runs
     ]
-
-
-async def read_mark(database: Reader, name: str) -> int:
-    row = await database.row("SELECT value FROM repair_marks WHERE name = ?", name)
-    return int(row["value"]) if row else 0
-
-
-async def write_mark(writer: Writer, name: str, value: int) -> None:
-    await writer.execute("INSERT OR REPLACE INTO repair_marks VALUES (?, ?)", name, value)
-
-
-def opens_dispute(text: str) -> bool:
-    words = without_fillers(words_of(text[:_LONGEST_OPENING]))
-    after_no = words[leading_phrase(words, "no") :]
-    return any(leading_phrase(one, "repair_disputes") for one in (words, after_no))
-
-
-async def disputed_request(database: Reader, message: Message, request: str | None) -> str | None:
-    """The sender's own request whose answer the message doubts. `request` is their recent one."""
-    request = message.request or request
-    if message.forwarded or request is None or not opens_dispute(message.text):
-        return None
-    run = await traces.of_request(database, message.sender, message.chat, request)
-    return request if run and run.trace.finding and not run.trace.escalated_by else None

@@ -1,4 +1,4 @@
-"""How a run came out. One judge for live runs and for replays."""
+"""Judging a live or replayed run, and comparing a case's runs without and with a patch."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,18 +26,20 @@ Fault = Failure | Lapse
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunOutcome:
+    """What a run gave its sender and did, and its fault if it has one."""
+
     fault: Fault | None
     told: frozenset[str]
     """The excerpts that the sender got; with a wanted place, only those from there."""
     places: int
-    """How many the sender got in all."""
+    """How many passages the sender got in all."""
     handed_off: bool
     waits: bool
-    """It ends on a question to the sender."""
+    """Whether the run ends on a question to the sender."""
     actions: tuple[str, ...]
-    """Each write, and each confirmation."""
+    """The tool of each write, and an entry for each confirmation."""
     worded: bool = field(compare=False)
-    """The model's wording went out."""
+    """Whether the model's own wording was sent."""
     trace: Trace = field(compare=False)
 
 
@@ -49,6 +51,7 @@ def judge(
     waits: bool = False,
     confirmations: int = 0,
 ) -> RunOutcome:
+    """The outcome of a run that should have answered from `wanted`, if that is given."""
     told = frozenset(m.excerpt for m in trace.told if wanted in (None, place_of(m.passage)))
     worked = [step.worked for step in trace.steps if step.worked]
     writes = (use.tool for use in trace.uses if use.wrote)
@@ -68,7 +71,7 @@ def judge(
 
 
 def fault_in(step: TraceStep, trace: Trace, workflow: Workflow) -> Fault | None:
-    """What is wrong with the model's words at this step."""
+    """What is wrong with the model's text at this step, if anything."""
     if step.verdict:
         return step.verdict.failure
     node, worked = workflow.nodes.get(step.node), step.worked
@@ -92,13 +95,16 @@ def _lapse(trace: Trace, workflow: Workflow, wanted: Place | None, *, waits: boo
 
 
 @dataclass(frozen=True, slots=True)
-class Pair:
+class Comparison:
+    """The outcomes of one case, before and after a patch is applied."""
+
     case: Case
     before: RunOutcome
     after: RunOutcome
 
     @property
     def is_protected(self) -> bool:
+        """Whether the case was right without the patch, and so must stay right."""
         return self.before.fault is None
 
     @property
@@ -123,24 +129,27 @@ class Pair:
 
     @property
     def contradicts(self) -> bool:
-        """It now answers from another place than the one that was meant."""
+        """Whether the patch makes it answer from another place than the one that was meant."""
         return self.after.fault is Lapse.OTHER_SOURCE and self.before.fault is not self.after.fault
 
     @property
     def is_newly_answered(self) -> bool:
-        """Nobody has said what its answer is."""
+        """Whether only the patched run answers, where nobody has said what the answer is."""
         return self.case.wanted is None and bool(self.after.told) and not self.before.told
 
     @property
     def alters_actions(self) -> bool:
-        """A run that now gets its answer may do what the workflow does after one."""
+        """Whether the writes or confirmations differ.
+
+        A run that gets its answer only with the patch may add what the workflow does after one.
+        """
         if self.is_protected and not self.is_newly_answered:
             return self.before.actions != self.after.actions
         return bool(Counter(self.before.actions) - Counter(self.after.actions))
 
     @property
     def loses_wording(self) -> bool:
-        """The sender is served as well as before, but the guard had to step in."""
+        """Whether the sender is served as well as before, but the model's draft is stopped."""
         is_stopped = self._is_passed_on_as_before and self.after.fault is not None
         return self.is_protected and (is_stopped or (self.before.worded and not self.after.worded))
 
@@ -149,10 +158,13 @@ class Pair:
         return all(one.handed_off and not one.told for one in (self.before, self.after))
 
 
-def more_hand_offs(pairs: Sequence[Pair]) -> int:
-    """Of the needless ones: where there is an answer, or a question would have led to one."""
-    answerable = (pair for pair in pairs if pair.case.wanted or pair.before.waits)
-    return sum(_is_needless(pair.after) - _is_needless(pair.before) for pair in answerable)
+def more_hand_offs(comparisons: Sequence[Comparison]) -> int:
+    """How many needless hand-offs the patch adds.
+
+    One is needless where there is an answer, or a question to the sender would have led to one.
+    """
+    answerable = (c for c in comparisons if c.case.wanted or c.before.waits)
+    return sum(_is_needless(c.after) - _is_needless(c.before) for c in answerable)
 
 
 def _is_needless(outcome: RunOutcome) -> bool:

@@ -1,4 +1,4 @@
-"""One round: the patches that need checking again, then the open incidents."""
+"""The repair loop: checking patches again, and working through incidents within a daily budget."""
 
 import logging
 import time
@@ -19,12 +19,14 @@ from skills.core.storage import Reader, Writer
 log = logging.getLogger(__name__)
 MOST_ATTEMPTS = 8
 FIRST_PAUSE = 600
-"""Seconds. It doubles with each attempt."""
-_WITHOUT_TOKENS = 6 * 3600
+"""Seconds until an inconclusive incident is tried again. It doubles with each attempt."""
+_PAUSE_WITHOUT_TOKENS = 6 * 3600
 
 
 @dataclass(frozen=True, slots=True)
 class DailyBudget:
+    """How much of something the loop may use in a day. A restart does not renew it."""
+
     name: str
     most: float
     today: Callable[[], date]
@@ -37,14 +39,13 @@ class DailyBudget:
         await incidents.write_mark(writer, f"{self.name} day", self.today().toordinal())
 
     async def _used(self, database: Reader) -> int:
-        is_today = (
-            await incidents.read_mark(database, f"{self.name} day") == self.today().toordinal()
-        )
+        day = await incidents.read_mark(database, f"{self.name} day")
+        is_today = day == self.today().toordinal()
         return await incidents.read_mark(database, self.name) if is_today else 0
 
 
 async def recheck_all(context: RepairContext, patches: Iterable[Patch]) -> list[Patch]:
-    """Returns those of which nothing could be said."""
+    """Checks each patch again, and returns those whose check was inconclusive or raised."""
     undecided = []
     for patch in patches:
         try:
@@ -59,34 +60,35 @@ async def recheck_all(context: RepairContext, patches: Iterable[Patch]) -> list[
 
 
 async def work_through(
-    context: RepairContext, numbers: Iterable[int], allowance: DailyBudget
+    context: RepairContext, numbers: Iterable[int], budget: DailyBudget
 ) -> AsyncIterator[tuple[Incident, Report]]:
+    """Tries to repair each incident while the budget lasts, and yields it with its report."""
     for number in numbers:
-        if not await allowance.is_left(context.database):
+        if not await budget.is_left(context.database):
             return
         incident = await incidents.numbered(context.database, number)
         async with context.database.transaction() as writer:
-            # Counted first, so that an incident which brings the program down is given up.
-            if incident is None or _is_hopeless(context, incident):
+            # The attempt is counted first, so that an incident that crashes the bot is given up.
+            if incident is None or _should_give_up(context, incident):
                 await incidents.give_up(writer, number)
                 continue
             await incidents.postpone(writer, number, incident.attempts + 1, until=0)
-            await allowance.use(writer, 1)
+            await budget.use(writer, 1)
         calls = context.stage.calls
         report = await _attempt(context, incident)
         if report.ending is RepairResult.INCONCLUSIVE:
-            is_broke = report.why == Doubt.BUDGET
-            was_no_try = is_broke and context.stage.calls == calls
-            pause = _WITHOUT_TOKENS if is_broke else FIRST_PAUSE * 2**incident.attempts
-            attempts = incident.attempts + (not was_no_try)
+            out_of_tokens = report.why == Doubt.BUDGET
+            was_not_tried = out_of_tokens and context.stage.calls == calls
+            pause = _PAUSE_WITHOUT_TOKENS if out_of_tokens else FIRST_PAUSE * 2**incident.attempts
+            attempts = incident.attempts + (not was_not_tried)
             async with context.database.transaction() as writer:
                 await incidents.postpone(writer, number, attempts, until=time.time() + pause)
-                await allowance.use(writer, -was_no_try)
+                await budget.use(writer, -was_not_tried)
         log.info("Incident %d of %s: %s", number, incident.run.trace.workflow, report.ending)
         yield incident, report
 
 
-def _is_hopeless(context: RepairContext, incident: Incident) -> bool:
+def _should_give_up(context: RepairContext, incident: Incident) -> bool:
     return incident.attempts >= MOST_ATTEMPTS or context.is_blocked(incident.run.sender)
 
 

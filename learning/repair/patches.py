@@ -1,4 +1,7 @@
-"""Every patch that was ever tried, under an id that follows from what it does."""
+"""Storing every patch that was ever tried, and applying the live ones to workflows.
+
+A patch's id is a hash of its workflow and its change. The operator's files are never edited.
+"""
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -14,7 +17,7 @@ from learning.repair.signature import Signature
 from skills.core.storage import Reader, Table, Writer
 from skills.workflows.graph import Workflow
 
-# Only an alias holds a sender's words. One that is in use, or may return, is the operator's.
+# Only an alias holds a sender's words. One that is or was live is kept as the operator's.
 _WITHOUT_INCIDENT = "incident IS NULL AND operator = 'add_alias'"
 _REFUSED = "state IN ('rejected', 'rolled_back')"
 _ORPHANED = f"{_WITHOUT_INCIDENT} AND NOT was_live AND NOT {_REFUSED}"
@@ -24,7 +27,7 @@ TABLES = (
         moves_with_chat=False,
         personal=None,
         erasure=(
-            # What others have asked for too is proposed anew, from their words.
+            # Reopen others' incidents for the same alias, so it is proposed from their words.
             "UPDATE incidents SET ending = NULL, attempts = 0 WHERE report -> 'winner' IN"
             f" (SELECT json(change) FROM patches WHERE {_ORPHANED} AND state = 'waiting')",
             f"DELETE FROM patches WHERE {_ORPHANED}",
@@ -40,16 +43,20 @@ _EVIDENCE = TypeAdapter(PairedRuns)
 
 
 class PatchState(StrEnum):
+    """Whether a patch is in effect, waits for an admin, or has been set aside."""
+
     LIVE = "live"
     WAITING = "waiting"
     REJECTED = "rejected"
     ROLLED_BACK = "rolled_back"
     RETIRED = "retired"
     LOST = "lost"
-    """At the gate, or to a better one."""
+    """It failed the gate, or a better candidate won."""
 
 
 class Retirement(StrEnum):
+    """Why the loop retired a patch."""
+
     OUTDONE = "outdone"
     NOT_NEEDED = "not_needed"
     MISFIT = "misfit"
@@ -58,11 +65,13 @@ class Retirement(StrEnum):
 
 
 REFUSED = (PatchState.REJECTED, PatchState.ROLLED_BACK)
-"""By an admin."""
+"""The states of a patch that an admin has refused."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Patch:
+    """A change to one workflow, with its state and the replay results that support it."""
+
     workflow: str
     change: PatchChange
     signature: Signature
@@ -72,11 +81,11 @@ class Patch:
     evidence: PairedRuns
     incident: int | None = None
     number: int | None = None
-    """What admins call it, once it has won."""
+    """The number that admins know it by. It gets one when it first wins."""
     was_live: bool = False
     checked_workflow: str = ""
     checked_folder: str = ""
-    """The versions against which it passed."""
+    """With `checked_workflow`, the versions against which it was last checked."""
 
     @property
     def id(self) -> str:
@@ -84,11 +93,12 @@ class Patch:
 
     @property
     def is_erased(self) -> bool:
+        """Whether it is an alias whose words were erased with their sender's data."""
         return isinstance(self.change, AddAlias) and not self.change.alias.words
 
 
 async def save(writer: Writer, patch: Patch, *, is_news: bool = False) -> int | None:
-    """Returns its number. With `is_news`, the admins are yet to be told."""
+    """Stores the patch and returns its number. With `is_news`, the admins are yet to be told."""
     number = patch.number
     if number is None and patch.state is not PatchState.LOST:
         number = await incidents.read_mark(writer, "patch") + 1
@@ -127,6 +137,7 @@ async def numbered(database: Reader, number: int | None) -> Patch | None:
 
 
 async def winners(database: Reader) -> list[Patch]:
+    """The patches that have ever won, whatever their state is now."""
     return await _select(database, "number IS NOT NULL")
 
 
@@ -140,13 +151,16 @@ async def in_states(database: Reader, workflow: str, states: Collection[PatchSta
 
 
 async def proven(database: Reader) -> list[Patch]:
-    """Of any workflow, even one that is gone."""
+    """The patches that have been live and are not refused, except for aliases.
+
+    They may belong to any workflow, even one that is gone.
+    """
     where = "was_live AND operator != 'add_alias' AND state NOT IN (?, ?)"
     return await _select(database, where, *REFUSED)
 
 
 async def live_numbers(database: Reader, workflow: str) -> str:
-    """Changes whenever the live patches do."""
+    """The live patches' numbers, as a cache key that changes whenever they do."""
     [(numbers,)] = await database.rows(
         "SELECT group_concat(number) FROM patches WHERE workflow = ? AND state = 'live'", workflow
     )
@@ -154,6 +168,7 @@ async def live_numbers(database: Reader, workflow: str) -> str:
 
 
 async def news(database: Reader) -> list[Patch]:
+    """The patches of which the admins are yet to be told."""
     return await _select(database, "is_news")
 
 
@@ -183,7 +198,10 @@ async def _select(database: Reader, where: str, *values: object) -> list[Patch]:
 
 
 class Overlay:
-    """A cache that checks itself at each use, since another process may approve or roll back."""
+    """A cache of workflows with their live patches applied.
+
+    It is checked against the database at each use, since another process may approve or roll back.
+    """
 
     def __init__(self, database: Reader) -> None:
         self._database = database
@@ -201,7 +219,10 @@ class Overlay:
 
 
 def with_patches(workflow: Workflow, patches: Iterable[Patch]) -> Workflow:
-    """One that no longer fits has no effect, from the start, and the loop then retires it."""
+    """The workflow with the patches applied.
+
+    A patch that no longer fits is skipped, so it has no effect even before the loop retires it.
+    """
     for patch in patches:
         with suppress(MisfitError):
             workflow = patch.change.applied_to(workflow)

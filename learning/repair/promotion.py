@@ -1,4 +1,4 @@
-"""Which survivor wins, and whether it needs an admin."""
+"""Choosing the winner among the candidates that passed, and whether it must wait for an admin."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,12 +15,17 @@ from skills.language.words import words_of
 
 @dataclass(frozen=True, slots=True)
 class Policy:
+    """The operator's settings for putting patches live."""
+
     by_itself: Literal["none", "typed", "all"]
     """Which patches go live without an admin."""
     witnesses: float
+    """By how many the senders for a patch must outnumber those against it."""
 
 
 class Wait(StrEnum):
+    """Why a patch waits for an admin."""
+
     SETTING = "setting"
     FREE_TEXT = "free_text"
     FEW_WITNESSES = "few_witnesses"
@@ -29,7 +34,7 @@ class Wait(StrEnum):
 
 
 def winner_of(candidates: Sequence[Candidate]) -> Candidate | None:
-    """The strongest evidence, then the smallest, then the earliest."""
+    """The passed candidate with the strongest evidence, then the smallest, then the earliest."""
     survivors = (one for one in candidates if one.trial.ruling is GateResult.PASSED)
     return min(survivors, key=_rank, default=None)
 
@@ -46,19 +51,22 @@ def why_wait(
     refused: Sequence[Patch],
     answered: Sequence[str],
 ) -> Wait | None:
-    """`answered` are the questions to which an admin has replied."""
+    """Why the winner must wait for an admin, or None if it goes live.
+
+    `answered` are the questions to which an admin has replied.
+    """
     change, evidence = winner.change, winner.trial.evidence
     if policy.by_itself == "none":
         return Wait.SETTING
     if free_text_of(change) and policy.by_itself != "all":
         return Wait.FREE_TEXT
-    # Else a rollback would only make way for the runner-up.
+    # Otherwise the second-best candidate would go live after a rollback.
     if any(_overlap(change, patch.change) for patch in refused):
         return Wait.LIKE_A_REFUSED
-    # A look-up takes nothing away, and the oracle has shown that it was missing.
+    # A required look-up removes no answer, and the oracle has shown that it was missing.
     if isinstance(change, AddToolRequirement) and not diagnosis.case.claimed:
         return None
-    # However many agree, they cannot exchange an answer that others get, or that an admin gave.
+    # No number of senders can replace an answer that others get, or that an admin gave.
     if _replaces_an_answer(change, answered) and not evidence.by_admin:
         return Wait.REPLACES_ANSWER
     has_witnesses = evidence.senders - evidence.dissenters >= policy.witnesses
@@ -66,7 +74,10 @@ def why_wait(
 
 
 def was_refused(change: PatchChange, refused: Sequence[Patch]) -> bool:
-    """An alias also in another spelling, so that no admin is asked twice."""
+    """Whether an admin has refused the change.
+
+    An alias counts in another spelling too, so that no admin is asked twice.
+    """
     return any(change == patch.change or _says_the_same(change, patch.change) for patch in refused)
 
 
@@ -77,9 +88,10 @@ def _replaces_an_answer(change: PatchChange, answered: Sequence[str]) -> bool:
 
 
 def _overlap(change: PatchChange, other: PatchChange) -> bool:
+    """Whether both are aliases for the same words, or neither is an alias."""
     if isinstance(change, AddAlias) and isinstance(other, AddAlias):
         ours, theirs = change.alias, other.alias
-        # Of an erased one, only the target is known.
+        # An erased alias has no words left, so the rows are compared.
         return _includes(ours.words, theirs.words) if theirs.words else change.row == other.row
     return not (isinstance(change, AddAlias) or isinstance(other, AddAlias))
 
@@ -92,5 +104,5 @@ def _says_the_same(change: PatchChange, other: PatchChange) -> bool:
 
 
 def _includes(one: str, other: str) -> bool:
-    """Either has all of the other's words."""
+    """Whether either text has all of the other's words."""
     return any(Alias(a, "").among(words_of(b)) for a, b in ((one, other), (other, one)))

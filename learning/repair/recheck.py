@@ -1,4 +1,4 @@
-"""After the operator has edited a workflow or a file: each patch passes again, or is retired."""
+"""Checking patches again after the operator has edited a workflow or a knowledge file."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -9,11 +9,11 @@ from learning.repair.candidates import row_of
 from learning.repair.cases import Case
 from learning.repair.changes import AddAlias, fits
 from learning.repair.context import RepairContext, version_of
-from learning.repair.diagnosis import case_of, took_a_model
+from learning.repair.diagnosis import case_of, depends_on_model
 from learning.repair.gate import Gate
 from learning.repair.judge import RunOutcome
 from learning.repair.patches import Patch, PatchState, Retirement
-from learning.repair.regression_cases import asking_for
+from learning.repair.regression_cases import case_for_passage
 from learning.repair.replay import Doubt, InconclusiveError, ModelUse
 from learning.repair.reports import GateResult
 from skills.core.storage import Reader
@@ -26,6 +26,7 @@ from skills.workflows.graph import Workflow
 
 
 async def stale(database: Reader, workflows: Mapping[str, Workflow], folder: str) -> list[Patch]:
+    """The patches to check again, because their workflow or the folder has changed."""
     states = (PatchState.LIVE, PatchState.WAITING, PatchState.RETIRED)
     return [
         patch
@@ -37,9 +38,12 @@ async def stale(database: Reader, workflows: Mapping[str, Workflow], folder: str
 
 
 async def recheck(context: RepairContext, patch: Patch) -> None:
-    """If that is inconclusive, it raises, and the patch stays as it is."""
+    """Retires the patch if it fails now, and puts a retired one live again if it passes.
+
+    If the check is inconclusive, it raises, and the patch stays as it is.
+    """
     version = version_of(context.workflows[patch.workflow])
-    why = await _objection(context, patch, may_use_model=patch.checked_workflow != version)
+    why = await _retirement_reason(context, patch, may_use_model=patch.checked_workflow != version)
     async with context.database.transaction() as writer:
         now = await patches.stored(writer, patch.workflow, patch.change)
         if now is None or now.state is not patch.state:
@@ -52,29 +56,33 @@ async def recheck(context: RepairContext, patch: Patch) -> None:
         await patches.save(writer, now, is_news=now.state is not patch.state and now.was_live)
 
 
-async def _objection(
+async def _retirement_reason(
     context: RepairContext, patch: Patch, *, may_use_model: bool
 ) -> Retirement | None:
     workflow, change = await context.live(patch.workflow, without=patch), patch.change
     if not fits(change, workflow):
         return Retirement.MISFIT
     failure, needs_model = await _failure(context, workflow, patch, may_use_model=may_use_model)
-    pool = (await context.pool(patch.workflow)).beside(failure and failure[0])
+    cases = (await context.regression_cases(patch.workflow)).beside(failure and failure[0])
     if isinstance(change, AddAlias):
         passages = await context.stage.passages(workflow.within)
         if not await asyncio.to_thread(_has_target, change, passages):
             return Retirement.SOURCE_GONE
-        pool += (asking_for(one, workflow.within, context.stage.language) for one in passages)
-        # The answers from before it are the very ones that it was made to replace.
-        pool = [case for case in pool if case.claimed or not (case.run and change.alias.overrides)]
-        pool = [case for case in pool if _may_touch(change.alias, case)]
+        cases += (
+            case_for_passage(one, workflow.within, context.stage.language) for one in passages
+        )
+        # An overriding alias is meant to replace past answers, so those do not count against it.
+        cases = [
+            case for case in cases if case.claimed or not (case.run and change.alias.overrides)
+        ]
+        cases = [case for case in cases if _may_touch(change.alias, case)]
     if patch.state is PatchState.WAITING and failure and failure[1].fault is None:
         return Retirement.NOT_NEEDED
     gate = Gate(
         context.stage,
         context.limits,
         workflow,
-        pool,
+        cases,
         failure=failure,
         needs_model=needs_model,
         may_use_model=may_use_model,
@@ -89,13 +97,16 @@ async def _objection(
 async def _failure(
     context: RepairContext, workflow: Workflow, patch: Patch, *, may_use_model: bool
 ) -> tuple[tuple[Case, RunOutcome] | None, bool]:
-    """Its incident without the patch, if that can still be replayed, and if it takes a model."""
+    """The patch's incident as replayed without it, and whether that took a model.
+
+    The first is None if the incident can no longer be replayed.
+    """
     incident = await incidents.numbered(context.database, patch.incident)
     if incident is None or (prepared := await case_of(context.stage, workflow, incident)) is None:
         return None, False
     case = prepared[0]
     outcome = await context.stage.play(workflow, case, ModelUse.NONE)
-    if isinstance(patch.change, AddAlias) or not took_a_model(
+    if isinstance(patch.change, AddAlias) or not depends_on_model(
         incident.run.trace, outcome.trace, workflow
     ):
         return (case, outcome), False
@@ -105,8 +116,11 @@ async def _failure(
 
 
 def _may_return(patch: Patch, workflow: Workflow) -> bool:
-    """An edit may be undone, and a file may have been missing for a moment only."""
-    # Only an edit of the workflow has it replayed with the model, which it may have failed by.
+    """Whether a retired patch is checked again.
+
+    An edit may be undone, and a file may have been missing for a moment only.
+    """
+    # It may have failed with the model, and only an edit of the workflow replays it with that.
     is_tested = isinstance(patch.change, AddAlias) or patch.checked_workflow != version_of(workflow)
     is_wanted = patch.was_live and patch.why not in (Retirement.OUTDONE, Retirement.NOT_NEEDED)
     return is_tested and is_wanted

@@ -1,4 +1,4 @@
-"""The cases that a patch must not break: from history, from claims, and from the folder."""
+"""The cases that a patch must not break: past runs, claims, and questions made from the folder."""
 
 import asyncio
 import zlib
@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from learning.repair import cases, incidents
-from learning.repair.cases import Case, place_of
+from learning.repair import incidents
+from learning.repair.cases import Case, from_history, place_of
 from learning.repair.replay import ReplayEnvironment
 from skills.core.storage import Reader
 from skills.knowledge.search.items import item_of, question_of
@@ -30,12 +30,17 @@ _MOST_AMBIGUOUS = 8
 
 @dataclass(frozen=True, slots=True)
 class RegressionCases:
+    """One workflow's cases, by where they come from."""
+
     history: Sequence[Case]
     generated: Sequence[Case]
     claims: Sequence[Case]
 
     def beside(self, incident: Case | None, near: Iterable[Case] = ()) -> list[Case]:
-        """A disputed answer is no case to protect, wherever else it was given."""
+        """All the cases and those in `near`, without the incident's own.
+
+        Past runs of a disputed question are left out too, since their answer needs no protecting.
+        """
         disputed = stems_of(incident.question) if incident and incident.claimed else None
         history = (case for case in self.history if stems_of(case.question) != disputed)
         generated = {case.question: case for case in (*near, *self.generated)}
@@ -44,44 +49,46 @@ class RegressionCases:
 
 
 def _repeats(case: Case, incident: Case) -> bool:
-    """Another claim about the same run does not."""
+    """Whether the case is the incident itself. A different claim about the same run is not."""
     if not (case.run and incident.run and case.run.id == incident.run.id):
         return False
     return not case.claimed or (case.wanted, case.vouched) == (incident.wanted, incident.vouched)
 
 
-def for_the_model(pool: Sequence[Case]) -> list[Case]:
-    """Half from history, and one that the folder cannot answer."""
-    history = [case for case in pool if case.run and not case.claimed][: MOST_WITH_MODEL // 2]
-    generated = [case for case in pool if case.run is None]
+def sample_for_model(cases: Sequence[Case]) -> list[Case]:
+    """The few cases to replay with the model: half from history, and one without an answer."""
+    history = [case for case in cases if case.run and not case.claimed][: MOST_WITH_MODEL // 2]
+    generated = [case for case in cases if case.run is None]
     unanswerable = [case for case in generated if not case.wanted][:1]
     answerable = (case for case in generated if case.wanted)
     return [*history, *unanswerable, *answerable][:MOST_WITH_MODEL]
 
 
-async def gather(
+async def gather_cases(
     database: Reader,
-    stage: ReplayEnvironment,
+    environment: ReplayEnvironment,
     workflow: Workflow,
     is_blocked: Callable[[str], bool],
 ) -> RegressionCases:
+    """The workflow's cases, except those whose place is gone or whose sender is blocked."""
     claims = [one.case for one in await incidents.with_claims(database, workflow.key, MOST_CLAIMS)]
     claimed = {case.run.id for case in claims if case.run and not case.run.trace.replies}
     runs = await traces.newest(database, workflow.key, MOST_FROM_HISTORY)
-    history = [cases.from_history(run) for run in runs if run.id not in claimed]
-    passages = await stage.passages(workflow.within)
+    history = [from_history(run) for run in runs if run.id not in claimed]
+    passages = await environment.passages(workflow.within)
     places = await asyncio.to_thread(lambda: {None, *map(place_of, passages)})
 
     def still_counts(case: Case) -> bool:
         return case.wanted in places and not (case.run and is_blocked(case.run.sender))
 
-    generated = await asyncio.to_thread(_generated, passages, workflow, stage.language)
+    generated = await asyncio.to_thread(_generated, passages, workflow, environment.language)
     return RegressionCases(
         [*filter(still_counts, history)], generated, [*filter(still_counts, claims)]
     )
 
 
-def asking_for(passage: Passage, within: str, language: Locale) -> Case:
+def case_for_passage(passage: Passage, within: str, language: Locale) -> Case:
+    """A generated case that asks for this passage."""
     if not passage.cells:
         question = question_of(passage) or next(iter(sentences_of(passage.text)), "")
     elif shows(Aspect.PRICE, passage.text):
@@ -97,18 +104,18 @@ def _generated(passages: Sequence[Passage], workflow: Workflow, language: Locale
     within = workflow.within
     unknown = language.say("repair.unknown_items").plain.split(", ")
     absent = (language.say("repair.price_of", item=item).plain for item in unknown)
-    # The same ones each time, and from all over the folder.
+    # Sorting by hash gives the same sample each time, from all over the folder.
     passages = sorted(passages, key=lambda p: zlib.crc32(p.text.encode()))
     sample = passages[: MOST_GENERATED - len(unknown) - _MOST_AMBIGUOUS]
     return [
-        *(asking_for(passage, within, language) for passage in sample),
+        *(case_for_passage(passage, within, language) for passage in sample),
         *islice(_ambiguous(sample, within, language), _MOST_AMBIGUOUS),
         *(Case(question=question, within=within, wanted=None) for question in absent),
     ]
 
 
 def _ambiguous(passages: Iterable[Passage], within: str, language: Locale) -> Iterator[Case]:
-    """By a word that several rows' names share, so that the bot has to ask back."""
+    """Cases that ask by a word that several rows' names share, so that the bot has to ask back."""
     rows_by_word: defaultdict[str, list[Passage]] = defaultdict(list)
     for row in (one for one in passages if one.cells and shows(Aspect.PRICE, one.text)):
         for term in query_of(item_of(row).name).terms:

@@ -1,4 +1,4 @@
-"""One incident: diagnose it, try the candidates, and store the winner with the report."""
+"""Repairing one incident: diagnosing it, trying the candidates, and storing the winner."""
 
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from learning.repair import incidents, patches, promotion
 from learning.repair.candidates import (
     alias_candidates,
-    remembered,
+    remembered_candidates,
     typed_candidates,
     written_candidates,
 )
@@ -16,8 +16,8 @@ from learning.repair.diagnosis import Diagnosis, diagnose
 from learning.repair.gate import Gate
 from learning.repair.incidents import Incident
 from learning.repair.patches import REFUSED, Patch, PatchState, Retirement
-from learning.repair.regression_cases import asking_for
-from learning.repair.reports import Candidate, GateResult, RepairResult, Report, Trial, seen
+from learning.repair.regression_cases import case_for_passage
+from learning.repair.reports import Candidate, GateResult, RepairResult, Report, Trial, summary_of
 from skills.core.storage import Writer
 from skills.language.words import words_of
 
@@ -26,7 +26,7 @@ MOST_CANDIDATES = 12
 
 
 async def repair(context: RepairContext, incident: Incident) -> Report:
-    """Nothing is stored before the end, so after a crash it just begins again."""
+    """Returns the report. Nothing is stored before the end, so after a crash it begins again."""
     diagnosis = await diagnose(
         context.stage, await context.live(incident.run.trace.workflow), incident
     )
@@ -34,40 +34,44 @@ async def repair(context: RepairContext, incident: Incident) -> Report:
         async with context.database.transaction() as writer:
             await incidents.settle(writer, incident, Report(ending=diagnosis))
         return Report(ending=diagnosis)
-    contest = _Contest(context, diagnosis)
-    await contest.hold()
-    report = contest.report()
+    trials = _CandidateTrials(context, diagnosis)
+    await trials.run()
+    report = trials.report()
     async with context.database.transaction() as writer:
         if await incidents.settle(writer, incident, report):
-            await contest.store(writer, incident)
+            await trials.store(writer, incident)
     return report
 
 
 async def gate_for(context: RepairContext, diagnosis: Diagnosis) -> Gate:
+    """The gate that tests candidates for this failure."""
     workflow, case, language = diagnosis.workflow, diagnosis.case, context.stage.language
-    # However large the folder, the places that the question could be taken for are among the cases.
+    # The places that the question could be mistaken for become cases, however large the folder.
     found = (finding for step in diagnosis.failed.trace.steps for finding in step.findings)
     near = [*(m.passage for finding in found for m in finding.matches), *diagnosis.truth.rivals]
-    pool = (await context.pool(workflow.key)).beside(
-        case, (asking_for(passage, workflow.within, language) for passage in near if case.claimed)
+    cases = (await context.regression_cases(workflow.key)).beside(
+        case,
+        (case_for_passage(passage, workflow.within, language) for passage in near if case.claimed),
     )
     return Gate(
         context.stage,
         context.limits,
         workflow,
-        pool,
+        cases,
         failure=(case, diagnosis.failed),
         needs_model=diagnosis.needs_model,
     )
 
 
 @dataclass(slots=True)
-class _Contest:
+class _CandidateTrials:
+    """Tries the candidates for one diagnosis at the gate, and stores the results."""
+
     context: RepairContext
     diagnosis: Diagnosis
     candidates: list[Candidate] = field(default_factory=list)
 
-    async def hold(self) -> None:
+    async def run(self) -> None:
         workflow = self.diagnosis.workflow
         refused = await patches.in_states(self.context.database, workflow.key, REFUSED)
         gate = await gate_for(self.context, self.diagnosis)
@@ -80,27 +84,30 @@ class _Contest:
                 self.candidates.append(Candidate(change, trial, learned_from))
 
     def _is_decided(self) -> bool:
-        """A remembered patch that passes has only two rivals to beat."""
+        """Whether enough candidates were tried. Three are, if a remembered patch is leading."""
         winner = promotion.winner_of(self.candidates)
         most = FEWEST_CANDIDATES if winner and winner.learned_from else MOST_CANDIDATES
         return len(self.candidates) >= most
 
     async def _proposals(self) -> AsyncIterator[tuple[PatchChange, Patch | None]]:
+        """Each change to try, with the remembered patch that it comes from, if any."""
         context, diagnosis = self.context, self.diagnosis
         waiting = await patches.in_states(
             context.database, diagnosis.workflow.key, [PatchState.WAITING]
         )
         for patch in filter(self._may_help, waiting):
             yield patch.change, None
-        for change, origin in remembered(await patches.proven(context.database), diagnosis).items():
+        for change, origin in remembered_candidates(
+            await patches.proven(context.database), diagnosis
+        ).items():
             yield change, origin
         is_known_to_work = promotion.winner_of(self.candidates) is not None
-        claims = (await context.pool(diagnosis.workflow.key)).claims
+        claims = (await context.regression_cases(diagnosis.workflow.key)).claims
         aliases = await alias_candidates(context.stage, diagnosis, claims)
         for change in aliases:
             yield change, None
         for change in typed_candidates(diagnosis):
-            # No edge supplies a word, so beside an alias these only make up the number.
+            # These cannot supply a missing word, so beside an alias they only fill the minimum.
             if not aliases or len(self.candidates) < FEWEST_CANDIDATES:
                 yield change, None
         # The model words a rule anew each time, and each wording would ask an admin again.
@@ -122,7 +129,7 @@ class _Contest:
             ending=RepairResult.PATCHED if winner else unsolved,
             why="" if winner else next(iter(doubts), ""),
             root=self.diagnosis.node,
-            before=seen(self.diagnosis.failed),
+            before=summary_of(self.diagnosis.failed),
             candidates=tuple(self.candidates),
             winner=winner.change if winner else None,
         )

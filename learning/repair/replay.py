@@ -1,4 +1,4 @@
-"""Running a case through the live executor, with its own clock and without a write."""
+"""Replaying a case through the live executor, with the case's own clock and without any write."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +19,8 @@ from skills.workflows.traces import Trace
 
 
 class Doubt(StrEnum):
+    """Why a replay is inconclusive."""
+
     OUTAGE = "outage"
     BUDGET = "budget"
     NOT_RECORDED = "not_recorded"
@@ -36,35 +38,46 @@ class InconclusiveError(Exception):
 
 
 class NotRecordedError(InconclusiveError):
+    """The replay needs an outside tool, and the case has no recording of its result."""
+
     def __init__(self) -> None:
         super().__init__(Doubt.NOT_RECORDED)
 
 
 class ModelUse(Enum):
+    """Whether a replay calls the language model."""
+
     NONE = auto()
     ONCE = auto()
     """A prompt that was sent before gets the same answer, at no cost."""
     AFRESH = auto()
+    """Every prompt is sent, even one that was sent before."""
 
 
-StandIn = Callable[[Executor, Trace], Executor]
-"""Exchanges a part of the executor, for the run that fills this trace."""
+ExecutorOverride = Callable[[Executor, Trace], Executor]
+"""Replaces a part of the executor, for the run that fills this trace."""
 
 
 @dataclass(slots=True, kw_only=True)
 class ReplayEnvironment:
+    """What replays run against: a snapshot of the folder, dry-run workers and the model."""
+
     snapshot: Snapshot | None
     escalate: Sequence[str]
     language: Locale
     worker_for: Callable[[Case, Chat | None], Worker]
     chat: Chat | None
     give_way: Callable[[], Awaitable[None]]
-    """Lets messages go first."""
+    """Waits while messages are being handled, so that they go first."""
     calls: int = 0
     _completions: dict[str, Completion] = field(default_factory=dict)
 
     async def play(
-        self, workflow: Workflow, case: Case, model: ModelUse, stand_in: StandIn | None = None
+        self,
+        workflow: Workflow,
+        case: Case,
+        model: ModelUse,
+        override: ExecutorOverride | None = None,
     ) -> RunOutcome:
         await self.give_way()
         chat = (
@@ -85,11 +98,12 @@ class ReplayEnvironment:
             after=case.after,
             within=case.within,
         )
-        return await _converse(stand_in(executor, trace) if stand_in else executor, trace, case)
+        return await _converse(override(executor, trace) if override else executor, trace, case)
 
     async def ask(
         self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec], *, afresh: bool = True
     ) -> Completion:
+        """Calls the model, or without `afresh` reuses its answer. Raises if it gives none."""
         prompt = repr((messages, tools))
         if not afresh and prompt in self._completions:
             return self._completions[prompt]
@@ -110,7 +124,10 @@ class ReplayEnvironment:
 
 
 async def _converse(executor: Executor, trace: Trace, case: Case) -> RunOutcome:
-    """The sender confirms everything, replies as they did, and else picks what they want."""
+    """Runs the case with a simulated sender.
+
+    The sender confirms everything, gives the recorded replies, and else picks the wanted place.
+    """
     replies, confirmations = list(case.replies), 0
     pause = await executor.start(trace)
     while pause:
@@ -128,6 +145,7 @@ async def _converse(executor: Executor, trace: Trace, case: Case) -> RunOutcome:
 
 
 def _pick(pause: Pause, trace: Trace, case: Case) -> str | None:
+    """The number of the wanted place among the options. Failing that, a suggestion is declined."""
     may_pick = pause.options and (case.takes_suggestion or not pause.suggests)
     offered = trace.finding.matches if trace.finding and may_pick else ()
     numbers = (n for n, match in enumerate(offered, 1) if place_of(match.passage) == case.wanted)

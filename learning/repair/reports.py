@@ -1,4 +1,4 @@
-"""What came of an incident and of each candidate. Stored as JSON, and shown to admins."""
+"""The results of a repair and of each candidate's trial. Stored as JSON, and shown to admins."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,6 +11,8 @@ _LONGEST_SHOWN = 400
 
 
 class RepairResult(StrEnum):
+    """How the work on an incident ended."""
+
     PATCHED = "patched"
     NO_SURVIVOR = "no_survivor"
     ROOT_UNKNOWN = "root_unknown"
@@ -20,6 +22,8 @@ class RepairResult(StrEnum):
 
 
 class GateResult(StrEnum):
+    """Whether a candidate passed the gate, or why it did not."""
+
     PASSED = "passed"
     MISFIT = "misfit"
     FORBIDDEN = "forbidden"
@@ -36,15 +40,16 @@ class GateResult(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class RunSummary:
-    """A run, as far as an admin needs it."""
+    """What an admin is shown of a run."""
 
     way: tuple[str, ...]
+    """The nodes that it passed."""
     reply: str
     stopped_draft: str
     handed_off: bool
 
 
-def seen(outcome: RunOutcome) -> RunSummary:
+def summary_of(outcome: RunOutcome) -> RunSummary:
     trace = outcome.trace
     reply = " ".join(text.plain for text in trace.said)
     drafts = [s.worked.answer for s in trace.steps if s.worked and s.worked.answer not in reply]
@@ -55,32 +60,41 @@ def seen(outcome: RunOutcome) -> RunSummary:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PairedRuns:
-    """A case that was replayed with and without the model counts twice."""
+    """The totals from replaying the cases without and with a patch.
+
+    A case that was replayed both with and without the model counts twice.
+    """
 
     cases: int = 0
     protected: int = 0
+    """Cases that were right without the patch."""
     broken: int = 0
     fixed: int = 0
     newly_answered: int = 0
     by_folder: bool = False
-    """It fixes a case that no sender wrote."""
+    """Whether the patch fixes a case that was generated from the folder."""
     by_admin: bool = False
     senders: int = 0
+    """Senders whose cases the patch fixes."""
     dissenters: int = 0
     """Senders who meant something else by the same words."""
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    """The result of testing one change at the gate."""
+
     ruling: GateResult
     why: str = ""
-    """The limit, the doubt or the failure that remains."""
+    """The limit that was crossed, the reason for doubt, or the failure that remains."""
     evidence: PairedRuns = PairedRuns()
     after: RunSummary | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A proposed change, with the result of its trial."""
+
     change: PatchChange
     trial: Trial
     learned_from: tuple[str, int] | None = None
@@ -89,6 +103,8 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Report:
+    """The result of working on one incident, with every candidate that was tried."""
+
     ending: RepairResult
     why: str = ""
     root: str = ""

@@ -1,8 +1,8 @@
-"""The shape of a failure. It holds no word of the question or of the domain."""
+"""Describing a failure without any word of its question or domain, to find similar failures."""
 
 from dataclasses import dataclass
 
-from learning.repair.changes import tools_at_hand
+from learning.repair.changes import available_tools
 from learning.repair.judge import Fault, Lapse
 from skills.knowledge.types import Failure, Finding
 from skills.workflows.graph import NodeRole, Workflow
@@ -14,6 +14,8 @@ NEAR = 4
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signature:
+    """The kind of a failure, and what its root node had and did."""
+
     failure: Fault
     role: NodeRole
     tools_available: bool
@@ -22,7 +24,10 @@ class Signature:
     evidence_found: bool
 
     def distance(self, other: "Signature") -> int:
-        """Whether the tool ran says most about the cure; which figure was wrong says least."""
+        """A weighted count of the fields that differ.
+
+        Whether the tool ran says most about the repair; which figure was wrong says least.
+        """
         return (
             (self.failure != other.failure)
             + 2 * (self.asserted_unverified != other.asserted_unverified)
@@ -38,7 +43,7 @@ def signature_of(fault: Fault, trace: Trace, root: int, workflow: Workflow) -> S
     node = workflow.nodes[step.node]
     findings = [finding for earlier in trace.steps[: root + 1] for finding in earlier.findings]
     has_results = bool(step.worked and step.worked.uses)
-    offered = node.tools or node.required or (not findings and tools_at_hand(workflow, node))
+    offered = node.tools or node.required or (not findings and available_tools(workflow, node))
     return Signature(
         failure=fault,
         role=node.role,

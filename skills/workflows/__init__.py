@@ -1,1 +1,1 @@
-"""Workflows as data, their one executor, and the tool loop with its finish check."""
+"""Workflows: their graphs and files, the executor that runs them, and the traces of their runs."""

@@ -1,4 +1,8 @@
-"""The one executor. Live and in replay it differs only in the worker that it is given."""
+"""Running a workflow node by node. Live runs and replays differ only in the executor's worker.
+
+The functions below the executor narrow a finding to the rows that the sender picks or does not rule
+out, and check the model's text. That text reaches the sender only through these checks.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -26,7 +30,7 @@ from skills.workflows.graph import (
 )
 from skills.workflows.traces import Trace, TraceStep
 
-# A cycle passes a question, so this bounds the questions too.
+# Every cycle passes a question to the sender, so this limits the questions too.
 MOST_STEPS = 60
 _SEARCH_DESCRIPTION = "Looks a question up in the operator's files: prices, hours, facts."
 _LONGEST_NUMBER = 2
@@ -34,17 +38,19 @@ _LONGEST_NUMBER = 2
 
 @dataclass(frozen=True, slots=True)
 class Pause:
-    """The trace's last step waits for the sender."""
+    """A question or a confirmation for the sender, at which the trace's last step waits."""
 
     text: Text
     confirms: bool
     options: int = 0
     suggests: bool = False
-    """The last option is none of the others."""
+    """Whether the options are suggestions. The last option then declines them all."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Executor:
+    """Runs one workflow, and records each step in a trace."""
+
     workflow: Workflow
     worker: Worker
     knowledge: Knowledge | None
@@ -52,7 +58,7 @@ class Executor:
     language: Locale
 
     async def start(self, trace: Trace) -> Pause | None:
-        """Fills in the trace, up to its end or a pause."""
+        """Runs from the first node and fills in the trace. Returns a pause, or None at the end."""
         # Before any node, so that no graph can get round the policy.
         if SEARCH in self.workflow.tools and self._escalates(trace, trace.question):
             return None
@@ -60,7 +66,7 @@ class Executor:
         return await self._go_on(trace)
 
     async def resume(self, trace: Trace, reply: str | None = None) -> Pause | None:
-        """With the reply to a question, or without one after a yes."""
+        """Continues a paused run with the reply to its question, or with None after a yes."""
         trace.steps[-1].reply = reply
         if reply is not None and self._escalates(trace, reply):
             return None
@@ -108,7 +114,7 @@ class Executor:
         return bool((await self._look_up(trace, trace.question, trace.after)).matches)
 
     def _tell_finding(self, trace: Trace) -> None:
-        """For a run that has said nothing so far."""
+        """If the run has said nothing so far, says that its search found no single answer."""
         if trace.said or trace.finding is None:
             return
         if trace.finding.outcome is SearchOutcome.NOTHING:
@@ -128,10 +134,10 @@ class Executor:
         finding = trace.finding
         if step.reply is None:
             return _question_about(finding, self.language)
-        if finding and (labels := chosen(finding, step.reply)) is not None:
+        if finding and (labels := chosen_labels(finding, step.reply)) is not None:
             # The files may have changed since the question.
             anew = await self._search(trace, step, finding.question, "", suggest=finding.suggested)
-            trace.finding = among(anew, labels)
+            trace.finding = narrowed_to(anew, labels)
         else:
             await self._search(trace, step, step.reply, trace.whole_question)
         return _outcome_of(trace.finding)
@@ -147,7 +153,7 @@ class Executor:
         step.verdict = verdict_on(draft, trace) if draft else None
         if finding is None or not finding.matches:
             return When.NOTHING
-        passes = lets_through(draft, step.verdict, finding, node.constraints)
+        passes = may_send_draft(draft, step.verdict, finding, node.constraints)
         trace.said.append(replies.answer(finding, draft if passes else "", self.language))
         trace.sources += [match.passage.source for match in finding.matches]
         return When.DONE
@@ -158,7 +164,7 @@ class Executor:
         if worked.end is End.PAUSED:
             done = [use.result for use in worked.uses[shown:] if use.wrote]
             return Pause(Text.join((*done, worked.preview), "\n\n"), confirms=True)
-        trace.said.append(report(worked, shown, trace, self.language))
+        trace.said.append(action_reply(worked, shown, trace, self.language))
         trace.sources += [m.passage.source for finding in step.findings for m in finding.matches]
         trace.handed_off |= bool(step.findings) and not any(f.matches for f in step.findings)
         trace.failed = worked.end in (End.FAILED, End.LIMIT)
@@ -171,7 +177,7 @@ class Executor:
             if self._escalates(trace, f"{trace.request} {query}"):
                 return "A person has to answer this. It has been passed on."
             if node.role is not NodeRole.ACT:
-                # A draft is held against what was found, so that must answer the sender's words.
+                # The draft is checked against the finding, so search for the sender's own words.
                 query = trace.whole_question
             return replies.for_the_model(await self._search(trace, step, query, ""))
 
@@ -194,7 +200,10 @@ class Executor:
         return step.worked
 
     def _asks(self, node: Node) -> bool:
-        """Whether the sender gets to pick among several findings. Else a guess would be told."""
+        """Whether a clarifying question follows when this node finds several matches.
+
+        Only then may it suggest. Otherwise a guess would be given as the answer.
+        """
         following = self.workflow.nodes.get(node.way_on(When.SEVERAL)[1])
         return node.role is NodeRole.RETRIEVE and bool(
             following and following.role is NodeRole.CLARIFY
@@ -238,8 +247,8 @@ def _outcome_of(finding: Finding | None) -> When:
     return When(finding.outcome) if finding else When.NOTHING
 
 
-def chosen(finding: Finding, reply: str) -> list[str] | None:
-    """The labels that a number or a "nicht ..." leaves. None for any other reply."""
+def chosen_labels(finding: Finding, reply: str) -> list[str] | None:
+    """The labels that remain after a reply with a number or "nicht ...". None for any other."""
     if finding.outcome is not SearchOutcome.SEVERAL:
         return None
     labels = [match.label for match in finding.matches]
@@ -260,7 +269,8 @@ def chosen(finding: Finding, reply: str) -> list[str] | None:
     return [labels[number - 1]] if 1 <= number <= len(labels) else labels
 
 
-def among(finding: Finding, labels: Collection[str]) -> Finding:
+def narrowed_to(finding: Finding, labels: Collection[str]) -> Finding:
+    """The finding with only the matches that have these labels."""
     kept = tuple(match for match in finding.matches if match.label in labels)
     if not kept:
         return replace(finding, outcome=SearchOutcome.NOTHING, matches=())
@@ -277,9 +287,12 @@ def among(finding: Finding, labels: Collection[str]) -> Finding:
 
 
 def without_excluded(finding: Finding, question: str) -> Finding:
-    """A search goes by words, so "kein E-Bike" finds the very row for E-Bikes."""
+    """The finding without the rows that the question negates.
+
+    A search goes by words, so "kein E-Bike" finds the very row for E-Bikes.
+    """
     kept = [match.label for match in finding.matches if not _is_excluded(match, question)]
-    return finding if len(kept) == len(finding.matches) else among(finding, kept)
+    return finding if len(kept) == len(finding.matches) else narrowed_to(finding, kept)
 
 
 def _is_excluded(match: Match, text: str) -> bool:
@@ -288,7 +301,7 @@ def _is_excluded(match: Match, text: str) -> bool:
 
 
 def _excluded_by(text: str) -> list[str]:
-    """The first word of weight after each negation."""
+    """The first content word after each negation."""
     excluded, negated = [], False
     for word in words_of(text):
         if word.folded in word_list("negations"):
@@ -300,15 +313,19 @@ def _excluded_by(text: str) -> list[str]:
 
 
 def verdict_on(draft: str, trace: Trace) -> Verdict:
+    """The oracle's verdict on a draft, checked against the run's latest finding."""
     finding = trace.finding
     evidence = [match.passage for match in finding.matches] if finding else []
     return oracle.check(draft, trace.whole_question, evidence, finding.rivals if finding else ())
 
 
-def lets_through(
+def may_send_draft(
     draft: str, verdict: Verdict | None, finding: Finding, limits: Constraints
 ) -> bool:
-    """What the oracle cannot check does not go out: the source's own words say it as well."""
+    """Whether the draft may be sent.
+
+    One that the oracle cannot check may not, since the source's own words say it as well.
+    """
     return (
         verdict is not None
         and verdict.judgement is Judgement.CORRECT
@@ -319,13 +336,13 @@ def lets_through(
     )
 
 
-def report(worked: JobResult, shown: int, trace: Trace, language: Locale) -> Text:
-    """What the tools found and did, in their own words, and then the model's.
+def action_reply(worked: JobResult, shown: int, trace: Trace, language: Locale) -> Text:
+    """The reply of an `act` node: the tools' results in their own words, then the model's text.
 
-    The writes among the first `shown` uses were told with a confirmation.
+    The writes among the first `shown` uses are left out, as they were told with a confirmation.
     """
     findings = trace.steps[-1].findings
-    # A failure that a later call of the same tool made good is nothing to tell.
+    # A failed call is left out if the same tool was called again later.
     told = [
         use.result
         for index, use in enumerate(worked.uses)
@@ -343,6 +360,9 @@ def report(worked: JobResult, shown: int, trace: Trace, language: Locale) -> Tex
 
 
 def _adds_no_figure(worked: JobResult) -> bool:
-    """But for a reminder's time. Any other result may echo the model, or be about another item."""
+    """Whether the model's answer has no figure, except for the time of a reminder that was set.
+
+    No other result can back a figure: it may echo the model, or be about another item.
+    """
     times = [u.result.plain for u in worked.uses if u.wrote and u.tool.startswith("reminders.")]
     return not oracle.unbacked(worked.answer, times)

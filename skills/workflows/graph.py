@@ -1,4 +1,4 @@
-"""A workflow as data, and what makes one faulty."""
+"""A workflow as a graph of nodes and transitions, its validation, and its Mermaid diagram."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,8 @@ EVERY_SKILL = "*"
 
 
 class NodeRole(StrEnum):
+    """What a node does."""
+
     RETRIEVE = "retrieve"
     CLARIFY = "clarify"
     ANSWER = "answer"
@@ -23,7 +25,7 @@ class NodeRole(StrEnum):
 
 
 class When(StrEnum):
-    """How a node came out."""
+    """A node's outcome, which selects the transition to take."""
 
     FOUND = "found"
     SEVERAL = "several"
@@ -32,7 +34,7 @@ class When(StrEnum):
     DONE = "done"
     FAILED = "failed"
     ALWAYS = "always"
-    """Whatever no other transition takes."""
+    """Matches every outcome that has no transition of its own."""
 
 
 _FINDINGS = (When.FOUND, When.SEVERAL, When.CONFLICT, When.NOTHING)
@@ -57,22 +59,28 @@ class Condition(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Transition:
+    """An edge: the outcome on which it is taken, and the node that it leads to."""
+
     when: When
     to: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Constraints:
+    """Restrictions on the text that the model writes at a node."""
+
     verbatim: bool = False
-    """Only the source's own words, even with a model."""
+    """Whether to answer in the source's own words, even with a model."""
     max_characters: int | None = None
-    """A longer draft gives way to the source's words."""
+    """A longer draft is replaced by the source's words."""
     rules: tuple[str, ...] = ()
     """Added to the instruction."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Node:
+    """One step of a workflow, with its tools and the transitions that leave it."""
+
     role: NodeRole
     instruction: str = ""
     tools: tuple[str, ...] = ()
@@ -87,7 +95,7 @@ class Node:
         return not {SEARCH, EVERY_SKILL}.isdisjoint((*self.tools, *self.required))
 
     def way_on(self, outcome: When) -> tuple[str, str]:
-        """The transition's name and target. Without a transition the workflow ends."""
+        """The name and target of the outcome's transition. Without one, the workflow ends."""
         ways = (
             (name, transition.to)
             for when in (outcome, When.ALWAYS)
@@ -99,6 +107,8 @@ class Node:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Workflow:
+    """A graph of named nodes, with the settings for its runs."""
+
     key: str
     version: int
     start: str
@@ -138,7 +148,10 @@ class Workflow:
 
 
 def faults_of(workflow: Workflow, tools: Collection[str]) -> Iterator[str]:
-    """`tools` are those that exist. Only the first fault is sure to make sense."""
+    """Messages on what is wrong with the workflow. `tools` are those that exist.
+
+    Only the first is sure to make sense, as the others may follow from it.
+    """
     if workflow.start not in workflow.nodes:
         yield f'start: there is no node "{workflow.start}"'
     if END in workflow.nodes:
@@ -183,6 +196,7 @@ def _edge_faults(node: Node, nodes: Collection[str]) -> Iterator[str]:
 
 
 def endless_cycle(workflow: Workflow) -> str:
+    """A cycle that passes no `clarify` node, as text. Empty if there is none."""
     # Only the sender's answer can make a second round come out differently.
     unattended = {
         name: {transition.to for transition in node.transitions.values()} & workflow.nodes.keys()
@@ -197,7 +211,8 @@ def endless_cycle(workflow: Workflow) -> str:
 
 
 def mermaid(workflow: Workflow) -> str:
-    # Ids of its own: Mermaid reserves "end", among other words.
+    """The workflow as a Mermaid flowchart."""
+    # Node names cannot serve as ids: Mermaid reserves "end", among other words.
     ids = {name: f"n{number}" for number, name in enumerate(workflow.nodes, 1)} | {END: "stop"}
     lines = [f'begin(["{workflow.key} v{workflow.version}"]) --> {ids[workflow.start]}']
     for name, node in workflow.nodes.items():

@@ -1,4 +1,4 @@
-"""Reading a workflow from its TOML file."""
+"""Reading and validating workflows from TOML files, the operator's and the shipped ones."""
 
 import difflib
 import re
@@ -38,11 +38,13 @@ _NAME = re.compile(r"[\w-]{1,60}")
 
 
 class WorkflowError(Exception):
-    """One line, with file and cause."""
+    """A workflow cannot be loaded. The message is one line, with the file and the cause."""
 
 
 @dataclass(frozen=True, slots=True)
 class Defaults:
+    """The settings for a workflow whose file does not give its own."""
+
     finish_check: FinishCheck
     max_repeats: int
 
@@ -142,7 +144,7 @@ def files_in(folder: Path) -> list[Path]:
 def read(
     path: Path, defaults: Defaults, tools: Collection[str] | None
 ) -> tuple[Workflow, Declaration]:
-    """The file's name is the key. With `tools` as None, any tool is taken to exist."""
+    """Loads a workflow, whose key is the file's name. If `tools` is None, any tool is accepted."""
     try:
         file = _File.model_validate(tomllib.loads(read_text(path)))
         workflow = _workflow(path.stem, file, defaults)

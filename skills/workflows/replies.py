@@ -1,4 +1,4 @@
-"""Findings in a reply, and in a prompt."""
+"""Wording search results: as answers and questions for the sender, and as text for the model."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ _LONGEST_LABEL = 120
 
 
 def answer(finding: Finding, draft: str, language: Locale) -> Text:
-    """The source's own words, or a draft that has passed, and always where they are from."""
+    """The source's own words, or a draft that passed the check, always with the source named."""
     if finding.outcome is SearchOutcome.FOUND:
         match = finding.matches[0]
         return Text.join((draft or match.excerpt, _source(match, language)))
@@ -23,12 +23,14 @@ def answer(finding: Finding, draft: str, language: Locale) -> Text:
 
 
 def question(matches: Sequence[Match], language: Locale) -> Text:
+    """Asks which of the matches is meant, or for a more exact question if there are none."""
     if not matches:
         return language.say("knowledge.more_exactly")
     return _numbered("knowledge.which", [match.label for match in matches], language)
 
 
 def suggestion(matches: Sequence[Match], language: Locale) -> Text:
+    """Offers the matches as guesses, with a last option to decline them all."""
     labels = [*(match.label for match in matches), language.say("knowledge.none_of_them").plain]
     return _numbered("knowledge.perhaps", labels, language)
 

@@ -1,4 +1,4 @@
-"""A workflow as a skill."""
+"""The skills that run workflows: `knowledge.ask`, `task`, and one for each of the operator's."""
 
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -37,14 +37,17 @@ _LONGEST_FOLLOW_UP = 80
 
 @dataclass(frozen=True, slots=True)
 class Sources:
+    """What workflow skills draw on: the knowledge folder, the escalation topics and the patches."""
+
     knowledge: Knowledge | None
     escalate: Sequence[str]
     public: str
     """The subfolder for guests."""
     patched: Callable[[Workflow], Awaitable[Workflow]]
-    """With the patches that are live now."""
+    """Returns a workflow with the patches that are live now."""
 
     def within(self, call: Call, workflow: Workflow) -> str:
+        """The subfolder that this call may search."""
         return self.public if call.guest else workflow.within
 
 
@@ -66,20 +69,23 @@ def task_skill(workflow: Workflow, sources: Sources) -> Skill:
 
 
 def ask_skill(workflow: Workflow, sources: Sources) -> Skill:
-    asking = _AskRules(workflow, sources)
+    rules = _AskRules(workflow, sources)
     skill = _shipped_skill(workflow, sources)
-    return replace(skill, claim=asking.claim, recognise=asking.recognise)
+    return replace(skill, claim=rules.claim, recognise=rules.recognise)
 
 
 def _shipped_skill(workflow: Workflow, sources: Sources) -> Skill:
     skill = workflow_skill(workflow, built_in_wordings(workflow.key), sources)
     return replace(
-        skill, arguments=(Argument(name="text", find=_whole_text),), understand=_all_of_it
+        skill, arguments=(Argument(name="text", find=_whole_text),), understand=_with_whole_sentence
     )
 
 
-async def _all_of_it(call: Call) -> Args:
-    """The model, or a learned frame, may have taken only a part of the sentence."""
+async def _with_whole_sentence(call: Call) -> Args:
+    """The arguments with the whole sentence as `text`.
+
+    The model, or a learned frame, may have taken only a part of it.
+    """
     text = str(call.args.get("text", ""))
     is_part = text in call.text and call.text.partition(":")[2].strip() != text
     return (
@@ -127,6 +133,7 @@ def _can_resume(trace: Trace, workflow: Workflow, within: str) -> bool:
 
 
 def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview | Ask:
+    """The skill's result for a finished run, or its question or preview for a paused one."""
     if pause is None:
         silent = "knowledge.for_a_person" if trace.handed_off else "workflow.nothing_done"
         return Result(
@@ -151,14 +158,17 @@ def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview 
 
 
 def _has_moved_on(trace: Trace) -> bool:
-    """Words in reply to a suggestion may be a new question, which leaves the first one open."""
+    """Whether the sender replied to a suggestion with words that found an answer of their own.
+
+    They may be a new question, which leaves the first one open.
+    """
     first, last = trace.first_finding, trace.finding
     return bool(first and first.suggested and trace.sources and last and not last.suggested)
 
 
 @dataclass(frozen=True, slots=True)
 class _AskRules:
-    """How a text comes to `knowledge.ask` without having been taught."""
+    """The rules that route a text to `knowledge.ask` without a lesson, and read follow-ups."""
 
     workflow: Workflow
     sources: Sources
@@ -186,7 +196,7 @@ class _AskRules:
         return Fit.HINT if asks or finding.outcome is not SearchOutcome.NOTHING else None
 
     async def amend(self, call: Call, meant: str) -> Args | None:
-        """ "nein, ich meinte hinten" is a follow-up, unless that would leave two writes."""
+        """Reads "nein, ich meinte hinten" as a follow-up, unless that would leave two writes."""
         run = await traces.of_request(call.database, call.sender, call.chat, call.request)
         if self.workflow.acts and (run is None or any(use.wrote for use in run.trace.uses)):
             return None

@@ -1,4 +1,7 @@
-"""What one run of a workflow did, node by node. A paused run is its trace so far."""
+"""Traces, the step-by-step records of workflow runs, and their storage.
+
+A paused run is resumed from its trace so far.
+"""
 
 import json
 from collections.abc import Iterable
@@ -28,7 +31,7 @@ TABLES = (
 )
 
 THEN = " → "
-"""Between the things that a sender said."""
+"""Separates the messages of a sender when they are joined into one text."""
 
 _FOLLOWED_UP_FOR = 600
 _MOST_SEARCHED = 200
@@ -36,32 +39,36 @@ _MOST_SEARCHED = 200
 
 @dataclass(slots=True, kw_only=True)
 class TraceStep:
+    """One visit to a node."""
+
     node: str
     findings: list[Finding] = field(default_factory=list)
-    """Of each search, in order."""
+    """The result of each search, in order."""
     worked: JobResult | None = None
     """The tool calls with their results, and the draft."""
     verdict: Verdict | None = None
     reply: str | None = None
-    """What the sender answered to its question."""
+    """The sender's reply to the node's question."""
     outcome: str = ""
     transition: str = ""
 
 
 @dataclass(slots=True, kw_only=True)
 class Trace:
+    """What one run of a workflow was asked, found, did and said."""
+
     workflow: str
     version: int
     request: str
-    """As typed."""
+    """The sender's text as typed."""
     question: str
-    """Without a prefix, or the words of a rule."""
+    """The request without a prefix or the words of a rule."""
     after: str = ""
     """The question that this one may follow up."""
     within: str = ""
     steps: list[TraceStep] = field(default_factory=list)
     finding: Finding | None = None
-    """The latest."""
+    """The result of the latest search."""
     said: list[Text] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     escalated_by: str = ""
@@ -70,14 +77,15 @@ class Trace:
 
     @property
     def whole_question(self) -> str:
+        """The question as last searched, with what follow-ups and replies have added."""
         return self.finding.question if self.finding else self.question
 
     @property
     def as_asked(self) -> str:
-        """In the sender's own words, after the question that they follow up."""
+        """The sender's own words: the question followed up, this question, and the replies."""
         first = self.first_finding
         follows_up = first is not None and first.question != self.question
-        # The number for "something else" says nothing to anyone.
+        # The number with which a suggestion was declined would mean nothing to a reader.
         replies = (r for r in self.replies if not (first and first.suggested and r.isdecimal()))
         return THEN.join(filter(None, (self.after * follows_up, self.question, *replies)))
 
@@ -95,7 +103,7 @@ class Trace:
 
     @property
     def told(self) -> tuple[Match, ...]:
-        """What the sender was given from the folder."""
+        """The matches from the folder that the sender was given."""
         by_model = (finding for step in self.steps if step.worked for finding in step.findings)
         findings = filter(None, (*by_model, self.finding))
         matches = (match for finding in findings for match in finding.matches)
@@ -107,12 +115,14 @@ class Trace:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredRun:
+    """A saved trace, with who started the run, where and when."""
+
     id: int
     sender: str
     chat: str
     thread: str
     request: str
-    """Its id, which a correction's run shares."""
+    """The request's id. The run of a correction has the same one."""
     at: float
     trace: Trace
 
@@ -150,6 +160,7 @@ async def numbered(database: Reader, ids: Iterable[int]) -> list[StoredRun]:
 
 
 async def following(database: Reader, number: int, most: int) -> list[StoredRun]:
+    """The runs after the one with this id, oldest first."""
     return await _select(database, "id > ? ORDER BY id LIMIT ?", number, most)
 
 
@@ -179,7 +190,7 @@ async def asking(database: Reader, sender: str, chat: str, question: str) -> Sto
 
 
 async def _select(database: Reader, where: str, *values: object) -> list[StoredRun]:
-    """A damaged row is left out."""
+    """The runs that match. A damaged row is left out."""
     rows = await database.rows(
         f"SELECT id, sender, chat, thread, request, at, data FROM traces WHERE {where}", *values
     )

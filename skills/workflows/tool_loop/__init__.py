@@ -1,1 +1,1 @@
-"""The tool loop and its finish check. They know no database, skill or endpoint."""
+"""The loop in which the model calls tools. It depends on no database, skill or endpoint."""

@@ -1,4 +1,4 @@
-"""Ends a wait when the sender says "stopp" or the time is up."""
+"""Interrupting a job when the sender says "stopp" or its time is up."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,19 +6,19 @@ from contextlib import asynccontextmanager
 
 
 class HaltedError(Exception):
-    pass
+    """The sender has stopped the work, or its time is up."""
 
 
 class Deadline:
-    """One for all the jobs of a message."""
+    """The time limit and the stop flag that all the jobs of one message share."""
 
     def __init__(self) -> None:
         self.stopped = False
-        self._deadline: float | None = None
+        self._expires_at: float | None = None
         self._waiting: asyncio.Timeout | None = None
 
     def allow(self, seconds: float) -> None:
-        self._deadline = asyncio.get_running_loop().time() + seconds
+        self._expires_at = asyncio.get_running_loop().time() + seconds
 
     def stop(self) -> None:
         self.stopped = True
@@ -26,15 +26,20 @@ class Deadline:
             self._waiting.reschedule(0)
 
     def check(self) -> None:
-        late = self._deadline is not None and asyncio.get_running_loop().time() >= self._deadline
+        late = (
+            self._expires_at is not None and asyncio.get_running_loop().time() >= self._expires_at
+        )
         if self.stopped or late:
             raise HaltedError
 
     @asynccontextmanager
     async def over(self) -> AsyncIterator[None]:
-        """Around work that can be dropped half done, so never around a commit."""
+        """Cancels the block at a stop or at the time limit, and raises `HaltedError`.
+
+        Use it only around work that can be dropped half done, so never around a commit.
+        """
         self.check()
-        self._waiting = waiting = asyncio.timeout_at(self._deadline)
+        self._waiting = waiting = asyncio.timeout_at(self._expires_at)
         try:
             async with waiting:
                 yield

@@ -1,4 +1,4 @@
-"""One job: tools and the model in turn, until it is done, paused or at a limit."""
+"""The tool loop, and the transcript of its exchange with the model."""
 
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
@@ -22,14 +22,16 @@ from skills.workflows.tool_loop.state import (
 )
 
 MOST_ROUNDS = 12
-"""Answers with tool calls. Those without are the finish check's to count."""
+"""How many answers with tool calls a job may take. The finish check counts those without."""
+MOST_CALLS = 10
+"""How many tool calls of one answer are run."""
 MOST_TOKENS = 60_000
 Chat = Callable[[Sequence[ChatMessage], Sequence[ToolSpec]], Awaitable[Completion]]
-MOST_CALLS = 10
-"""In one round."""
 
 
 class ToolLoop:
+    """Runs one job: tools and the model in turn, until it is done, paused or at a limit."""
+
     def __init__(
         self,
         job: Job,
@@ -43,13 +45,13 @@ class ToolLoop:
         self._job = job
         self._toolbox = toolbox
         self._chat = chat if job.instruction else None
-        self._watch = watch
+        self._deadline = watch
         self._language = language
         self._now = now
         self._tools = {tool.key: tool for tool in toolbox.tools}
         self._transcript = Transcript(toolbox.tools)
         self._progress = Progress()
-        self._last_words = ""
+        self._last_answer = ""
 
     async def run(self, resumed: Progress | None = None) -> JobResult:
         self._progress = resumed or self._fresh()
@@ -58,9 +60,9 @@ class ToolLoop:
             return self._unfinished(End.FAILED, "not_allowed")
         try:
             while (worked := await self._advance()) is None:
-                self._watch.check()
+                self._deadline.check()
         except HaltedError:
-            if self._watch.stopped:
+            if self._deadline.stopped:
                 return self._unfinished(End.STOPPED, "stopped")
             return self._unfinished(End.LIMIT, "out_of_time")
         return worked
@@ -97,7 +99,7 @@ class ToolLoop:
     async def _ask(self, chat: Chat) -> JobResult | None:
         progress = self._progress
         opening = prompts.opening(self._job, progress.found, self._now)
-        async with self._watch.over():
+        async with self._deadline.over():
             messages = (*opening, *self._transcript.messages(progress))
             completion = await chat(messages, self._transcript.specs)
         self._progress = replace(progress, tokens=progress.tokens + completion.usage.charged)
@@ -114,9 +116,9 @@ class ToolLoop:
     def _check(self, text: str) -> JobResult | None:
         job, progress = self._job, self._progress
         # A model that is nudged after every answer may have nothing to add to its last.
-        answer = text or (self._last_words if job.finish_check is FinishCheck.ALWAYS else "")
-        self._last_words = answer
-        gaps = self._evidence().gaps(answer) if finish_check.applies_to(job) else []
+        answer = text or (self._last_answer if job.finish_check is FinishCheck.ALWAYS else "")
+        self._last_answer = answer
+        gaps = self._tool_results().gaps(answer) if finish_check.applies_to(job) else []
         if nudged := finish_check.nudged(job, progress, gaps):
             self._progress = nudged
             nudge = prompts.nudge(dict.fromkeys(gap.told for gap in gaps))
@@ -126,14 +128,14 @@ class ToolLoop:
             return replace(self._unfinished(End.LIMIT, "gave_up", gaps), answer=answer)
         return JobResult(end=End.DONE, answer=answer, uses=progress.uses)
 
-    def _evidence(self) -> ToolResults:
+    def _tool_results(self) -> ToolResults:
         return ToolResults(self._job, self._toolbox.tools, self._progress.uses)
 
     def _unfinished(self, end: End, reason: str, gaps: Sequence[Gap] = ()) -> JobResult:
         say, progress = self._language.say, self._progress
         tools = (
             *(self._tools.get(pending.tool) for pending in progress.pending),
-            *(gap.tool for gap in (*self._evidence().skipped(), *gaps)),
+            *(gap.tool for gap in (*self._tool_results().skipped(), *gaps)),
         )
         titles = ", ".join(dict.fromkeys(tool.title for tool in tools if tool and tool.title))
         parts = (
@@ -145,13 +147,15 @@ class ToolLoop:
 
 
 class Transcript:
+    """Converts between the stored history and the messages that an endpoint gets and gives."""
+
     def __init__(self, tools: Iterable[Tool]) -> None:
         self._specs = specs_of(tools)
         self.specs = tuple(self._specs.values())
         # Results name a tool by its key, so a model may do so too.
         self._keys = {name: key for key, spec in self._specs.items() for name in (key, spec.name)}
         self._asides: defaultdict[int, list[ChatMessage]] = defaultdict(list)
-        """By the place in the history. They are never stored."""
+        """The unstored messages, by their position in the history."""
 
     def messages(self, progress: Progress) -> Iterator[ChatMessage]:
         for position, message in enumerate(progress.history):
@@ -160,14 +164,18 @@ class Transcript:
         yield from self._asides[len(progress.history)]
 
     def aside(self, position: int, answer: str, reply: str) -> None:
-        # Some endpoints refuse an empty message, and some a user's right after a tool's.
+        """Adds an exchange, such as a nudge, that the model sees but that is never stored."""
+        # Some endpoints refuse an empty message, and some a user message after a tool result.
         self._asides[position] += (
             ChatMessage("assistant", answer or "…"),
             ChatMessage("user", reply),
         )
 
     def with_calls(self, progress: Progress, message: ChatMessage) -> Progress:
-        """Its sound calls are now pending. Of the others, the model only hears that they failed."""
+        """The progress with the message's valid tool calls pending.
+
+        Of the other calls, the model is only told that they were not run.
+        """
         taken = {earlier.answers for earlier in progress.history} | {""}
         calls, pending = [], []
         for call in message.calls[:MOST_CALLS]:

@@ -1,4 +1,4 @@
-"""All that the loop says to the model."""
+"""The prompts and other texts that the tool loop sends to the model."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from skills.core.jobs import Job, ToolUse
 from skills.core.llm import ChatMessage
 
 LONGEST_DATA = 4000
-"""Characters of one result, or one piece of context."""
+"""The most characters of one result, or of one piece of context."""
 MOST_CONTEXT = 8
 
 REPEATED = "Not run again: this request has already made this very call. Do not repeat it."

@@ -1,4 +1,4 @@
-"""How far a job has come. It is what a checkpoint and a pause store."""
+"""The tools that the loop can call, and a job's progress as checkpoints and pauses store it."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,6 +18,18 @@ _LONGEST_NAME = 60
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Tool:
+    """A tool as the loop offers it to the model."""
+
+    key: str
+    title: str
+    """Its name as the sender is shown it."""
+    description: str
+    parameters: Mapping[str, Any]
+    writes: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class CallPreview:
     """A call as the sender is asked to confirm it."""
 
@@ -28,37 +40,41 @@ class CallPreview:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PendingCall:
+    """A tool call that is yet to be made."""
+
     tool: str
     args: dict[str, Any] = field(default_factory=dict)
     call: str = ""
-    """The id of the model's call. Without one, it runs on the request's text."""
+    """The id of the model's call. Without one, the tool runs on the request's text."""
     shown: CallPreview | None = None
-    """Set at a pause, which only the sender's yes resumes."""
+    """The preview at which the job paused. Only the sender's yes resumes it."""
     begun: tuple[str, ...] = ()
     """The signatures of an outside effect that may have happened."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Progress:
+    """Everything that is needed to resume a job."""
+
     history: tuple[ChatMessage, ...] = ()
-    """The model's calls and their results. Never a nudge."""
+    """The model's calls and their results, without the nudges."""
     found: tuple[str, ...] = ()
-    """The results of the tools that ran in code."""
+    """The results of the required tools that ran without a call from the model."""
     uses: tuple[ToolUse, ...] = ()
     pending: tuple[PendingCall, ...] = ()
     written: tuple[str, ...] = ()
-    """The signatures of its writes."""
+    """The signatures of the job's writes."""
     rounds: int = 0
     tokens: int = 0
     nudges: int = 0
     nudged_at: str = ""
-    """How things stood at the last nudge."""
+    """The number of successful calls and the gaps at the last nudge, to notice a standstill."""
 
     def with_next(self, pending: PendingCall) -> "Progress":
         return replace(self, pending=(pending, *self.pending[1:]))
 
     def after(self, use: ToolUse, signatures: tuple[str, ...] = ()) -> "Progress":
-        """With the next call done."""
+        """The progress once the next pending call has been made."""
         done = replace(self, uses=(*self.uses, use), written=(*self.written, *signatures))
         return done._answered(prompts.result(use))
 
@@ -80,17 +96,9 @@ _JSON = TypeAdapter(Progress)
 from_json = _JSON.validate_python
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Tool:
-    key: str
-    title: str
-    """For the sender."""
-    description: str
-    parameters: Mapping[str, Any]
-    writes: bool = False
-
-
 class Toolbox(Protocol):
+    """The tools of one job, and the means to call them."""
+
     @property
     def tools(self) -> Sequence[Tool]: ...
 
@@ -99,7 +107,7 @@ class Toolbox(Protocol):
 
 
 def specs_of(tools: Iterable[Tool]) -> dict[str, ToolSpec]:
-    """By key, under names that are distinct and that every endpoint takes."""
+    """Each tool's spec by its key, under names that are distinct and that every endpoint takes."""
     specs: dict[str, ToolSpec] = {}
     for number, tool in enumerate(tools):
         name = _ILLEGAL.sub("_", tool.key)[:_LONGEST_NAME]

@@ -80,7 +80,7 @@ async def trials(talk, *changes):
     rounds = RepairRounds(talk.app.assistant)
     await rounds.notice()
     incident = await incidents.numbered(talk.app.database, 1)
-    async with rounds.context() as shop:
-        workflow = await shop.live(incident.run.trace.workflow)
-        gate = await gate_for(shop, await diagnose(shop.stage, workflow, incident))
+    async with rounds.context() as context:
+        workflow = await context.live(incident.run.trace.workflow)
+        gate = await gate_for(context, await diagnose(context.stage, workflow, incident))
         return [await gate.trial(change) for change in changes]

@@ -71,8 +71,8 @@ async def test_a_repair_that_was_cut_off_is_taken_up_after_a_restart(tmp_path, s
 async def test_an_incident_that_keeps_failing_blocks_no_other_and_is_given_up(
     tmp_path, settings, monkeypatch
 ):
-    async def fragile(shop, incident, repair=loop.repair):
-        return 1 / 0 if incident.id == 1 else await repair(shop, incident)
+    async def fragile(context, incident, repair=loop.repair):
+        return 1 / 0 if incident.id == 1 else await repair(context, incident)
 
     monkeypatch.setattr(loop, "repair", fragile)
     async with Talk(tmp_path, **settings) as talk:

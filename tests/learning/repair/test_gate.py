@@ -95,11 +95,11 @@ async def test_a_list_of_rows_is_no_substitute_for_asking_back(tmp_path, setting
     flow(SOUND)
     async with (
         Talk(tmp_path, **settings) as talk,
-        RepairRounds(talk.app.assistant).context() as shop,
+        RepairRounds(talk.app.assistant).context() as context,
     ):
-        pool = (await shop.pool("preis")).beside(None)
-        live = await shop.live("preis")
-        gate = Gate(shop.stage, shop.limits, live, pool, failure=None, needs_model=False)
+        cases = (await context.regression_cases("preis")).beside(None)
+        live = await context.live("preis")
+        gate = Gate(context.stage, context.limits, live, cases, failure=None, needs_model=False)
         trial = await gate.trial(redirection(live, "find", When.SEVERAL, "say"))
     assert (trial.ruling, trial.why) == ("forbidden", "safeguard")
 

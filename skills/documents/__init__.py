@@ -1,1 +1,1 @@
-"""File formats: from bytes to text or rows."""
+"""Readers for file formats: from a file to text or to rows."""

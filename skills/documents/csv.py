@@ -1,6 +1,5 @@
-"""Reads CSV as spreadsheets save it."""
+"""Reads the rows of a CSV file, whether commas, semicolons or tabs separate its cells."""
 
-import codecs
 import csv
 import io
 import re
@@ -9,27 +8,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-MAX_MEGABYTES = 50
+from skills.documents.text import DocumentError, read_text
 
 _SAMPLE_CHARACTERS = 100_000
-_NO_DELIMITER = "\0"  # `decode` lets no such character through
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# UTF-32 first: its little-endian mark begins with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "UTF-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "UTF-16"),
-)
-_BINARY = re.compile(r"[\x00-\x08]")
+_NO_DELIMITER = "\0"  # `read_text` rejects a file that holds it
 _SEP_LINE = re.compile(r'"?sep=([^\n"])"?[,;\t ]*(?=\n|\Z)', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'(?<![^,;\t\n ])"[^"]*(?:""[^"]*)*"')
 
 
-class DocumentError(Exception):
-    """A file that is no readable table. The message is one line that says where and why."""
-
-
 @dataclass(frozen=True, slots=True)
 class Row:
+    """One row of a table."""
+
     line: int
     """The line of the file on which the row starts, from 1."""
     cells: tuple[str, ...]
@@ -37,7 +27,7 @@ class Row:
 
 
 def read_rows(path: Path) -> list[Row]:
-    """Titles and headers included; empty rows, and empty columns at the right, left out."""
+    """All rows, titles and headers included, without empty rows and trailing empty columns."""
     text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
         if declared := _SEP_LINE.match(text):
@@ -50,73 +40,9 @@ def read_rows(path: Path) -> list[Row]:
     return [Row(row.line, row.cells[:width]) for row in rows]
 
 
-def read_text(path: Path) -> str:
-    """In whichever encoding `decode` knows, with plain line ends."""
-    try:
-        return re.sub(r"\r\n?", "\n", decode(_read_bytes(path)))
-    except DocumentError as error:
-        raise DocumentError(f"{path}: {error}") from None
-
-
-def decode(data: bytes) -> str:
-    """Text from UTF-8, UTF-16, UTF-32 or Windows-1252, without its byte order mark."""
-    if data.startswith(_WORKBOOK_SIGNATURES):
-        raise DocumentError("is a workbook or an archive, not text; save it as CSV")
-    if encoding := _wide_encoding(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            raise DocumentError(f"is cut off or not {encoding}; save it as CSV in UTF-8") from None
-    else:
-        # Line by line, for an export that someone added to with another program.
-        lines = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
-        text = "".join(_decode_line(line, number) for number, line in enumerate(lines, 1))
-    if found := _BINARY.search(text):
-        line = text.count("\n", 0, found.start()) + 1
-        raise DocumentError(f"line {line}: binary data, not text; save it as CSV in UTF-8")
-    # DOS programs end a file with Ctrl-Z.
-    return text.replace("\ufeff", "").removesuffix("\x1a")
-
-
-def _read_bytes(path: Path) -> bytes:
-    limit = MAX_MEGABYTES * 1_000_000
-    try:
-        if path.is_dir():
-            raise DocumentError("is a folder, not a CSV file")
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise DocumentError(f"cannot be read: {error.strerror}") from None
-    if len(data) > limit:
-        raise DocumentError(f"is larger than the limit of {MAX_MEGABYTES} MB")
-    return data
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for marks, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(marks):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero half of most Latin letters.
-    start = data[:200]
-    for zeros, letters, encoding in ((1, 0, "UTF-16-LE"), (0, 1, "UTF-16-BE")):
-        if start[zeros::2].count(0) > len(start) / 4 and 0 not in start[letters::2]:
-            return encoding
-    return None
-
-
-def _decode_line(line: bytes, number: int) -> str:
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            return line.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise DocumentError(
-        f"line {number}: binary data or an unknown encoding; save it as CSV in UTF-8"
-    )
-
-
 def _delimiter(text: str) -> str:
-    """`csv.Sniffer` always finds one, even a letter in a plain list of names."""
+    """The character between cells, or `_NO_DELIMITER` for a file of one column."""
+    # Not `csv.Sniffer`: it always finds one, even a letter in a plain list of names.
     unquoted = _QUOTED_CELL.sub("_", text[:_SAMPLE_CHARACTERS])
     lines = [line for line in unquoted.split("\n") if line.strip(",;\t ")]
     # A tie goes to the earlier one, which is the less likely to be part of a cell.
@@ -125,11 +51,12 @@ def _delimiter(text: str) -> str:
 
 
 def _separates(mark: str, lines: Sequence[str]) -> bool:
+    """Whether the character separates cells in these lines, rather than being punctuation."""
     marked = [line for line in lines if mark in line]
     if not marked:
         return False
     if mark != "\t" and all(line.count(mark) == line.count(f"{mark} ") for line in marked):
-        # Punctuation, as in "Kaiser, Anna", unless not even the first line does without it.
+        # Punctuation, as in "Kaiser, Anna", unless every line has it.
         return len(marked) == len(lines)
     return mark in lines[0] or len(marked) > len(lines) / 2
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skills.core.storage import OWN, Reader, Table, Writer
-from skills.documents.csv import DocumentError, read_rows
+from skills.documents.csv import read_rows
+from skills.documents.text import DocumentError
 from skills.language.vocabulary import is_content
 from skills.language.words import Word, fold, without_piled_marks, words_of
 

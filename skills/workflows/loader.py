@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from skills.core.jobs import FinishCheck
-from skills.documents.csv import DocumentError, read_text
+from skills.documents.text import DocumentError, read_text
 from skills.external import declaration as declared
 from skills.external.declaration import Declaration
 from skills.workflows.graph import (

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skills.documents.csv import DocumentError
+from skills.documents.text import DocumentError
 from skills.knowledge.search.expand import StemIndex
 from skills.knowledge.search.items import all_keys, item_of, meanings_of, name_of
 from skills.knowledge.search.scope import Scope, Vectors, sketch_of

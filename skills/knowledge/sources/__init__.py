@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from skills.documents.csv import DocumentError, read_rows, read_text
+from skills.documents.csv import read_rows
+from skills.documents.text import DocumentError, read_text
 from skills.knowledge.sources.markdown import markdown_passages
 from skills.knowledge.sources.sheets import sheet_passages
 from skills.knowledge.types import Passage

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from statistics import median_high
 
-from skills.documents.csv import DocumentError, Row
+from skills.documents.csv import Row
+from skills.documents.text import DocumentError
 from skills.knowledge.types import Passage
 from skills.language.vocabulary import word_list
 from skills.language.words import words_of

@@ -5,7 +5,7 @@ import pytest
 
 from bot.cli.eval import LabelledMessage, read_labelled
 from bot.cli.main import main
-from skills.documents.csv import DocumentError
+from skills.documents.text import DocumentError
 from tests.learning.similarity.sentences import labelled
 
 ROWS = [LabelledMessage("Tür zu; Licht aus", "haus"), LabelledMessage("Öl prüfen", "auto")]

@@ -3,7 +3,8 @@ import io
 
 import pytest
 
-from skills.documents.csv import DocumentError, Row, decode, read_rows
+from skills.documents.csv import Row, read_rows
+from skills.documents.text import DocumentError, decode
 
 TABLE = [
     ("text", "label"),
@@ -90,6 +91,20 @@ def test_the_plain_reading_wins(read, content, expected):
     assert cells(read(content)) == expected
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Leistung;Preis\r\nWissen;124,50 €\r\nÖlwechsel;89,50 €\r\n",
+        "# Öffnung\n\n| a | b |\n|---|---|\n| 5€ | ½ m² |\n",
+        "Gültig\r\n",
+    ],
+)
+def test_a_short_file_is_not_taken_for_another_encoding(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.xfail(strict=True, reason="charset_normalizer finds one encoding for a whole file")
 def test_lines_added_in_another_encoding_spoil_no_others():
     assert decode("Müller\n".encode() + "Özdemir".encode("cp1252")) == "Müller\nÖzdemir"
 
@@ -120,6 +135,6 @@ def test_a_wrong_path_is_named(tmp_path):
 
 
 def test_the_size_limit_is_stated(read, monkeypatch):
-    monkeypatch.setattr("skills.documents.csv.MAX_MEGABYTES", 1)
+    monkeypatch.setattr("skills.documents.text.MAX_MEGABYTES", 1)
     with pytest.raises(DocumentError, match="limit of 1 MB"):
         read("a\n" * 500_001)

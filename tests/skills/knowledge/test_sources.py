@@ -1,6 +1,6 @@
 import pytest
 
-from skills.documents.csv import DocumentError
+from skills.documents.text import DocumentError
 from skills.knowledge.sources import MAX_MEGABYTES, read_passages
 
 OIL = "Leistung: Ölwechsel; Preis: 89,00 €"

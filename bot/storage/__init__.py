@@ -1,1 +1,1 @@
-"""The SQLite file: connections, transactions and numbered migrations."""
+"""Storage on disk: the SQLite database, its migrations, and private files."""

@@ -1,9 +1,8 @@
 """The aiosqlite connection, with batched reads and writes and a savepoint for each writer.
 
-A visit costs several times what a look-up by index does.
-
-A visit to the connection's thread costs more than most statements do. So those without a result
-wait, and travel with the next one that has a result, whoever's it is, or with the commit.
+A round trip to the connection's thread costs more than most statements do. So reads that wait at
+the same time are sent together. Writes that return no rows are queued, and are sent with the next
+statement that returns some, or with the commit.
 """
 
 import asyncio
@@ -16,14 +15,23 @@ from typing import TypeVar, cast
 import aiosqlite
 
 T = TypeVar("T")
-_ROWS_A_FETCH = 64
+_ROWS_PER_FETCH = 64
 Rows = list[sqlite3.Row]
 _Query = tuple[str, Sequence[object]]
 _Statement = tuple[str, Sequence[Sequence[object]]]
 """SQL, and the parameters for each time that it is run."""
 
 
+class TransactionLostError(sqlite3.OperationalError):
+    """SQLite rolled back the whole shared transaction, as it does on a full or failing disk."""
+
+    def __init__(self) -> None:
+        super().__init__("the transaction was lost to a fault that another write met")
+
+
 class Connection(aiosqlite.Connection):
+    """An aiosqlite connection that can run a whole function on its thread."""
+
     def __init__(self, path: Path, pragmas: Sequence[str]) -> None:
         def connect() -> sqlite3.Connection:
             connection = sqlite3.connect(path, isolation_level=None)
@@ -32,50 +40,56 @@ class Connection(aiosqlite.Connection):
                 connection.execute(f"PRAGMA {pragma}")
             return connection
 
-        super().__init__(connect, _ROWS_A_FETCH)
+        super().__init__(connect, _ROWS_PER_FETCH)
 
     async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Work is done in the order of the calls, and even if its caller is cancelled."""
+        """Calls `work` on the thread, in the order of the calls, even if this one is cancelled."""
+        # aiosqlite has no public method for this, so pyproject.toml bounds its version.
         return cast(T, await self._execute(work, self._conn))  # type: ignore[no-untyped-call]
 
 
 class ReadBatch:
+    """The reading connection. Queries that wait at the same time share one round trip."""
+
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._waiting: list[tuple[_Query, asyncio.Future[Rows]]] = []
-        self._visiting: asyncio.Task[None] | None = None
+        self._queued: list[tuple[_Query, asyncio.Future[Rows]]] = []
+        self._sending: asyncio.Task[None] | None = None
 
     async def rows(self, sql: str, parameters: Sequence[object]) -> Rows:
-        answer: asyncio.Future[Rows] = asyncio.get_running_loop().create_future()
-        self._waiting.append(((sql, parameters), answer))
-        if self._visiting is None or self._visiting.done():
-            self._visiting = asyncio.create_task(self._visit())
-        return await answer
+        result: asyncio.Future[Rows] = asyncio.get_running_loop().create_future()
+        self._queued.append(((sql, parameters), result))
+        if self._sending is None or self._sending.done():
+            self._sending = asyncio.create_task(self._send())
+        return await result
 
-    async def settled(self) -> None:
-        if self._visiting:
-            await asyncio.wait([self._visiting])
+    async def drain(self) -> None:
+        """Waits until every queued query has been answered."""
+        if self._sending:
+            await asyncio.wait([self._sending])
 
-    async def _visit(self) -> None:
-        while batch := self._waiting:
-            self._waiting = []
+    async def _send(self) -> None:
+        while batch := self._queued:
+            self._queued = []
             outcomes: Sequence[Rows | Exception]
             try:
                 outcomes = await self._connection.run(
-                    partial(_fetch, [query for query, _ in batch])
+                    partial(_fetch_each, [query for query, _ in batch])
                 )
             except Exception as error:
                 outcomes = [error] * len(batch)
-            for (_, answer), outcome in zip(batch, outcomes, strict=True):
-                if answer.cancelled():
+            for (_, result), outcome in zip(batch, outcomes, strict=True):
+                if result.cancelled():
                     continue
                 if isinstance(outcome, Exception):
-                    answer.set_exception(outcome)
+                    result.set_exception(outcome)
                 else:
-                    answer.set_result(outcome)
+                    result.set_result(outcome)
 
 
-def _fetch(queries: Sequence[_Query], connection: sqlite3.Connection) -> list[Rows | Exception]:
+def _fetch_each(
+    queries: Sequence[_Query], connection: sqlite3.Connection
+) -> list[Rows | Exception]:
     outcomes: list[Rows | Exception] = []
     for sql, parameters in queries:
         try:
@@ -85,54 +99,51 @@ def _fetch(queries: Sequence[_Query], connection: sqlite3.Connection) -> list[Ro
     return outcomes
 
 
-class TransactionLostError(sqlite3.OperationalError):
-    """After a full or failing disk, SQLite rolls back more than the statement that met it."""
-
-    def __init__(self) -> None:
-        super().__init__("the transaction was lost to a fault that another write met")
-
-
 class WriteBatch:
-    """The writing connection, and the work that waits for the next visit to its thread."""
+    """The writing connection, with a queue of work that is sent with the next round trip."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._waiting: list[Callable[[sqlite3.Connection], None]] = []
+        self._queued: list[Callable[[sqlite3.Connection], None]] = []
 
-    def later(self, work: Callable[[sqlite3.Connection], None]) -> None:
-        """It must not raise."""
-        self._waiting.append(work)
+    def queue(self, work: Callable[[sqlite3.Connection], None]) -> None:
+        """Queues `work`, which must not raise, until the next `run`."""
+        self._queued.append(work)
 
     async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        earlier, self._waiting = self._waiting, []
+        """Calls the queued work and then `work`, in one round trip."""
+        earlier, self._queued = self._queued, []
 
         def in_order(connection: sqlite3.Connection) -> T:
-            for waiting in earlier:
-                waiting(connection)
+            for queued in earlier:
+                queued(connection)
             return work(connection)
 
         return await self._connection.run(in_order)
 
 
 class Savepoint:
-    """A `Writer`. One failed statement fails it as a whole, even if the error is caught."""
+    """One writer's part of a shared transaction. It implements `Writer`.
+
+    One failed statement fails the whole savepoint, even if the caller catches the error.
+    """
 
     def __init__(self, connection: WriteBatch) -> None:
         self._connection = connection
-        self._waiting: list[_Statement] = []
+        self._queued: list[_Statement] = []
         # Only the connection's thread touches these, so no cancellation can leave them wrong.
         self._open = False
         self.failure: Exception | None = None
 
     async def execute(self, sql: str, *parameters: object) -> None:
-        self._waiting.append((sql, [parameters]))
+        self._queued.append((sql, [parameters]))
 
     async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._waiting.append((sql, list(rows)))
+        self._queued.append((sql, list(rows)))
 
     async def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
         await self.execute(sql, *parameters)
-        return await self._connection.run(partial(self._apply, self._take()))
+        return await self._connection.run(partial(self._apply, self._take_queued()))
 
     async def row(self, sql: str, *parameters: object) -> sqlite3.Row | None:
         return next(iter(await self.rows(sql, *parameters)), None)
@@ -141,21 +152,21 @@ class Savepoint:
         [row] = await self.rows(f"{sql} RETURNING rowid", *parameters)
         return int(row[0])
 
-    def keep(self) -> None:
-        """Whether that worked shows in `failure`, once the transaction has ended."""
-        self._connection.later(partial(self._release, self._take()))
+    def release(self) -> None:
+        """Queues the release. If it fails, `failure` is set by the end of the transaction."""
+        self._connection.queue(partial(self._release, self._take_queued()))
 
-    async def undo(self) -> None:
+    async def roll_back(self) -> None:
         await self._connection.run(self._roll_back)
 
-    def _take(self) -> list[_Statement]:
-        taken, self._waiting = self._waiting, []
+    def _take_queued(self) -> list[_Statement]:
+        taken, self._queued = self._queued, []
         return taken
 
     def _apply(
         self, statements: list[_Statement], connection: sqlite3.Connection
     ) -> list[sqlite3.Row]:
-        """Returns the last one's rows."""
+        """Executes the statements inside the savepoint, and returns the rows of the last."""
         if self.failure:
             raise self.failure
         # Outside a transaction, each statement would commit by itself.
@@ -192,5 +203,5 @@ class Savepoint:
             connection.execute("ROLLBACK TO caller")
             connection.execute("RELEASE caller")
         except sqlite3.Error:
-            # Better that all fail than that half of this part is committed with them.
+            # Fail every writer, rather than commit half of this one's changes.
             connection.rollback()

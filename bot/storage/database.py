@@ -1,7 +1,7 @@
-"""The SQLite file: one connection that reads, and one that writes behind a gate.
+"""The SQLite database: one connection that reads, and one that writes under a lock.
 
-Writers who wait at the gate together share one transaction, and so one fsync. Each has a savepoint
-of its own, and none returns before the commit.
+Writers that wait for the lock at the same time share one transaction, and so one fsync (a group
+commit). Each has a savepoint of its own, and none returns before the commit.
 """
 
 import asyncio
@@ -22,19 +22,19 @@ from skills.core.storage import Writer
 
 DATABASE_FILE = "gemerkt.db"
 
-_UNAVAILABLE = (
+_UNAVAILABLE_CODES = (
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_FULL,
     sqlite3.SQLITE_IOERR,
     sqlite3.SQLITE_READONLY,
 )
-_READING = ("query_only = ON",)
-_WRITING = ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
+_READ_PRAGMAS = ("query_only = ON",)
+_WRITE_PRAGMAS = ("synchronous = FULL", "foreign_keys = ON", "secure_delete = ON")
 _CHECKPOINT_ATTEMPTS = 2
 """Each waits up to SQLite's busy timeout for the readers to move on."""
 
 _Commit = asyncio.Task[sqlite3.Error | None]
-"""Its result is what made it fail, for each of its writers to raise."""
+"""A pending commit. Its result is the error, if any, that each of its writers must raise."""
 
 
 class StorageUnavailableError(Exception):
@@ -42,12 +42,12 @@ class StorageUnavailableError(Exception):
 
 
 class Database:
-    """Reads see only what is committed, and never wait for a writer."""
+    """The open database. Reads see only what is committed, and never wait for a writer."""
 
     def __init__(self, reading: ReadBatch, writing: Connection) -> None:
         self._reading = reading
         self._writing = WriteBatch(writing)
-        self._gate = asyncio.Lock()
+        self._write_lock = asyncio.Lock()
         self._compacting = asyncio.Lock()
         self._commit: _Commit | None = None
 
@@ -59,21 +59,21 @@ class Database:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Writer]:
-        """All or nothing, and on disk when it returns.
+        """A transaction: all of its writes are on disk when the block ends, or none is.
 
         Inside, read through the writer: only it sees what the writers just before have done.
         A statement's error may be raised as late as the end of the block.
         """
         async with self._compacting:
             pass
-        with _reporting_faults():
-            async with self._turn() as commit:
+        with _translating_errors():
+            async with self._shared_transaction() as commit:
                 savepoint = Savepoint(self._writing)
                 try:
                     yield savepoint
-                    savepoint.keep()
+                    savepoint.release()
                 except BaseException:
-                    await savepoint.undo()
+                    await savepoint.roll_back()
                     raise
             if failure := savepoint.failure or commit.result():
                 raise failure
@@ -81,8 +81,8 @@ class Database:
     async def compact(self) -> None:
         """Rewrite the file and empty its log, so that neither holds anything that was deleted."""
         async with self._compacting:
-            # Whoever is at the gate already goes first. Nobody else gets there meanwhile.
-            async with self._gate:
+            # Writers that already wait for the lock go first. New ones wait for `_compacting`.
+            async with self._write_lock:
                 last = self._commit
             if last:
                 await asyncio.wait([last])
@@ -92,41 +92,42 @@ class Database:
                 raise StorageUnavailableError(str(error)) from error
 
     @asynccontextmanager
-    async def _turn(self) -> AsyncIterator[_Commit]:
-        """Holds the gate, within the open transaction or a new one; then waits for its end."""
+    async def _shared_transaction(self) -> AsyncIterator[_Commit]:
+        """Joins the open transaction or begins one, under the lock; then waits for its commit."""
         commit = None
         try:
-            async with self._gate:
+            async with self._write_lock:
                 if self._commit and not self._commit.done():
                     commit = self._commit
                 else:
-                    commit = self._commit = asyncio.create_task(self._commit_in_turn())
+                    commit = self._commit = asyncio.create_task(self._commit_after_writers())
                     await self._writing.run(_begin)
                 yield commit
         finally:
             if commit:
-                await _outlast(commit)
+                await _wait_for_commit(commit)
 
-    async def _commit_in_turn(self) -> sqlite3.Error | None:
-        # The gate is fair: those who wait now get in before this, and latecomers cannot delay it.
-        async with self._gate:
+    async def _commit_after_writers(self) -> sqlite3.Error | None:
+        # The lock is first in, first out: waiting writers go first, and later ones cannot delay it.
+        async with self._write_lock:
             return await self._writing.run(_commit)
 
 
 @asynccontextmanager
 async def open_database(path: Path) -> AsyncIterator[Database]:
+    """Creates or migrates the file, and opens it. Raises `SetupError`."""
     await asyncio.to_thread(migrate, path, migrations())
-    reading, writing = Connection(path, _READING), Connection(path, _WRITING)
+    reading, writing = Connection(path, _READ_PRAGMAS), Connection(path, _WRITE_PRAGMAS)
     async with reading, writing:
         reads = ReadBatch(reading)
         try:
             yield Database(reads, writing)
         finally:
-            await reads.settled()
+            await reads.drain()
 
 
-async def _outlast(commit: _Commit) -> None:
-    """Even a cancelled writer waits, so that what it reads next shows whether it was saved."""
+async def _wait_for_commit(commit: _Commit) -> None:
+    """Waits even when cancelled, so that the writer's next read shows whether it was saved."""
     try:
         await asyncio.shield(commit)
     except asyncio.CancelledError:
@@ -135,18 +136,19 @@ async def _outlast(commit: _Commit) -> None:
 
 
 @contextmanager
-def _reporting_faults() -> Iterator[None]:
+def _translating_errors() -> Iterator[None]:
+    """Raises `StorageUnavailableError` for the SQLite errors that may pass."""
     try:
         yield
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in _UNAVAILABLE or isinstance(error, TransactionLostError):
+        if code in _UNAVAILABLE_CODES or isinstance(error, TransactionLostError):
             raise StorageUnavailableError(str(error)) from error
         raise
 
 
 def _begin(connection: sqlite3.Connection) -> None:
-    # One is still open if its commit was cancelled, as all tasks are at a loop's end.
+    # A transaction is still open if its commit was cancelled, as happens when the loop closes.
     connection.rollback()
     connection.execute("BEGIN IMMEDIATE")
 

@@ -1,4 +1,4 @@
-"""Writing a private file so that it is either whole or absent."""
+"""Files and folders that only their owner can read, with files written atomically."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from typing import IO
 
 @contextmanager
 def private_file(path: Path, *, overwrite: bool = False) -> Iterator[IO[bytes]]:
-    """It gets its name, with mode 600, once the block has ended well. Raises `OSError`."""
+    """A temporary file with mode 600, renamed to `path` if the block succeeds. Raises `OSError`."""
     descriptor, name = tempfile.mkstemp(prefix=".gemerkt-", dir=path.parent)
     draft = Path(name)
     try:
@@ -48,10 +48,12 @@ def unused(path: Path) -> Path:
 
 
 def make_private_folder(folder: Path) -> None:
+    """Creates the folder if it is missing, and sets its mode to 700."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.chmod(0o700)
 
 
 def write_private_json(path: Path, content: object) -> None:
+    """Replaces the file atomically, with mode 600."""
     with private_file(path, overwrite=True) as file:
         file.write(json.dumps(content).encode())

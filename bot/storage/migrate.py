@@ -1,4 +1,4 @@
-"""Bringing a database file up to this version, or refusing it untouched."""
+"""Migrates a database file to the current format. One that cannot be used is left untouched."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -9,6 +9,18 @@ from pathlib import Path
 from bot.errors import SetupError
 
 APPLICATION_ID = int.from_bytes(b"GMKT")
+# The first version with RETURNING.
+_OLDEST_SQLITE = (3, 35)
+
+
+def require_sqlite() -> None:
+    """Raises `SetupError` if this Python's SQLite is too old."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        needed = ".".join(map(str, _OLDEST_SQLITE))
+        raise SetupError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, but {needed} or later is needed;"
+            " use a newer Python, such as the one that `uv run --managed-python` installs"
+        )
 
 
 def migrations() -> list[str]:
@@ -19,10 +31,12 @@ def migrations() -> list[str]:
 
 
 def migrate(path: Path, scripts: Sequence[str]) -> None:
+    """Creates the file if it is missing, and runs the scripts that it has not had yet."""
+    require_sqlite()
     try:
         if not path.exists():
             path.touch(mode=0o600)
-        version = _version(path, len(scripts))
+        version = _checked_version(path, len(scripts))
         with closing(sqlite3.connect(path, isolation_level=None)) as connection:
             connection.execute("PRAGMA journal_mode = WAL")
             for number, script in enumerate(scripts[version:], version + 1):
@@ -34,7 +48,8 @@ def migrate(path: Path, scripts: Sequence[str]) -> None:
         raise SetupError(f"{path}: cannot open the database: {error}") from None
 
 
-def _version(path: Path, newest: int) -> int:
+def _checked_version(path: Path, newest: int) -> int:
+    """The file's format. Raises `SetupError` for a newer one or another program's database."""
     # A plain connection would write to the file on closing, or leave files beside it.
     mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as connection:

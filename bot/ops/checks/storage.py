@@ -1,4 +1,4 @@
-"""The config file, the data folder and the database. Nothing is created or changed."""
+"""Checks the config file, the data folder and the database, without changing any of them."""
 
 import os
 import shlex
@@ -7,14 +7,15 @@ import stat
 from pathlib import Path
 
 from bot.config.schema import Settings
+from bot.errors import SetupError
 from bot.ops.checks.result import CheckResult, fault, ok, warning
 from bot.ops.data_folder import MATRIX_FOLDER, DamagedError, UnusableError, examine
 from bot.storage.database import DATABASE_FILE
-from bot.storage.migrate import migrations
+from bot.storage.migrate import migrations, require_sqlite
 
 _MEGABYTE = 1_000_000
-_LEAST_MEGABYTES = 20
-_AMPLE_MEGABYTES = 500
+_FAULT_BELOW_MEGABYTES = 20
+_WARNING_BELOW_MEGABYTES = 500
 
 
 def check_config(file: Path | None, settings: Settings) -> CheckResult:
@@ -39,9 +40,9 @@ def check_folder(data: Path) -> CheckResult:
                 f"{path} is not writable; run as the bot's user, chown it, or choose another --data"
             )
     free = shutil.disk_usage(existing).free // _MEGABYTE
-    if free < _AMPLE_MEGABYTES:
-        judge = fault if free < _LEAST_MEGABYTES else warning
-        return judge(f"{data} has only {free} MB free; make room on its disk")
+    if free < _WARNING_BELOW_MEGABYTES:
+        severity = fault if free < _FAULT_BELOW_MEGABYTES else warning
+        return severity(f"{data} has only {free} MB free; make room on its disk")
     if existing != data:
         return ok(f"{data} is made at the first start, {free:,} MB free")
     database = data / DATABASE_FILE
@@ -51,6 +52,10 @@ def check_folder(data: Path) -> CheckResult:
 
 
 def check_database(data: Path) -> CheckResult:
+    try:
+        require_sqlite()
+    except SetupError as error:
+        return fault(str(error))
     path = data / DATABASE_FILE
     if not path.exists():
         return ok("none yet; it is made at the first start")
@@ -60,8 +65,8 @@ def check_database(data: Path) -> CheckResult:
         return fault(f"{path} {error}; stop the bot and run `gemerkt restore --move-aside BACKUP`")
     except UnusableError as error:
         return fault(f"{path} {error}; check --data and the file's owner, or upgrade Gemerkt")
-    outlook = ", migrated at the next start" if version < len(migrations()) else ""
-    return ok(f"intact, {path.stat().st_size / _MEGABYTE:.1f} MB, format {version}{outlook}")
+    remark = ", migrated at the next start" if version < len(migrations()) else ""
+    return ok(f"intact, {path.stat().st_size / _MEGABYTE:.1f} MB, format {version}{remark}")
 
 
 def _quoted(path: Path) -> str:

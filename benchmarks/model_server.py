@@ -49,7 +49,8 @@ def main() -> NoReturn:
     print(f"export GEMERKT_LLM__MODEL={MODEL}", flush=True)
     # The model's own bfloat16 is several times slower on most processors.
     options = ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
-    os.execv(server, [server, "serve", MODEL, *options])
+    variables = os.environ | {"HF_HUB_DISABLE_TELEMETRY": "1"}
+    os.execve(server, [server, "serve", MODEL, *options], variables)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -101,6 +102,31 @@ def test_the_wheel_runs(checkout, tmp_path):
 def test_an_install_from_git_runs(checkout, tmp_path):
     gemerkt = install(f"gemerkt @ git+{checkout.as_uri()}", checkout, tmp_path)
     assert save_a_note(gemerkt, tmp_path) == ("done", "notes.add")
+
+
+@pytest.mark.parametrize(
+    ("platform", "has_encoder"),
+    [
+        ("x86_64-manylinux_2_28", True),
+        ("aarch64-manylinux_2_28", True),
+        ("aarch64-apple-darwin", True),
+        ("x86_64-apple-darwin", False),
+    ],
+)
+def test_the_newest_allowed_python_needs_no_compiler(platform, has_encoder, checkout, tmp_path):
+    project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
+    _, too_new = project["requires-python"].split("<3.")
+    locked = run(UV, "export", "--frozen", "--no-dev", "--no-emit-project", cwd=checkout)
+    (tmp_path / "locked.txt").write_text(locked)
+    resolved = run(
+        *(UV, "pip", "compile", "locked.txt", "--no-deps", "--python", sys.executable),
+        *("--python-version", f"3.{int(too_new) - 1}", "--python-platform", platform),
+        # atomicwrites has no wheel, but is pure Python.
+        *("--only-binary", ":all:", "--no-binary", "atomicwrites"),
+        cwd=tmp_path,
+        MACOSX_DEPLOYMENT_TARGET="14.0",
+    )
+    assert ("onnxruntime==" in resolved) == has_encoder
 
 
 def dockerfile_stages():

@@ -1,4 +1,4 @@
-"""Getting the configured encoder ready, without holding up the event loop."""
+"""Loads the configured encoder off the event loop, and prepares it first if it is not cached."""
 
 import asyncio
 import logging
@@ -9,18 +9,38 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Protocol
 
-from bot.encoder.source import EncoderError, Source
+from bot.encoder.source import EncoderError, Source, require_runtime
 from learning.similarity.features import Encoder
 from learning.similarity.learner import NO_ENCODER
 from skills.language.words import shorten
 
 log = logging.getLogger(__name__)
-_LOGGED_STEP = 10
+_LOGGED_PERCENT_STEP = 10
 _LONGEST_WAIT = 10
 
 
+class EncoderUser(Protocol):
+    """What is given the encoder once it is loaded, such as the learner."""
+
+    async def use(self, encoder: Encoder) -> None: ...
+
+
+class EncoderListener(Protocol):
+    """What is told how the loading goes, to show it or to log it."""
+
+    def progress(self, percent: int) -> None: ...
+
+    def ready(self) -> None: ...
+
+    def failed(self, cause: str) -> None: ...
+
+
 async def load(setting: str, progress: Callable[[int], None]) -> Encoder:
-    """Reports per cent only if the encoder has to be prepared first. Raises `EncoderError`."""
+    """The encoder that the setting names. Raises `EncoderError`.
+
+    `progress` is called, in per cent, only if the encoder has to be prepared first.
+    """
+    require_runtime()
     source = Source(setting)
     folder = source.prepared_folder()
     if folder.exists():
@@ -41,6 +61,38 @@ def is_prepared(setting: str) -> bool:
         return False
 
 
+async def start(user: EncoderUser, setting: str, listener: EncoderListener | None = None) -> bool:
+    """Loads the encoder and gives it to `user`. Returns whether that worked; never raises."""
+    if setting == NO_ENCODER:
+        return False
+    listener = listener or _LoggingListener()
+    try:
+        await user.use(await load(setting, listener.progress))
+    except Exception as error:
+        if not isinstance(error, EncoderError):
+            log.exception("Could not start the encoder")
+        listener.failed(str(error))
+        return False
+    listener.ready()
+    return True
+
+
+@asynccontextmanager
+async def in_background(
+    user: EncoderUser, setting: str, listener: EncoderListener | None = None
+) -> AsyncIterator[None]:
+    """Runs `start` beside the block, and cancels it when the block ends."""
+    starting = asyncio.create_task(start(user, setting, listener))
+    try:
+        # A prepared encoder loads in about a second. Waiting gives it to the first messages too.
+        if is_prepared(setting):
+            await asyncio.wait([starting], timeout=_LONGEST_WAIT)
+        yield
+    finally:
+        starting.cancel()
+        await asyncio.wait([starting])
+
+
 def _open(folder: Path) -> Encoder:
     try:
         # Imported here, off the event loop, and only by those who use an encoder.
@@ -54,6 +106,7 @@ def _open(folder: Path) -> Encoder:
 
 
 async def _prepare(source: Source, folder: Path, progress: Callable[[int], None]) -> None:
+    """Runs `bot.encoder.prepare` as a child process, and passes on its progress."""
     # -P: a bot.py in the working folder must not be taken for this package.
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", "bot.encoder.prepare", source.setting, folder),
@@ -77,61 +130,20 @@ async def _prepare(source: Source, folder: Path, progress: Callable[[int], None]
         raise EncoderError(shorten(cause, 300) or f"preparing it ended with {process.returncode}")
 
 
-class EncoderUser(Protocol):
-    async def use(self, encoder: Encoder) -> None: ...
-
-
-class EncoderListener(Protocol):
-    def progress(self, percent: int) -> None: ...
-
-    def ready(self) -> None: ...
-
-    def failed(self, cause: str) -> None: ...
-
-
 class _LoggingListener:
+    """The default `EncoderListener`, which writes to the log."""
+
     def __init__(self) -> None:
-        self._next = 0
+        self._next_percent = 0
 
     def progress(self, percent: int) -> None:
-        if percent >= self._next:
+        if percent >= self._next_percent:
             log.info("Fetching and preparing the encoder, once: %d %%", percent)
-            self._next = percent - percent % _LOGGED_STEP + _LOGGED_STEP
+            self._next_percent = percent - percent % _LOGGED_PERCENT_STEP + _LOGGED_PERCENT_STEP
 
     def ready(self) -> None:
-        if self._next:
+        if self._next_percent:
             log.info("The encoder is ready")
 
     def failed(self, cause: str) -> None:
         log.warning("No encoder, so going on with n-grams until the next start: %s", cause)
-
-
-async def start(user: EncoderUser, setting: str, news: EncoderListener | None = None) -> bool:
-    """Whether it now has an encoder."""
-    if setting == NO_ENCODER:
-        return False
-    news = news or _LoggingListener()
-    try:
-        await user.use(await load(setting, news.progress))
-    except Exception as error:
-        if not isinstance(error, EncoderError):
-            log.exception("Could not start the encoder")
-        news.failed(str(error))
-        return False
-    news.ready()
-    return True
-
-
-@asynccontextmanager
-async def in_background(
-    user: EncoderUser, setting: str, news: EncoderListener | None = None
-) -> AsyncIterator[None]:
-    starting = asyncio.create_task(start(user, setting, news))
-    try:
-        # A second's wait spares the first messages after a restart from being judged on n-grams.
-        if is_prepared(setting):
-            await asyncio.wait([starting], timeout=_LONGEST_WAIT)
-        yield
-    finally:
-        starting.cancel()
-        await asyncio.wait([starting])

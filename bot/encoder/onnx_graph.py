@@ -1,4 +1,4 @@
-"""A BERT model's weights as an ONNX graph, from token vectors to mean-pooled states."""
+"""Builds an ONNX graph from a BERT model's weights: token vectors in, mean-pooled states out."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -9,10 +9,12 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 Weights = Callable[[str], NDArray[np.float32]]
 
-_RUNTIME = "com.microsoft"
+_RUNTIME_DOMAIN = "com.microsoft"
 
 
-class _Builder:
+class _GraphBuilder:
+    """Collects nodes and constants. Each method returns the name of the output that it adds."""
+
     def __init__(self, weights: Weights, config: Mapping[str, Any]) -> None:
         self._weights = weights
         self._heads = config["num_attention_heads"]
@@ -31,12 +33,14 @@ class _Builder:
         return self.node("LayerNormalization", states, scale, bias, epsilon=self._epsilon)
 
     def layer(self, states: str, name: str) -> str:
-        # One product for all three quantises the states once.
+        # With one product for query, key and value, the states are quantised only once.
         kinds = (f"{name}.attention.self.{kind}" for kind in ("query", "key", "value"))
         parts = [f"{name}.{part}" for part in range(3)]
         joined = self._dense(states, *kinds)
         self.nodes.append(helper.make_node("Split", [joined], parts, axis=2, num_outputs=3))
-        mixed = self.node("MultiHeadAttention", *parts, num_heads=self._heads, domain=_RUNTIME)
+        mixed = self.node(
+            "MultiHeadAttention", *parts, num_heads=self._heads, domain=_RUNTIME_DOMAIN
+        )
         attended = self._residual(mixed, states, f"{name}.attention.output")
         wide = self.node("Gelu", self._dense(attended, f"{name}.intermediate.dense"))
         return self._residual(wide, attended, f"{name}.output")
@@ -51,9 +55,9 @@ class _Builder:
             for kind in ("weight", "bias")
         )
         # Seven bits: with eight, sums saturate on processors without VNNI.
-        whole, scales = quantised(matrix, limit=63)
+        integers, scales = quantised(matrix, limit=63)
         return self.node(
-            "DynamicQuantizeMatMul", states, whole.T, scales, "", bias, domain=_RUNTIME
+            "DynamicQuantizeMatMul", states, integers.T, scales, "", bias, domain=_RUNTIME_DOMAIN
         )
 
     def _constant(self, value: NDArray[Any]) -> str:
@@ -64,14 +68,14 @@ class _Builder:
 def quantised(
     rows: NDArray[np.float32], limit: int = 127
 ) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    """Whole numbers up to `limit`, and each row's scale."""
+    """The rows as integers from `-limit` to `limit`, and the scale that restores each row."""
     scales = np.maximum(np.abs(rows).max(axis=1), 1e-12) / np.float32(limit)
     return np.rint(rows / scales[:, None]).astype(np.int8), scales
 
 
 def build(weights: Weights, config: Mapping[str, Any]) -> ModelProto:
     """In: `tokens` (1, length, width), with positions added. Out: two layers' means (2, width)."""
-    builder = _Builder(weights, config)
+    builder = _GraphBuilder(weights, config)
     layers = [builder.norm("tokens", "embeddings.LayerNorm")]
     # The last layers serve the model's own training task, and add nothing here but time.
     middle, late = (round(config["num_hidden_layers"] * share) for share in (1 / 3, 5 / 6))
@@ -87,5 +91,5 @@ def build(weights: Weights, config: Mapping[str, Any]) -> ModelProto:
         [helper.make_tensor_value_info(means, TensorProto.FLOAT, [2, width])],
         builder.constants,
     )
-    opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
+    opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=9)

@@ -1,7 +1,7 @@
-"""Fetches an encoder and converts it: `python -m bot.encoder.prepare SETTING FOLDER`.
+"""Downloads an encoder and converts it: `python -m bot.encoder.prepare SETTING FOLDER`.
 
-It runs as a process of its own, so that its gigabyte of memory and its libraries never weigh on
-the bot. It prints its progress in per cent, and the cause as its last line if it fails.
+It runs as a process of its own, so that the bot needs neither its gigabyte of memory nor its
+libraries. It prints its progress in per cent, and the cause as its last line if it fails.
 """
 
 import hashlib
@@ -24,12 +24,12 @@ from tqdm import tqdm
 from bot.encoder import runtime
 from bot.encoder.source import CONFIG, SENTENCEPIECE, TOKENIZER, WEIGHTS, EncoderError, Source
 
-_DOWNLOAD_SHARE = 90
+_DOWNLOAD_PERCENT = 90
 _ROWS_AT_ONCE = 16_384
 
 
 class _Progress(tqdm):  # type: ignore[type-arg]
-    """Stands in for the download's progress bar."""
+    """A progress bar for the download that prints each new percentage as a line."""
 
     def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
         super().__init__(total=total, initial=initial, disable=True)
@@ -37,23 +37,24 @@ class _Progress(tqdm):  # type: ignore[type-arg]
 
     def update(self, n: float | None = 1) -> None:
         self.n += n or 0
-        percent = int(_DOWNLOAD_SHARE * self.n / self.total) if self.total else 0
+        percent = int(_DOWNLOAD_PERCENT * self.n / self.total) if self.total else 0
         if percent > self._percent:
             self._percent = percent
             print(percent, flush=True)
 
 
 def fetch(source: Source, file: str) -> Path:
+    """The path of one of the model's files. A wrong checksum causes one more download."""
     if source.folder:
         return source.folder / file
     expected = source.sha256_of(file)
-    for again in (False, True):
+    for is_retry in (False, True):
         path = Path(
             hf_hub_download(
                 source.repository,
                 file,
                 revision=source.revision,
-                force_download=again,
+                force_download=is_retry,
                 tqdm_class=_Progress if file == WEIGHTS else None,
             )
         )
@@ -64,12 +65,13 @@ def fetch(source: Source, file: str) -> Path:
 
 
 def prepare(source: Source, target: Path) -> None:
+    """Converts the model into the folder `target`, which appears only when it is complete."""
     config = json.loads(fetch(source, CONFIG).read_text(encoding="utf-8"))
     if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
         raise EncoderError(f"only BERT models are supported, not {config.get('model_type')}")
     tokenizer, rows = _tokenizer(source)
     weights = fetch(source, WEIGHTS)
-    print(_DOWNLOAD_SHARE, flush=True)
+    print(_DOWNLOAD_PERCENT, flush=True)
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix="unfinished-") as scratch:
         folder = Path(scratch, target.name)
@@ -99,7 +101,7 @@ def _tokenizer(source: Source) -> tuple[Path, list[int] | slice]:
 def _convert(
     weights_file: Path, config: dict[str, Any], rows: list[int] | slice, folder: Path
 ) -> None:
-    # Importing onnx takes over a second, for which neither the download nor its failure waits.
+    # Imported late: it takes over a second, and would delay the download or its error.
     from bot.encoder import onnx_graph
 
     with safe_open(weights_file, "np") as stored:
@@ -110,16 +112,16 @@ def _convert(
 
         (folder / runtime.GRAPH).write_bytes(onnx_graph.build(weights, config).SerializeToString())
         words = weights("embeddings.word_embeddings.weight")
-        positions = weights("embeddings.position_embeddings.weight")[: runtime.MOST_TOKENS]
+        positions = weights("embeddings.position_embeddings.weight")[: runtime.MAX_TOKENS]
         positions = positions + weights("embeddings.token_type_embeddings.weight")[0]
     parts = [
         onnx_graph.quantised(words[start : start + _ROWS_AT_ONCE])
         for start in range(0, len(words), _ROWS_AT_ONCE)
     ]
-    np.concatenate([whole for whole, _ in parts])[rows].tofile(folder / runtime.TOKENS)
+    np.concatenate([integers for integers, _ in parts])[rows].tofile(folder / runtime.TOKENS)
     scales = np.concatenate([scales for _, scales in parts])[rows]
     np.savez(folder / runtime.TABLES, scales=scales, positions=positions, centre=0)
-    # All sentences share much of their direction. Taking that away leaves what sets them apart.
+    # All sentence vectors point in a similar direction. Subtracting their mean spreads them out.
     encoder = runtime.OnnxEncoder(folder)
     everyday = files("bot.encoder").joinpath("everyday.txt").read_text(encoding="utf-8")
     centre = np.mean([encoder.layer_means(line) for line in everyday.splitlines()], axis=0)
@@ -128,7 +130,7 @@ def _convert(
 
 def main() -> int:
     os.nice(5)
-    # Exiting, rather than dying, removes the unfinished folder.
+    # Unlike the default handler, `sys.exit` lets the unfinished folder be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
         prepare(Source(sys.argv[1]), Path(sys.argv[2]))

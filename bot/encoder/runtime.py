@@ -1,4 +1,4 @@
-"""A prepared encoder, ready to turn a text into a vector."""
+"""Runs a prepared encoder on onnxruntime, to turn a text into a vector."""
 
 import os
 import weakref
@@ -8,26 +8,28 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from bot.encoder.tokenizer import tokeniser_in
+from bot.encoder.tokenizer import load_tokenizer
 from learning.similarity.features import Vector
 
 GRAPH = "graph.onnx"
 TOKENS = "tokens.int8"
 TABLES = "tables.npz"
 
-MOST_TOKENS = 64
-# The middle layer knows more of the wording, the late one more of the meaning.
+MAX_TOKENS = 64
+# The middle layer reflects the wording more, and the late layer the meaning.
 _LAYER_WEIGHTS = np.array([[1], [2]], np.float32)
 
 
 class OnnxEncoder:
+    """An `Encoder` on the files that `bot.encoder.prepare` wrote into a folder."""
+
     def __init__(self, folder: Path) -> None:
         self.name = folder.name
-        self._tokenise = tokeniser_in(folder)
+        self._tokenize = load_tokenizer(folder)
         with np.load(folder / TABLES) as tables:
             self._scales, self._positions = tables["scales"], tables["positions"]
             self._centre = tables["centre"]
-        # The token vectors are four fifths of the model, and a text needs a dozen of them.
+        # The token vectors stay on disk: they are four fifths of the model, and a text needs few.
         self._tokens = os.open(folder / TOKENS, os.O_RDONLY)
         weakref.finalize(self, os.close, self._tokens)
         self._width = self._positions.shape[1]
@@ -43,18 +45,19 @@ class OnnxEncoder:
         )
 
     def encode(self, text: str) -> Vector:
-        layers = _unit(self.layer_means(text) - self._centre)
-        return _unit((_LAYER_WEIGHTS * layers).sum(axis=0)).astype(np.float16)
+        layers = _normalised(self.layer_means(text) - self._centre)
+        return _normalised((_LAYER_WEIGHTS * layers).sum(axis=0)).astype(np.float16)
 
     def layer_means(self, text: str) -> NDArray[np.float32]:
-        """One text at a time: in a batch, quantisation would make each depend on the others."""
-        *ids, closing = self._tokenise(text)
-        ids = [*ids[: MOST_TOKENS - 1], closing]
+        """The mean token state of the middle layer and of the late layer."""
+        # No batches: quantisation would make each text's vector depend on the other texts.
+        *ids, closing = self._tokenize(text)
+        ids = [*ids[: MAX_TOKENS - 1], closing]
         rows = b"".join(os.pread(self._tokens, self._width, n * self._width) for n in ids)
-        whole = np.frombuffer(rows, np.int8).reshape(len(ids), self._width)
-        tokens = whole * self._scales[ids, None] + self._positions[: len(ids)]
+        integers = np.frombuffer(rows, np.int8).reshape(len(ids), self._width)
+        tokens = integers * self._scales[ids, None] + self._positions[: len(ids)]
         return np.asarray(self._session.run(None, {"tokens": tokens[None]})[0])
 
 
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+def _normalised(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9))

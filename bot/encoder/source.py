@@ -1,7 +1,8 @@
-"""Where an encoder comes from, and where its prepared copy is kept."""
+"""Where an encoder comes from, where its prepared copy is kept, and whether one can run here."""
 
 import hashlib
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
@@ -24,11 +25,22 @@ _FORMAT = 1
 
 
 class EncoderError(Exception):
-    """Why there is no encoder, in one line."""
+    """The encoder cannot be loaded. The message says why, in one line."""
+
+
+def require_runtime() -> None:
+    """Raises `EncoderError` if onnxruntime is not installed."""
+    if find_spec("onnxruntime") is None:
+        raise EncoderError(
+            "onnxruntime is not installed, and exists only for 64-bit Linux with glibc and for"
+            ' Apple silicon from macOS 14; set learning.encoder to "none" to hide this message'
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """The model that `learning.encoder` names."""
+
     setting: str
     """An absolute folder, or a model on the hub as `owner/name` or `owner/name@revision`."""
 
@@ -46,11 +58,12 @@ class Source:
         return self.setting.partition("@")[2] or pinned
 
     def sha256_of(self, file: str) -> str | None:
+        """The file's expected checksum. Only the default model has known ones."""
         known = (self.repository, self.revision) == (DEFAULT, _DEFAULT_REVISION)
         return _DEFAULT_SHA256[file] if known else None
 
     def prepared_folder(self) -> Path:
-        """Its name identifies the vectors, and changes when a folder's files do."""
+        """The cache folder of the converted model. Its name changes whenever the model does."""
         identity: list[object] = [_FORMAT, self.repository, self.revision]
         for file in (
             (self.folder / name for name in (CONFIG, TOKENIZER, WEIGHTS)) if self.folder else ()

@@ -1,4 +1,4 @@
-"""From a text to token ids, by whichever library suits the model."""
+"""Loads a prepared encoder's tokenizer, which turns a text into token ids."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from bot.encoder.source import SENTENCEPIECE, TOKENIZER
 
 
-def tokeniser_in(folder: Path) -> Callable[[str], list[int]]:
+def load_tokenizer(folder: Path) -> Callable[[str], list[int]]:
     # For a multilingual vocabulary, sentencepiece needs a fifth of the memory of `tokenizers`.
     if (folder / SENTENCEPIECE).exists():
         from sentencepiece import SentencePieceProcessor

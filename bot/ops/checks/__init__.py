@@ -1,1 +1,1 @@
-"""What `gemerkt doctor` looks at. `gemerkt setup` tries credentials with the same checks."""
+"""The checks that `gemerkt doctor` runs. `gemerkt setup` tests credentials with them too."""

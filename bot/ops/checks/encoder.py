@@ -1,9 +1,9 @@
-"""The encoder, as far as it is there: nothing is fetched, prepared or deleted."""
+"""Checks the encoder, without downloading, preparing or deleting anything."""
 
 import os
 import shutil
 
-from bot.encoder.source import EncoderError, Source
+from bot.encoder.source import EncoderError, Source, require_runtime
 from bot.ops.checks.result import CheckResult, fault, off, ok, warning
 
 _BYTES_TO_PREPARE = 700_000_000
@@ -12,6 +12,10 @@ _BYTES_TO_PREPARE = 700_000_000
 def check_encoder(setting: str) -> CheckResult:
     if setting == "none":
         return off("the bot compares letters only")
+    try:
+        require_runtime()
+    except EncoderError as error:
+        return warning(f"the bot compares letters only: {error}")
     source = Source(setting)
     try:
         folder = source.prepared_folder()

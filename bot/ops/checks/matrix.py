@@ -1,4 +1,4 @@
-"""Matrix. The bot's key store stays closed, nothing is synced, and no device is left behind."""
+"""Checks the Matrix login, without opening the key store, syncing or leaving a device behind."""
 
 import asyncio
 from http import HTTPStatus
@@ -23,31 +23,31 @@ async def check_matrix(settings: MatrixSettings, folder: Path) -> CheckResult:
     try:
         if not settings.access_token:
             return await _try_password(settings)
-        finding = await _try_token(settings, settings.access_token.get_secret_value(), folder)
-        if finding.is_fault and settings.password:
+        result = await _try_token(settings, settings.access_token.get_secret_value(), folder)
+        if result.is_fault and settings.password:
             fallback = await _try_password(settings)
-            return fallback if fallback.is_fault else warning(f"{finding.text}, or remove it")
+            return fallback if fallback.is_fault else warning(f"{result.text}, or remove it")
     except HomeserverError as error:
         if isinstance(error, OutageError) and error.after is not None:
             return warning(f"the homeserver limits logins; check again in {error.after:.0f} s")
         return fault(f"cannot reach Matrix ({error}); check the network and matrix.homeserver")
-    return finding
+    return result
 
 
 async def _try_token(settings: MatrixSettings, token: str, folder: Path) -> CheckResult:
-    cure = "take matrix.access_token from a fresh login that no other client has used"
+    advice = "take matrix.access_token from a fresh login that no other client has used"
     try:
         owner = await _request(settings, token, "GET", "account/whoami")
     except LoggedOutError as error:
-        return fault(f"the homeserver refused the token ({error}); {cure}")
+        return fault(f"the homeserver refused the token ({error}); {advice}")
     user, device = text_at(owner, "user_id"), text_at(owner, "device_id")
     if user.casefold() != settings.user.casefold():
-        return fault(f"the token is {user}'s, not matrix.user's; {cure}")
+        return fault(f"the token is {user}'s, not matrix.user's; {advice}")
     if not device:
-        return fault(f"the token has no device; {cure}")
+        return fault(f"the token has no device; {advice}")
     known = await _request(settings, token, "POST", "keys/query", {"device_keys": {user: [device]}})
     if object_at(known, "device_keys", user, device) and not _has_key_store(folder):
-        return fault(f"the encryption keys of the token's device are not here; {cure}")
+        return fault(f"the encryption keys of the token's device are not here; {advice}")
     return ok(user)
 
 
@@ -56,12 +56,12 @@ def _has_key_store(folder: Path) -> bool:
 
 
 async def _try_password(settings: MatrixSettings) -> CheckResult:
-    visit = asyncio.create_task(_log_in_and_out(settings))
+    attempt = asyncio.create_task(_log_in_and_out(settings))
     try:
-        return await asyncio.shield(visit)
+        return await asyncio.shield(attempt)
     finally:
         # Ctrl-C between the two requests would leave a device on the account.
-        await asyncio.gather(visit, return_exceptions=True)
+        await asyncio.gather(attempt, return_exceptions=True)
 
 
 async def _log_in_and_out(settings: MatrixSettings) -> CheckResult:

@@ -1,4 +1,4 @@
-"""The language model, with one small request that holds nobody's text."""
+"""Checks the language model with one small request that holds no user's text."""
 
 import asyncio
 
@@ -8,10 +8,10 @@ from bot.llm.errors import EndpointError
 from bot.llm.parser import ModelAnswer, first_object
 from bot.ops.checks.result import CheckResult, fault, ok, warning
 
-_LONGEST_SECONDS = 20
+_MAX_SECONDS = 20
 _SCHEMA = {"type": "object", "properties": {"ok": {"type": "boolean"}}, "required": ["ok"]}
-# By a part of the cause. The first that fits is given.
-_CURES = {
+# Keyed by a part of the error's text. The first match is used.
+_ADVICE = {
     "insufficient_quota": "top up the account",
     "402": "top up the account",
     "401": "check llm.api_key",
@@ -19,22 +19,24 @@ _CURES = {
     "429": "check the account's rate limit, or try again later",
     "no connection": "check that the server runs, and llm.base_url",
 }
-_GENERAL_CURE = "check llm.model, and llm.base_url, which mostly ends in /v1"
+_GENERAL_ADVICE = "check llm.model, and llm.base_url, which mostly ends in /v1"
 
 
 async def check_model(settings: LlmSettings) -> CheckResult:
-    endpoint, seconds = Endpoint(settings), min(settings.timeout, _LONGEST_SECONDS)
+    endpoint, seconds = Endpoint(settings), min(settings.timeout, _MAX_SECONDS)
     try:
         async with asyncio.timeout(seconds):
             answer = await _ask(endpoint)
     except TimeoutError:
-        judge = fault if seconds == settings.timeout else warning
-        return judge(
+        severity = fault if seconds == settings.timeout else warning
+        return severity(
             f"no answer within {seconds:g} s; try again once it is loaded, or a faster one"
         )
     except EndpointError as error:
-        cure = next((cure for part, cure in _CURES.items() if part in str(error)), _GENERAL_CURE)
-        return fault(f"the model endpoint failed ({error}); {cure}")
+        advice = next(
+            (advice for part, advice in _ADVICE.items() if part in str(error)), _GENERAL_ADVICE
+        )
+        return fault(f"the model endpoint failed ({error}); {advice}")
     finally:
         await endpoint.close()
     if answer.cut_off or first_object(answer.text) is None:
@@ -43,6 +45,7 @@ async def check_model(settings: LlmSettings) -> CheckResult:
 
 
 async def _ask(endpoint: Endpoint) -> ModelAnswer:
+    """Sends the test request, and sends it again without each option that the server rejects."""
     dialect = Dialect()
     while True:
         try:

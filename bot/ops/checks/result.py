@@ -1,4 +1,4 @@
-"""The outcome of a check."""
+"""The result of a check, and a constructor for each status."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,6 +7,8 @@ NETWORK_SECONDS = 10.0
 
 
 class CheckStatus(StrEnum):
+    """The first word of a line of `gemerkt doctor`. Only a fault makes the command fail."""
+
     OK = "ok"
     OFF = "off"
     WARNING = "warn"
@@ -15,9 +17,11 @@ class CheckStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
+    """One line of `gemerkt doctor`."""
+
     verdict: CheckStatus
     text: str
-    """For a warning or a fault: the cause, and after a semicolon how to mend it."""
+    """For a warning or a fault: the cause, and after a semicolon how to fix it."""
 
     @property
     def is_fault(self) -> bool:

@@ -1,4 +1,4 @@
-"""The operator's skills, workflows and files, loaded as at a start, on a scratch database."""
+"""Checks the operator's skills, workflows and files by loading them on a scratch database."""
 
 import tempfile
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Telegram. Never getUpdates, which would cut off a running bot's poll."""
+"""Checks the Telegram token and webhook. It never calls getUpdates, which ends a running poll."""
 
 import asyncio
 
@@ -20,7 +20,7 @@ async def check_telegram(settings: TelegramSettings) -> CheckResult:
     try:
         async with asyncio.timeout(NETWORK_SECONDS):
             await bot.initialize()
-            return await _judge(bot)
+            return await _check_webhook(bot)
     except InvalidToken as error:
         return fault(describe(error, bot.token))
     except REQUEST_FAILURES as error:
@@ -30,7 +30,7 @@ async def check_telegram(settings: TelegramSettings) -> CheckResult:
         await bot.shutdown()
 
 
-async def _judge(bot: Bot) -> CheckResult:
+async def _check_webhook(bot: Bot) -> CheckResult:
     found = bot.name + ("" if bot.can_read_all_group_messages else _PRIVACY_MODE)
     try:
         webhook = await bot.get_webhook_info()

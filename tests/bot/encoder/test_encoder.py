@@ -1,6 +1,8 @@
 import asyncio
 import json
+import os
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -150,3 +152,69 @@ async def test_offline_it_says_so_and_carries_on(hub, tmp_path):
     assert json.loads(output)["skill"] == "notes.search"
     assert b"No encoder, so going on with n-grams" in errors
     assert b"Traceback" not in errors
+
+
+@pytest.fixture
+def without_onnxruntime(tmp_path, monkeypatch):
+    """For child processes, in which it can then be neither found nor imported."""
+    (tmp_path / "sitecustomize.py").write_text("import sys\nsys.modules['onnxruntime'] = None\n")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+
+
+@pytest.mark.usefixtures("without_onnxruntime")
+async def test_without_onnxruntime_it_says_so_once_and_downloads_nothing(hub, tmp_path):
+    process = await chat(tmp_path, "--json")
+    output, errors = await process.communicate(b'{"text": "notiz: Milch"}\n' * 2)
+    assert [json.loads(line)["skill"] for line in output.splitlines()] == ["notes.add"] * 2
+    [line] = errors.decode().splitlines()
+    assert "onnxruntime is not installed" in line
+    assert hub.downloads == []
+    assert not (tmp_path / "cache").exists()
+
+
+def doctor_on_the_encoder(folder, environment):
+    (folder / "config.toml").touch()
+    command = (*GEMERKT, "doctor", "--data", "data")
+    ran = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    [line] = (line for line in ran.stdout.splitlines() if line.split()[1] == "encoder")
+    return line
+
+
+@pytest.mark.usefixtures("without_onnxruntime")
+def test_without_onnxruntime_the_doctor_warns(tmp_path):
+    line = doctor_on_the_encoder(tmp_path, clean_environment())
+    assert line.startswith("warn")
+    assert "onnxruntime is not installed" in line
+
+
+def new_account(home):
+    """An environment with an empty home, and without what else might switch telemetry off."""
+    home.mkdir(exist_ok=True)
+    kept = {k: v for k, v in os.environ.items() if k in ("PATH", "PYTHONPATH")}
+    return kept | {"HOME": str(home), "XDG_CACHE_HOME": str(home / ".cache")}
+
+
+def test_running_the_real_encoder_leaves_no_telemetry(encoder, tmp_path):
+    home = tmp_path / "home"
+    link = home / ".cache/gemerkt/encoders" / encoder.name
+    link.parent.mkdir(parents=True)
+    link.symlink_to(Source(DEFAULT).prepared_folder())
+    before = set(home.rglob("*"))
+    assert doctor_on_the_encoder(tmp_path, new_account(home)).startswith("ok")
+    assert set(home.rglob("*")) == before
+
+
+def test_preparing_an_encoder_leaves_no_telemetry(tmp_path):
+    write_tiny_bert(tmp_path / "model")
+    command = (sys.executable, "-m", "bot.encoder.prepare", tmp_path / "model", tmp_path / "out")
+    subprocess.run(command, env=new_account(tmp_path / "home"), check=True)
+    assert list((tmp_path / "home").iterdir()) == []
+
+
+def test_the_hub_client_has_its_telemetry_off(tmp_path):
+    program = (
+        "import bot.encoder.prepare, huggingface_hub.constants as constants;"
+        "print(constants.HF_HUB_DISABLE_TELEMETRY)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", program], env=new_account(tmp_path))
+    assert output == b"True\n"

@@ -30,8 +30,8 @@ def decode(data: bytes) -> str:
 
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise DocumentError("is a workbook or an archive, not text; save it as CSV")
-    # The default threshold rejects short German files.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
+    # The default threshold rejects short German files, and 1 those with a few control characters.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=2)
     if not matches:
         raise DocumentError(f"{_why_undecodable(data)}; save it as CSV in UTF-8")
     # Not `best()`: it takes UTF-8 price lists for Windows-1252, and short name lists for UTF-16.

@@ -98,6 +98,7 @@ def test_the_plain_reading_wins(read, content, expected):
         "Leistung;Preis\r\nWissen;124,50 €\r\nÖlwechsel;89,50 €\r\n",
         "# Öffnung\n\n| a | b |\n|---|---|\n| 5€ | ½ m² |\n",
         "Gültig\r\n",
+        "Leistung;Dauer\nÖl;\x1b[32m30 min\x1b[0m\n",
     ],
 )
 def test_a_short_file_is_not_taken_for_another_encoding(text, encoding):

@@ -9,14 +9,14 @@ import regex
 
 from learning.decisions import Command, Remark
 from skills.language.locale import LANGUAGES, load_locale
-from skills.language.vocabulary import leading_phrase, ordinals, phrases, without_fillers, word_list
+from skills.language.numbers import read_choice
+from skills.language.vocabulary import leading_phrase, phrases, without_fillers, word_list
 from skills.language.words import Word, fold, phrase_of, words_of
 
 _SLASH = regex.compile(r"([/!])(\w+)(?:\s+(.*))?", regex.DOTALL)
 _KEYCAP = regex.compile("\ufe0f?\u20e3")
 _APPROVING = regex.compile(r"(?:[👍👌✅🙏][\U0001f3fb-\U0001f3ff\ufe0f]*\s*)+")
 _DOUBTING = regex.compile("[?？👎❌🚫⛔🤔]")
-_PLAIN_NUMBER = regex.compile(r"\d{1,18}")
 _SPOKEN_COMMANDS = ("help", "learned", "why", "undo", "more")
 
 
@@ -35,6 +35,7 @@ class Correction:
     """False for "nein, ...", which corrects only if a skill's name follows."""
 
 
+number_in = read_choice
 Utterance = int | Answer | Correction | Command | Remark
 
 
@@ -49,20 +50,10 @@ def parse_utterance(text: str) -> Utterance | None:
     if not typed:
         return Remark.EMPTY
     words = without_fillers(typed)
-    number = number_in(words)
+    number = read_choice(words)
     if number is not None:
         return number
     return _set_phrase(phrase_of(words), text) or _forgetting(words) or _correction(text)
-
-
-def number_in(words: Sequence[Word]) -> int | None:
-    """`2`, `Nr. 2` or `die zweite`, and nothing more."""
-    rest = [word.folded for word in words if word.folded not in word_list("number_words")]
-    if len(rest) == 2 and rest[0] in ordinals() and rest[1] == "one":
-        rest.pop()
-    if len(rest) != 1:
-        return None
-    return int(rest[0]) if _PLAIN_NUMBER.fullmatch(rest[0]) else ordinals().get(rest[0])
 
 
 def opens_with(text: str, answer: Answer) -> bool:
@@ -108,7 +99,7 @@ def _forgetting(words: Sequence[Word]) -> Command | None:
     rest = phrase_of(words[1:])
     if not rest or any(rest in phrases(f"forget_{what}") for what in ("that", "all", "examples")):
         return Command("forget", rest)
-    return None if number_in(words[1:]) is None else Command("forget", rest)
+    return None if read_choice(words[1:]) is None else Command("forget", rest)
 
 
 def _correction(text: str) -> Correction | None:

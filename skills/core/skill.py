@@ -14,6 +14,7 @@ from skills.core.call import Args, Call, Value
 from skills.core.displays import Display
 from skills.core.storage import Write, Writer
 from skills.language.locale import LANGUAGES, load_locale
+from skills.language.numbers import read_digits
 from skills.language.reply import Button, Text
 
 SLOT = "…"
@@ -106,16 +107,22 @@ class Argument:
     """Whether a text can be the answer to the question for it at all."""
 
     def parse(self, value: object) -> Value | None:
-        """The value in this argument's type, or None if it is none."""
+        """The value in this argument's type, or None if it is none or an ambiguous number."""
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             return None
         text = str(value).strip()
         if self.kind is str:
             return text or None
+        if isinstance(value, str):
+            number = read_digits(text)
+            if number is None or number.ambiguous:
+                return None
+            value = number.plain
+        if isinstance(value, float) and not math.isfinite(value):
+            return None
         try:
-            number = float(text.replace(",", "."))
-            return self.kind(text.replace(",", ".")) if math.isfinite(number) else None
-        except ValueError:
+            return self.kind(value) if self.kind is float or value == int(value) else None
+        except OverflowError:
             return None
 
 

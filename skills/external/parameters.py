@@ -8,9 +8,9 @@ from itertools import takewhile
 
 from skills.core.call import Value
 from skills.core.skill import Argument
+from skills.external.numbers import is_one, numbers_in
 from skills.external.slots import Alignment, SlotPhrase, Units
 from skills.language.locale import LANGUAGES, load_locale
-from skills.language.numbers import is_one, numbers_in
 from skills.language.vocabulary import is_content, is_negated, without_fillers, word_list
 from skills.language.words import Word, fold, words_of
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from skills.core.skill import SLOT
-from skills.language.numbers import Number, tags_of
+from skills.external.numbers import NumberMention, tags_of
 from skills.language.vocabulary import alike, is_content, without_fillers, word_list
 from skills.language.words import Word, words_of
 
@@ -142,7 +142,7 @@ class Units:
         words = [*(w for p in phrases for w in p.words), *words_of(" ".join(labels))]
         return cls(tuple(own), frozenset(word.folded for word in words) - foreign)
 
-    def admit(self, text: str, words: Sequence[Word], number: Number) -> bool:
+    def admit(self, text: str, words: Sequence[Word], number: NumberMention) -> bool:
         """Not the 2 of "2 Stunden" or "Beet 2", where minutes are wanted."""
         before = [words[n] for n in (number.first - 1,) if _touch(text, words, n)]
         after = [words[n + 1] for n in (number.last,) if _touch(text, words, n)]

@@ -1,76 +1,243 @@
-"""Where a text holds numbers, in digits or in words."""
+"""Reads numbers: digits, number words, and selections such as "1, 3 und 4"."""
 
-import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, lru_cache
+from itertools import product
+from typing import Any
 
-from skills.language.times.lexicon import Tags, lexicon
+import regex
+
+from skills.language.locale import LANGUAGES, load_locale
 from skills.language.vocabulary import word_list
-from skills.language.words import Word, fold
+from skills.language.words import Word, spellings, words_of
 
-_READABLE = re.compile(r"\d{1,18}([.,]\d{1,18})?")
-# A thousand to one reader, and one to another.
-_AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_MINUS = re.compile(r"(?<!\w)[-−–]$")
-_BARE_POINT = re.compile(r"(?<!\w)[.,]$")
-# "two and a half"
-_LONGEST_SPOKEN = 4
+MOST_WORDS = 24
+"""That `read_words` reads as one number, hyphens and joints included."""
+SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
+
+_DIGITS = regex.compile(
+    r"""
+    (?P<sign>[-−+])?
+    (?: (?P<whole>[1-9]\d{0,2}(?P<group>[.,\s'’])\d{3}(?:(?P=group)\d{3})*)
+        (?:(?!(?P=group))[.,](?P<decimals>\d+))?
+      | (?P<whole>\d+)(?:[.,](?P<decimals>\d+))?
+      | [.,](?P<decimals>\d+)
+    )
+    (?:[.,][-–—]{0,2})?
+    """,
+    regex.VERBOSE,
+)
+_LONGEST = 60
+# What the locales' lists of cardinals and ordinals count.
+_VALUES = (*range(20), *range(20, 100, 10))
+_LAST_ORDINAL = 31
+# It must fit into one of SQLite's integers.
+_CHOICE = regex.compile(r"\d{1,18}")
+_SELECTED = regex.compile(r"(?!0\d\d)\d{1,4}(?:,(?!0\d\d)\d{1,4})*")
+_RANGE = regex.compile(r"(\d+)(?:\s*[-–]\s*(\d+))?")
+_MOST_SELECTED = 200
 
 
 @dataclass(frozen=True, slots=True)
 class Number:
-    first: int
-    last: int
-    """Indexes of words."""
-    value: int | float | None
-    """None if it cannot be read safely, as `7:30` and "ein paar"."""
+    value: Fraction
+    ambiguous: bool = False
+    """The writer may have meant decimals, as in `1.000`. Ask before acting on it."""
+
+    @property
+    def plain(self) -> int | float:
+        return int(self.value) if self.value.denominator == 1 else float(self.value)
 
 
-def numbers_in(text: str, words: Sequence[Word]) -> Iterator[Number]:
-    at = 0
-    while at < len(words):
-        word = words[at]
-        number = _digits(text, word, at) if word.text[0].isdigit() else _spoken(text, words, at)
-        if number is None:
-            at += 1
-            continue
-        dashed = _MINUS.search(text[max(word.start - 2, 0) : word.start]) and word.is_number
-        if number.value and (dashed or (at and words[at - 1].folded in word_list("minus"))):
-            number = Number(number.first, number.last, -number.value)
-        yield number
-        at = number.last + 1
+@lru_cache(maxsize=1024)
+def read_digits(text: str) -> Number | None:
+    """The value of a text that is one number in digits. The rules hold for every language.
+
+    A dot, comma, apostrophe or space before each group of three digits marks thousands: `1'000`,
+    `1.000,50`, `1,000.50`. Any other dot or comma marks decimals: `1,5`, `0.125`. `1.000` and
+    `1,000` fit both rules; they are a thousand, and `ambiguous`. `89,-` is 89.
+    """
+    if len(text) == 1 and 0 < unicodedata.numeric(text, 0) < 1:
+        return Number(Fraction(unicodedata.numeric(text)).limit_denominator(10))
+    if len(text) > _LONGEST or not (match := _DIGITS.fullmatch(text)):
+        return None
+    groups = (match["whole"] or "").split(match["group"])
+    decimals = match["decimals"] or ""
+    value = Fraction(int("".join(groups) + decimals), 10 ** len(decimals))
+    ambiguous = match["group"] in (".", ",") and len(groups) == 2 and not decimals
+    return Number(-value if match["sign"] in ("-", "−") else value, ambiguous)
 
 
-def is_one(word: Word) -> bool:
-    """ "eine" and "one" are numbers only where one is expected."""
-    return "a" in tags_of(word) or tags_of(word).get("number") == 1
+def read_words(words: Sequence[str]) -> tuple[Fraction, int] | None:
+    """The number that the first of these folded words spell, and how many words that takes."""
+    if not words or not (parts := _parts(words[0])):
+        return None
+    length = 1
+    while length < min(len(words), MOST_WORDS):
+        joined = words[length] == "-" or (parts[-1] >= 100 and words[length] in _joints())
+        more = _parts(words[length + joined]) if length + joined < len(words) else ()
+        if not more or not _continues(parts[-1], more[0]):
+            break
+        parts += more
+        length += 1 + joined
+    return _total(parts), length
 
 
-def tags_of(word: Word) -> Tags:
-    return lexicon().tags.get(word.folded, {})
+def read_position(folded: str) -> int | None:
+    """The entry that one word picks: `2`, "zwei", "zweite" or "2nd"."""
+    return int(folded) if _CHOICE.fullmatch(folded) else _positions().get(folded)
 
 
-def _digits(text: str, word: Word, at: int) -> Number:
-    before = text[max(word.start - 2, 0) : word.start]
-    unsafe = _AMBIGUOUS.fullmatch(word.text) or _BARE_POINT.search(before)
-    if unsafe or not _READABLE.fullmatch(word.text):
-        return Number(at, at, None)
-    digits = word.text.replace(",", ".")
-    return Number(at, at, float(digits) if "." in digits else int(digits))
+def read_choice(words: Sequence[Word]) -> int | None:
+    """The entry picked by `2`, "Nr. 2" or "die zweite". None if anything else is said."""
+    rest = [word.folded for word in words if word.folded not in word_list("number_words")]
+    if len(rest) == 2 and rest[0] in _positions() and rest[1] in word_list("number_pronouns"):
+        rest.pop()
+    return read_position(rest[0]) if len(rest) == 1 else None
 
 
-def _spoken(text: str, words: Sequence[Word], at: int) -> Number | None:
-    word = words[at]
-    if word.folded in word_list("vague_amounts") or any(
-        s in word.folded for s in word_list("scales")
-    ):
-        return Number(at, at, None)
-    for last in range(min(at + _LONGEST_SPOKEN, len(words)) - 1, at, -1):
-        phrase = fold(text[word.start : words[last].end])
-        if (amount := lexicon().tags.get(phrase, {}).get("amount")) is not None:
-            return Number(at, last, amount)
-    if is_one(word):
-        has_unit = any("unit" in tags_of(following) for following in words[at + 1 : at + 2])
-        return Number(at, at, 1) if has_unit or len(words) == 1 else None
-    amount = None if word.folded in word_list("no_numbers") else tags_of(word).get("amount")
-    return None if amount is None else Number(at, at, amount)
+def read_selection(text: str, *, skip_words: bool = False) -> list[int]:
+    """The entries picked by "1, 3 und 4", `1,3`, `2-4` or "die zweite".
+
+    Any other word makes the text no selection, unless `skip_words` is set.
+    """
+    pieces, end = [], 0
+    for word in words_of(text):
+        gap, end = text[end : word.start], word.end
+        if word.is_number and not _SELECTED.fullmatch(word.folded):
+            return []
+        if word.is_number or word.folded in _positions():
+            pieces.append(f"{gap}{_positions().get(word.folded, word.folded)}")
+        elif word.folded in word_list("through"):
+            pieces.append("-")
+        elif word.folded not in _beside_a_selection():
+            if not skip_words:
+                return []
+            pieces.append(",")
+    numbers: dict[int, None] = {}
+    for first, last in _RANGE.findall("".join(pieces))[:_MOST_SELECTED]:
+        low, high = sorted((int(first), int(last or first)))
+        numbers |= dict.fromkeys(range(low, min(high, low + _MOST_SELECTED) + 1))
+    return list(numbers)[:_MOST_SELECTED]
+
+
+@cache
+def cardinals(*codes: str) -> Mapping[str, int | float]:
+    """The folded words and phrases for 0 to 99 and for halves, in these languages or in all."""
+    found: dict[str, int | float] = {}
+    for table in _tables(codes):
+        simple = _simple_cardinals(table)
+        found |= {word: value for value, words in simple.items() for word in words}
+        for one, words in _ones(table).items():
+            for form, ten in product(table["compounds"], _VALUES[20:]):
+                found |= dict.fromkeys(_compounds(form, words, simple[ten]), ten + one)
+            for form in table["halves"]:
+                found |= dict.fromkeys(_compounds(form, words, [""]), one + 0.5)
+        found |= dict.fromkeys(spellings(table["one_and_a_half"]), 1.5)
+    return found
+
+
+@cache
+def ordinals(*codes: str) -> Mapping[str, int]:
+    """The folded words and phrases for 1st to 31st, in these languages or in all."""
+    tables = _tables(codes)
+    return {w: n for table in tables for w, n in _ordinals(table, table["ordinal_endings"]).items()}
+
+
+@cache
+def numerals() -> Mapping[str, Fraction]:
+    """The single words from which longer number words are built."""
+    found = {word: Fraction(value) for word, value in cardinals().items()}
+    for table, (key, value) in product(_tables(), {**SCALES, "one": 1, "and_a_half": 0.5}.items()):
+        found |= dict.fromkeys(spellings(table[key]), Fraction(value))
+    return {w: n for w, n in found.items() if w.isalpha() and w not in word_list("no_numbers")}
+
+
+def _tables(codes: Sequence[str] = ()) -> list[Mapping[str, Any]]:
+    return [load_locale(code).data["numbers"] for code in codes or LANGUAGES]
+
+
+def _simple_cardinals(table: Mapping[str, Any]) -> dict[int, list[str]]:
+    return dict(zip(_VALUES, map(spellings, table["cardinals"]), strict=True))
+
+
+def _ones(table: Mapping[str, Any]) -> dict[int, list[str]]:
+    """1 to 9, as they are spelled inside a compound."""
+    simple = _simple_cardinals(table)
+    return {value: simple[value] for value in range(1, 10)} | {1: spellings(table["one"])}
+
+
+def _ordinals(table: Mapping[str, Any], endings: Sequence[str]) -> dict[str, int]:
+    simple = {
+        value: ["".join(pair) for pair in product(spellings(stems), endings)]
+        for value, stems in zip(_VALUES[1:], table["ordinals"], strict=False)
+    }
+    found = {word: value for value, words in simple.items() for word in words}
+    ones, tens = _ones(table), _simple_cardinals(table)
+    for form, one, ten in product(table["compounds"], ones, _VALUES[20:]):
+        if ten + one <= _LAST_ORDINAL:
+            pair = (ones[one], simple[ten]) if form.endswith("{ten}") else (simple[one], tens[ten])
+            found |= dict.fromkeys(_compounds(form, *pair), ten + one)
+    return found
+
+
+def _compounds(form: str, ones: list[str], tens: list[str]) -> list[str]:
+    return [form.format(one=one, ten=ten) for one, ten in product(ones, tens)]
+
+
+@cache
+def _positions() -> Mapping[str, int]:
+    found = {word: n for word, n in cardinals().items() if isinstance(n, int) and n}
+    found.update(ordinals())
+    for table in _tables():
+        found |= _ordinals(table, table["choice_endings"])
+        written = product(range(1, _LAST_ORDINAL + 1), table["digit_endings"])
+        found |= {f"{number}{ending}": number for number, ending in written}
+    return found
+
+
+@cache
+def _beside_a_selection() -> frozenset[str]:
+    return word_list("fillers") | word_list("number_words") | word_list("selection_words")
+
+
+@cache
+def _joints() -> list[str]:
+    return [joint for table in _tables() for joint in spellings(table["joint"])]
+
+
+def _parts(word: str) -> tuple[Fraction, ...]:
+    return _parts_of(word) if len(word) <= _LONGEST else ()
+
+
+@lru_cache(maxsize=4096)
+def _parts_of(word: str) -> tuple[Fraction, ...]:
+    match = _compound().fullmatch(word)
+    return tuple(numerals()[part] for part in match.captures("part")) if match else ()
+
+
+@cache
+def _compound() -> regex.Pattern[str]:
+    return regex.compile(
+        r"(?P<part>\L<numerals>)(?:\L<joints>?(?P<part>\L<numerals>))*",
+        numerals=list(numerals()),
+        joints=_joints(),
+    )
+
+
+def _continues(last: Fraction, following: Fraction) -> bool:
+    is_ten = last >= 20 and last % 10 == 0
+    return last >= 100 or following >= 100 or (is_ten and following < 10)
+
+
+def _total(parts: tuple[Fraction, ...]) -> Fraction:
+    total = group = Fraction(0)
+    for part in parts:
+        if part >= 1000:
+            total, group = total + (group or 1) * part, Fraction(0)
+        else:
+            group = (group or Fraction(1)) * part if part == 100 else group + part
+    return total + group

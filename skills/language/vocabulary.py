@@ -1,6 +1,6 @@
 """The words that the bot listens for. It listens in every language at once."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 import snowballstemmer
@@ -30,16 +30,6 @@ def word_list(key: str) -> frozenset[str]:
 def phrases(key: str) -> frozenset[str]:
     """Like `word_list`, but to be compared with a text that has lost its fillers."""
     return frozenset(phrase_of(without_fillers(words_of(entry))) for entry in _entries(key)) - {""}
-
-
-@cache
-def ordinals() -> Mapping[str, int]:
-    return {
-        phrase_of(words_of(word)): number
-        for code in LANGUAGES
-        for number, words in enumerate(load_locale(code).data["hear"]["ordinals"], 1)
-        for word in words.split(",")
-    }
 
 
 def without_fillers(words: Iterable[Word]) -> list[Word]:

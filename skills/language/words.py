@@ -38,6 +38,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", lowered).translate(_SPELLED_OUT)
 
 
+def spellings(entry: str) -> list[str]:
+    """The folded words or phrases of a locale's comma-separated entry."""
+    return [" ".join(word.split()) for word in fold(entry).split(",") if word.strip()]
+
+
 def without_piled_marks(text: str) -> str:
     """Normalising a run of combining marks takes the square of its length."""
     return _PILED_MARKS.sub(r"\1", text) if len(text) > _MOST_MARKS else text

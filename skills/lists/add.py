@@ -5,6 +5,7 @@ from functools import partial
 
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Result
+from skills.language.numbers import read_selection
 from skills.language.reply import Text
 from skills.language.words import shorten, words_of
 from skills.lists import replies, select, store, writes
@@ -15,7 +16,6 @@ from skills.lists.items import (
     is_pronoun,
     key_of,
     looks_like_items,
-    numbers_in,
     split,
     terms_of,
 )
@@ -150,7 +150,7 @@ async def amend_add(call: Call, meant: str) -> Args | None:
 
 
 async def amend_remove(call: Call, meant: str) -> Args | None:
-    if numbers_in(meant):
+    if read_selection(meant):
         return {"items": meant}
     if not read(meant):
         picked = await select.anywhere(call, meant)

@@ -5,10 +5,10 @@ from functools import cache
 
 import regex
 
-from skills.language.vocabulary import is_content, is_negated, ordinals, stems, word_list
+from skills.language.vocabulary import is_content, is_negated, stems, word_list
 from skills.language.words import Word, fold, phrase_of, words_of
 from skills.lists.store import Item
-from skills.lists.words import Line, any_is, is_a, is_asking, is_filler, is_opening_verb
+from skills.lists.words import any_is, is_a, is_asking, is_filler, is_opening_verb
 
 MOST_ON_A_LIST = 200
 MOST_AT_ONCE = 50
@@ -23,7 +23,6 @@ _PIECE = regex.compile(
     r"|(?P<mark>;|(?<!\d),|,(?!\d))|(?<=\s)\p{L}++(?=\s)"
 )
 _BULLET = regex.compile(r"^(?:(?:[-*–]|\d{1,3}[.)])\s+|[•·☐]\s*|\[ ?\]\s*)+")
-_NUMBER = regex.compile(r"(\d{1,4})(?:\s*[-–]\s*(\d{1,4}))?")
 
 
 def split(text: str) -> list[str]:
@@ -35,26 +34,6 @@ def split(text: str) -> list[str]:
 
 def key_of(text: str) -> str:
     return " ".join(fold(text).split())
-
-
-def numbers_in(text: str) -> list[int]:
-    """Those of "1, 3 und 4", "2-5" or "die zweite". None at all if anything else is said."""
-    pieces = []
-    line = Line.of(text)
-    for index, word in enumerate(line.words):
-        if word.is_number or word.folded in ordinals():
-            pieces.append(f"{line.gap(index)}{ordinals().get(word.folded, word.folded)}")
-        elif is_a(word, "through"):
-            pieces.append("-")
-        elif not (is_filler(word) or is_a(word, "and", "numbering")):
-            return []
-    if regex.search(r"\d{5}", joined := "".join(pieces)):
-        return []
-    numbers: dict[int, None] = {}
-    for first, last in _NUMBER.findall(joined)[:MOST_ON_A_LIST]:
-        low, high = sorted((int(first), int(last or first)))
-        numbers |= dict.fromkeys(range(low, min(high, low + MOST_ON_A_LIST) + 1))
-    return list(numbers)[:MOST_ON_A_LIST]
 
 
 def means_all(text: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from skills.core import displays
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Fit, RuleMatch
+from skills.language.numbers import read_selection
 from skills.language.vocabulary import is_content, is_negated, word_list
 from skills.language.words import is_question, words_of
 from skills.lists import select
@@ -13,7 +14,6 @@ from skills.lists.items import (
     is_small_talk,
     looks_like_items,
     means_all,
-    numbers_in,
     points_elsewhere,
     split,
 )
@@ -195,7 +195,7 @@ async def _ticks(call: Call) -> RuleMatch | None:
         short = continuing(call.text)
     if short is None or means_all(short.items):
         return None
-    if numbers_in(short.items):
+    if read_selection(short.items):
         seen = await displays.seen(call)
         ours = seen.display.kind == select.DISPLAY if seen else short.commands
         return _claim(short, Fit.FRAGMENT) if ours else RuleMatch(Fit.HINT)

@@ -6,10 +6,11 @@ from functools import partial
 
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Preview, Result
+from skills.language.numbers import read_selection
 from skills.language.reply import Text
 from skills.language.words import shorten
 from skills.lists import match, replies, select, store, writes
-from skills.lists.items import MOST_AT_ONCE, means_all, numbers_in
+from skills.lists.items import MOST_AT_ONCE, means_all
 from skills.lists.parser import read
 from skills.lists.select import ItemSelection, packed, unpacked
 from skills.lists.store import Item, List
@@ -56,7 +57,7 @@ async def run_remove(call: Call) -> Result:
     if len(set(ids)) > sum(map(len, found.values())):
         lines.append(say("lists.item_out_of_reach"))
     if missing := call.args.get("missing"):
-        key = "lists.no_such_number" if numbers_in(str(missing)) else "lists.not_found"
+        key = "lists.no_such_number" if read_selection(str(missing)) else "lists.not_found"
         lines.append(say(key, text=missing))
     write = partial(writes.remove, call=call, ids=ticked)
     return Result(Text.join(lines), write if ticked else None)
@@ -106,7 +107,7 @@ async def _answer(call: Call, args: Args) -> ItemSelection:
     offered, answer = unpacked(args["doubtful"]), _bare(str(args["items"]), str(args["items"]))
     if means_all(answer):
         return ItemSelection(offered)
-    if numbers := numbers_in(answer):
+    if numbers := read_selection(answer):
         return select.by_number(numbers, offered)
     found = await select.items_by_list(call, offered)
     return select.by_name(answer, [item for items in found.values() for item in items])

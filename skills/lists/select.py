@@ -7,10 +7,11 @@ from datetime import timedelta
 from skills.core import displays
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Result
+from skills.language.numbers import read_selection
 from skills.language.reply import Text
 from skills.language.words import words_of
 from skills.lists import replies, store
-from skills.lists.items import MOST_AT_ONCE, key_of, matching, numbers_in, split, terms_of
+from skills.lists.items import MOST_AT_ONCE, key_of, matching, split, terms_of
 from skills.lists.parser import read
 from skills.lists.store import Item, List
 from skills.lists.words import Name, any_is, name_of, names_group, with_group
@@ -101,7 +102,7 @@ async def one_list(call: Call, args: Args, *, own: bool = False) -> List | Ask |
 
 
 def is_stray_number(args: Args) -> bool:
-    return "offered" in args and bool(numbers_in(str(args.get("list", ""))))
+    return "offered" in args and bool(read_selection(str(args.get("list", ""))))
 
 
 def which_list(call: Call, lists: Sequence[List], args: Args) -> Ask:
@@ -126,7 +127,7 @@ async def _picked(call: Call, answer: str, offered: Sequence[int]) -> list[List]
     """The answer to "Welche Liste?" may be a number, a group's title or "privat"."""
     if not offered:
         return []
-    if numbers := numbers_in(answer):
+    if numbers := read_selection(answer):
         return await by_ids(call, [offered[n - 1] for n in numbers if 0 < n <= len(offered)])
     lists, name = await by_ids(call, offered), name_of(answer)
     if any(name.fits(name_of(one.name)) for one in lists):
@@ -169,7 +170,7 @@ def by_name(text: str, *scopes: Sequence[Item]) -> ItemSelection:
 
 async def pick(call: Call, args: Args) -> ItemSelection | Ask | Result:
     text = str(args["items"])
-    if numbers := numbers_in(text):
+    if numbers := read_selection(text):
         return await _shown(call, args, numbers)
     if len(split(text)) > MOST_AT_ONCE:
         return Result(call.language.say("lists.too_many", most=MOST_AT_ONCE), failed=True)

@@ -6,6 +6,7 @@ from datetime import time, timedelta
 from skills.core import displays
 from skills.core.call import Call
 from skills.core.skill import Fit, RuleMatch
+from skills.language.numbers import read_selection
 from skills.language.times.parse import complete, read_time, revise
 from skills.language.vocabulary import (
     is_content,
@@ -19,7 +20,7 @@ from skills.language.words import is_question, phrase_of, words_of
 from skills.reminders import store
 from skills.reminders.parser import Intent, Sentence, sentence_of, subject_in_answer, subject_of
 from skills.reminders.replies import DUE, LISTED
-from skills.reminders.select import ANSWERED_FOR, as_ids, come, matching, numbers_in
+from skills.reminders.select import ANSWERED_FOR, as_ids, come, matching
 from skills.reminders.time_argument import could_be_time, is_only_time, settled, with_reading
 
 _LONGEST_FRAGMENT = 120
@@ -140,7 +141,7 @@ async def _ticked(call: Call) -> RuleMatch | None:
     words = without_fillers(words_of(call.text))
     others = [word.folded for word in words if is_content(word) and not word.is_number]
     verbs = [word for word in others if word not in word_list("number_words")]
-    if len(verbs) != 1 or not numbers_in(call.text) or is_negated(words):
+    if len(verbs) != 1 or not read_selection(call.text, skip_words=True) or is_negated(words):
         return None
     done = verbs[0] in word_list("reminder_done")
     seen = (

@@ -7,10 +7,11 @@ from datetime import datetime, time, timedelta
 from skills.core import displays
 from skills.core.call import Args, Call
 from skills.core.skill import Ask, Result
+from skills.language.numbers import read_position, read_selection
 from skills.language.reply import Text
 from skills.language.times.parse import read_time
 from skills.language.times.result import AppliedRule, ParsedTime
-from skills.language.vocabulary import alike, is_content, ordinals, word_list
+from skills.language.vocabulary import alike, is_content, word_list
 from skills.language.words import Word, words_of
 from skills.reminders import replies, store
 from skills.reminders.replies import DUE
@@ -19,7 +20,6 @@ from skills.reminders.store import Reminder
 ANSWERED_FOR = timedelta(hours=24)
 
 _SHORTEST_INSIDE_A_WORD = 4
-_LONGEST_NUMBER = 6
 _MOST_TERMS = 12
 _OWN_WORDS = (
     "remind",
@@ -48,8 +48,9 @@ async def select(call: Call, text: str, *, several: bool) -> ReminderSelection |
     pending = await store.pending(call.database, call.chat)
     reading = day_named(call, text)
     words = words_of(reading.rest)
-    if not (reading.spans or _terms(words)):
-        if numbers := numbers_in(text):
+    # The numbers of "2 bis 4 erledigt" could be hours too.
+    if _is_only_numbers(text) or not (reading.spans or _terms(words)):
+        if numbers := read_selection(text, skip_words=True):
             return await _by_number(call, numbers, pending, several=several)
         if pointed := await _pointed_at(call, words):
             return ReminderSelection(pointed)
@@ -123,16 +124,6 @@ def matching(reminders: Sequence[Reminder], text: str, *, wholly: bool = True) -
     return [reminder for reminder in reminders if reminder.id in ids]
 
 
-def numbers_in(text: str) -> list[int]:
-    words = (word.folded for word in words_of(text))
-    parts = (part for word in words for part in word.split(","))
-    numbers = (
-        int(part) if part.isdecimal() and len(part) <= _LONGEST_NUMBER else ordinals().get(part)
-        for part in parts
-    )
-    return list(dict.fromkeys(number for number in numbers if number is not None))
-
-
 def ids_in(args: Args) -> list[int]:
     return [int(number) for number in str(args.get("ids", "")).split()]
 
@@ -190,10 +181,18 @@ async def _pointed_at(call: Call, words: Sequence[Word]) -> list[Reminder]:
     return (await come(call))[:1] if came_later else [r for r in last if not r.delivered]
 
 
+def _is_only_numbers(text: str) -> bool:
+    return bool(read_selection(" ".join(w.text for w in words_of(text) if not _is_own(w))))
+
+
+def _is_own(word: Word) -> bool:
+    return any(word.folded in word_list(key) for key in _OWN_WORDS)
+
+
 def _terms(words: Sequence[Word]) -> list[str]:
     own = (word for word in words if is_content(word) and not word.is_number)
-    terms = (w.folded for w in own if not any(w.folded in word_list(key) for key in _OWN_WORDS))
-    return [term for term in terms if term not in ordinals()][:_MOST_TERMS]
+    terms = (word.folded for word in own if not _is_own(word))
+    return [term for term in terms if read_position(term) is None][:_MOST_TERMS]
 
 
 def _closeness(term: str, words: Sequence[str]) -> int:

@@ -13,8 +13,9 @@ from skills.knowledge import oracle
 from skills.knowledge.aliases import AliasedKnowledge, suggestions
 from skills.knowledge.types import Finding, Judgement, Knowledge, Match, SearchOutcome, Verdict
 from skills.language.locale import Locale
+from skills.language.numbers import read_choice
 from skills.language.reply import Text
-from skills.language.vocabulary import alike, is_content, ordinals, without_fillers, word_list
+from skills.language.vocabulary import alike, is_content, without_fillers, word_list
 from skills.language.words import words_of
 from skills.workflows import replies
 from skills.workflows.graph import (
@@ -33,7 +34,6 @@ from skills.workflows.traces import Trace, TraceStep
 # Every cycle passes a question to the sender, so this limits the questions too.
 MOST_STEPS = 60
 _SEARCH_DESCRIPTION = "Looks a question up in the operator's files: prices, hours, facts."
-_LONGEST_NUMBER = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -256,12 +256,7 @@ def chosen_labels(finding: Finding, reply: str) -> list[str] | None:
         return [
             match.label for match in finding.matches if not _is_excluded(match, reply)
         ] or labels
-    words = without_fillers(words_of(reply))
-    said = [word.folded for word in words if word.folded not in word_list("number_words")]
-    if len(said) != 1:
-        return None
-    is_number = said[0].isdecimal() and len(said[0]) <= _LONGEST_NUMBER
-    number = int(said[0]) if is_number else ordinals().get(said[0])
+    number = read_choice(without_fillers(words_of(reply)))
     if number is None:
         return None
     if finding.suggested and number == len(labels) + 1:

@@ -6,7 +6,13 @@ from fractions import Fraction
 
 import regex
 
-from skills.knowledge.oracle.numbers import HALF, Number, is_number_word, number_at, ordinal_at
+from skills.knowledge.oracle.numbers import (
+    HALF,
+    NumberMention,
+    is_number_word,
+    number_at,
+    ordinal_at,
+)
 from skills.knowledge.oracle.tokens import Tokens, listed
 from skills.knowledge.oracle.values import CURRENCIES, Quantity, ValueKind, kind_of
 
@@ -84,7 +90,7 @@ def _amount_at(tokens: Tokens, at: int) -> Quantity | None:
     return Quantity(ValueKind.BARE, at, number.stop, number.amount, counts=counts)
 
 
-def _ordinal_of_a_unit(tokens: Tokens, at: int) -> Number | None:
+def _ordinal_of_a_unit(tokens: Tokens, at: int) -> NumberMention | None:
     """ "ab dem dritten Tag"."""
     number = ordinal_at(tokens, at)
     return number if number and "unit" in tokens.at(number.stop) else None
@@ -192,7 +198,7 @@ def _days_of_one_month(tokens: Tokens, at: int) -> tuple[Quantity, Quantity] | N
     return None
 
 
-def _in_month(date: Quantity, day: Number) -> Fraction:
+def _in_month(date: Quantity, day: NumberMention) -> Fraction:
     return date.amount // 100 * 100 + day.amount
 
 

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
 import regex
 
 from skills.language.locale import LANGUAGES, load_locale
-from skills.language.times.lexicon import lexicon as time_lexicon
+from skills.language.numbers import SCALES, numerals
 from skills.language.vocabulary import word_list
 from skills.language.words import fold
 
@@ -55,7 +54,8 @@ def phrases() -> Mapping[tuple[str, ...], Tags]:
     table: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
     for code in LANGUAGES:
         registry = load_locale(code).data
-        for spellings, tags in (*_own(registry["oracle"]), *_of_time(registry["times"])):
+        numbers = ((registry["numbers"][tag], {tag: True}) for tag in (*SCALES, "and_a_half"))
+        for spellings, tags in (*_own(registry["oracle"]), *_of_time(registry["times"]), *numbers):
             for key in _entries(spellings):
                 table[key].update(tags)
     for word in word_list("negations"):
@@ -81,34 +81,12 @@ def _of_time(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
     yield from ((table["words"][tag], {tag: True}) for tag in _TIME_WORDS)
 
 
-@cache
-def numerals() -> Mapping[str, Fraction]:
-    """The words from which spoken numbers are built. A scale is 100 or more."""
-    spoken = time_lexicon().tags.items()
-    # Longer words are put together from these, as is everything above a hundred.
-    table = {word: Fraction(tags["amount"]) for word, tags in spoken if "amount" in tags}
-    table |= {word: Fraction(1) for word, tags in spoken if "one" in tags}
-    worth = {"hundred": 100, "thousand": 1000, "million": 10**6, "and_a_half": 0.5, "twice": 2}
-    for (word, *rest), tags in phrases().items():
-        table.update((word, Fraction(worth[tag])) for tag in worth if tag in tags and not rest)
-    return {
-        word: amount
-        for word, amount in table.items()
-        if word.isalpha() and word not in word_list("no_numbers")
-    }
-
-
 @lru_cache(maxsize=4096)
 def last_concept(word: str) -> str:
     """What a compound is a kind of: a "Vorderachse" is an axle."""
     # A shorter part is there by chance.
     endings = (phrases().get((word[at:],), {}) for at in range(3, min(len(word) - 3, 40)))
     return next((str(tags["concept"]) for tags in endings if "concept" in tags), "")
-
-
-def ordinal(word: str) -> int | None:
-    number: int | None = time_lexicon().tags.get(word, {}).get("ordinal")
-    return number
 
 
 @cache

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
+from fractions import Fraction
 
 from skills.knowledge.search.items import RowItem, heading_of, is_remark, question_of
 from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, gather
@@ -25,6 +25,7 @@ from skills.knowledge.search.terms import (
 )
 from skills.knowledge.sources.sheets import is_value
 from skills.knowledge.types import Finding, Match, Passage, SearchOutcome
+from skills.language.numbers import read_digits
 from skills.language.words import fold, shorten, words_of
 
 MOST_MATCHES = 6
@@ -33,7 +34,6 @@ _NEARLY_ALL = 0.72
 _CLEAR_SCORE, _BEYOND_DOUBT = 1.0, 4.0
 _LONG_QUESTION = 4
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
-_DECIMALS = re.compile(r"(.*?)(?:[.,:](\d\d?))?")
 
 
 def search(scope: Scope, encoder: Encoder | None, question: str, after: str = "") -> Finding:
@@ -246,9 +246,9 @@ def _is_same(one: RowItem, other: RowItem) -> bool:
     return all(fold(theirs.get(header, value)) == fold(value) for header, value in one.traits)
 
 
-def _values(item: RowItem) -> dict[str, set[Decimal | str]]:
+def _values(item: RowItem) -> dict[str, set[Fraction | str]]:
     """By aspect, since two files seldom have the same headers; else by header."""
-    values: defaultdict[str, set[Decimal | str]] = defaultdict(set)
+    values: defaultdict[str, set[Fraction | str]] = defaultdict(set)
     for header, value in item.row.cells:
         if value == item.name or (header, value) in item.traits:
             continue
@@ -262,20 +262,18 @@ def _values(item: RowItem) -> dict[str, set[Decimal | str]]:
     return values
 
 
-def _differ(ours: set[Decimal | str], theirs: set[Decimal | str]) -> bool:
+def _differ(ours: set[Fraction | str], theirs: set[Fraction | str]) -> bool:
     """One place may give more, such as the net price beside the gross."""
     return not (ours <= theirs or theirs <= ours)
 
 
-def _figures(text: str) -> set[Decimal | str]:
+def _figures(text: str) -> set[Fraction | str]:
     if keys_of(text) & {Aspect.PHONE} and not MONEY.search(text):
         return {re.sub(r"\D", "", text)}
     return set(map(_number, _FIGURE.findall(text)))
 
 
-def _number(figure: str) -> Decimal:
-    """`1.299,00`, `1,299.00` and `1299` are one."""
-    found = _DECIMALS.fullmatch(figure.rstrip(".,"))
-    assert found
-    whole = re.sub(r"\D", "", found[1])
-    return Decimal(f"{whole}.{found[2] or 0}")
+def _number(figure: str) -> Fraction | str:
+    """`1.299,00` and `1299` are one, as are `8:30` and `8.30`. A date is compared by its digits."""
+    number = read_digits(figure.replace(":", "."))
+    return number.value if number else re.sub(r"\D", "", figure)

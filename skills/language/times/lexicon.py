@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
 from typing import Any
 
 from rapidfuzz.distance import OSA
 
 from skills.language.locale import LANGUAGES, load_locale
+from skills.language.numbers import cardinals, ordinals, read_digits
 from skills.language.times.parts import (
     DAY,
     HOUR,
@@ -25,7 +25,7 @@ from skills.language.times.parts import (
     Duration,
     Parts,
 )
-from skills.language.words import fold
+from skills.language.words import spellings
 
 Tags = Mapping[str, Any]
 """A word's classes, each with what the word means in it."""
@@ -61,7 +61,6 @@ _FREQUENCIES = {
 # "Mail" is no slip for "Mai", nor "Haut" for "heut".
 _SHORTEST_WITH_TYPO = {"month": 6, "weekday": 5, "relative": 4, "tonight": 5, "daypart": 4}
 _SHORTEST_MISSPELT = 5
-_VALUES = (*range(20), *range(20, 100, 10))
 _LONGEST = 12
 _LEAP_YEAR = 2000
 _WHOLE = re.compile(r"(\d{1,9})(\.?)")
@@ -125,8 +124,8 @@ def lexicon() -> TimeLexicon:
         table = registry["times"]
         little = [(line, {"little": True}) for line in registry["hear"]["function_words"]]
         words = set()
-        for spellings, meaning in (*little, *_entries(table), *_numbers(table)):
-            for word in _split(spellings):
+        for entry, meaning in (*little, *_entries(table), *_numbers(code)):
+            for word in spellings(entry):
                 tags[word].update(meaning)
                 words.add(word)
         habits.append(_habits(table, frozenset(words)))
@@ -145,18 +144,14 @@ def lexicon() -> TimeLexicon:
 def _habits(table: Mapping[str, Any], words: frozenset[str]) -> TimeConventions:
     return TimeConventions(
         words=words,
-        ordinary=frozenset(_split(table["ordinary"])),
-        homonyms=frozenset(_split(table["homonyms"])),
-        plural_endings=tuple(_split(table["plural_endings"])),
+        ordinary=frozenset(spellings(table["ordinary"])),
+        homonyms=frozenset(spellings(table["homonyms"])),
+        plural_endings=tuple(spellings(table["plural_endings"])),
         infinitive=table["infinitive"],
         capital_nouns=table["capital_nouns"],
         counts_to_24=table["counts_to_24"],
         month_first=table["month_first"],
     )
-
-
-def _split(spellings: str) -> list[str]:
-    return [" ".join(word.split()) for word in fold(spellings).split(",") if word.strip()]
 
 
 def _entries(table: Mapping[str, Any]) -> Iterator[_Entry]:
@@ -180,31 +175,13 @@ def _entries(table: Mapping[str, Any]) -> Iterator[_Entry]:
         yield from ((words, {tag: Daypart[name.upper()]}) for name, words in table[key].items())
 
 
-def _numbers(table: Mapping[str, Any]) -> Iterator[_Entry]:
-    cardinals = dict(zip(_VALUES, map(_split, table["numbers"]), strict=True))
-    ordinals = {
-        value: ["".join(pair) for pair in product(_split(stems), table["ordinal_endings"])]
-        for value, stems in zip(_VALUES[1:], table["ordinals"], strict=False)
-    }
-    ones = {value: cardinals[value] for value in range(1, 10)} | {1: _split(table["words"]["one"])}
-    for form, one, ten in product(table["compounds"], ones, _VALUES[20:]):
-        words = _compounds(form, ones[one], cardinals[ten])
-        cardinals.setdefault(ten + one, []).extend(words)
-        if ten + one <= 31:
-            ends_in_ten = form.endswith("{ten}")
-            pair = (ones[one], ordinals[ten]) if ends_in_ten else (ordinals[one], cardinals[ten])
-            ordinals.setdefault(ten + one, []).extend(_compounds(form, *pair))
-    for value, words in cardinals.items():
-        yield ",".join(words), {**number_tags(value), "spoken": True}
-    for value, words in ordinals.items():
-        yield ",".join(words), {"ordinal": value, "spoken": True}
-    for form, value in product(table["and_a_half"], ones):
-        yield ",".join(_compounds(form, ones[value], [""])), {"amount": value + 0.5}
-    yield table["words"]["one_and_a_half"], {"amount": 1.5}
-
-
-def _compounds(form: str, ones: list[str], tens: list[str]) -> list[str]:
-    return [form.format(one=one, ten=ten) for one, ten in product(ones, tens)]
+def _numbers(code: str) -> Iterator[_Entry]:
+    yield load_locale(code).data["numbers"]["one"], {"one": True}
+    for word, value in cardinals(code).items():
+        is_whole = isinstance(value, int)
+        yield word, {**number_tags(int(value)), "spoken": True} if is_whole else {"amount": value}
+    for word, value in ordinals(code).items():
+        yield word, {"ordinal": value, "spoken": True}
 
 
 def number_tags(value: int) -> dict[str, Any]:
@@ -226,8 +203,8 @@ def numeral_tags(text: str, *, counts_to_24: bool, month_first: bool) -> dict[st
             tags[tag] = Clock(int(match[1]), int(match[2]), literal, counts_to_24, counts_to_24)
     if ":" in text and "digital" not in tags:
         tags["garbled"] = True
-    if _DECIMAL.fullmatch(text):
-        tags["amount"] = float(text.replace(",", "."))
+    if _DECIMAL.fullmatch(text) and (number := read_digits(text)):
+        tags["amount"] = float(number.value)
     elif match := _FRACTION.fullmatch(text):
         tags["amount"] = int(match[1]) / int(match[2])
     if match := _ISO.fullmatch(text):

@@ -2,7 +2,8 @@ from itertools import product
 
 import pytest
 
-from skills.lists.items import key_of, matching, numbers_in, split
+from skills.language.numbers import read_selection
+from skills.lists.items import key_of, matching, split
 from skills.lists.store import Item
 from skills.lists.words import name_of
 
@@ -67,7 +68,7 @@ def test_splitting(text, items):
     ],
 )
 def test_numbers(text, numbers):
-    assert numbers_in(text) == numbers
+    assert read_selection(text) == numbers
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from learning.routing.rules import RuleHit, ruling_on
 from skills.core.call import Call, PreviousRequest
 from skills.core.registry import SkillRegistry
 from skills.core.skill import SLOT
+from skills.language.sentences import is_full_stop
 from skills.language.vocabulary import is_content, word_list
 from skills.language.words import Word, words_of
 
@@ -148,18 +149,20 @@ def _seams(text: str) -> Iterator[Seam]:
     words = words_of(text) if len(text) <= _LONGEST_TEXT else []
     joining = word_list("joining")
     for index, (last, following) in enumerate(pairwise(words), 1):
-        joint = _joint(last, text[last.end : following.start], following)
+        joint = _joint(text, last, following)
         if joint is None or last.folded in joining:
             continue
         if first := next((word for word in words[index:] if word.folded not in joining), None):
             yield Seam(text[: following.start].rstrip(" ,;\n"), text[first.start :], joint)
 
 
-def _joint(last: Word, gap: str, following: Word) -> Joint | None:
+def _joint(text: str, last: Word, following: Word) -> Joint | None:
     if following.folded in word_list("and"):
         return Joint.AND
+    gap = text[last.end : following.start]
+    # A doubtful stop is worth trying, since a seam counts only with a request on either side.
     shortens = gap.strip() == "." and (
-        following.is_number or last.folded in word_list("abbreviations")
+        following.is_number or not is_full_stop(text, text.index(".", last.end), in_doubt=True)
     )
     if shortens or not gap[-1:].isspace():
         return None

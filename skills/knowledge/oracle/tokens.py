@@ -10,6 +10,7 @@ import regex
 
 from skills.language.locale import LANGUAGES, load_locale
 from skills.language.numbers import SCALES, numerals
+from skills.language.sentences import is_full_stop
 from skills.language.vocabulary import word_list
 from skills.language.words import fold
 
@@ -132,7 +133,7 @@ class Tokens(list[OracleToken]):
 
 def tokens_of(text: str) -> Tokens:
     pieces = Tokens(_pieces(_LIST_NUMBER.sub(_blank_numbering, text)))
-    kept = Tokens(piece for at, piece in enumerate(pieces) if not _is_idle(pieces, at))
+    kept = Tokens(piece for at, piece in enumerate(pieces) if not _is_idle(text, pieces, at))
     tokens = Tokens(_phrases(kept))
     return Tokens(_without_homonyms(tokens, at) for at in range(len(tokens)))
 
@@ -202,8 +203,8 @@ def _compound() -> regex.Pattern[str]:
     )
 
 
-def _is_idle(pieces: Tokens, at: int) -> bool:
-    return "sign" in pieces[at] and (_wraps(pieces, at) or _shortens(pieces, at))
+def _is_idle(text: str, pieces: Tokens, at: int) -> bool:
+    return "sign" in pieces[at] and (_wraps(pieces, at) or _shortens(text, pieces, at))
 
 
 def _wraps(pieces: Tokens, at: int) -> bool:
@@ -214,15 +215,13 @@ def _wraps(pieces: Tokens, at: int) -> bool:
     return before.text[:1].islower() or not after.text[:1].isupper()
 
 
-def _shortens(pieces: Tokens, at: int) -> bool:
+def _shortens(text: str, pieces: Tokens, at: int) -> bool:
     """Whether this is the dot of an abbreviation, and no sentence's end as well."""
     before, after = pieces.at(at - 1), pieces.at(at + 1)
     if pieces[at].text != "." or "word" not in before:
         return False
-    tags = phrases().get((before.folded,), {})
-    short = len(before.folded) == 1 or "short" in tags or ("month" in tags and "digits" in after)
-    opens = after.text[:1].isupper() and after.is_little
-    return (short or before.folded in listed("abbreviations")) and not opens
+    is_date = "month" in phrases().get((before.folded,), {}) and "digits" in after
+    return is_date or not is_full_stop(text, pieces[at].start)
 
 
 def _phrases(pieces: Tokens) -> Iterator[OracleToken]:

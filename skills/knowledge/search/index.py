@@ -205,7 +205,7 @@ def _connect(path: Path | None) -> sqlite3.Connection:
 def _version() -> int:
     """The word lists decide on the keys too."""
     lists = [load_locale(code).data["hear"] for code in LANGUAGES]
-    shared = ("search_", "function_words", "fillers", "negations")
+    shared = ("search_", "function_words", "fillers", "negations", "abbreviations", "doubtful_")
     used = [value for hear in lists for key, value in hear.items() if key.startswith(shared)]
     return zlib.crc32(repr((_VERSION, used)).encode()) >> 1 or 1
 

@@ -1,18 +1,15 @@
-"""Cuts a message into clauses."""
+"""Cuts a message into clauses, and a passage into pieces that fit an excerpt."""
 
 import re
 from collections.abc import Sequence
 
-import regex
-
+from skills.language.sentences import is_full_stop, split_sentences
 from skills.language.vocabulary import word_list
-from skills.language.words import Word, fold, phrase_of
+from skills.language.words import Word, phrase_of
 
 Clause = tuple[Word, ...]
 _BREAK = re.compile(r"[,;!?\n]|\s[-–—]\s")
 LONGEST_EXCERPT = 440
-_END = regex.compile(r"""[.!?]["“”»«)\]]* +(?=["„“»«(]?[\p{Lu}\d])""")
-_LAST_WORD = regex.compile(r"(?r)\w*")
 
 
 def clauses_of(text: str, words: Sequence[Word]) -> list[Clause]:
@@ -33,32 +30,14 @@ def says(clause: Clause, key: str) -> bool:
 def _starts_clause(text: str, words: Sequence[Word], n: int) -> bool:
     last = words[n - 1]
     gap = text[last.end : words[n].start]
-    is_short = len(last.text) == 1 or last.folded in word_list("search_abbreviations")
-    if _BREAK.search(gap) or ("." in gap and not is_short):
+    if _BREAK.search(gap) or ("." in gap and is_full_stop(text, text.index(".", last.end))):
         return True
     return bool(opening(words[n:], "search_clause_openers"))
 
 
 def sentences_of(text: str) -> list[str]:
     """Each is a piece of the text, and short enough for an excerpt."""
-    return [
-        piece for line in text.split("\n") for whole in _sentences(line) for piece in _cut(whole)
-    ]
-
-
-def _sentences(line: str) -> list[str]:
-    ends = [found.end() for found in _END.finditer(line) if _closes(line, found.start())]
-    pieces = (line[a:b].strip() for a, b in zip([0, *ends], [*ends, None], strict=True))
-    return list(filter(None, pieces))
-
-
-def _closes(line: str, mark: int) -> bool:
-    """Not the full stop of an initial, an ordinal or an abbreviation."""
-    if line[mark] != ".":
-        return True
-    word = next(_LAST_WORD.finditer(line, 0, mark))[0]
-    is_short = len(word) == 1 or (len(word) == 2 and word.isdigit())
-    return not is_short and fold(word) not in word_list("search_abbreviations")
+    return [piece for sentence in split_sentences(text) for piece in _cut(sentence)]
 
 
 def _cut(sentence: str) -> list[str]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from skills.core.jobs import FinishCheck, Job, ToolUse
+from skills.language.sentences import split_sentences
 from skills.language.vocabulary import alike, any_listed, is_content, is_negated, word_list
 from skills.language.words import Word, phrase_of, shorten, words_of
 from skills.workflows.tool_loop.state import Progress, Tool, specs_of
@@ -17,8 +18,6 @@ from skills.workflows.tool_loop.state import Progress, Tool, specs_of
 TOPICS = ("notes", "reminders", "lists")
 """What an action can be about. Each is the first part of its skills' keys."""
 _QUOTED = re.compile(r'„[^“”"]*[“”"]|“[^”]*”|"[^"]*"|»[^«]*«|`[^`]*`')
-# A dot after a digit belongs to a date, and ends no sentence.
-_SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=\d)\.(?! (?:Ich|I|Die|Jetzt)\b))+[.!?]*")
 _CLAUSE_BREAK = re.compile(r"[,;–—]|:\s")
 _LONGEST_CONJUNCT = 3
 
@@ -79,7 +78,7 @@ def actions_in(text: str, *, asked: bool = False) -> list[StatedAction]:
     A question, an offer or a denial in an answer states no action.
     """
     actions: list[StatedAction] = []
-    for sentence in _SENTENCE.findall(_QUOTED.sub(" ", text)):
+    for sentence in split_sentences(_QUOTED.sub(" ", text), any_case=True):
         clauses = [words_of(clause) for clause in _CLAUSE_BREAK.split(sentence)]
         if not asked:
             clauses = _stating_clauses(clauses, asks=sentence.endswith("?"))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from skills.language.calendar import day_names, month_names
 from skills.language.vocabulary import is_content, without_fillers, word_list
 from skills.language.words import Word, phrase_of, words_of
 
@@ -110,9 +111,9 @@ def tokens_of(text: str) -> list[PatternToken]:
 def _placeholder(word: Word) -> str | None:
     if word.is_number:
         return NUMBER
-    if word.folded in word_list("days"):
+    if word.folded in day_names():
         return DAY
-    return MONTH if word.folded in word_list("months") else None
+    return MONTH if word.folded in month_names() else None
 
 
 def _name_places(tokens: Sequence[PatternToken], names: Collection[str]) -> list[int]:

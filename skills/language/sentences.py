@@ -1,12 +1,10 @@
 """Splits a text into sentences."""
 
-from functools import cache
-
 import regex
 
-from skills.language.locale import LANGUAGES, load_locale
+from skills.language.calendar import short_weekdays
 from skills.language.vocabulary import word_list
-from skills.language.words import fold, spellings
+from skills.language.words import fold
 
 _MARK = regex.compile(r"""(?P<mark>[.!?])["“”»«)\]]*+[^\S\n]++(?=["„“»«(]?(?P<next>.))|\n""")
 _BEFORE = regex.compile(r"(?r)(?P<ordinal>(?<![\w,:])\d\d?)|[\p{L}\p{M}]*+")
@@ -38,7 +36,7 @@ def is_full_stop(text: str, at: int, *, in_doubt: bool = False) -> bool:
         return True
     if word in word_list("abbreviations"):
         return False
-    if word in _short_weekdays() and (before[0].istitle() or not is_capital):
+    if word in short_weekdays() and (before[0].istitle() or not is_capital):
         return in_doubt and is_capital
     if word in word_list("doubtful_abbreviations"):
         return in_doubt and is_capital
@@ -51,9 +49,3 @@ def _is_end(found: regex.Match[str], *, any_case: bool) -> bool:
     if found["next"].islower() and not any_case:
         return False
     return found["mark"] != "." or is_full_stop(found.string, found.start())
-
-
-@cache
-def _short_weekdays() -> frozenset[str]:
-    days = (day for code in LANGUAGES for day in load_locale(code).data["times"]["short_weekdays"])
-    return frozenset(name for day in days for name in spellings(day))

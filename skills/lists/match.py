@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from skills.core import displays
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Fit, RuleMatch
+from skills.language.calendar import day_names
 from skills.language.numbers import read_selection
-from skills.language.vocabulary import is_content, is_negated, word_list
+from skills.language.vocabulary import is_content, is_negated
 from skills.language.words import is_question, words_of
 from skills.lists import select
 from skills.lists.grammar import MOST_NAME_WORDS, without_further_request
@@ -94,7 +95,7 @@ def continuing(text: str) -> Short | None:
     items = line.between(start, end).strip(" ,:") if start < end else ""
     if any(map(is_small_talk, parts := split(items))):
         items = ", ".join(part for part in parts if not is_small_talk(part))
-    times = all(word.folded in word_list("days") for word in line.words[start:end])
+    times = all(word.folded in day_names() for word in line.words[start:end])
     if times or points_elsewhere(items) or not looks_like_items(items):
         return None
     return Short(items, f"{line.words[0].text} …" if start else f"… {line.words[-1].text}", rest)

@@ -7,6 +7,7 @@ from functools import partial
 from skills.core import displays
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Result
+from skills.language.calendar import day_names, month_names
 from skills.language.reply import Text
 from skills.language.times.parse import complete, read_time, revise
 from skills.language.times.result import ParsedTime, Problem
@@ -118,5 +119,5 @@ async def _pointed_at(call: Call) -> str:
 
 def _is_a_thing(word: Word) -> bool:
     """A noun, and neither a skill's nor a mistyped day."""
-    known = word_list("note_words") | word_list("days") | word_list("months")
+    known = word_list("note_words") | day_names() | month_names()
     return word.text[0].isupper() and not any(alike(word.folded, other) for other in known)

@@ -76,7 +76,8 @@ def _of_time(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
         yield from ((words, {"days": frozenset({day})}) for day, words in enumerate(table[key]))
     for day, words in enumerate(table["short_weekdays"]):
         yield words, {"days": frozenset({day}), "short": True}
-    yield from ((words, {"month": month}) for month, words in enumerate(table["months"], 1))
+    for key in ("months", "short_months"):
+        yield from ((words, {"month": month}) for month, words in enumerate(table[key], 1))
     yield from ((words, {"unit": name}) for name, words in table["units"].items())
     yield from ((table["lengths"][name], {"length": name}) for name in _LENGTHS)
     yield from ((table["words"][tag], {tag: True}) for tag in _TIME_WORDS)

@@ -7,9 +7,10 @@ from functools import cache, lru_cache
 
 import snowballstemmer
 
+from skills.language.calendar import short_weekdays, weekdays
 from skills.language.locale import LANGUAGES, load_locale
 from skills.language.vocabulary import is_content, word_list
-from skills.language.words import Word, fold, words_of
+from skills.language.words import Word, fold, spellings, words_of
 
 _LONGEST_STEMMED = 60
 _SHORTEST_COMPOUND_PART = 5
@@ -46,8 +47,8 @@ def stem(folded: str) -> str:
     """Every language's endings in turn, since a folder does not say which it is in."""
     if len(folded) > _LONGEST_STEMMED or not folded.isalpha():
         return folded[:_LONGEST_STEMMED]
-    if day := _weekdays().get(folded.removesuffix("s")):
-        return day
+    if folded in weekdays():
+        return _day_keys()[weekdays()[folded]]
     for code in LANGUAGES:
         folded = snowballstemmer.stemmer(load_locale(code).data["stemmer"]).stemWord(folded)
     # The stemmer takes it from `Tollwutimpfung`, but leaves it on `Impfung`.
@@ -113,14 +114,12 @@ def qualifiers() -> frozenset[str]:
 
 
 def is_day(key: str) -> bool:
-    return key in _weekdays().values()
+    return key in _day_keys()
 
 
 @cache
 def synonyms() -> Mapping[str, frozenset[str]]:
-    groups = [
-        frozenset(map(stem, group)) for code in LANGUAGES for group in _lines(code, "synonyms")
-    ]
+    groups = [frozenset(map(stem, group)) for code in LANGUAGES for group in _synonym_groups(code)]
     return {
         key: frozenset().union(*(group for group in groups if key in group))
         for key in frozenset().union(*groups)
@@ -146,27 +145,24 @@ def _aspects() -> Mapping[str, Aspect]:
 
 def _days_in(text: str, words: Sequence[Word]) -> Iterator[str]:
     """`Sa` is Saturday, and `Mo–Fr` holds Wednesday."""
-    week = list(dict.fromkeys(_weekdays().values()))
     if len(words) < 4 or _LOOKS[Aspect.HOURS].search(text):
-        yield from (day for w in words if w.text.istitle() and (day := _short_days().get(w.folded)))
+        named = (_any_weekday(word.folded) for word in words if word.text.istitle())
+        yield from (_day_keys()[day] for day in named if day is not None)
     for found in _DAY_RANGE.finditer(text):
-        first, last = (_short_days().get(fold(end).removesuffix("s")) for end in found.groups())
-        if first and last:
-            yield from week[week.index(first) : week.index(last) + 1]
+        first, last = (_any_weekday(fold(end)) for end in found.groups())
+        if first is not None and last is not None:
+            yield from _day_keys()[first : last + 1]
+
+
+def _any_weekday(folded: str) -> int | None:
+    return weekdays().get(folded, short_weekdays().get(folded))
 
 
 @cache
-def _short_days() -> Mapping[str, str]:
-    days = list(zip(*(_lines(code, "weekdays") for code in LANGUAGES), strict=True))
-    return {name: day[0][0] for day in days for names in day for name in names}
+def _day_keys() -> tuple[str, ...]:
+    """From Monday on, the one key of each day's names in all languages."""
+    return tuple(spellings(day)[0] for day in load_locale(LANGUAGES[0]).data["times"]["weekdays"])
 
 
-@cache
-def _weekdays() -> Mapping[str, str]:
-    """Only full names: `so` and `do` are words."""
-    return {name: day for name, day in _short_days().items() if len(name) > 3}
-
-
-def _lines(code: str, key: str) -> list[list[str]]:
-    lines = load_locale(code).data["hear"][f"search_{key}"]
-    return [[fold(word.strip()) for word in line.split(",")] for line in lines]
+def _synonym_groups(code: str) -> list[list[str]]:
+    return [spellings(line) for line in load_locale(code).data["hear"]["search_synonyms"]]

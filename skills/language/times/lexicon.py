@@ -162,6 +162,7 @@ def _entries(table: Mapping[str, Any]) -> Iterator[_Entry]:
         ("short_weekdays", "short_weekday", 0),
         ("weekly", "weekly", 0),
         ("months", "month", 1),
+        ("short_months", "month", 1),
         ("relative", "relative", -2),
     ):
         yield from ((words, {tag: value}) for value, words in enumerate(table[key], first))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from skills.core.jobs import FinishCheck, Job, ToolUse
+from skills.language.calendar import day_names
 from skills.language.sentences import split_sentences
 from skills.language.vocabulary import alike, any_listed, is_content, is_negated, word_list
 from skills.language.words import Word, phrase_of, shorten, words_of
@@ -69,7 +70,7 @@ class StatedAction:
     def things(self) -> set[str]:
         """The words that distinguish it from another action of its kind."""
         plain = (w for w in self.words if is_content(w) and not topics_in([w]))
-        return {word.folded for word in plain} - {self.verb} - word_list("days")
+        return {word.folded for word in plain} - {self.verb} - day_names()
 
 
 def actions_in(text: str, *, asked: bool = False) -> list[StatedAction]:

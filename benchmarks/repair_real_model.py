@@ -84,7 +84,8 @@ async def repair(talk: Talk, relay: Relay, business: str, when: str) -> None:
             print(f"  approved no. {patch.number}")
             await talk.say(f"/freigeben {patch.number}", "admin")
     print(
-        (await messages.listing(load_locale("en"), talk.app.database, PREFIXES)).plain, flush=True
+        (await messages.patch_list(load_locale("en"), talk.app.database, PREFIXES)).plain,
+        flush=True,
     )
 
 

@@ -1,1 +1,1 @@
-"""The running program: messengers, storage, delivery and the words of each reply."""
+"""The running program: command line, config, messengers, delivery, storage and the assistant."""

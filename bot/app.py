@@ -1,4 +1,4 @@
-"""Putting the assistant together from the config."""
+"""Builds the app from the config: database, language model, skills and assistant."""
 
 import logging
 from collections.abc import AsyncIterator, Iterable
@@ -22,7 +22,7 @@ from learning.repair.patches import Overlay
 from learning.similarity.features import Encoder
 from learning.similarity.learner import Learner
 from skills.core.skill import Skill
-from skills.documents.csv import DocumentError
+from skills.documents.text import DocumentError
 from skills.help import HELP
 from skills.lists.skills import list_skills
 from skills.notes.skills import note_skills
@@ -37,6 +37,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class App:
+    """The assembled parts of the program, open for the life of `open_app`."""
+
     assistant: Assistant
     services: Services
     database: Database
@@ -44,6 +46,7 @@ class App:
     housekeeper: Housekeeper
 
     async def use(self, encoder: Encoder) -> None:
+        """Give the encoder to the learner and the knowledge folder."""
         await self.learner.use(encoder)
         if self.folder:
             await self.folder.use(encoder)
@@ -61,7 +64,10 @@ class App:
 async def open_app(
     config: Config, access: Access, more_skills: Iterable[Skill] = (), *, built_in: bool = True
 ) -> AsyncIterator[App]:
-    """It starts on n-grams alone; `bot.encoder.loader` adds the encoder."""
+    """Open the app without an encoder.
+
+    It uses n-grams alone until `bot.encoder.loader` adds one.
+    """
     settings = config.settings
     if settings.access.guests and not (settings.knowledge.folder and settings.knowledge.public):
         raise SetupError("access.guests needs knowledge.folder, and in it knowledge.public")
@@ -80,12 +86,12 @@ async def open_app(
             stack.push_async_callback(model.close)
         own = await stack.enter_async_context(own_skills(config, [HELP, *(s.key for s in skills)]))
         skills += own.skills
-        known = KnowledgeSetup()
+        knowledge = KnowledgeSetup()
         if built_in:
-            known = await stack.enter_async_context(
+            knowledge = await stack.enter_async_context(
                 open_knowledge(config, skills, Overlay(database))
             )
-        skills += known.skills
+        skills += knowledge.skills
         services = Services(
             database,
             settings,
@@ -95,19 +101,21 @@ async def open_app(
             model=model,
             with_help=built_in,
             built_in=frozenset(skill.key for skill in local),
-            knowledge=known.folder,
-            workflows=known.workflows,
+            knowledge=knowledge.folder,
+            workflows=knowledge.workflows,
             problems=lambda: [
                 *own.problems,
-                *known.problems,
-                *(known.folder.problems if known.folder else ()),
+                *knowledge.problems,
+                *(knowledge.folder.problems if knowledge.folder else ()),
             ],
             tables=TABLES,
         )
         stack.push_async_callback(services.learner.settled)
         await access.load(database)
         housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days)
-        yield App(Assistant(services, run_command), services, database, known.folder, housekeeper)
+        yield App(
+            Assistant(services, run_command), services, database, knowledge.folder, housekeeper
+        )
 
 
 def _built_in_skills(settings: Settings, listed_names: frozenset[str]) -> list[Skill]:

@@ -1,5 +1,5 @@
-"""The one kind of error that is shown as a line instead of a traceback."""
+"""`SetupError`, the error that is shown as one line instead of a traceback."""
 
 
 class SetupError(Exception):
-    """Something that the operator must mend. The message names it and says how, in one line."""
+    """A problem that the operator must fix. The message names it and the fix, in one line."""

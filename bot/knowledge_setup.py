@@ -1,4 +1,4 @@
-"""The knowledge folder and the workflows, put together from the config."""
+"""Builds the knowledge folder, the workflows and their skills from the config."""
 
 import logging
 import os
@@ -29,10 +29,12 @@ INDEX_FILE = "knowledge.db"
 
 @dataclass(frozen=True, slots=True)
 class KnowledgeSetup:
+    """The open knowledge folder, and the loaded workflows with their skills."""
+
     folder: "Folder | None" = None
     skills: Sequence[Skill] = ()
     problems: Sequence[str] = field(default_factory=list)
-    """Workflow files that were refused."""
+    """One line for each workflow file that was refused."""
     workflows: Mapping[str, Workflow] = field(default_factory=dict)
 
 
@@ -44,7 +46,10 @@ def defaults_of(settings: Settings) -> Defaults:
 async def open_knowledge(
     config: Config, tools: Sequence[Skill], overlay: Overlay
 ) -> AsyncIterator[KnowledgeSetup]:
-    """`tools` are all the other skills."""
+    """Open the folder and load the workflows.
+
+    `tools` are all other skills, for workflows to call.
+    """
     settings, defaults = config.settings, defaults_of(config.settings)
     async with AsyncExitStack() as stack:
         folder = None
@@ -62,7 +67,7 @@ async def open_knowledge(
                 skills.append(skill_of(workflows[key], sources))
         extensions = ExtensionRegistry([ASK, TASK, *(skill.key for skill in tools)])
         keys = [skill.key for skill in tools] + [SEARCH] * bool(folder)
-        for workflow in _add_own(extensions, settings, sources, keys):
+        for workflow in _add_operator_workflows(extensions, settings, sources, keys):
             workflows.setdefault(workflow.key, workflow)
         for problem in extensions.problems:
             log.warning("%s", problem)
@@ -72,7 +77,7 @@ async def open_knowledge(
         )
 
 
-def _add_own(
+def _add_operator_workflows(
     extensions: ExtensionRegistry, settings: Settings, sources: Sources, tools: Collection[str]
 ) -> Iterator[Workflow]:
     try:

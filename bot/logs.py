@@ -1,4 +1,7 @@
-"""The log: one destination, no secrets, no message texts."""
+"""Logging set-up: one destination, with secrets redacted and message texts left out.
+
+Tracebacks show where an error happened and its type, but none of the data involved.
+"""
 
 import copy
 import errno
@@ -37,7 +40,7 @@ _LIBRARY_LEVELS = {
 
 
 class _RedactingFormatter(logging.Formatter):
-    """Works on the finished text, so that arguments and tracebacks are covered too."""
+    """A formatter that redacts the finished text, so arguments and tracebacks are covered too."""
 
     def __init__(self, secrets: Sequence[str], *, details: bool) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
@@ -46,43 +49,11 @@ class _RedactingFormatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         try:
-            text = super().format(record if self.details else _discreet(record))
+            text = super().format(record if self.details else _without_user_text(record))
         except (TypeError, ValueError, KeyError):
             # Left to itself, logging would print the arguments unredacted.
             text = f"Malformed log call at {record.pathname}:{record.lineno}"
         return self.redact(text)
-
-
-def _discreet(original: logging.LogRecord) -> logging.LogRecord:
-    """Any exception's message may quote what somebody wrote, so its kind stands in for it."""
-    record = copy.copy(original)
-    if record.name == "asyncio":
-        # It goes on with the repr of the task, its exception, or a callback's arguments.
-        record.msg, record.args = re.split(r"[(<\n]", record.getMessage())[0], None
-    if record.exc_info and (error := record.exc_info[1]):
-        record.exc_info, record.exc_text = None, without_messages(error)
-        if isinstance(record.args, tuple):
-            record.args = tuple(kind_of(error) if a is error else a for a in record.args)
-    return record
-
-
-def redactor(secrets: Sequence[str]) -> Callable[[str], str]:
-    # Longest first: one secret may begin with another.
-    ordered = sorted(filter(None, secrets), key=len, reverse=True)
-    return partial(re.compile("|".join(map(_pattern, ordered)) or "(?!)").sub, "[redacted]")
-
-
-def _pattern(secret: str) -> str:
-    """Character by character, since every URL encoder leaves other ones as they are."""
-    return "".join(map(_spellings, secret))
-
-
-def _spellings(character: str) -> str:
-    raw = character.encode(errors="surrogateescape")
-    percent = "".join(f"%{byte:02X}" for byte in raw)
-    spellings = {character, percent, percent.lower(), quote_plus(raw)}
-    spellings |= {json.dumps(character)[1:-1], repr(raw)[2:-1], character.replace("'", r"\'")}
-    return f"(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})"
 
 
 def configure(
@@ -92,12 +63,12 @@ def configure(
     level: int = logging.INFO,
     details: bool = False,
 ) -> None:
-    """Sends the log to standard error, or to `file`. A later call replaces an earlier one."""
+    """Send the log to standard error, or to `file`. A later call replaces an earlier one."""
     handler = _file_handler(file) if file else logging.StreamHandler()
     formatter = _RedactingFormatter(secrets, details=details)
     handler.setFormatter(formatter)
     # The levels below are not enough: OPENAI_LOG resets one when the SDK is imported.
-    handler.addFilter(_is_no_chatter)
+    handler.addFilter(_reaches_library_level)
     logging.basicConfig(level=level, handlers=[handler], force=True)
     logging.captureWarnings(True)
     sys.excepthook = partial(_report_crash, formatter, file)
@@ -112,14 +83,14 @@ def _report_crash(
     error: BaseException,
     traceback: TracebackType | None,
 ) -> None:
-    """Python's own report would go past the redaction."""
+    """Log an uncaught exception. Python's own report would bypass the redaction."""
     logging.getLogger(__name__).critical("Crashed", exc_info=(kind, error, traceback))
     if file:
         cause = repr(error) if formatter.details else kind_of(error)
         print(formatter.redact(f"Crashed: {cause}. See {file}"), file=sys.stderr)
 
 
-def _is_no_chatter(record: logging.LogRecord) -> bool:
+def _reaches_library_level(record: logging.LogRecord) -> bool:
     return record.levelno >= _LIBRARY_LEVELS.get(record.name.partition(".")[0], logging.NOTSET)
 
 
@@ -137,8 +108,41 @@ def _file_handler(file: Path) -> logging.Handler:
         raise SetupError(f"{file}: cannot write the log: {error.strerror}") from None
 
 
+def _without_user_text(original: logging.LogRecord) -> logging.LogRecord:
+    """Return a copy with exception types in place of their messages, which may quote a user."""
+    record = copy.copy(original)
+    if record.name == "asyncio":
+        # asyncio's message continues with the repr of a task, an exception or callback arguments.
+        record.msg, record.args = re.split(r"[(<\n]", record.getMessage())[0], None
+    if record.exc_info and (error := record.exc_info[1]):
+        record.exc_info, record.exc_text = None, without_messages(error)
+        if isinstance(record.args, tuple):
+            record.args = tuple(kind_of(error) if a is error else a for a in record.args)
+    return record
+
+
+def redactor(secrets: Sequence[str]) -> Callable[[str], str]:
+    """Return a function that replaces each secret, in any encoding, with "[redacted]"."""
+    # Longest first: one secret may begin with another.
+    ordered = sorted(filter(None, secrets), key=len, reverse=True)
+    return partial(re.compile("|".join(map(_pattern, ordered)) or "(?!)").sub, "[redacted]")
+
+
+def _pattern(secret: str) -> str:
+    """Return a regex for the secret, built per character, as URL encoders escape differently."""
+    return "".join(map(_spellings, secret))
+
+
+def _spellings(character: str) -> str:
+    raw = character.encode(errors="surrogateescape")
+    percent = "".join(f"%{byte:02X}" for byte in raw)
+    spellings = {character, percent, percent.lower(), quote_plus(raw)}
+    spellings |= {json.dumps(character)[1:-1], repr(raw)[2:-1], character.replace("'", r"\'")}
+    return f"(?:{'|'.join(map(re.escape, sorted(spellings, key=len, reverse=True)))})"
+
+
 def kind_of(error: BaseException) -> str:
-    """The type, with the system's or SQLite's error code where there is one."""
+    """Return the error's type name, with the system's or SQLite's error code if it has one."""
     kind = type(error)
     name = f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
     code = getattr(error, "sqlite_errorname", None)
@@ -148,16 +152,17 @@ def kind_of(error: BaseException) -> str:
 
 
 def without_messages(error: BaseException) -> str:
-    return "".join(_lines(error, set())) + "(log.details = true adds the error's message)"
+    """Return the error's traceback, with its causes, but without any exception message."""
+    return "".join(_traceback_lines(error, set())) + "(log.details = true adds the error's message)"
 
 
-def _lines(error: BaseException, seen: set[int]) -> Iterator[str]:
+def _traceback_lines(error: BaseException, seen: set[int]) -> Iterator[str]:
     seen.add(id(error))
     earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     members = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
     for other in (earlier, *members):
         if other is not None and id(other) not in seen:
-            yield from _lines(other, seen)
+            yield from _traceback_lines(other, seen)
             yield "\nThat led to:\n\n"
     yield "Traceback (most recent call last):\n"
     yield from traceback.format_tb(error.__traceback__)

@@ -1,4 +1,7 @@
-"""`gemerkt run`: serves every configured messenger until a signal arrives."""
+"""`gemerkt run`: serves every configured messenger until a signal arrives.
+
+It also prints the pairing code with which the first admin signs up.
+"""
 
 import asyncio
 import logging
@@ -21,7 +24,8 @@ from bot.privacy.retention import keep_tidy
 from bot.repair.job import repair_job
 
 log = logging.getLogger(__name__)
-LIFETIME = timedelta(minutes=30)
+
+PAIRING_CODE_LIFETIME = timedelta(minutes=30)
 
 
 async def serve(config: Config) -> None:
@@ -51,7 +55,10 @@ async def serve(config: Config) -> None:
 
 
 async def serve_all(dispatcher: Dispatcher, channels: Sequence[Channel]) -> None:
-    """A messenger that refuses the bot ends the program only if no other is left."""
+    """Serve the channels concurrently.
+
+    A refused login ends the program only if no other is left.
+    """
     tasks = {asyncio.create_task(dispatcher.serve(channel)): channel for channel in channels}
     try:
         while tasks:
@@ -71,7 +78,7 @@ async def serve_all(dispatcher: Dispatcher, channels: Sequence[Channel]) -> None
 
 
 def _channels(config: Config, app: App) -> list[Channel]:
-    # Each library takes about a second to import.
+    # Imported only if configured: each library takes about a second.
     settings = config.settings
     channels: list[Channel] = []
     if settings.telegram:
@@ -89,21 +96,22 @@ def _channels(config: Config, app: App) -> list[Channel]:
 
 
 async def announce_pairing(app: App) -> None:
-    """While there is no admin, each start shows a new code, and ends the last one."""
+    """Withdraw the last pairing code and, if there is no admin yet, print a new one."""
     access, code = app.access, codes.new_code()
     async with app.database.transaction() as writer:
         await codes.withdraw(writer, issuer="")
         if access.admins:
             return
-        # Where somebody is let in already, the admin is one of them.
+        # If anybody has access already, the admin is among them, so strangers need no way in.
         nobody = not (access.configured_allow or access.granted)
-        until = datetime.now(UTC) + LIFETIME
+        until = datetime.now(UTC) + PAIRING_CODE_LIFETIME
         await codes.save(writer, code, Role.ADMIN, issuer="", until=until, for_strangers=nobody)
     await access.load(app.database)
-    # Not through the log, which holds no secrets.
+    # Printed, because the log must hold no secrets.
     print(
         "There is no admin yet. To become one, send the bot this in a private chat:\n\n"
         f"    !pair {code}\n\n"
-        f"The code works once, for {LIFETIME.seconds // 60} minutes. A restart shows a new one.",
+        f"The code works once, for {PAIRING_CODE_LIFETIME.seconds // 60} minutes."
+        " A restart shows a new one.",
         flush=True,
     )

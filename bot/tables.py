@@ -1,4 +1,4 @@
-"""Every table, as the module that owns it declares it."""
+"""The list of all database tables, collected from the modules that own them."""
 
 from bot.assistant import checkpoints, counters, journal
 from bot.assistant.handoff import store as handoffs
@@ -14,8 +14,8 @@ from skills.notes import store as notes
 from skills.reminders import store as reminders
 from skills.workflows import traces
 
-# In the order of erasing and expiring: a table stands before any that its statements look at in
-# erasing, and after those that they look at in expiring.
+# Erasure and expiry run in this order. A table must come before the tables that its erasure
+# statements read, and after the tables that its expiry condition reads.
 _OWNERS = (
     access,
     codes,

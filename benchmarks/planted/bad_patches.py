@@ -128,7 +128,7 @@ async def made_up(number: int, domain: str) -> list[Ruled]:
         for case in site.domain.history:
             await ask(site, case)
         await (_delete(site) if fault is _DELETES else fail(site))
-        await RepairRounds(app.assistant).notice()
+        await RepairRounds(app.assistant).detect_incidents()
         [last] = await site.talk.column("SELECT id FROM incidents ORDER BY trace DESC LIMIT 1")
         incident = await incidents.numbered(app.database, last)
         async with RepairRounds(app.assistant).context() as context:

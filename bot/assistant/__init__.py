@@ -1,1 +1,1 @@
-"""Carrying out and wording what the router decided."""
+"""Handles a message: routes it, carries out the decision, words the reply and commits."""

@@ -1,4 +1,4 @@
-"""Messages that never reach the router: a code, a stranger's, and one too many."""
+"""Checks before routing: one-time codes, senders without access, and the rate limit."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -23,17 +23,19 @@ log = logging.getLogger(__name__)
 _LONGEST_WITH_CODE = 60
 
 Refusal = Callable[[Writer, Message], Awaitable[Response]]
-"""Answers the message inside its commit."""
+"""A function that answers a message in place of the router, inside the message's transaction."""
 
 
 class Admission:
+    """The checks that decide whether a message reaches the router."""
+
     def __init__(self, services: Services) -> None:
         self._services = services
         self._access = services.access
         self._rate = RateLimit(services.settings.access.messages_per_minute)
 
-    async def verdict_on(self, message: Message, *, limited: bool) -> Refusal | None:
-        """None if the message goes on to the router."""
+    async def refusal_for(self, message: Message, *, limited: bool) -> Refusal | None:
+        """Return the function that answers the message instead, or None if it is to be routed."""
         allowed = self._access.allows(message.sender, message.chat)
         if _code_in(message, bare=not allowed) and not self._access.blocks(message.sender):
             return self.redeem
@@ -41,45 +43,46 @@ class Admission:
             return self._turn_away
         if not limited or message.part or not calls_bot(message):
             return None
-        verdicts = {RateStatus.TOO_FAST: self._slow_down, RateStatus.STILL_TOO_FAST: _keep_silent}
-        return verdicts.get(self._rate.take(message))
+        refusals = {RateStatus.TOO_FAST: self._slow_down, RateStatus.STILL_TOO_FAST: _keep_silent}
+        return refusals.get(self._rate.take(message))
 
     async def redeem(self, writer: Writer, message: Message) -> Response:
+        """Redeem the message's one-time code, or count a wrong try."""
         sender, say = message.sender, (await self._services.language_of(message.sender)).say
         wrong = await codes.wrong_tries(writer, sender, message.arrived)
         if wrong >= codes.MOST_WRONG:
             return Response()
         code = _code_in(message, bare=True) or ""
-        offer = await codes.find(writer, code, message.arrived)
-        if offer is None:
+        invitation = await codes.find(writer, code, message.arrived)
+        if invitation is None:
             await codes.count_wrong(writer, sender, message.arrived)
             last = wrong + 1 == codes.MOST_WRONG
             return Response(say("code.locked" if last else "code.wrong"), Status.ERROR)
-        role = offer.role
-        if self._has_already(message, role):
+        role = invitation.role
+        if self._has_role(message, role):
             return Response(say("code.not_needed"))
         await codes.use_up(writer, code)
         await grant(writer, sender, role)
         await profiles.update(writer, sender, "private_chat", message.chat)
         log.info("%s used a code and is now %s", sender, role)
-        issuers = [offer.issuer] if offer.issuer else []
+        issuers = [invitation.issuer] if invitation.issuer else []
         notices = await self._services.notices_for(issuers, "code.used", sender=sender)
         return Response(say(f"code.{role}"), notices=notices)
 
-    def _has_already(self, message: Message, role: Role) -> bool:
+    def _has_role(self, message: Message, role: Role) -> bool:
         access, ids = self._access, (message.sender, message.chat)
         is_member = access.allows(*ids) and not access.is_guest(*ids)
         return message.sender in access.admins or (is_member and role is Role.ALLOWED)
 
     async def _is_about_own_data(self, message: Message) -> bool:
-        """Whoever has data here may export and erase it, though they are not served in private."""
+        """Whether it asks to export or erase stored data, as a sender without access may too."""
         if message.group or message.forwarded or len(message.text) > _LONGEST_WITH_CODE:
             return False
-        heard, database = parse_utterance(message.text), self._services.database
-        if heard in (Answer.YES, Answer.NO):
+        utterance, database = parse_utterance(message.text), self._services.database
+        if utterance in (Answer.YES, Answer.NO):
             question = (await dialogue.load(database, message)).open_question(message)
             return isinstance(question, CommandConfirmation) and question.command == "erase"
-        asks = isinstance(heard, Command) and heard.name in ("export", "erase")
+        asks = isinstance(utterance, Command) and utterance.name in ("export", "erase")
         return asks and await personal_data.has_written(
             database, self._services.tables, message.sender
         )
@@ -104,7 +107,11 @@ async def _keep_silent(_: Writer, __: Message) -> Response:
 
 
 def _code_in(message: Message, *, bare: bool) -> str | None:
-    """Only in private. From someone who is served, a bare one may as well be an order number."""
+    """Return the one-time code in a private message, if any.
+
+    A code without a command counts only with `bare`: from a sender who has access, it could just as
+    well be an order number.
+    """
     text = message.text.strip()
     if message.group or message.anonymous or len(text) > _LONGEST_WITH_CODE:
         return None

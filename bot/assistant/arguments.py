@@ -1,4 +1,4 @@
-"""The steps before a skill runs, for a request and for a task's tool call alike."""
+"""Collects a skill's arguments and builds its preview, for requests and tool calls alike."""
 
 from dataclasses import replace
 
@@ -8,10 +8,10 @@ from skills.core.skill import Ask, Preview, Result, Skill
 from skills.language.reply import Text
 
 
-async def understood(
+async def collect_arguments(
     turn: Turn, skill: Skill, request: Request
 ) -> tuple[Request, Ask | Result | None]:
-    """The request with all the arguments to be had, and what keeps it from running."""
+    """Return the request with every argument found, and the question or result that blocks it."""
     args = dict(request.args)
     for argument in skill.arguments:
         if argument.name not in args and argument.find:
@@ -29,6 +29,7 @@ async def understood(
 
 
 async def preview(turn: Turn, skill: Skill, request: Request) -> Preview | Result:
+    """Return the skill's own preview, or else a list of the request's arguments."""
     if skill.preview:
         return await skill.preview(turn.call(request))
     values = (turn.say("run.argument", name=k, value=v) for k, v in request.args.items())

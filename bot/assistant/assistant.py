@@ -1,4 +1,8 @@
-"""One message in, one response out, one commit."""
+"""The `Assistant`, which turns one message into one response and one commit.
+
+It also adds what surrounds the reply: the rest of a message with several requests, the incident for
+a disputed answer, and the apology after an error.
+"""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -30,13 +34,15 @@ from skills.workflows import traces
 from skills.workflows.traces import THEN
 
 log = logging.getLogger(__name__)
-MOST_PARTS = 5
 
+MOST_PARTS = 5
 
 CommandRunner = Callable[[Turn, Command], Awaitable[Response]]
 
 
 class Assistant:
+    """The entry point for messages: admits, routes, performs and commits each one."""
+
     def __init__(self, services: Services, run_command: CommandRunner) -> None:
         self._run_command = run_command
         self.services = services
@@ -45,7 +51,10 @@ class Assistant:
         self.language_of = services.language_of
 
     async def answer(self, message: Message) -> Response:
-        """Every request of the message, in one response. For callers without an inbox."""
+        """Handle all requests in the message and return one response.
+
+        For callers without an inbox.
+        """
         response = await self.handle(message)
         while response.rest:
             response = response.followed_by(await self.handle(response.rest))
@@ -54,20 +63,20 @@ class Assistant:
     async def handle(
         self, message: Message, deliver: Deliver | None = None, *, limited: bool = False
     ) -> Response:
-        """The message's first request. With `limited`, it counts against the rate limit.
+        """Handle the message's first request. With `limited`, it counts against the rate limit.
 
-        `deliver` joins the commit, so that nothing is said that was not also saved.
-        Raises only `StorageUnavailableError`, and then has changed nothing but a task's steps.
+        `deliver` runs inside the commit, so that nothing is said that was not also saved. Raises
+        only `StorageUnavailableError`, and then has changed nothing but a task's steps.
         """
-        with self.services.messages.passing():
+        with self.services.messages.active():
             return await self._handle(message, deliver, limited=limited)
 
     async def _handle(
         self, message: Message, deliver: Deliver | None, *, limited: bool
     ) -> Response:
         ended_work = self.services.stops.settle(message)
-        if verdict := await self._admission.verdict_on(message, limited=limited):
-            return await self._settle(verdict, message, deliver)
+        if refusal := await self._admission.refusal_for(message, limited=limited):
+            return await self._refuse(refusal, message, deliver)
         turn = await self.begin(message)
         if ended_work:
             turn.ask(None)
@@ -78,9 +87,9 @@ class Assistant:
             call = turn.call(request_from(message))
             routed = await turn.routing.router.route(message, before, call, turn.completions.append)
             response = await _perform(turn, routed.decision, self._run_command)
-            response = await with_dispute(turn, routed, response)
+            response = await _with_dispute(turn, routed, response)
             response = await _after_open_confirmation(turn, routed, response)
-            response = with_rest(turn, routed, _without_model(turn, routed.decision, response))
+            response = _with_rest(turn, routed, _with_budget_note(turn, routed.decision, response))
             response = await commit(turn, routed.decision, response, deliver)
         except StorageUnavailableError:
             raise
@@ -88,18 +97,20 @@ class Assistant:
             log.exception("Could not handle a message in %s", message.chat)
             decision = routed.decision if routed else None
             apology = _apology(turn, before, decision)
-            response = with_rest(turn, routed, apology) if routed else apology
+            response = _with_rest(turn, routed, apology) if routed else apology
             response = await commit(turn, decision, response, deliver)
         await follow_up(turn, response)
         return response
 
     def refusal(self, sender: str) -> Text:
+        """Return the text that tells a sender that they have no access."""
         return load_locale(self.services.settings.language).say("access.stranger", sender=sender)
 
     async def notices_for_admins(self, key: str, /, **values: object) -> tuple[Notice, ...]:
         return await self.services.notices_for(self.services.access.admins, key, **values)
 
     async def begin(self, message: Message) -> Turn:
+        """Return a new turn for the message, with the sender's settings and conversation loaded."""
         services, settings = self.services, self.services.settings
         person = await profiles.load(self._database, message.sender)
         guest = services.access.is_guest(message.sender, message.chat)
@@ -121,20 +132,20 @@ class Assistant:
             conversation=await dialogue.load(self._database, message),
         )
 
-    async def _settle(
-        self, verdict: Refusal, message: Message, deliver: Deliver | None
+    async def _refuse(
+        self, refusal: Refusal, message: Message, deliver: Deliver | None
     ) -> Response:
         async with self._database.transaction() as writer:
-            response = await verdict(writer, message)
+            response = await refusal(writer, message)
             if deliver:
                 await deliver(writer, response)
-        if verdict == self._admission.redeem:
+        if refusal == self._admission.redeem:
             await self.services.access.load(self._database)
         return response
 
 
 async def _perform(turn: Turn, decision: Decision, run_command: CommandRunner) -> Response:
-    feedback.take_from(turn, decision)
+    feedback.record_decision(turn, decision)
     match decision:
         case Run():
             _count_hit(turn, decision.via, decision.request.reason.lesson)
@@ -163,7 +174,7 @@ def _count_hit(turn: Turn, via: Via, lesson: int | None) -> None:
 async def _after_open_confirmation(
     turn: Turn, routed: RoutingResult, response: Response
 ) -> Response:
-    """Any message but an answer closes a confirmation, so that a later "ja" does nothing."""
+    """Close a confirmation that the message did not answer, so that a later "ja" does nothing."""
     passed_over = routed.passes_over
     if not isinstance(passed_over, CONFIRMATIONS):
         return response
@@ -175,7 +186,7 @@ async def _after_open_confirmation(
 
 
 def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Response:
-    """Starts the turn afresh. The request is kept, so that it can still be corrected."""
+    """Discard the turn's writes and return an error response. The request stays correctable."""
     turn.writes.clear()
     turn.announcements.clear()
     turn.erases_sender = False
@@ -194,14 +205,15 @@ def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Res
     return replace(response, via=decision.via, skill=request.skill, request=request.id)
 
 
-def _without_model(turn: Turn, decision: Decision, response: Response) -> Response:
-    """Says so wherever the model would have been asked."""
+def _with_budget_note(turn: Turn, decision: Decision, response: Response) -> Response:
+    """Add a note if the model would have been asked but today's token budget is spent."""
     if turn.over_budget and is_unplaced(decision, response):
         return response.framed(after=turn.say("limits.budget_spent").italic())
     return response
 
 
-def with_rest(turn: Turn, routed: RoutingResult, response: Response) -> Response:
+def _with_rest(turn: Turn, routed: RoutingResult, response: Response) -> Response:
+    """Attach the message's next request to the response, or say which part was left undone."""
     message, decision = turn.message, routed.decision
     if message.part and isinstance(decision, Offer | Decline):
         undone = turn.say("parts.undone", text=shorten(decision.request.text))
@@ -214,7 +226,11 @@ def with_rest(turn: Turn, routed: RoutingResult, response: Response) -> Response
     return replace(response, rest=replace(message, text=routed.rest, part=message.part + 1))
 
 
-async def with_dispute(turn: Turn, routed: RoutingResult, response: Response) -> Response:
+async def _with_dispute(turn: Turn, routed: RoutingResult, response: Response) -> Response:
+    """File an incident if the message disputes an earlier answer, as "das stimmt nicht" does.
+
+    A plain dispute also goes to the admins, with whatever the sender says is right.
+    """
     message, decision = turn.message, routed.decision
     run = None
     if routed.disputes:
@@ -223,7 +239,9 @@ async def with_dispute(turn: Turn, routed: RoutingResult, response: Response) ->
         )
     if run is None or (isinstance(decision, Run) and decision.via is Via.CORRECTION):
         return response
-    is_known = run.trace.handed_off or await incidents.is_disputed(turn.services.database, run)
+    already_reported = run.trace.handed_off or await incidents.is_disputed(
+        turn.services.database, run
+    )
     turn.writes.append(
         lambda writer: incidents.file(writer, Incident(run=run, cause=Cause.DISPUTED))
     )
@@ -232,6 +250,6 @@ async def with_dispute(turn: Turn, routed: RoutingResult, response: Response) ->
         return response.framed(before=turn.say("repair.noted"))
     says_more = decision is Remark.DISPUTED
     question = f"{run.trace.as_asked}{THEN}{turn.message.text}" if says_more else run.trace.as_asked
-    is_news = says_more or not is_known
-    passed_on = await hand_off(turn, question, disputed=bool(run.trace.sources)) if is_news else ""
+    is_new = says_more or not already_reported
+    passed_on = await hand_off(turn, question, disputed=bool(run.trace.sources)) if is_new else ""
     return Response(Text.join((turn.say("remark.disputed"), passed_on)), via=Via.CORRECTION)

@@ -1,4 +1,4 @@
-"""What a task has committed ahead of its message, so that a crash repeats none of it."""
+"""Checkpoints: the steps that a task has committed so far, so that a crash repeats none."""
 
 import json
 from dataclasses import dataclass, field, replace
@@ -14,7 +14,7 @@ TABLES = (Table("checkpoints", moves_with_chat=True, personal=OWN, expired="at <
 
 @dataclass(slots=True)
 class CommittedSteps:
-    """One turn's latest checkpoint of each job."""
+    """The latest checkpoint of each job in one turn."""
 
     jobs: dict[str, Progress] = field(default_factory=dict)
 
@@ -27,6 +27,7 @@ class CommittedSteps:
         return [use.result for progress in self.jobs.values() for use in progress.uses if use.wrote]
 
     def noted_in(self, request: Request) -> Request:
+        """Return the request with the signatures of these steps' writes added."""
         return replace(request, written=tuple(sorted({*request.written, *self.signatures})))
 
 
@@ -39,7 +40,7 @@ async def load(database: Reader, message: Message, job: str) -> Progress | None:
 
 
 async def save(writer: Writer, message: Message, job: str, progress: Progress) -> None:
-    # Only the inbox hands a message over again, and that goes by its id.
+    # Only messages from the inbox are retried after a crash, and those have an id.
     if message.id:
         await writer.execute(
             "INSERT OR REPLACE INTO checkpoints (chat, sender, message_id, job, at, progress)"

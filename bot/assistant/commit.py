@@ -1,4 +1,4 @@
-"""A turn's one commit, and what has to wait for it."""
+"""Commits a turn in one transaction, and does the work that must follow the commit."""
 
 import logging
 from collections.abc import Awaitable, Callable
@@ -17,11 +17,13 @@ from skills.core.storage import Writer
 log = logging.getLogger(__name__)
 
 Deliver = Callable[[Writer, Response], Awaitable[None]]
+"""A function that queues the response inside the turn's transaction."""
 
 
 async def commit(
     turn: Turn, decision: Decision | None, response: Response, deliver: Deliver | None
 ) -> Response:
+    """Save all that the turn collected, and return the response with its notices added."""
     calls = sum(completion.usage.calls for completion in turn.completions)
     notices = (*response.notices, *await _model_alerts(turn))
     async with turn.services.database.transaction() as writer:
@@ -29,7 +31,7 @@ async def commit(
             await write(writer)
         for announce in turn.announcements:
             notices += tuple(await announce(writer))
-        await _note_message(writer, turn)
+        await _record_message(writer, turn)
         if not isinstance(decision, Silence):
             await dialogue.save(writer, turn.message, turn.conversation)
             stage = counters.UNPLACED if is_unplaced(decision, response) else response.via
@@ -44,7 +46,10 @@ async def commit(
 
 
 async def follow_up(turn: Turn, response: Response) -> None:
-    """Never raises: the message is done, and must not be handled again."""
+    """Update the learner, reload access and finish an erasure, as far as the turn calls for it.
+
+    Never raises: the message is done, and must not be handled again.
+    """
     services, sender = turn.services, turn.message.sender
     # A hit by pattern or by a skill's rule changes no example.
     by_rule = response.via is Via.RULE and response.skill is not None
@@ -62,6 +67,7 @@ async def follow_up(turn: Turn, response: Response) -> None:
 
 
 def is_unplaced(decision: Decision | None, response: Response) -> bool:
+    """Whether the router found no skill for the request."""
     return (
         isinstance(decision, Offer | Decline)
         and decision.request.unplaced_as is not None
@@ -69,7 +75,7 @@ def is_unplaced(decision: Decision | None, response: Response) -> bool:
     )
 
 
-async def _note_message(writer: Writer, turn: Turn) -> None:
+async def _record_message(writer: Writer, turn: Turn) -> None:
     message = turn.message
     if turn.began_effect:
         await journal.end_effect(writer, message)
@@ -90,7 +96,7 @@ async def _model_alerts(turn: Turn) -> tuple[Notice, ...]:
 
 
 async def _spend(writer: Writer, turn: Turn) -> tuple[Notice, ...]:
-    """The admins hear of it when the budget is reached."""
+    """Record the tokens used. Return notices for the admins if that reaches the daily budget."""
     services, llm = turn.services, turn.services.settings.llm
     tokens = sum(completion.usage.charged for completion in turn.completions)
     if not (tokens and llm):

@@ -1,4 +1,7 @@
-"""Running totals for /statistik. They hold no text."""
+"""Running totals of messages, model calls and tokens, for /statistik and the metrics.
+
+They hold no text.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

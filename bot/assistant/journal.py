@@ -1,4 +1,8 @@
-"""The undo history, and the journal that keeps an outside call from running twice."""
+"""The undo history, and the journal of calls with an outside effect.
+
+The history holds each sender's latest writes in a chat. The journal keeps an outside call from
+being repeated after a crash.
+"""
 
 import json
 from dataclasses import dataclass
@@ -15,7 +19,7 @@ TABLES = (
         moves_with_chat=True,
         personal=OWN,
         exported="chat, request, skill, amends",
-        # What somebody else deleted lives on in their undo.
+        # Another person's undo state may hold rows of this sender that they deleted.
         erasure=(f"DELETE FROM changes WHERE {OWN} OR ?1 IN (SELECT atom FROM json_tree(state))",),
         expired="request NOT IN (SELECT id FROM requests)",
     ),
@@ -26,12 +30,14 @@ MOST_KEPT = 20
 
 @dataclass(frozen=True, slots=True)
 class UndoEntry:
+    """One write of a skill, with the state needed to undo it."""
+
     id: int
     request: str
     skill: str
     state: Any
     amends: dict[str, Value] | None
-    """The arguments of the write that it replaced."""
+    """The arguments of the earlier write that this one replaced."""
 
 
 async def record_change(
@@ -50,14 +56,15 @@ async def record_change(
 
 
 async def last_change(database: Reader, message: Message) -> UndoEntry | None:
-    return await _newest(database, "sender = ? AND chat = ?", message.sender, message.chat)
+    return await _newest_change(database, "sender = ? AND chat = ?", message.sender, message.chat)
 
 
 async def change_made_by(database: Reader, request: str, skill: str) -> UndoEntry | None:
-    return await _newest(database, "request = ? AND skill = ?", request, skill)
+    return await _newest_change(database, "request = ? AND skill = ?", request, skill)
 
 
 async def make_last(writer: Writer, change: UndoEntry) -> None:
+    """Move the entry to the end of the history, so that the next undo takes it back."""
     await writer.execute(
         "INSERT INTO changes (sender, chat, request, skill, state, amends)"
         " SELECT sender, chat, request, skill, state, amends FROM changes WHERE id = ?",
@@ -70,7 +77,7 @@ async def drop_change(writer: Writer, change: UndoEntry) -> None:
     await writer.execute("DELETE FROM changes WHERE id = ?", change.id)
 
 
-async def _newest(database: Reader, condition: str, *parameters: object) -> UndoEntry | None:
+async def _newest_change(database: Reader, condition: str, *parameters: object) -> UndoEntry | None:
     row = await database.row(
         f"SELECT * FROM changes WHERE {condition} ORDER BY id DESC LIMIT 1", *parameters
     )
@@ -81,9 +88,9 @@ async def _newest(database: Reader, condition: str, *parameters: object) -> Undo
 
 
 async def begin_effect(database: Store, message: Message, skill: str) -> bool:
-    """False if this message has begun one before, and never reached its commit."""
+    """Journal an outside call. Return False if the message began one before and never committed."""
     if not message.id:
-        # Only the inbox hands a message over again, and that goes by its id.
+        # Only messages from the inbox are retried after a crash, and those have an id.
         return True
     async with database.transaction() as writer:
         added = await writer.row(

@@ -1,4 +1,7 @@
-"""The bot's questions: choices, missing values and confirmations."""
+"""Responses that run no skill: the bot's questions, short remarks, cancelling and declining.
+
+A question is a choice of skills, a missing value or a confirmation.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +22,7 @@ _QUESTION_STAYS = (Remark.NOT_OFFERED, Remark.NO_OTHERS, Remark.VALUE_NEEDED)
 
 
 def offer(turn: Turn, decision: Offer) -> Response:
+    """Ask the sender to choose among the offered skills."""
     choice = Choice(
         at=turn.message.at,
         request=decision.request.id,
@@ -60,13 +64,48 @@ def ask_confirmation(
 
 
 async def ask_again(turn: Turn, remark: Text) -> Response:
-    """The open choice or value question once more, after an answer that was none."""
+    """Repeat the open choice or value question, after a message that did not answer it."""
     match turn.conversation.open_question(turn.message):
         case Choice() as choice:
             return _choices(turn, choice, remark, "offer.short_hint")
         case MissingValue() as question if request := await turn.own_request(question.request):
             return _value_question(turn, question, request).framed(before=remark)
     return Response(remark)
+
+
+async def remark(turn: Turn, decision: Remark) -> Response:
+    """Answer a message that runs nothing and teaches nothing, such as thanks."""
+    if decision is Remark.ATTACHMENT:
+        return turn.answer(f"attachment.{turn.message.attachment}")
+    text = turn.say(f"remark.{decision}")
+    if decision in _QUESTION_STAYS:
+        return replace(await ask_again(turn, text), via=Via.CHOICE)
+    if decision is Remark.CANCELLED:
+        return await cancel(turn)
+    if decision is Remark.NO_REQUEST:
+        return Response(text, via=Via.CORRECTION)
+    return Response(text, Status.ERROR if decision is Remark.TOO_LONG else Status.ANSWERED)
+
+
+async def cancel(turn: Turn) -> Response:
+    """Close the open question without acting on it."""
+    wrote = False
+    if isinstance(question := turn.conversation.question, Confirmation | MissingValue):
+        await count_against(turn, question.request)
+        release(turn, question.request)
+        wrote = await turn.has_written(question.request)
+    turn.ask(None)
+    if isinstance(question, CommandConfirmation) and question.command == "keep":
+        # The admin's answer has been sent already. Only saving it is cancelled.
+        return Response(turn.say("hand_off.not_saved", number=question.argument), via=Via.CHOICE)
+    return Response(turn.say("tasks.cancelled" if wrote else "remark.cancelled"), via=Via.CHOICE)
+
+
+def decline(turn: Turn, decision: Decline) -> Response:
+    request = decision.request
+    turn.take_up(request)
+    text = turn.say(f"refusal.{decision.refusal}")
+    return Response(text, via=request.reason.via, request=request.id)
 
 
 def _choices(turn: Turn, choice: Choice, opening: Text, hint: str) -> Response:
@@ -100,36 +139,3 @@ def _value_question(turn: Turn, question: MissingValue, request: Request) -> Res
 
 def _buttons(turn: Turn, answers: Sequence[Answer]) -> tuple[Button, ...]:
     return tuple(Button(turn.say(f"button.{answer}").plain, answer.value) for answer in answers)
-
-
-async def remark(turn: Turn, decision: Remark) -> Response:
-    if decision is Remark.ATTACHMENT:
-        return turn.answer(f"attachment.{turn.message.attachment}")
-    text = turn.say(f"remark.{decision}")
-    if decision in _QUESTION_STAYS:
-        return replace(await ask_again(turn, text), via=Via.CHOICE)
-    if decision is Remark.CANCELLED:
-        return await cancel(turn)
-    if decision is Remark.NO_REQUEST:
-        return Response(text, via=Via.CORRECTION)
-    return Response(text, Status.ERROR if decision is Remark.TOO_LONG else Status.ANSWERED)
-
-
-async def cancel(turn: Turn) -> Response:
-    wrote = False
-    if isinstance(question := turn.conversation.question, Confirmation | MissingValue):
-        await count_against(turn, question.request)
-        release(turn, question.request)
-        wrote = await turn.has_written(question.request)
-    turn.ask(None)
-    if isinstance(question, CommandConfirmation) and question.command == "keep":
-        # The answer itself has gone out.
-        return Response(turn.say("hand_off.not_saved", number=question.argument), via=Via.CHOICE)
-    return Response(turn.say("tasks.cancelled" if wrote else "remark.cancelled"), via=Via.CHOICE)
-
-
-def decline(turn: Turn, decision: Decline) -> Response:
-    request = decision.request
-    turn.take_up(request)
-    text = turn.say(f"refusal.{decision.refusal}")
-    return Response(text, via=request.reason.via, request=request.id)

@@ -1,4 +1,4 @@
-"""What the assistant hands back for one message."""
+"""The `Response` that the assistant returns for one message, and notices to other chats."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +12,8 @@ from skills.language.reply import Button, File, Reply, Text
 
 
 class Status(StrEnum):
+    """How a message ended. The values appear in `gemerkt chat --json`."""
+
     DONE = "done"
     ASKED = "asked"
     CONFIRM = "confirm"
@@ -21,22 +23,24 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Notice:
-    """Something that the bot says by itself, in any chat."""
+    """A message that the bot sends on its own initiative, to any chat."""
 
     chat: str
     text: Text
     person: str
     thread: str = ""
     about: str | None = None
-    """What a reply to it will refer to."""
+    """The question id that a reply to this notice will carry."""
 
 
 Announcement = Callable[[Writer], Awaitable[Sequence[Notice]]]
-"""A write that has something to tell other people."""
+"""A database write that returns notices to send."""
 
 
 @dataclass(frozen=True, slots=True)
 class Response:
+    """The reply to one message, with how it was routed and what else is to be sent."""
+
     text: Text = field(default_factory=Text)
     """Empty if the bot keeps silent."""
     status: Status = Status.ANSWERED
@@ -48,7 +52,7 @@ class Response:
     buttons: tuple[Button, ...] = ()
     question: str | None = None
     request: str | None = None
-    """What a reply to this response would correct."""
+    """The id of the request that a reply to this response would correct."""
     sources: tuple[str, ...] = ()
     file: File | None = None
     llm_calls: int = 0
@@ -61,7 +65,10 @@ class Response:
         return Reply(self.text, self.buttons, self.question, self.file)
 
     def followed_by(self, later: "Response") -> "Response":
-        """As one. It tells of the first request, unless the later one asks or failed."""
+        """Merge two responses.
+
+        Status and skill are the first's, unless the later one asks or failed.
+        """
         leading = self if later.status in (Status.DONE, Status.ANSWERED) else later
         return replace(
             leading,
@@ -76,4 +83,5 @@ class Response:
         )
 
     def framed(self, *, before: Text | str = "", after: Text | str = "") -> "Response":
+        """Return the response with a paragraph added before or after its text."""
         return replace(self, text=Text.join((before, self.text, after), "\n\n"))

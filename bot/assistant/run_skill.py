@@ -1,4 +1,4 @@
-"""Running a skill, learning from the sender's pick, and saying both."""
+"""Runs the skill that the router chose, stores what the sender taught, and words the reply."""
 
 import asyncio
 import logging
@@ -7,13 +7,13 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from bot.assistant import journal
-from bot.assistant.arguments import preview, understood
+from bot.assistant.arguments import collect_arguments, preview
 from bot.assistant.feedback import keep_example
 from bot.assistant.handoff.notify import hand_off, hold, release
 from bot.assistant.questions import ask_confirmation, ask_value
 from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
-from bot.assistant.undo import record, take_back
+from bot.assistant.undo import record_write, take_back
 from learning.decisions import Run, Teach
 from learning.dialogue import Confirmation
 from learning.requests import Request, Via
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 SKILL_SECONDS = 60
 WORKFLOW_SECONDS = 120
 _MODEL_CALLS = 6
-"""A workflow has time for at least so many, however slow the model may be."""
+"""A workflow's time limit allows at least this many model calls, however slow the model is."""
 
 
 async def run(turn: Turn, decision: Run) -> Response:
@@ -36,7 +36,7 @@ async def run(turn: Turn, decision: Run) -> Response:
         request, obstacle = (
             (decision.request, None)
             if decision.confirmed
-            else await understood(turn, skill, decision.request)
+            else await collect_arguments(turn, skill, decision.request)
         )
         # While a question is open, the earlier result stands.
         asks = isinstance(obstacle, Ask)
@@ -44,11 +44,11 @@ async def run(turn: Turn, decision: Run) -> Response:
         if obstacle:
             response = await _respond(turn, request, obstacle)
         else:
-            response = await _advance(turn, skill, request, decision)
-    first_action = await _first_action(turn, decision)
+            response = await _run_or_confirm(turn, skill, request, decision)
+    wrong_skill_note = await _wrong_skill_note(turn, decision)
     note = _learn(turn, request, decision.wrong_skill) if decision.teaches else ""
     return replace(
-        response.framed(before=replaced, after=Text.join((first_action, note))),
+        response.framed(before=replaced, after=Text.join((wrong_skill_note, note))),
         via=decision.via,
         skill=skill.key,
         args=request.shown_args,
@@ -57,9 +57,10 @@ async def run(turn: Turn, decision: Run) -> Response:
 
 
 async def teach(turn: Turn, decision: Teach) -> Response:
+    """Store the sender's lesson without running the skill."""
     request = decision.request
     if skill := turn.routing.registry.get(request.skill):
-        request, _ = await understood(turn, skill, request)
+        request, _ = await collect_arguments(turn, skill, request)
     turn.take_up(request)
     note = _learn(turn, request, decision.wrong_skill)
     return Response(note, via=Via.CHOICE, request=request.id)
@@ -73,14 +74,16 @@ async def _time_limit(turn: Turn, skill: Skill) -> AsyncIterator[None]:
         return
     llm = turn.services.settings.llm
     seconds = max(WORKFLOW_SECONDS, _MODEL_CALLS * llm.timeout if llm else 0)
-    turn.watch.allow(seconds)
-    # The watch ends it with a report. This is the last resort, after an outside call's own limit.
+    turn.deadline.allow(seconds)
+    # The deadline ends a workflow with a report. This timeout is the last resort, and leaves
+    # room for an outside call's own limit.
     async with asyncio.timeout(seconds + 2 * SKILL_SECONDS):
-        with turn.services.stops.watching(turn.message, turn.watch):
+        with turn.services.stops.running(turn.message, turn.deadline):
             yield
 
 
-async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) -> Response:
+async def _run_or_confirm(turn: Turn, skill: Skill, request: Request, decision: Run) -> Response:
+    """Run the skill, or ask for confirmation first if it destroys something."""
     confirmed = decision.confirmed
     if skill.risk is Risk.DESTROYS and confirmed is None:
         return await _respond(turn, request, await preview(turn, skill, request))
@@ -89,12 +92,13 @@ async def _advance(turn: Turn, skill: Skill, request: Request, decision: Run) ->
     request = turn.committed.noted_in(request)
     if isinstance(outcome, Result):
         request = replace(request, ran=skill.key)
-        record(turn, request, outcome, decision.amends)
+        record_write(turn, request, outcome, decision.amends)
         keep_example(turn, request)
     return await _respond(turn, request, outcome)
 
 
 async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview | Ask:
+    """Run a skill with an outside effect at most once per message, even across a crash."""
     unknown = Result(turn.say("run.outcome_unknown", skill=turn.skill_name(skill.key)), failed=True)
     first_try = await journal.begin_effect(turn.services.database, turn.message, skill.key)
     turn.began_effect = True
@@ -132,15 +136,18 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
 
 
 async def _replace_earlier_write(turn: Turn, skill: Skill, request: Request) -> Text | str:
-    """A new value, or a correction back to the first skill, must not leave two results."""
+    """Undo this skill's earlier write for the request, and return the text that says so.
+
+    A new value, or a correction back to the first skill, must not leave two results.
+    """
     if skill.undo is None or request.ran is None:
         return ""
     earlier = await journal.change_made_by(turn.services.database, request.id, skill.key)
     return await take_back(turn, earlier) if earlier else ""
 
 
-async def _first_action(turn: Turn, decision: Run) -> Text | str:
-    """What became of the skill that ran by mistake."""
+async def _wrong_skill_note(turn: Turn, decision: Run) -> Text | str:
+    """Return a sentence on what became of the result of the skill that ran by mistake."""
     request = decision.request
     first = turn.routing.registry.get(request.ran)
     if first is None or decision.wrong_skill is None or first.key == request.skill:
@@ -158,6 +165,7 @@ async def _first_action(turn: Turn, decision: Run) -> Text | str:
 
 
 def _learn(turn: Turn, request: Request, wrong_skill: str | None) -> Text:
+    """Queue the lesson, and return the note that tells the sender of it."""
     message, lessons = turn.message, turn.services.lessons
     turn.writes.append(
         lambda writer: lessons.teach(

@@ -1,4 +1,4 @@
-"""What a turn works with. Each sender gets a router that knows only the skills they may use."""
+"""The long-lived objects that all turns share, and the router for each sender."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -39,12 +39,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Routing:
+    """A router and its classifier, limited to the skills in `registry`."""
+
     registry: SkillRegistry
     classifier: Classifier
     router: Router
 
 
 class Services:
+    """The database, settings, access rules, skills, learner and model that all turns share."""
+
     def __init__(
         self,
         database: Database,
@@ -70,10 +74,10 @@ class Services:
         self.built_in = built_in
         """The keys of the skills that reach nothing but the database."""
         self.problems = problems
-        """With the operator's own skills and files, for admins to see."""
+        """Returns the problems with the operator's skills and files, for admins to see."""
         self.knowledge = knowledge
         self.workflows = workflows
-        """As the operator wrote them."""
+        """The workflows as the operator wrote them, without patches."""
         self.messages, self.model_calls = Traffic(), Traffic()
         self._skills = skills
         self._names = names
@@ -85,6 +89,7 @@ class Services:
         self._routing = lru_cache(maxsize=64)(self._routing_without)
 
     def routing_for(self, sender: str, *, with_model: bool = True, guest: bool = False) -> Routing:
+        """Return a routing that knows only the skills that the sender may use."""
         if guest:
             return self._routing(frozenset(s.key for s in self.all_skills if s.key != ASK), False)
         limited = ((s.key, s.only_for) for s in self._skills if s.only_for is not None)
@@ -107,12 +112,12 @@ class Services:
     async def notices_for(
         self, senders: Iterable[str], key: str, /, **values: object
     ) -> tuple[Notice, ...]:
-        """To each one's private chat, in their language."""
+        """Return a notice for each sender's private chat, in their language."""
         notices = []
         for sender in senders:
             person = await profiles.load(self.database, sender)
             chat = person.private_chat
-            # Only Matrix has no private chat with someone until they open one.
+            # On Matrix, a private chat exists only once the person has opened one.
             if chat or channel_of(sender) != "matrix":
                 text = self.language_for(person).say(key, **values)
                 notices.append(Notice(chat or sender, text, sender))

@@ -1,4 +1,4 @@
-"""Lets "stopp" reach its sender's running workflow, ahead of the chat's queue."""
+"""Lets "stopp" cancel its sender's running workflow without waiting in the chat's queue."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,24 +15,28 @@ _LONGEST_STOP = 40
 @dataclass(slots=True)
 class _Stop:
     message: Message
-    met_work: bool = False
+    stopped_work: bool = False
 
-    def apply(self, work: Message, watch: Deadline) -> None:
-        # A messenger may hand an old message over again.
+    def apply(self, work: Message, deadline: Deadline) -> None:
+        # A messenger may deliver an old stop again, which must not end newer work.
         if self.message.at >= work.at:
-            watch.stop()
-            self.met_work = True
+            deadline.stop()
+            self.stopped_work = True
 
 
 class StopRequests:
-    """Both by chat and sender, so that nobody stops another's work."""
+    """The running workflows and queued stops, by chat and sender: nobody stops another's work."""
 
     def __init__(self) -> None:
         self._running: dict[tuple[str, str], tuple[Message, Deadline]] = {}
         self._queued: dict[tuple[str, str], _Stop] = {}
 
     def arrive(self, message: Message, chat: str) -> None:
-        """For each message, as it enters the queue of the chat, which may have moved."""
+        """Stop the sender's running workflow if the message says so.
+
+        Call it for each message that enters the queue. `chat` is the chat's current id, which may
+        differ from the message's.
+        """
         if _says_stop(message):
             key = chat, message.sender
             stop = self._queued.setdefault(key, _Stop(message))
@@ -41,19 +45,23 @@ class StopRequests:
                 stop.apply(*running)
 
     def settle(self, message: Message) -> bool:
-        """For each message, when its turn comes: whether it has ended a workflow."""
+        """Return whether the message stopped a workflow.
+
+        Call it for each message as it is handled.
+        """
         if not _says_stop(message):
             return False
-        # Without an inbox, it arrives only now.
+        # Without an inbox, `arrive` has not been called yet.
         self.arrive(message, message.chat)
-        return self._queued.pop((message.chat, message.sender)).met_work
+        return self._queued.pop((message.chat, message.sender)).stopped_work
 
     @contextmanager
-    def watching(self, message: Message, watch: Deadline) -> Iterator[None]:
+    def running(self, message: Message, deadline: Deadline) -> Iterator[None]:
+        """Register a workflow as running, so that a stop can reach its deadline."""
         key = message.chat, message.sender
-        self._running[key] = message, watch
+        self._running[key] = message, deadline
         if stop := self._queued.get(key):
-            stop.apply(message, watch)
+            stop.apply(message, deadline)
         try:
             yield
         finally:

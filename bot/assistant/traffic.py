@@ -1,4 +1,4 @@
-"""Live work goes first: the loop waits for a lull, and gives the model back when it is needed."""
+"""Gives messages priority over the repair loop, for the processor and for the model."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
@@ -12,48 +12,52 @@ T = TypeVar("T")
 
 
 class Traffic:
+    """A count of running foreground operations, to which background work gives way."""
+
     def __init__(self) -> None:
-        self._passing = 0
-        self._calm = asyncio.Event()
-        self._calm.set()
-        self._behind: asyncio.Timeout | None = None
+        self._active = 0
+        self._idle = asyncio.Event()
+        self._idle.set()
+        self._background: asyncio.Timeout | None = None
 
     @contextmanager
-    def passing(self) -> Iterator[None]:
-        self._passing += 1
-        self._calm.clear()
-        if self._behind and not self._behind.expired():
-            self._behind.reschedule(0)
+    def active(self) -> Iterator[None]:
+        """Count the block as foreground work, and cancel the background work that is running."""
+        self._active += 1
+        self._idle.clear()
+        if self._background and not self._background.expired():
+            self._background.reschedule(0)
         try:
             yield
         finally:
-            self._passing -= 1
-            if not self._passing:
-                self._calm.set()
+            self._active -= 1
+            if not self._active:
+                self._idle.set()
 
-    async def lull(self, at_most: float) -> None:
+    async def wait_until_idle(self, at_most: float) -> None:
+        """Wait until no foreground work runs, or for `at_most` seconds."""
         await asyncio.sleep(0)
-        if self._passing:
+        if self._active:
             with suppress(TimeoutError):
                 async with asyncio.timeout(at_most):
-                    await self._calm.wait()
+                    await self._idle.wait()
 
-    async def behind(self, work: Callable[[], Awaitable[T]]) -> T | None:
-        """Begins once nothing passes. None if something then does, and the work is dropped."""
-        while self._passing:
-            await self._calm.wait()
+    async def run_when_idle(self, work: Callable[[], Awaitable[T]]) -> T | None:
+        """Run `work` once idle. If foreground work starts meanwhile, cancel it and return None."""
+        while self._active:
+            await self._idle.wait()
         try:
-            async with asyncio.timeout(None) as self._behind:
+            async with asyncio.timeout(None) as self._background:
                 return await work()
         except TimeoutError:
             return None
         finally:
-            self._behind = None
+            self._background = None
 
 
 @dataclass(frozen=True, slots=True)
 class ForegroundModel:
-    """The model as messages use it."""
+    """A language model whose calls count as foreground work. Messages use this one."""
 
     model: LanguageModel
     traffic: Traffic
@@ -61,9 +65,9 @@ class ForegroundModel:
     async def complete_json(
         self, instructions: str, content: str, schema: Mapping[str, Any]
     ) -> Completion:
-        with self.traffic.passing():
+        with self.traffic.active():
             return await self.model.complete_json(instructions, content, schema)
 
     async def chat(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Completion:
-        with self.traffic.passing():
+        with self.traffic.active():
             return await self.model.chat(messages, tools)

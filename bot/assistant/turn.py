@@ -1,4 +1,4 @@
-"""One message on its way to one commit."""
+"""The `Turn`: the state of one message from routing to its commit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -24,7 +24,7 @@ from skills.workflows.tool_loop.deadline import Deadline
 
 @dataclass(slots=True, kw_only=True)
 class Turn:
-    """Collects what is to be written. Nothing is, until the assistant commits it all."""
+    """One message's context and pending writes. Nothing is written until the turn is committed."""
 
     services: Services
     worker_for: Callable[["Turn", Request], Worker]
@@ -33,21 +33,21 @@ class Turn:
     language: Locale
     zone: tzinfo
     may_administer: bool
-    """An admin, in a private chat."""
+    """Whether the sender is an admin and the chat is private."""
     guest: bool
     keeps_examples: bool
     """Whether requests that nobody corrects become weak examples."""
     over_budget: bool
-    """Today's tokens are spent, so the routing knows no model."""
+    """Whether today's tokens are spent, so that routing does without the model."""
     known_chat: str | None
-    """Where an admin gets their alerts."""
+    """The sender's stored private chat, where an admin gets alerts."""
     conversation: Conversation
     writes: list[Write] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
     announcements: list[Announcement] = field(default_factory=list)
     committed: CommittedSteps = field(default_factory=CommittedSteps)
-    """The exception: each step of a task commits by itself."""
-    watch: Deadline = field(default_factory=Deadline)
+    """The steps of a task. Unlike everything else here, each was committed on its own."""
+    deadline: Deadline = field(default_factory=Deadline)
     began_effect: bool = False
     changes_access: bool = False
     erases_sender: bool = False
@@ -67,6 +67,7 @@ class Turn:
         return skill.name(self.language.code)
 
     def call(self, request: Request, state: object = None) -> Call:
+        """Return the `Call` that a skill gets for this request."""
         return Call(
             request=request.id,
             text=request.text,
@@ -87,7 +88,7 @@ class Turn:
         )
 
     def show(self, display: Display | None, response: Response) -> Response:
-        """Keep the display, under an id that its buttons and any reply to it will carry."""
+        """Queue saving the display, under an id that its buttons and any reply to it will carry."""
         if display is None:
             return response
         key = response.question or new_id()
@@ -107,7 +108,7 @@ class Turn:
         )
 
     def take_up(self, request: Request) -> None:
-        """Make it the request that a correction refers to. That closes any open question."""
+        """Save the request as the one that a correction refers to, and close any open question."""
         self.writes.append(lambda writer: requests.save(writer, self.message.chat, request))
         self.conversation = replace(
             self.conversation.asking(None),
@@ -117,12 +118,14 @@ class Turn:
         )
 
     def ask(self, question: Question | None) -> None:
+        """Set the conversation's open question. None closes it."""
         self.conversation = self.conversation.asking(question)
 
     async def has_written(self, request_id: str) -> bool:
-        """Whether steps of the request stand, whatever becomes of its open question."""
+        """Whether the request has committed steps, which stay whatever becomes of its question."""
         request = await self.own_request(request_id)
         return bool(request and request.written)
 
     async def own_request(self, request_id: str | None) -> Request | None:
+        """Return the stored request with this id, if the sender made it in this chat."""
         return await requests.own(self.services.database, self.message, request_id)

@@ -1,4 +1,4 @@
-"""Recording a write, and taking it back."""
+"""Undo: records each write of a skill, and takes the last one back on request."""
 
 from dataclasses import replace
 
@@ -24,10 +24,12 @@ async def undo(turn: Turn, _: Command) -> Response:
         # It would take the next message for its value.
         turn.ask(None)
     await count_against(turn, change.request, change.skill)
-    return Response(await take_back(turn, change)).framed(after=await _as_before(turn, change))
+    return Response(await take_back(turn, change)).framed(
+        after=await _restore_earlier_value(turn, change)
+    )
 
 
-def record(
+def record_write(
     turn: Turn, request: Request, result: Result, amends: dict[str, Value] | None = None
 ) -> None:
     """Queue the result's write, together with what it takes to undo it."""
@@ -43,7 +45,8 @@ def record(
 
 
 async def take_back(turn: Turn, change: UndoEntry) -> Text:
-    # Dropped even if it cannot be undone, or it would bar the way to earlier ones for ever.
+    """Queue the undo of a change, and return the text that says what was undone."""
+    # Dropped even if it cannot be undone, or it would block undoing earlier ones for ever.
     turn.writes.append(lambda writer: journal.drop_change(writer, change))
     skill = turn.routing.registry.get(change.skill)
     if skill is None or skill.undo is None:
@@ -54,8 +57,8 @@ async def take_back(turn: Turn, change: UndoEntry) -> Text:
     return result.text
 
 
-async def _as_before(turn: Turn, change: UndoEntry) -> Text | str:
-    """Undoing a new value brings back the write with the old one."""
+async def _restore_earlier_value(turn: Turn, change: UndoEntry) -> Text | str:
+    """If the undone change replaced an earlier value, run the skill again with that value."""
     skill = turn.routing.registry.get(change.skill)
     request = await turn.own_request(change.request) if change.amends else None
     if not (change.amends and request and skill and skill.undo and skill.risk is Risk.WRITES):
@@ -64,6 +67,6 @@ async def _as_before(turn: Turn, change: UndoEntry) -> Text | str:
     result = await skill.run(turn.call(request))
     if not isinstance(result, Result):
         return ""
-    record(turn, request, result)
+    record_write(turn, request, result)
     turn.take_up(request)
     return result.text

@@ -1,1 +1,1 @@
-"""Messenger updates in, replies out, and nothing else."""
+"""Messenger adapters. They only turn updates into messages and send replies."""

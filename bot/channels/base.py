@@ -1,4 +1,7 @@
-"""The contract between a messenger and the durable inbox and outbox."""
+"""The `Channel` and `Intake` protocols, send errors, and the heartbeat for health checks.
+
+The protocols are the contract between a messenger and the durable inbox and outbox.
+"""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -10,10 +13,10 @@ from skills.language.reply import Reply
 
 
 class Intake(Protocol):
-    """One channel's side of the inbox."""
+    """The inbox as one channel uses it."""
 
     async def state(self) -> dict[str, str]:
-        """All that `accept` has stored for this channel: its cursor, and whatever else it keeps."""
+        """Return the state that `accept` has stored for this channel, such as its cursor."""
 
     async def accept(self, messages: Sequence[Message], state: Mapping[str, str | None]) -> None:
         """Commit the messages and the state together; None deletes a key.
@@ -26,13 +29,15 @@ class Intake(Protocol):
         """Move a chat's data and permission to its new id. Harmless when repeated."""
 
     def allows(self, sender: str, chat: str) -> bool:
-        """Whether to accept this sender's invite: they are served there, or may bring a code."""
+        """Whether to accept this sender's invite: they have access there, or may bring a code."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outgoing:
+    """One message for a channel to send."""
+
     key: str
-    """Unique, and the same for every attempt to send it, across restarts too."""
+    """A unique id that is the same for every attempt to send it, across restarts too."""
     chat: str
     reply: Reply
     """One of the parts that `Channel.split` made."""
@@ -40,7 +45,7 @@ class Outgoing:
     reply_to: str | None = None
     """The message to show it as a reply to. Set in groups."""
     notify: str | None = None
-    """The person who must not miss it, on a messenger where replies are silent."""
+    """The person to notify, on a messenger where the bot's messages are otherwise silent."""
     file_for: str | None = None
     """The person who asked for the reply's file, and who is told if that is refused."""
 
@@ -69,18 +74,22 @@ class FileRefusedError(UndeliverableError):
 
 
 class ChatMovedError(Exception):
+    """The chat has a new id, as when a Telegram group becomes a supergroup."""
+
     def __init__(self, new_chat: str) -> None:
         super().__init__(new_chat)
         self.new_chat = new_chat
 
 
 class Channel(Protocol):
+    """A connection to one messenger."""
+
     name: str
     """The prefix of its sender and chat ids."""
 
     @property
     def fault(self) -> str | None:
-        """None while the last poll succeeded, and recently; else a short cause without secrets."""
+        """None if the last poll succeeded and was recent; else a short cause without secrets."""
 
     async def start(self, intake: Intake) -> None:
         """Get ready to send. Waits out an outage; raises `SetupError` for refused credentials."""
@@ -89,7 +98,7 @@ class Channel(Protocol):
         """Hand updates to the intake until cancelled, waiting out every outage."""
 
     def split(self, reply: Reply) -> list[Reply]:
-        """Parts within the messenger's size limit. Works before `start`."""
+        """Split the reply into parts within the messenger's size limit. Works before `start`."""
 
     async def send(self, outgoing: Outgoing) -> str:
         """Try once, with the reply's file if it has one, and return the message's id.
@@ -108,8 +117,10 @@ class Channel(Protocol):
 
 
 class Heartbeat:
+    """Tracks whether a channel's polls succeed, for `Channel.fault`."""
+
     def __init__(self, patience: float, clock: Callable[[], float] = time.monotonic) -> None:
-        """A success counts for `patience` seconds, so that a loop that is stuck shows too."""
+        """A success is valid for `patience` seconds, so that a stuck loop is a fault too."""
         self._patience = patience
         self._clock = clock
         self._cause: str | None = "starting"

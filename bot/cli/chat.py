@@ -1,4 +1,4 @@
-"""Starting `gemerkt chat` in either of its modes."""
+"""`gemerkt chat`: opens the app and starts the interactive or the JSON mode."""
 
 import sys
 from collections.abc import AsyncIterator
@@ -20,13 +20,13 @@ async def chat(config: Config, *, as_json: bool) -> None:
         # prompt_toolkit is slow to import, and scripts do not need it.
         from bot.cli.chat_prompt import converse
 
-        async with _opened(config) as app, keep_tidy(app.housekeeper):
+        async with _open_terminal_app(config) as app, keep_tidy(app.housekeeper):
             return await converse(app, encoder)
     out = sys.stdout.buffer
     # What a plug-in prints must not land between the JSON lines.
     with redirect_stdout(sys.stderr):
-        async with _opened(config) as app:
-            # First the encoder, so that a script's results do not depend on its timing.
+        async with _open_terminal_app(config) as app:
+            # The encoder is loaded first, so that a script's results do not depend on its timing.
             await start(app, encoder)
             if app.folder:
                 await app.folder.settled()
@@ -35,7 +35,7 @@ async def chat(config: Config, *, as_json: bool) -> None:
 
 
 @asynccontextmanager
-async def _opened(config: Config) -> AsyncIterator[App]:
+async def _open_terminal_app(config: Config) -> AsyncIterator[App]:
     access = Access([OWN_USER], [f"{OWN_USER}:*"], config.settings.access.guests)
     with exclusive(config.data):
         async with open_app(config, access) as app:

@@ -1,4 +1,4 @@
-"""`gemerkt chat --json`: one JSON object in, one out."""
+"""`gemerkt chat --json`: reads one JSON object per line and answers each with one."""
 
 import json
 from dataclasses import asdict
@@ -12,7 +12,7 @@ from bot.app import App
 from bot.assistant.response import Response, Status
 from bot.cli.stdin import LONGEST_LINE, input_lines
 from bot.delivery.reminders import ReminderQueue
-from bot.repair.messages import news_for
+from bot.repair.messages import take_notices
 from bot.storage.database import StorageUnavailableError
 from skills.core.message import Message
 from skills.language.reply import Text
@@ -37,6 +37,8 @@ class _Line(BaseModel):
 
 
 class Script:
+    """A JSON session. It keeps the clock that the lines' `at` fields set."""
+
     def __init__(self, app: App) -> None:
         self._assistant = app.assistant
         self._services = app.services
@@ -55,19 +57,20 @@ class Script:
             out.flush()
 
     async def answer(self, line: bytes) -> tuple[Response, list[Text]]:
-        """The response, and what the bot had to say by itself before it."""
+        """Return the response to a line, and the reminders and notices that were due before it."""
         due: list[Text] = []
         try:
             message = self._message(_parse(line))
         except ValueError as error:
             return _error(f"Malformed line: {error}"), due
-        # By the script's clock, or a conversation replayed in the past would expire at once.
+        # Uses the script's clock, or a conversation replayed in the past would expire at once.
         await self._housekeeper.tidy_if_due(message.at)
         try:
             due = [
                 reply.text for reply in await self._reminder_queue.take_all(OWN_USER, message.at)
             ]
-            due += (notice.text for notice in await news_for(self._services, OWN_USER, message.at))
+            notices = await take_notices(self._services, OWN_USER, message.at)
+            due += (notice.text for notice in notices)
             return await self._assistant.answer(message), due
         except StorageUnavailableError as error:
             return _error(f"Nothing was saved: {error}"), due

@@ -1,4 +1,4 @@
-"""`gemerkt chat` for a person."""
+"""The interactive mode of `gemerkt chat`, with a prompt on a terminal and plain text in a pipe."""
 
 import asyncio
 import sys
@@ -15,12 +15,12 @@ from prompt_toolkit.patch_stdout import patch_stdout
 from bot.app import App
 from bot.assistant.assistant import Assistant
 from bot.cli.chat_json import OWN_USER
-from bot.cli.stdin import harmless, input_lines
+from bot.cli.stdin import input_lines, without_control_characters
 from bot.commands.general import problem_report
 from bot.delivery.reminders import ReminderQueue
 from bot.encoder.loader import in_background
 from bot.repair.job import repair_job
-from bot.repair.messages import directly
+from bot.repair.messages import direct_delivery
 from bot.storage.database import StorageUnavailableError
 from skills.core.message import Message
 from skills.language.locale import Locale
@@ -28,7 +28,7 @@ from skills.language.reply import File, Span, Text
 
 
 class _PromptListener:
-    """Progress goes under the prompt; the outcome goes into the conversation."""
+    """Shows the encoder's download progress under the prompt, and its outcome as a message."""
 
     def __init__(self, language: Locale) -> None:
         self._language = language
@@ -40,17 +40,17 @@ class _PromptListener:
         if self.session:
             self._set_toolbar(text.plain)
         elif not self._fetched:
-            _aside(text)
+            _print_status(text)
         self._fetched = True
 
     def ready(self) -> None:
         self._set_toolbar(None)
         if self._fetched:
-            _aside(self._language.say("encoder.ready"))
+            _print_status(self._language.say("encoder.ready"))
 
     def failed(self, cause: str) -> None:
         self._set_toolbar(None)
-        _aside(self._language.say("encoder.failed", cause=cause))
+        _print_status(self._language.say("encoder.failed", cause=cause))
 
     def _set_toolbar(self, text: str | None) -> None:
         if self.session:
@@ -59,32 +59,36 @@ class _PromptListener:
 
 
 async def converse(app: App, encoder: str) -> None:
+    """Answer the user's lines, and show reminders and notices, until the input ends."""
     language = await app.assistant.language_of(OWN_USER)
-    show(language.say("terminal.banner"))
+    _print_text(language.say("terminal.banner"))
     if problems := problem_report(language, app.services.problems()):
-        show(problems)
-    news = _PromptListener(language)
+        _print_text(problems)
+    listener = _PromptListener(language)
     if _on_terminal():
-        news.session = PromptSession(FormattedText([("bold ansigreen", "> ")]))
-    deliver = directly(app.services, OWN_USER, lambda notice: show(notice.text))
-    async with in_background(app, encoder, news), repair_job(app.assistant, deliver):
-        reminder_queue = asyncio.create_task(_show_reminders(ReminderQueue(app.services)))
+        listener.session = PromptSession(FormattedText([("bold ansigreen", "> ")]))
+    deliver = direct_delivery(app.services, OWN_USER, lambda notice: _print_text(notice.text))
+    async with in_background(app, encoder, listener), repair_job(app.assistant, deliver):
+        reminder_task = asyncio.create_task(_show_reminders(ReminderQueue(app.services)))
         try:
-            await _answer_all(app.assistant, _prompted(news.session) if news.session else _piped())
+            await _answer_all(
+                app.assistant,
+                _prompted_lines(listener.session) if listener.session else _piped_lines(),
+            )
         finally:
-            reminder_queue.cancel()
-            await asyncio.wait([reminder_queue])
+            reminder_task.cancel()
+            await asyncio.wait([reminder_task])
 
 
 async def _show_reminders(reminder_queue: ReminderQueue) -> None:
-    async for chats in reminder_queue.watch(OWN_USER):
-        # A reminder that could not be marked stays due, and comes with a later look.
+    async for chats in reminder_queue.poll(OWN_USER):
+        # A reminder that could not be marked stays due, and is found again by a later poll.
         with suppress(StorageUnavailableError):
             while OWN_USER in chats and (
                 due := await reminder_queue.next_in(OWN_USER, datetime.now(UTC))
             ):
                 await reminder_queue.delivered(due)
-                show(due.outgoing.reply.text)
+                _print_text(due.outgoing.reply.text)
 
 
 async def _answer_all(assistant: Assistant, texts: AsyncIterator[str]) -> None:
@@ -93,16 +97,19 @@ async def _answer_all(assistant: Assistant, texts: AsyncIterator[str]) -> None:
         try:
             response = await assistant.answer(message)
         except StorageUnavailableError as error:
-            show(Text.of(f"Nothing was saved: {error}"))
+            _print_text(Text.of(f"Nothing was saved: {error}"))
             continue
         for said in (response.text, *(notice.text for notice in response.notices)):
-            show(said)
+            _print_text(said)
         if response.file:
-            show(_saved(response.file, await assistant.language_of(OWN_USER)))
+            _print_text(_save_file(response.file, await assistant.language_of(OWN_USER)))
 
 
-def _saved(file: File, language: Locale) -> Text:
-    """In the working folder, under a name that nothing has, and for its owner only."""
+def _save_file(file: File, language: Locale) -> Text:
+    """Save the file in the working folder, and return the text that says where.
+
+    It gets an unused name, and only its owner can read it.
+    """
     name = Path(file.name)
     try:
         with NamedTemporaryFile(
@@ -114,8 +121,8 @@ def _saved(file: File, language: Locale) -> Text:
     return language.say("privacy.saved", path=out.name)
 
 
-def show(text: Text) -> None:
-    pieces = [(_style(span), harmless(span.text)) for span in text.spans]
+def _print_text(text: Text) -> None:
+    pieces = [(_style(span), without_control_characters(span.text)) for span in text.spans]
     if _on_terminal():
         print_formatted_text(FormattedText(pieces), end="\n\n")
     else:
@@ -124,11 +131,11 @@ def show(text: Text) -> None:
         sys.stdout.buffer.flush()
 
 
-def _aside(text: Text) -> None:
-    print(harmless(text.plain), file=sys.stderr, flush=True)
+def _print_status(text: Text) -> None:
+    print(without_control_characters(text.plain), file=sys.stderr, flush=True)
 
 
-async def _prompted(session: PromptSession[str]) -> AsyncIterator[str]:
+async def _prompted_lines(session: PromptSession[str]) -> AsyncIterator[str]:
     while True:
         try:
             with patch_stdout():
@@ -138,7 +145,7 @@ async def _prompted(session: PromptSession[str]) -> AsyncIterator[str]:
         yield text
 
 
-async def _piped() -> AsyncIterator[str]:
+async def _piped_lines() -> AsyncIterator[str]:
     async for line in input_lines():
         yield line.decode(errors="replace")
 

@@ -1,4 +1,4 @@
-"""`gemerkt eval`, from its flags to its summary."""
+"""`gemerkt eval`: reads a file of labelled messages, replays it, and prints the summary."""
 
 import json
 import os
@@ -26,7 +26,8 @@ from bot.encoder.loader import start
 from bot.errors import SetupError
 from learning.similarity.learner import NO_ENCODER
 from skills.core.message import MAX_TEXT_LENGTH
-from skills.documents.csv import DocumentError, read_rows, read_text
+from skills.documents.csv import read_rows
+from skills.documents.text import DocumentError, read_text
 from skills.language.words import fold, storable
 
 MOST_LABELS = 1000
@@ -35,12 +36,81 @@ _FIELDS = ("text", "label")
 
 @dataclass(frozen=True, slots=True)
 class LabelledMessage:
+    """A message, and the label of the skill that it should reach."""
+
     text: str
     label: str
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    """The command-line options of `gemerkt eval`."""
+
+    file: Path
+    corrects: float
+    skip: int
+    limit: int | None
+    seed: int
+    trace: Path | None
+    plot: Path | None
+
+
+async def evaluate(learning: LearningSettings, options: Options) -> None:
+    rows = _selected_rows(options)
+    _check_outputs(options)
+    skills = skills_for(row.label for row in rows)
+    scored: list[Scored] = []
+    async with scratch_app(learning, skills) as app:
+        encoder = learning.encoder if await start(app.learner, learning.encoder) else NO_ENCODER
+        pairs = ((row.text, row.label) for row in rows)
+        sender = SimulatedSender(app, skills)
+        with ExitStack() as stack:
+            trace = stack.enter_context(_for_writing(options.trace)) if options.trace else None
+            bar = stack.enter_context(tqdm(total=len(rows), unit="row", mininterval=1))
+            async for attempt in replay(sender, pairs, options.corrects, options.seed):
+                scored.append((attempt, rows[len(scored)].label))
+                bar.update()
+                if trace:
+                    print(json.dumps(asdict(attempt)), file=trace)
+    print(f"{len(rows):,} rows, {len(skills):,} labels, error budget {learning.error_budget:.1%}")
+    print(f"encoder: {encoder}\n\n{summary(scored)}")
+    if unteachable := sum(not sender.can_teach(row.text) for row in rows):
+        print(f"\nCommands or small talk, which count as not handled: {unteachable:,} of the rows")
+    if options.plot:
+        plot(options.plot, {options.file.name: {"Gemerkt": [scored]}}, learning.error_budget)
+
+
+def _selected_rows(options: Options) -> list[LabelledMessage]:
+    try:
+        rows = read_labelled(options.file)
+    except DocumentError as error:
+        raise SetupError(str(error)) from None
+    if options.skip >= len(rows):
+        raise SetupError(f"--skip {options.skip}: {options.file} has only {len(rows):,} rows")
+    return rows[options.skip :][: options.limit]
+
+
+def _check_outputs(options: Options) -> None:
+    """Refuse unusable output paths now, since the replay may take minutes."""
+    if options.plot and options.plot.suffix.lower() not in PLOT_FORMATS:
+        raise SetupError(f"--plot {options.plot}: must end in {', '.join(PLOT_FORMATS)}")
+    paths = [path for path in (options.file, options.trace, options.plot) if path]
+    for number, path in enumerate(paths[1:], 1):
+        if any(path.resolve() == earlier.resolve() for earlier in paths[:number]):
+            raise SetupError(f"{path}: is the input or the other output, and would be overwritten")
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise SetupError(f"{path}: cannot be written")
+
+
+def _for_writing(path: Path) -> TextIO:
+    try:
+        return path.open("w", encoding="utf-8")
+    except OSError as error:
+        raise SetupError(f"{path}: cannot be written: {error.strerror}") from None
+
+
 def read_labelled(path: Path) -> list[LabelledMessage]:
-    """Raises `DocumentError` with the line and the cause."""
+    """Read a JSON Lines or CSV file. Raises `DocumentError` with the line and the cause."""
     content = read_text(path)
     is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json") or re.match(r"\s*\{", content)
     records = _json_records(path, content) if is_json else _csv_records(path)
@@ -103,68 +173,3 @@ def _labelled(place: str, text: object, label: object) -> LabelledMessage:
     if len(values[0]) > MAX_TEXT_LENGTH:
         raise DocumentError(f'{place}: "text" is longer than {MAX_TEXT_LENGTH:,} characters')
     return LabelledMessage(*values)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
-    file: Path
-    corrects: float
-    skip: int
-    limit: int | None
-    seed: int
-    trace: Path | None
-    plot: Path | None
-
-
-async def evaluate(learning: LearningSettings, options: Options) -> None:
-    rows = _selected(options)
-    _check_outputs(options)
-    skills = skills_for(row.label for row in rows)
-    scored: list[Scored] = []
-    async with scratch_app(learning, skills) as app:
-        encoder = learning.encoder if await start(app.learner, learning.encoder) else NO_ENCODER
-        pairs = ((row.text, row.label) for row in rows)
-        sender = SimulatedSender(app, skills)
-        with ExitStack() as stack:
-            trace = stack.enter_context(_for_writing(options.trace)) if options.trace else None
-            bar = stack.enter_context(tqdm(total=len(rows), unit="row", mininterval=1))
-            async for attempt in replay(sender, pairs, options.corrects, options.seed):
-                scored.append((attempt, rows[len(scored)].label))
-                bar.update()
-                if trace:
-                    print(json.dumps(asdict(attempt)), file=trace)
-    print(f"{len(rows):,} rows, {len(skills):,} labels, error budget {learning.error_budget:.1%}")
-    print(f"encoder: {encoder}\n\n{summary(scored)}")
-    if talk := sum(not sender.can_teach(row.text) for row in rows):
-        print(f"\nCommands or small talk, which count as not handled: {talk:,} of the rows")
-    if options.plot:
-        plot(options.plot, {options.file.name: {"Gemerkt": [scored]}}, learning.error_budget)
-
-
-def _selected(options: Options) -> list[LabelledMessage]:
-    try:
-        rows = read_labelled(options.file)
-    except DocumentError as error:
-        raise SetupError(str(error)) from None
-    if options.skip >= len(rows):
-        raise SetupError(f"--skip {options.skip}: {options.file} has only {len(rows):,} rows")
-    return rows[options.skip :][: options.limit]
-
-
-def _check_outputs(options: Options) -> None:
-    """Before the replay, which may take minutes."""
-    if options.plot and options.plot.suffix.lower() not in PLOT_FORMATS:
-        raise SetupError(f"--plot {options.plot}: must end in {', '.join(PLOT_FORMATS)}")
-    paths = [path for path in (options.file, options.trace, options.plot) if path]
-    for number, path in enumerate(paths[1:], 1):
-        if any(path.resolve() == earlier.resolve() for earlier in paths[:number]):
-            raise SetupError(f"{path}: is the input or the other output, and would be overwritten")
-        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise SetupError(f"{path}: cannot be written")
-
-
-def _for_writing(path: Path) -> TextIO:
-    try:
-        return path.open("w", encoding="utf-8")
-    except OSError as error:
-        raise SetupError(f"{path}: cannot be written: {error.strerror}") from None

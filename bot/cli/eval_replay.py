@@ -1,4 +1,4 @@
-"""A sender who talks to the real assistant, and knows what each message means."""
+"""Replays labelled messages through the real assistant, and summarises and plots the results."""
 
 import random
 import tempfile
@@ -30,14 +30,20 @@ PLOT_FORMATS = (".png", ".svg", ".pdf")
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """What the bot made of a message, before it was told anything about it."""
+    """What the bot did with a message before it got any correction."""
 
     acted: bool
     predicted: str | None
     top3: list[str]
 
 
+Scored = tuple[Attempt, str]
+"""An attempt, and the label that was right."""
+
+
 class SimulatedSender:
+    """A sender who writes to the real assistant, and corrects it as a person would."""
+
     def __init__(self, app: App, skills: Sequence[Skill], name: str = SENDER) -> None:
         self._app = app
         self._registry = SkillRegistry(skills)
@@ -48,7 +54,7 @@ class SimulatedSender:
         request = request_from(self._message(text))
         classifier = self._app.services.routing_for(self._name).classifier
         ranking = [skill.key for skill in await classifier.ranked(request, self._name)]
-        # "thanks" or "forget it" is talk about the talk, and never reaches a skill.
+        # "thanks" or "forget it" is about the conversation itself, and never reaches a skill.
         response = await self.ask(text) if self.can_teach(text) else Response()
         acted = response.status is Status.DONE
         first = response.skill if acted and response.skill else ranking[0]
@@ -77,7 +83,7 @@ class SimulatedSender:
 def skills_for(
     labels: Iterable[str], examples: Mapping[str, Sequence[str]] | None = None
 ) -> list[Skill]:
-    """Read-only skills whose names say nothing, and whose order betrays nothing of the file."""
+    """Return a read-only skill for each label. Names and order reveal nothing about the file."""
 
     async def run(_: Call) -> Result:
         return Result(Text.of("done"))
@@ -100,7 +106,7 @@ def skills_for(
 
 @asynccontextmanager
 async def scratch_app(learning: LearningSettings, skills: Sequence[Skill]) -> AsyncIterator[App]:
-    """With an empty database, these skills only, and no language model."""
+    """Open an app with an empty database, only these skills, and no language model."""
     settings = Settings(learning=learning.model_copy(update={"names_file": None}))
     with tempfile.TemporaryDirectory(prefix="gemerkt-eval-") as folder:
         config, access = Config(settings, Path(folder)), Access([], [f"{SENDER}*"])
@@ -111,27 +117,27 @@ async def scratch_app(learning: LearningSettings, skills: Sequence[Skill]) -> As
 async def replay(
     sender: SimulatedSender, rows: Iterable[tuple[str, str]], corrects: float, seed: int
 ) -> AsyncIterator[Attempt]:
-    """Each deferred row gets its label; a wrong action gets it with the chance `corrects`."""
-    dice = random.Random(seed)
+    """Send each row and yield its attempt.
+
+    If the bot did not act, it is told the label. If it acted wrongly, it is corrected with the
+    probability `corrects`.
+    """
+    rng = random.Random(seed)
     for text, label in rows:
         attempt = await sender.attempt(text)
         yield attempt
-        objects = attempt.predicted != label and dice.random() < corrects
-        if sender.can_teach(text) and (objects or not attempt.acted):
+        is_corrected = attempt.predicted != label and rng.random() < corrects
+        if sender.can_teach(text) and (is_corrected or not attempt.acted):
             await sender.correct(label)
-
-
-Scored = tuple[Attempt, str]
-"""An attempt, and the label that was right."""
 
 
 @dataclass(frozen=True, slots=True)
 class Shares:
-    """In per cent."""
+    """The percentages of messages handled alone, handled wrongly and ranked in the top three."""
 
     handled: float
     wrong: float
-    """Of those handled."""
+    """As a share of the messages that were handled."""
     among_three: float
 
     @classmethod
@@ -146,7 +152,7 @@ class Shares:
 
 
 def summary(rows: Sequence[Scored]) -> str:
-    """In thirds, to show how the learner improves, and in all."""
+    """Return a table of the shares for each third of the rows, to show learning, and for all."""
     third = -(-len(rows) // 3)
     spans = [(start, min(start + third, len(rows))) for start in range(0, len(rows), third)]
     lines = [f"{'rows':<16}{'handled alone':>14}{'wrong of those':>16}{'among three':>13}"]
@@ -159,7 +165,7 @@ def summary(rows: Sequence[Scored]) -> str:
 def plot(
     path: Path, panels: Mapping[str, Mapping[str, Sequence[Sequence[Scored]]]], budget: float
 ) -> None:
-    """A column for each panel and a curve for each of its entries, which pools its runs."""
+    """Save the learning curves: a column for each panel, a curve for each entry's pooled runs."""
     # Slow to import, and needed by nothing else.
     from matplotlib.figure import Figure
 

@@ -137,8 +137,10 @@ def _eval_options(evaluate: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="of the wrong actions, how many the sender corrects (default: 1)",
     )
-    option("--skip", type=partial(_whole, 0), default=0, metavar="N", help="leave out N rows")
-    option("--limit", type=partial(_whole, 1), metavar="N", help="then take at most N")
+    option(
+        "--skip", type=partial(_whole_number, 0), default=0, metavar="N", help="leave out N rows"
+    )
+    option("--limit", type=partial(_whole_number, 1), metavar="N", help="then take at most N")
     option("--seed", type=int, default=0, metavar="N", help="picks the mistakes that are corrected")
     option("--trace", type=Path, metavar="OUT", help="write one JSON line for each row")
     option(
@@ -158,7 +160,7 @@ def _share(text: str) -> float:
     raise argparse.ArgumentTypeError("must be a number from 0 to 1")
 
 
-def _whole(least: int, text: str) -> int:
+def _whole_number(least: int, text: str) -> int:
     with suppress(ValueError):
         if (number := int(text)) >= least:
             return number
@@ -170,53 +172,53 @@ def _whole(least: int, text: str) -> int:
 
 def chat(arguments: Namespace) -> None:
     # A log line would land in the middle of the conversation.
-    loaded = _start(arguments, log_to_file=not arguments.json)
+    config = _load_config(arguments, log_to_file=not arguments.json)
     from bot.cli import chat as chat_command
 
-    asyncio.run(chat_command.chat(loaded, as_json=arguments.json))
+    asyncio.run(chat_command.chat(config, as_json=arguments.json))
 
 
 def run(arguments: Namespace) -> None:
     with exiting_at_once():
-        loaded = _start(arguments)
+        config = _load_config(arguments)
         from bot.serve import serve
 
-        asyncio.run(serve(loaded))
+        asyncio.run(serve(config))
 
 
 def evaluate(arguments: Namespace) -> None:
-    loaded = _start(arguments)
+    config = _load_config(arguments)
     from bot.cli.eval import Options, evaluate
 
     options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
-    asyncio.run(evaluate(loaded.settings.learning, options))
+    asyncio.run(evaluate(config.settings.learning, options))
 
 
 def show_workflow(arguments: Namespace) -> None:
-    loaded = _start(arguments)
+    config = _load_config(arguments)
     from bot.cli.workflow import show
 
-    print(show(loaded.settings, arguments.name))
+    print(show(config.settings, arguments.name))
 
 
 def repair(arguments: Namespace) -> None:
-    loaded = _start(arguments)
+    config = _load_config(arguments)
     from bot.cli import repair as repair_command
-    from bot.cli.stdin import harmless
+    from bot.cli.stdin import without_control_characters
     from learning.repair.approval import AdminDecision
 
     match arguments.action:
         case "run":
-            work = repair_command.run(loaded)
+            work = repair_command.run(config)
         case "list":
-            work = repair_command.listing(loaded)
+            work = repair_command.list_patches(config)
         case "show":
-            work = repair_command.show(loaded, arguments.number)
+            work = repair_command.show_patch(config, arguments.number)
         case "incident":
-            work = repair_command.show_incident(loaded, arguments.number)
-        case say:
-            work = repair_command.decide(loaded, arguments.number, AdminDecision(say))
-    sys.stdout.buffer.write(f"{harmless(asyncio.run(work).plain)}\n".encode())
+            work = repair_command.show_incident(config, arguments.number)
+        case decision:
+            work = repair_command.decide(config, arguments.number, AdminDecision(decision))
+    sys.stdout.buffer.write(f"{without_control_characters(asyncio.run(work).plain)}\n".encode())
 
 
 def setup(arguments: Namespace) -> None:
@@ -229,7 +231,7 @@ def doctor(arguments: Namespace) -> int:
     if arguments.reset_matrix_identity:
         from bot.ops.reset_identity import reset_matrix_identity
 
-        print(reset_matrix_identity(_start(arguments)))
+        print(reset_matrix_identity(_load_config(arguments)))
         return 0
     from bot.ops.doctor import examine
 
@@ -249,17 +251,18 @@ def restore(arguments: Namespace) -> None:
     print(*restore(arguments.file, _data_folder(arguments), **options), sep="\n")
 
 
-def _start(arguments: Namespace, *, log_to_file: bool = False) -> "Config":
+def _load_config(arguments: Namespace, *, log_to_file: bool = False) -> "Config":
+    """Load the config and set up logging."""
     from bot.config import loader as config_loader
 
-    loaded = config_loader.load(arguments.config, arguments.data, os.environ)
-    file = loaded.data / LOG_FILE if log_to_file else None
-    logs.configure(loaded.settings.secrets(), file=file, details=loaded.settings.log.details)
-    return loaded
+    config = config_loader.load(arguments.config, arguments.data, os.environ)
+    file = config.data / LOG_FILE if log_to_file else None
+    logs.configure(config.settings.secrets(), file=file, details=config.settings.log.details)
+    return config
 
 
 def _data_folder(arguments: Namespace) -> Path:
-    """Without the config, so that a broken one keeps nobody from saving their data."""
+    """Return the data folder without loading the config, so that a broken one blocks no backup."""
     from bot.config import loader as config_loader
 
     return config_loader.data_folder(arguments.data, os.environ)

@@ -1,4 +1,4 @@
-"""`gemerkt repair`. All but `run` also work while the bot is running."""
+"""`gemerkt repair` and its subcommands. All but `run` also work while the bot is running."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -33,51 +33,56 @@ async def run(config: Config) -> Text:
     )
     with exclusive(config.data, "that one repairs by itself"):
         async with open_app(config, access) as app:
-            # A replay must find what the bot finds.
+            # Load the encoder, so that a replay finds what the running bot finds.
             await start(app, settings.learning.encoder)
             rounds = RepairRounds(app.assistant)
             done = await rounds.run()
             return Text.join(
                 (
-                    *(messages.outcome(_ENGLISH, incident, report) for incident, report in done),
+                    *(
+                        messages.incident_outcome(_ENGLISH, incident, report)
+                        for incident, report in done
+                    ),
                     "" if await rounds.has_budget() else _ENGLISH.say("repair.budget_spent"),
-                    await messages.listing(_ENGLISH, app.database, app.services.workflows),
+                    await messages.patch_list(_ENGLISH, app.database, app.services.workflows),
                 ),
                 "\n\n",
             )
 
 
-async def listing(config: Config) -> Text:
+async def list_patches(config: Config) -> Text:
     if not _has_data(config):
         return _no_data(config)
     async with _database(config) as database:
-        return await messages.listing(_ENGLISH, database, workflow.readable(config.settings))
+        return await messages.patch_list(
+            _ENGLISH, database, workflow.loadable_workflows(config.settings)
+        )
 
 
-async def show(config: Config, number: int) -> Text:
+async def show_patch(config: Config, number: int) -> Text:
     async with _database(config) as database:
         patch = await _numbered(database, number)
-        workflows = workflow.readable(config.settings)
-        return await messages.details(_ENGLISH, database, patch, workflows)
+        workflows = workflow.loadable_workflows(config.settings)
+        return await messages.patch_details(_ENGLISH, database, patch, workflows)
 
 
 async def show_incident(config: Config, number: int) -> Text:
     async with _database(config) as database:
         if incident := await incidents.numbered(database, number):
-            return messages.outcome(_ENGLISH, incident, incident.report)
+            return messages.incident_outcome(_ENGLISH, incident, incident.report)
     raise SetupError(f"no incident {number}")
 
 
-async def decide(config: Config, number: int, say: AdminDecision) -> Text:
+async def decide(config: Config, number: int, decision: AdminDecision) -> Text:
     async with _database(config) as database:
         patch = await _numbered(database, number)
         async with database.transaction() as writer:
-            decided = await approval.decide(writer, number, say)
+            decided = await approval.decide(writer, number, decision)
     if decided is None:
         state = _ENGLISH.say(f"patch.{patch.state}").plain
         others = ", ".join(approval.possible(patch)) or "nothing"
-        raise SetupError(f"cannot {say} patch {number}: it is {state}; possible: {others}")
-    return messages.line(_ENGLISH, decided)
+        raise SetupError(f"cannot {decision} patch {number}: it is {state}; possible: {others}")
+    return messages.patch_line(_ENGLISH, decided)
 
 
 async def _numbered(database: Database, number: int) -> Patch:

@@ -1,4 +1,4 @@
-"""Lines from standard input, without blocking the event loop."""
+"""Reads lines from standard input without blocking the event loop, and sanitises output."""
 
 import asyncio
 import codecs
@@ -17,7 +17,7 @@ _CHUNK = 65_536
 
 
 async def input_lines() -> AsyncIterator[bytes]:
-    """A line longer than `LONGEST_LINE` bytes is cut, but stays longer than that."""
+    """Yield each line. One over `LONGEST_LINE` bytes is cut, but still exceeds that limit."""
     line = b""
     while chunk := await _read():
         *ends, rest = chunk.split(b"\n")
@@ -45,6 +45,6 @@ async def _read() -> bytes:
     return await asyncio.wrap_future(result)
 
 
-def harmless(text: str) -> str:
-    """What someone wrote must not steer the terminal."""
+def without_control_characters(text: str) -> str:
+    """Replace control characters, so that a user's text cannot control the terminal."""
     return _CONTROL.sub("\ufffd", text)

@@ -1,4 +1,4 @@
-"""`gemerkt workflow show`."""
+"""`gemerkt workflow show`, and loading the workflows without opening the app."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -13,22 +13,23 @@ from skills.workflows.skills import ASK, TASK
 
 
 def show(settings: Settings, name: str | None) -> str:
-    """`name` is a key or a file. Without one, every workflow."""
+    """Return the Mermaid graph of the workflow with this key or file name, or of all for None."""
     try:
         own = loader.files_in(settings.workflows.folder) if settings.workflows.folder else []
-        known: dict[str, Path | None] = {ASK: None, TASK: None} | {p.stem: p for p in own}
+        paths: dict[str, Path | None] = {ASK: None, TASK: None} | {p.stem: p for p in own}
         if name is None:
-            return "\n\n".join(mermaid(_load(settings, key, path)) for key, path in known.items())
-        if name not in known and not name.lower().endswith(".toml"):
+            return "\n\n".join(mermaid(_load(settings, key, path)) for key, path in paths.items())
+        if name not in paths and not name.lower().endswith(".toml"):
             raise SetupError(
-                f'no workflow "{name}"; name a .toml file or one of {", ".join(known)}'
+                f'no workflow "{name}"; name a .toml file or one of {", ".join(paths)}'
             )
-        return mermaid(_load(settings, name, known.get(name, Path(name))))
+        return mermaid(_load(settings, name, paths.get(name, Path(name))))
     except loader.WorkflowError as error:
         raise SetupError(str(error)) from None
 
 
-def readable(settings: Settings) -> dict[str, Workflow]:
+def loadable_workflows(settings: Settings) -> dict[str, Workflow]:
+    """Return the workflows that load without an error, by key."""
     paths: dict[str, Path | None] = {ASK: None, TASK: None}
     with suppress(loader.WorkflowError):
         own = loader.files_in(settings.workflows.folder) if settings.workflows.folder else []
@@ -48,7 +49,7 @@ def _load(settings: Settings, key: str, path: Path | None) -> Workflow:
 
 
 def _tools(settings: Settings) -> set[str] | None:
-    """None where only running the plug-ins would tell."""
+    """Return the keys of all tools, or None if only running the plug-ins would tell."""
     if settings.plugins.folder or settings.plugins.entry_points:
         return None
     built_in = set(load_locale(LANGUAGES[0]).data["skills"]) - {ASK, TASK, "help"}

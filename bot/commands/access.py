@@ -1,4 +1,4 @@
-"""/zugang, /erlauben, /sperren and /einladen."""
+"""The commands that manage access: /zugang, /erlauben, /sperren, /einladen and /koppeln."""
 
 import re
 from datetime import timedelta
@@ -22,7 +22,7 @@ _IDS = {
 _LONGEST_ID = 260
 
 
-async def show(turn: Turn, _: Command) -> Response:
+async def show_access(turn: Turn, _: Command) -> Response:
     access, say = turn.services.access, turn.say
     configured = dict.fromkeys(access.guests, Role.GUEST)
     configured |= dict.fromkeys(access.configured_allow, Role.ALLOWED)
@@ -62,7 +62,7 @@ async def invite(turn: Turn, command: Command) -> Response:
 
 
 async def pair(turn: Turn, _: Command) -> Response:
-    """A code in a private chat is redeemed before it gets here."""
+    """Explain how to use a code. One sent in a private chat is redeemed before it gets here."""
     return turn.answer("code.usage")
 
 

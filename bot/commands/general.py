@@ -1,4 +1,4 @@
-"""/hilfe, /lerne and /sprache."""
+"""General commands: /hilfe, /lerne, /sprache, /zeitzone, /warum and /statistik."""
 
 import difflib
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from bot.assistant import counters
 from bot.assistant.questions import offer
 from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
-from bot.commands.lessons import about, may_quote, quoted
+from bot.commands.lessons import describe_lesson, may_quote, quoted
 from bot.people import profiles
 from learning import requests
 from learning.decisions import Command
@@ -23,12 +23,12 @@ from skills.language.reply import Text
 from skills.language.times.format import spell
 from skills.language.words import fold, shorten
 
-_LONGEST_NAME = 60
+_LONGEST_ZONE_NAME = 60
 _MOST_PHRASINGS = 10
 
 
 async def show_help(turn: Turn, _: Command) -> Response:
-    """Not taken up as a request: whoever asks for help may then correct what came before."""
+    """Show the help. It is not saved as a request, so the request before it stays correctable."""
     result = await turn.routing.registry[HELP].run(turn.call(request_from(turn.message)))
     for_admins = turn.say("help.admin") if turn.may_administer else ""
     if turn.may_administer and turn.services.settings.knowledge.folder:
@@ -45,8 +45,8 @@ async def show_help(turn: Turn, _: Command) -> Response:
     )
 
 
-def problem_report(speech: Locale, problems: Sequence[str]) -> Text:
-    return Text.join((speech.say("help.problems"), Text.bullets(problems))) if problems else Text()
+def problem_report(locale: Locale, problems: Sequence[str]) -> Text:
+    return Text.join((locale.say("help.problems"), Text.bullets(problems))) if problems else Text()
 
 
 async def teach_phrase(turn: Turn, command: Command) -> Response:
@@ -76,10 +76,10 @@ async def choose_language(turn: Turn, command: Command) -> Response:
 
 async def choose_zone(turn: Turn, command: Command) -> Response:
     if not command.argument:
-        return _about(turn, "timezone.current")
+        return _zone_answer(turn, "timezone.current")
     if turn.message.anonymous:
         return turn.answer("timezone.anonymous")
-    wanted = _key(command.argument[:_LONGEST_NAME])
+    wanted = _zone_key(command.argument[:_LONGEST_ZONE_NAME])
     name = _zones().get(wanted)
     if name is None:
         close = difflib.get_close_matches(wanted, _zones(), n=1, cutoff=0.8)
@@ -87,33 +87,34 @@ async def choose_zone(turn: Turn, command: Command) -> Response:
         return Response(Text.join((turn.say("timezone.unknown"), hint), " "))
     turn.zone = ZoneInfo(name)
     turn.writes.append(lambda writer: profiles.update(writer, turn.message.sender, "zone", name))
-    return _about(turn, "timezone.set")
+    return _zone_answer(turn, "timezone.set")
 
 
-def _about(turn: Turn, key: str) -> Response:
+def _zone_answer(turn: Turn, key: str) -> Response:
     now = spell(turn.message.at.astimezone(turn.zone), turn.language)
     return turn.answer(key, zone=turn.zone, now=now)
 
 
 @cache
 def _zones() -> Mapping[str, str]:
-    """By full name, by city, and by the catalogues' other names."""
+    """Return the time zone names by full name, by city, and by the locales' other place names."""
     # "Etc/GMT+2" is two hours behind, which nobody who types it expects.
     names = sorted(n for n in available_timezones() if "+" not in n and not n[-1].isdigit())
     names = [name for name in names if "/" in name or name == "UTC"]
-    zones = {_key(name.rpartition("/")[2]): name for name in names}
+    zones = {_zone_key(name.rpartition("/")[2]): name for name in names}
     for code in LANGUAGES:
         for entry in load_locale(code).data["places"]["zones"]:
             name, _, places = entry.partition(":")
-            zones |= dict.fromkeys(map(_key, places.split(",")), name)
-    return zones | {_key(name): name for name in names}
+            zones |= dict.fromkeys(map(_zone_key, places.split(",")), name)
+    return zones | {_zone_key(name): name for name in names}
 
 
-def _key(name: str) -> str:
+def _zone_key(name: str) -> str:
     return fold(name).replace("_", " ").strip()
 
 
 async def why(turn: Turn, _: Command) -> Response:
+    """Explain how the last request, or the one replied to, was routed."""
     request = await turn.own_request(turn.message.request or turn.conversation.request)
     if request is None:
         return turn.answer("why.nothing")
@@ -126,21 +127,21 @@ async def why(turn: Turn, _: Command) -> Response:
     kept = await examples.kept_from(turn.services.database, request.id)
     lines = (
         outcome if request.text else "",
-        await _grounds(turn, request.reason),
+        await _explain_reason(turn, request.reason),
         turn.say("why.risk", percent=max(round(100 * risk), 1)) if risk is not None else "",
         turn.say("why.kept") if kept and kept.origin is not Origin.DOUBT else "",
     )
     return Response(Text.join(lines))
 
 
-async def _grounds(turn: Turn, reason: Reason) -> Text:
+async def _explain_reason(turn: Turn, reason: Reason) -> Text:
     if reason.ground is Ground.LESSON:
         lesson = await turn.services.lessons.numbered(reason.lesson)
         if lesson is None:
             return Text()
         pattern = turn.say("why.pattern", pattern=shorten(lesson.pattern))
         shown = pattern if may_quote(turn, lesson) else ""
-        return Text.join((about(turn, "why.lesson", lesson), shown))
+        return Text.join((describe_lesson(turn, "why.lesson", lesson), shown))
     percent = round(100 * (reason.score or 0))
     if reason.ground in (Ground.SIMILAR, Ground.FRAME):
         example = await examples.numbered(turn.services.database, reason.example)

@@ -1,4 +1,8 @@
-"""/gelernt and "mehr"."""
+"""The commands that list, forget and restore lessons and weak examples.
+
+They are /gelernt, /mehr, /vergiss, /wiederherstellen and /beispiele. A reply in a group never
+quotes what was written in another chat.
+"""
 
 from dataclasses import replace
 from datetime import datetime
@@ -23,81 +27,106 @@ PAGE = 10
 FORGET_ALL = "forget_all"
 
 
-def own_lessons(turn: Turn) -> LessonQuery:
-    """The sender's lessons that may be shown in this chat."""
+def may_quote(turn: Turn, source: Lesson | Example) -> bool:
+    """Whether the text may be shown here. A group sees only what was written in that group."""
+    return not turn.message.group or source.chat == turn.message.chat
+
+
+def quoted(turn: Turn, source: Lesson | Example) -> Text:
+    key = "lesson.text" if may_quote(turn, source) else "lesson.elsewhere"
+    return turn.say(key, text=shorten(source.text))
+
+
+def describe_lesson(turn: Turn, key: str, lesson: Lesson) -> Text:
+    """Return the locale's text `key`, filled in with the lesson's details."""
+    return turn.say(
+        key,
+        number=lesson.id,
+        text=quoted(turn, lesson),
+        skill=turn.skill_name(lesson.skill),
+        count=lesson.hits,
+        sender=lesson.sender,
+    )
+
+
+def _own_lessons(turn: Turn) -> LessonQuery:
+    """Return a query for the sender's lessons that may be shown in this chat."""
     message = turn.message
     return LessonQuery(sender=message.sender, chat=message.chat if message.group else None)
 
 
-async def learned(turn: Turn, command: Command) -> Response:
+async def list_lessons(turn: Turn, command: Command) -> Response:
     first, *rest = command.argument.split(maxsplit=1) or [""]
     everyone = fold(first) in word_list("forget_all")
     sender = await _sender_named(turn, first)
     if not (everyone or sender):
-        page = await _page(turn, _searching(turn, own_lessons(turn), command.argument))
-        return page.framed(after=await examples_summary(turn, turn.message.sender))
+        page = await _page(turn, _with_search(turn, _own_lessons(turn), command.argument))
+        return page.framed(after=await _examples_summary(turn, turn.message.sender))
     if not turn.may_administer:
         return turn.answer("access.admins_only")
-    selection = LessonQuery(sender=None if everyone else sender, with_inactive=True)
-    page = await _page(turn, _searching(turn, selection, "".join(rest)))
-    return page.framed(after=await examples_summary(turn, sender) if sender else "")
+    query = LessonQuery(sender=None if everyone else sender, with_inactive=True)
+    page = await _page(turn, _with_search(turn, query, "".join(rest)))
+    return page.framed(after=await _examples_summary(turn, sender) if sender else "")
 
 
-async def more(turn: Turn, _: Command) -> Response:
-    selection = turn.conversation.next_page
-    if selection is None or (selection.with_inactive and not turn.may_administer):
+async def list_more(turn: Turn, _: Command) -> Response:
+    query = turn.conversation.next_page
+    if query is None or (query.with_inactive and not turn.may_administer):
         return turn.answer("learned.no_more")
-    if not selection.with_inactive:
+    if not query.with_inactive:
         # The chat may have become a group, or got a new id, since the last page.
-        selection = replace(selection, chat=own_lessons(turn).chat)
-    return await _page(turn, selection)
+        query = replace(query, chat=_own_lessons(turn).chat)
+    return await _page(turn, query)
 
 
 async def _sender_named(turn: Turn, word: str) -> str | None:
-    """A full id; or, for an admin, the id of someone in this messenger without its prefix."""
+    """Return the sender id that the word names, or None.
+
+    An admin may leave out the prefix for someone on the same messenger.
+    """
     if word.startswith(("telegram:", "matrix:", f"{turn.message.channel}:")):
         return word
     if not (word and turn.may_administer):
         return None
     sender = f"{turn.message.channel}:{word}"
-    known = await turn.services.lessons.page(LessonQuery(sender=sender, with_inactive=True), 1)
-    return sender if known else None
+    found = await turn.services.lessons.page(LessonQuery(sender=sender, with_inactive=True), 1)
+    return sender if found else None
 
 
-def _searching(turn: Turn, selection: LessonQuery, search: str) -> LessonQuery:
+def _with_search(turn: Turn, query: LessonQuery, search: str) -> LessonQuery:
     if not search:
-        return selection
+        return query
     skills = tuple(
         skill.key
         for skill in turn.services.all_skills
         if any(fold(search) in fold(name) for name in (skill.key, turn.skill_name(skill.key)))
     )
-    return replace(selection, search=search, skills=skills)
+    return replace(query, search=search, skills=skills)
 
 
-async def _page(turn: Turn, selection: LessonQuery) -> Response:
-    found = await turn.services.lessons.page(selection, PAGE + 1)
+async def _page(turn: Turn, query: LessonQuery) -> Response:
+    found = await turn.services.lessons.page(query, PAGE + 1)
     shown = found[:PAGE]
-    next_page = replace(selection, before=shown[-1].id) if len(found) > PAGE else None
+    next_page = replace(query, before=shown[-1].id) if len(found) > PAGE else None
     turn.conversation = replace(turn.conversation, next_page=next_page, request_is_last=False)
     if not shown:
-        return turn.answer(_nothing(selection))
-    if selection.with_inactive:
-        count = await turn.services.lessons.count(replace(selection, before=None))
+        return turn.answer(_empty_page_key(query))
+    if query.with_inactive:
+        count = await turn.services.lessons.count(replace(query, before=None))
         lines = [turn.say("learned.all", count=count), *(_details(turn, one) for one in shown)]
     else:
         lines = [
-            turn.say("learned.here" if selection.chat else "learned.own"),
-            *(about(turn, "learned.line", lesson) for lesson in shown),
+            turn.say("learned.here" if query.chat else "learned.own"),
+            *(describe_lesson(turn, "learned.line", lesson) for lesson in shown),
             turn.say("learned.hint", number=shown[0].id),
         ]
     return Response(Text.join((*lines, turn.say("learned.more") if next_page else "")))
 
 
-def _nothing(selection: LessonQuery) -> str:
-    if selection.search or selection.with_inactive or selection.before:
+def _empty_page_key(query: LessonQuery) -> str:
+    if query.search or query.with_inactive or query.before:
         return "learned.nothing_found"
-    return "learned.nothing_here" if selection.chat else "learned.nothing"
+    return "learned.nothing_here" if query.chat else "learned.nothing"
 
 
 def _details(turn: Turn, lesson: Lesson) -> Text:
@@ -111,7 +140,7 @@ def _details(turn: Turn, lesson: Lesson) -> Text:
     if not lesson.active:
         state = "learned.superseded" if lesson.superseded_by else "learned.forgotten"
         details = Text.join((details, turn.say(state, number=lesson.superseded_by)), " ")
-    return Text.join((about(turn, "learned.line", lesson), details))
+    return Text.join((describe_lesson(turn, "learned.line", lesson), details))
 
 
 async def forget(turn: Turn, command: Command) -> Response:
@@ -121,11 +150,12 @@ async def forget(turn: Turn, command: Command) -> Response:
     if phrase_of(words) in phrases("forget_all"):
         return await _ask_about_all(turn)
     if phrase_of(words) in phrases("forget_examples"):
-        return await forget_examples(turn)
+        return await _forget_examples(turn)
     if (number := number_in(words)) is None:
         return turn.answer("forget.usage")
     lesson = await turn.services.lessons.numbered(number)
-    # Only the command reaches other people's entries, so that an admin's slip of a digit cannot.
+    # Other people's entries need the slash command, so that a mistyped number in a sentence
+    # cannot make an admin forget one.
     anyones = command.slash and turn.may_administer
     forgotten = lesson is None or not (lesson.active or lesson.superseded_by)
     if lesson is None or forgotten or not (anyones or lesson.sender == turn.message.sender):
@@ -134,14 +164,17 @@ async def forget(turn: Turn, command: Command) -> Response:
 
 
 async def forget_all(turn: Turn, command: Command) -> Response:
-    """Once confirmed. The argument bounds it to the lessons that the question counted."""
+    """Forget the sender's lessons, once confirmed.
+
+    The argument limits this to the lessons that the question counted.
+    """
     lessons, sender, before = turn.services.lessons, turn.message.sender, int(command.argument)
     count = await lessons.count(LessonQuery(sender=sender, before=before))
     turn.writes.append(lambda writer: lessons.forget_all(writer, sender, before))
-    weak = await count_examples(turn)
+    weak = await _count_examples(turn)
     entries = turn.say("forget.all", count=count) if count or not weak else ""
-    picked_up = turn.say("examples.forgotten", count=weak) if weak else ""
-    return Response(Text.join((entries, picked_up)))
+    weak_line = turn.say("examples.forgotten", count=weak) if weak else ""
+    return Response(Text.join((entries, weak_line)))
 
 
 async def restore(turn: Turn, command: Command) -> Response:
@@ -153,10 +186,11 @@ async def restore(turn: Turn, command: Command) -> Response:
     if lesson.active:
         return turn.answer("restore.active", number=number)
     turn.writes.append(lambda writer: turn.services.lessons.restore(writer, number))
-    return Response(about(turn, "restore.done", lesson))
+    return Response(describe_lesson(turn, "restore.done", lesson))
 
 
 async def _forget_that(turn: Turn, *, gives_up: bool) -> Response:
+    """Handle "vergiss das": cancel a question, forget a lesson or example, or offer an undo."""
     message, conversation = turn.message, turn.conversation
     request = await turn.own_request(message.request or conversation.recent_request(message))
     taught = request and await turn.services.lessons.taught_by(request.id)
@@ -164,7 +198,7 @@ async def _forget_that(turn: Turn, *, gives_up: bool) -> Response:
         return await cancel(turn)
     if request and (lesson := await _learned_or_used(turn, request)):
         return await _forget(turn, lesson)
-    example = await forget_behind(turn, request) if request else Text()
+    example = await _forget_examples_of(turn, request) if request else Text()
     change = await journal.last_change(turn.services.database, message)
     just_now = conversation.request_is_last or message.request
     if request and change and change.request == request.id and just_now:
@@ -177,7 +211,7 @@ async def _forget_that(turn: Turn, *, gives_up: bool) -> Response:
     if example:
         return Response(example)
     # A reply points at one answer; if that taught nothing, no other entry is meant.
-    newest = [] if message.request else await turn.services.lessons.page(own_lessons(turn), 1)
+    newest = [] if message.request else await turn.services.lessons.page(_own_lessons(turn), 1)
     return await _forget(turn, newest[0]) if newest else turn.answer("forget.nothing")
 
 
@@ -190,16 +224,16 @@ async def _learned_or_used(turn: Turn, request: Request) -> Lesson | None:
 async def _forget(turn: Turn, lesson: Lesson) -> Response:
     lessons = turn.services.lessons
     earlier = await lessons.superseded_by(lesson) if lesson.active else []
-    returning = [about(turn, "forget.back", old) for old in earlier]
+    returning = [describe_lesson(turn, "forget.back", old) for old in earlier]
     turn.writes.append(lambda writer: lessons.forget(writer, lesson.id))
     derived = await examples.count_derived(turn.services.database, lesson.id)
     along = turn.say("forget.derived", count=derived) if derived else ""
-    return Response(Text.join((about(turn, "forget.one", lesson), along, *returning)))
+    return Response(Text.join((describe_lesson(turn, "forget.one", lesson), along, *returning)))
 
 
 async def _ask_about_all(turn: Turn) -> Response:
     lessons, own = turn.services.lessons, LessonQuery(sender=turn.message.sender)
-    newest, weak = await lessons.page(own, 1), await count_examples(turn)
+    newest, weak = await lessons.page(own, 1), await _count_examples(turn)
     if not (newest or weak):
         return turn.answer("forget.nothing")
     before = newest[0].id + 1 if newest else 0
@@ -209,44 +243,25 @@ async def _ask_about_all(turn: Turn) -> Response:
     return ask_confirmation(turn, question, preview)
 
 
-def may_quote(turn: Turn, source: Lesson | Example) -> bool:
-    return not turn.message.group or source.chat == turn.message.chat
-
-
-def quoted(turn: Turn, source: Lesson | Example) -> Text:
-    key = "lesson.text" if may_quote(turn, source) else "lesson.elsewhere"
-    return turn.say(key, text=shorten(source.text))
-
-
-def about(turn: Turn, key: str, lesson: Lesson) -> Text:
-    return turn.say(
-        key,
-        number=lesson.id,
-        text=quoted(turn, lesson),
-        skill=turn.skill_name(lesson.skill),
-        count=lesson.hits,
-        sender=lesson.sender,
-    )
-
-
 async def switch_examples(turn: Turn, command: Command) -> Response:
+    """Show or set whether the sender's uncorrected requests are kept as weak examples."""
     sender, word = turn.message.sender, fold(command.argument)
     if not turn.services.settings.learning.weak_examples or turn.message.anonymous:
         return turn.answer("examples.unavailable")
     if not word:
         state = turn.answer("examples.on" if turn.keeps_examples else "examples.off")
-        return state.framed(after=await examples_summary(turn, sender))
+        return state.framed(after=await _examples_summary(turn, sender))
     if word not in word_list("on") | word_list("off"):
         return turn.answer("examples.usage")
     on = word in word_list("on")
     turn.writes.append(lambda writer: profiles.update(writer, sender, "keeps_examples", on))
     if on:
         return turn.answer("examples.on")
-    forgotten = (await forget_examples(turn)).text if await count_examples(turn) else ""
+    forgotten = (await _forget_examples(turn)).text if await _count_examples(turn) else ""
     return turn.answer("examples.off").framed(after=forgotten)
 
 
-async def examples_summary(turn: Turn, sender: str) -> Text:
+async def _examples_summary(turn: Turn, sender: str) -> Text:
     counts = await examples.count_weak(turn.services.database, sender)
     model, doubts = counts.get(Origin.MODEL, 0), counts.get(Origin.DOUBT, 0)
     kept = model + counts.get(Origin.GUESS, 0)
@@ -258,18 +273,18 @@ async def examples_summary(turn: Turn, sender: str) -> Text:
     return Text.join(sentences, " ")
 
 
-async def count_examples(turn: Turn) -> int:
+async def _count_examples(turn: Turn) -> int:
     return sum((await examples.count_weak(turn.services.database, turn.message.sender)).values())
 
 
-async def forget_examples(turn: Turn) -> Response:
+async def _forget_examples(turn: Turn) -> Response:
     turn.writes.append(lambda writer: examples.forget_weak(writer, turn.message.sender))
-    number = await count_examples(turn)
+    number = await _count_examples(turn)
     return turn.answer("examples.forgotten" if number else "forget.nothing", count=number)
 
 
-async def forget_behind(turn: Turn, request: Request) -> Text:
-    """The weak example that the request rested on, and the one that it left."""
+async def _forget_examples_of(turn: Turn, request: Request) -> Text:
+    """Forget the weak examples that the request was matched by and that it created, and say so."""
     database = turn.services.database
     used = await examples.numbered(database, request.reason.example)
     found = filter(None, (used, await examples.kept_from(database, request.id)))

@@ -1,4 +1,4 @@
-"""/export and /datenloeschen."""
+"""The commands that export and erase a sender's data: /export and /datenloeschen."""
 
 import json
 

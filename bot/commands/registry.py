@@ -1,4 +1,4 @@
-"""Every chat command, with its handler and who may use it."""
+"""The table of all chat commands, with each one's handler and who may use it."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -14,15 +14,19 @@ from skills.language.locale import LANGUAGES, load_locale
 
 
 class Audience(Enum):
+    """Who may use a command."""
+
     EVERYONE = auto()
-    """Guests too."""
+    """Members and guests."""
     MEMBERS = auto()
     ADMINS = auto()
-    """In a private chat only."""
+    """Admins, in a private chat only."""
 
 
 @dataclass(frozen=True, slots=True)
 class ChatCommand:
+    """A command's handler, and who may use it."""
+
     handler: Callable[[Turn, Command], Awaitable[Response]]
     audience: Audience = Audience.MEMBERS
 
@@ -33,8 +37,8 @@ COMMANDS = {
     "teach": ChatCommand(general.teach_phrase),
     "language": ChatCommand(general.choose_language, Audience.EVERYONE),
     "timezone": ChatCommand(general.choose_zone),
-    "learned": ChatCommand(lessons.learned),
-    "more": ChatCommand(lessons.more),
+    "learned": ChatCommand(lessons.list_lessons),
+    "more": ChatCommand(lessons.list_more),
     "forget": ChatCommand(lessons.forget),
     lessons.FORGET_ALL: ChatCommand(lessons.forget_all),
     "restore": ChatCommand(lessons.restore, Audience.ADMINS),
@@ -45,16 +49,16 @@ COMMANDS = {
     "export": ChatCommand(privacy.export, Audience.EVERYONE),
     "erase": ChatCommand(privacy.erase, Audience.EVERYONE),
     "pair": ChatCommand(access.pair, Audience.EVERYONE),
-    "access": ChatCommand(access.show, Audience.ADMINS),
+    "access": ChatCommand(access.show_access, Audience.ADMINS),
     "allow": ChatCommand(access.allow),
     "block": ChatCommand(access.block),
     "invite": ChatCommand(access.invite, Audience.ADMINS),
-    "open": ChatCommand(handoff.show, Audience.ADMINS),
+    "open": ChatCommand(handoff.show_open, Audience.ADMINS),
     "answer": ChatCommand(handoff.answer, Audience.ADMINS),
     "keep": ChatCommand(handoff.keep, Audience.ADMINS),
     "dismiss": ChatCommand(handoff.dismiss, Audience.ADMINS),
-    "source": ChatCommand(handoff.point, Audience.ADMINS),
-    "repairs": ChatCommand(repair.show, Audience.ADMINS),
+    "source": ChatCommand(handoff.answer_from_source, Audience.ADMINS),
+    "repairs": ChatCommand(repair.show_patches, Audience.ADMINS),
     "incident": ChatCommand(repair.show_incident, Audience.ADMINS),
     "approve": ChatCommand(repair.decide, Audience.ADMINS),
     "reject": ChatCommand(repair.decide, Audience.ADMINS),
@@ -75,7 +79,7 @@ async def run_command(turn: Turn, command: Command) -> Response:
 
 
 def menus() -> dict[str, list[tuple[str, str]]]:
-    """Each language's commands for everyone, with their descriptions."""
+    """Return the names and descriptions for the messenger's command menu, by language."""
     return {
         code: [
             (entry["names"][0], entry["description"])

@@ -1,4 +1,4 @@
-"""/reparaturen, /vorfall, /freigeben, /ablehnen and /zurueckrollen."""
+"""The admins' repair commands: /reparaturen, /vorfall, /freigeben, /ablehnen, /zurueckrollen."""
 
 from bot.assistant.response import Response
 from bot.assistant.turn import Turn
@@ -12,16 +12,18 @@ from skills.language.reply import Text
 _MOST_SHOWN = 30
 
 
-async def show(turn: Turn, command: Command) -> Response:
+async def show_patches(turn: Turn, command: Command) -> Response:
     services, usage = turn.services, turn.say("repair.usage")
     if not command.argument:
-        listing = await messages.listing(
+        listing = await messages.patch_list(
             turn.language, services.database, services.workflows, _MOST_SHOWN
         )
         return Response(Text.join((listing, usage)))
     if (patch := await patches.numbered(services.database, _number(command))) is None:
         return _unknown(turn, command)
-    details = await messages.details(turn.language, services.database, patch, services.workflows)
+    details = await messages.patch_details(
+        turn.language, services.database, patch, services.workflows
+    )
     return Response(details).framed(after=usage)
 
 
@@ -29,23 +31,23 @@ async def show_incident(turn: Turn, command: Command) -> Response:
     incident = await incidents.numbered(turn.services.database, _number(command))
     if incident is None:
         return _unknown(turn, command)
-    return Response(messages.outcome(turn.language, incident, incident.report))
+    return Response(messages.incident_outcome(turn.language, incident, incident.report))
 
 
 async def decide(turn: Turn, command: Command) -> Response:
-    number, say = _number(command), AdminDecision(command.name)
+    number, decision = _number(command), AdminDecision(command.name)
     patch = await patches.numbered(turn.services.database, number)
     if patch is None or number is None:
         return _unknown(turn, command)
-    if (decided := approval.after(patch, say)) is None:
+    if (decided := approval.after(patch, decision)) is None:
         names = turn.language.data["commands"]
         others = ", ".join(
             f"/{names[one]['names'][0]} {number}" for one in approval.possible(patch)
         )
-        line = messages.line(turn.language, patch)
+        line = messages.patch_line(turn.language, patch)
         return turn.answer("repair.not_now", line=line, commands=others or "–")
-    turn.writes.append(lambda writer: approval.decide(writer, number, say))
-    return Response(messages.line(turn.language, decided))
+    turn.writes.append(lambda writer: approval.decide(writer, number, decision))
+    return Response(messages.patch_line(turn.language, decided))
 
 
 def _number(command: Command) -> int | None:

@@ -1,4 +1,4 @@
-"""What all sections of the config share."""
+"""The base class and helpers that all config sections share."""
 
 import difflib
 from collections.abc import Iterable
@@ -17,10 +17,13 @@ StrictNumber = Annotated[float, BeforeValidator(_not_boolean)]
 
 
 class Section(BaseModel):
+    """A frozen config section that refuses unknown keys and never quotes a value in an error."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
 
 def nearest(word: str, candidates: Iterable[str]) -> str | None:
+    """Return the candidate that the word is most likely a misspelling or short form of."""
     names = list(candidates)
     close = difflib.get_close_matches(word, names, n=1, cutoff=0.65)
     return next(iter(close or [name for name in names if name.endswith(f"_{word}")]), None)

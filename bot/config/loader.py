@@ -1,4 +1,4 @@
-"""Reads the settings from a TOML file and the environment."""
+"""Loads the settings from a TOML file and the environment, and words each mistake in them."""
 
 import codecs
 import os.path
@@ -17,9 +17,9 @@ from bot.config.schema import Settings
 from bot.errors import SetupError
 from skills.external.http_request import variables_in
 
+PREFIX = "GEMERKT_"
 _CONFIG_VARIABLE = "GEMERKT_CONFIG"
 _DATA_VARIABLE = "GEMERKT_DATA"
-PREFIX = "GEMERKT_"
 # By pydantic's error type. Its own wording speaks of Python, not of TOML.
 _CAUSES = {
     "missing": "is missing",
@@ -47,15 +47,20 @@ _CAUSES = {
 
 @dataclass(frozen=True, slots=True)
 class Config:
+    """The settings, and the folders that they were loaded for."""
+
     settings: Settings
     data: Path
     """The data folder, which may not exist yet."""
     folder: Path = Path()
-    """The config file's."""
+    """The folder of the config file."""
 
 
 def load(config: Path | None, data: Path | None, environ: Mapping[str, str]) -> Config:
-    """Flags win over the environment, and that over the file. Any mistake is a `SetupError`."""
+    """Load the config. Flags override the environment, which overrides the file.
+
+    Raises `SetupError` for any mistake.
+    """
     file = config_file(config, environ)
     from_file = _read_file(file) if file else {}
     from_environment = dict(_read_environment(environ, variables_in(from_file)))
@@ -63,17 +68,17 @@ def load(config: Path | None, data: Path | None, environ: Mapping[str, str]) -> 
     try:
         settings = Settings.model_validate(_nested(from_file | from_environment), context=environ)
     except ValidationError as error:
-        raise _mistake(explain(error, origins)) from None
+        raise _setup_error(_explain_invalid(error, origins)) from None
     return Config(settings, data_folder(data, environ), file.parent if file else Path())
 
 
 def fault_in(key: str, value: str) -> str | None:
-    """Why the key cannot take this value, whatever the other keys hold."""
+    """Return why the key cannot take this value, whatever the other keys hold, or None."""
     try:
         Settings.model_validate(_nested({key: value}))
     except ValidationError as error:
         errors = error.errors(include_input=False)
-        return next((cause_of(e) for e in errors if e["loc"] == tuple(key.split("."))), None)
+        return next((_cause_of(e) for e in errors if e["loc"] == tuple(key.split("."))), None)
     return None
 
 
@@ -88,115 +93,12 @@ def data_folder(flag: Path | None, environ: Mapping[str, str]) -> Path:
     usual = platformdirs.user_data_path("gemerkt", appauthor=False)
     folder = _absolute(flag or environ.get(_DATA_VARIABLE) or usual)
     if any(map(os.path.isfile, (folder, *folder.parents))):
-        raise _mistake(f"{folder}: cannot be the data folder, as a file is in its way")
+        raise _setup_error(f"{folder}: cannot be the data folder, as a file is in its way")
     return folder
 
 
-def _absolute(path: Path | str, base: Path = Path()) -> Path:
-    # Unlike Path.expanduser, this leaves an unknown "~name" alone instead of raising.
-    return (base / os.path.expanduser(path)).absolute()  # noqa: PTH111
-
-
-def _read_file(file: Path) -> dict[str, Any]:
-    text = read_text(file)
-    try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise _mistake(f"{file}: {explain_syntax(error, text)}") from None
-    keys = known_keys()
-    values = {}
-    for key, value in _flattened(document):
-        if key not in keys:
-            raise _mistake(f"{file}: {explain_unknown(key, keys)}")
-        values[key] = _anchored(key, value, file.parent)
-    return values
-
-
-def read_text(file: Path) -> str:
-    try:
-        if file.is_dir():
-            raise _mistake(f"{file}: is a folder, but the config is a TOML file")
-        raw = file.read_bytes().removeprefix(codecs.BOM_UTF8)
-    except OSError as error:
-        raise _mistake(f"{file}: cannot read the config: {error.strerror}") from None
-    if b"\0" in raw:
-        raise _mistake(f"{file}: is UTF-16 or binary; save it as UTF-8")
-    try:
-        return re.sub(r"\r\n?", "\n", raw.decode())
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise _mistake(f"{file}: line {line} is in another encoding; save it as UTF-8") from None
-
-
-def _flattened(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Values by dotted key. A heading with nothing under it counts as absent."""
-    for name, value in document.items():
-        if isinstance(value, dict) and name in sections():
-            yield from ((f"{name}.{key}", inner) for key, inner in value.items())
-        else:
-            yield name, value
-
-
-def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
-    document: dict[str, Any] = {}
-    for key, value in values.items():
-        section, _, name = key.rpartition(".")
-        (document.setdefault(section, {}) if section else document)[name] = value
-    return document
-
-
-def _anchored(key: str, value: Any, base: Path) -> Any:
-    """A path made absolute; any other value as it is."""
-    if not isinstance(value, str):
-        return value
-    if Path in get_args(known_keys()[key]):
-        return _absolute(value, base) if value else None
-    if key == "learning.encoder" and value not in ("", "none"):
-        # "owner/name" is a model on the hub, unless such a folder exists.
-        folder = _absolute(value, base)
-        if value.startswith((".", "~")) or os.path.isdir(folder):  # noqa: PTH112
-            return str(folder)
-    return value
-
-
-def _read_environment(
-    environ: Mapping[str, str], secrets: Collection[str]
-) -> Iterator[tuple[str, Any]]:
-    """`secrets` are the variables that the file names. They may have the prefix too."""
-    types = {key: kind for key, kind in known_keys().items() if get_origin(kind) is not dict}
-    keys = {variable(key): key for key in types}
-    for name, raw in environ.items():
-        if not name.startswith(PREFIX) or name in (_CONFIG_VARIABLE, _DATA_VARIABLE):
-            continue
-        if name not in keys:
-            if name in secrets:
-                continue
-            names = [n.removeprefix(PREFIX) for n in (*keys, _CONFIG_VARIABLE, _DATA_VARIABLE)]
-            close = nearest(name.removeprefix(PREFIX).upper(), names)
-            hint = f"did you mean {PREFIX}{close}?" if close else "unset it"
-            raise _mistake(f"{name}: unknown environment variable; {hint}")
-        # Compose files and service units pass a variable that is not set as an empty one.
-        if value := raw.strip():
-            key = keys[name]
-            is_list = get_origin(types[key]) is list
-            yield key, _list(name, value) if is_list else _anchored(key, value, Path())
-
-
-def _list(name: str, value: str) -> Any:
-    if not value.startswith("["):
-        return [item.strip() for item in value.split(",") if item.strip()]
-    try:
-        return tomllib.loads(f"items = {value}")["items"]
-    except tomllib.TOMLDecodeError:
-        raise _mistake(f'{name}: must be a list, like one,two or ["one", "two"]') from None
-
-
-def _mistake(message: str) -> SetupError:
-    return SetupError(" ".join(message.splitlines()))
-
-
 def known_keys(section: type[Section] = Settings, prefix: str = "") -> dict[str, Any]:
-    """The type of every key, by its dotted name."""
+    """Return the type of every config key, by its dotted name."""
     keys: dict[str, Any] = {}
     for name, field in section.model_fields.items():
         inner, *_ = get_args(field.annotation) or (field.annotation,)
@@ -212,10 +114,122 @@ def sections() -> set[str]:
 
 
 def variable(key: str) -> str:
+    """Return the name of the environment variable that sets a key."""
     return PREFIX + key.upper().replace(".", "__")
 
 
-def explain_unknown(key: str, keys: Iterable[str]) -> str:
+def _absolute(path: Path | str, base: Path = Path()) -> Path:
+    # Unlike Path.expanduser, this leaves an unknown "~name" alone instead of raising.
+    return (base / os.path.expanduser(path)).absolute()  # noqa: PTH111
+
+
+def _read_file(file: Path) -> dict[str, Any]:
+    text = read_text(file)
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise _setup_error(f"{file}: {_explain_syntax(error, text)}") from None
+    keys = known_keys()
+    values = {}
+    for key, value in _flattened(document):
+        if key not in keys:
+            raise _setup_error(f"{file}: {_explain_unknown(key, keys)}")
+        values[key] = _with_absolute_path(key, value, file.parent)
+    return values
+
+
+def read_text(file: Path) -> str:
+    try:
+        if file.is_dir():
+            raise _setup_error(f"{file}: is a folder, but the config is a TOML file")
+        raw = file.read_bytes().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise _setup_error(f"{file}: cannot read the config: {error.strerror}") from None
+    if b"\0" in raw:
+        raise _setup_error(f"{file}: is UTF-16 or binary; save it as UTF-8")
+    try:
+        return re.sub(r"\r\n?", "\n", raw.decode())
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise _setup_error(
+            f"{file}: line {line} is in another encoding; save it as UTF-8"
+        ) from None
+
+
+def _flattened(document: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield the values by dotted key. A heading with nothing under it counts as absent."""
+    for name, value in document.items():
+        if isinstance(value, dict) and name in sections():
+            yield from ((f"{name}.{key}", inner) for key, inner in value.items())
+        else:
+            yield name, value
+
+
+def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
+    document: dict[str, Any] = {}
+    for key, value in values.items():
+        section, _, name = key.rpartition(".")
+        (document.setdefault(section, {}) if section else document)[name] = value
+    return document
+
+
+def _with_absolute_path(key: str, value: Any, base: Path) -> Any:
+    """Return a path value as an absolute path, and any other value unchanged."""
+    if not isinstance(value, str):
+        return value
+    if Path in get_args(known_keys()[key]):
+        return _absolute(value, base) if value else None
+    if key == "learning.encoder" and value not in ("", "none"):
+        # "owner/name" is a model on the hub, unless such a folder exists.
+        folder = _absolute(value, base)
+        if value.startswith((".", "~")) or os.path.isdir(folder):  # noqa: PTH112
+            return str(folder)
+    return value
+
+
+def _read_environment(
+    environ: Mapping[str, str], secrets: Collection[str]
+) -> Iterator[tuple[str, Any]]:
+    """Yield the keys and values that the environment sets.
+
+    `secrets` are the variables that the config file names. They may have the prefix too.
+    """
+    types = {key: kind for key, kind in known_keys().items() if get_origin(kind) is not dict}
+    keys = {variable(key): key for key in types}
+    for name, raw in environ.items():
+        if not name.startswith(PREFIX) or name in (_CONFIG_VARIABLE, _DATA_VARIABLE):
+            continue
+        if name not in keys:
+            if name in secrets:
+                continue
+            names = [n.removeprefix(PREFIX) for n in (*keys, _CONFIG_VARIABLE, _DATA_VARIABLE)]
+            close = nearest(name.removeprefix(PREFIX).upper(), names)
+            hint = f"did you mean {PREFIX}{close}?" if close else "unset it"
+            raise _setup_error(f"{name}: unknown environment variable; {hint}")
+        # Compose files and service units pass a variable that is not set as an empty one.
+        if value := raw.strip():
+            key = keys[name]
+            is_list = get_origin(types[key]) is list
+            yield (
+                key,
+                _parse_list(name, value) if is_list else _with_absolute_path(key, value, Path()),
+            )
+
+
+def _parse_list(name: str, value: str) -> Any:
+    if not value.startswith("["):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    try:
+        return tomllib.loads(f"items = {value}")["items"]
+    except tomllib.TOMLDecodeError:
+        raise _setup_error(f'{name}: must be a list, like one,two or ["one", "two"]') from None
+
+
+def _setup_error(message: str) -> SetupError:
+    return SetupError(" ".join(message.splitlines()))
+
+
+def _explain_unknown(key: str, keys: Iterable[str]) -> str:
     if key in sections():
         return f"{key} must be one section, written [{key}] on a line of its own"
     section, _, name = key.rpartition(".")
@@ -232,8 +246,8 @@ def explain_unknown(key: str, keys: Iterable[str]) -> str:
     return f"unknown key {key}; known here: {', '.join((here | headings).values())}"
 
 
-def explain_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
-    """Never quotes the line, which may hold a secret."""
+def _explain_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
+    """Describe a TOML syntax error without quoting the line, which may hold a secret."""
     position = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(position[1]) - 1] if position else text.rstrip().split("\n")[-1]
     if line.startswith("```"):
@@ -252,11 +266,12 @@ def explain_syntax(error: tomllib.TOMLDecodeError, text: str) -> str:
     return f"{name} is not valid TOML: {error}; {hint}"
 
 
-def explain(error: ValidationError, origins: Mapping[str, str]) -> str:
+def _explain_invalid(error: ValidationError, origins: Mapping[str, str]) -> str:
+    """Describe the first validation error, with the file or variable that it came from."""
     first = error.errors(include_input=False)[0]
     key = ".".join(part for part in first["loc"] if isinstance(part, str))
     entry = "".join(f", entry {part + 1}" for part in first["loc"] if isinstance(part, int))
-    cause = cause_of(first)
+    cause = _cause_of(first)
     if first["type"] == "missing" and key in known_keys():
         cause += f"; set it in the config file or as {variable(key)}"
     # A missing key has no origin, so name what switched its section on.
@@ -265,6 +280,6 @@ def explain(error: ValidationError, origins: Mapping[str, str]) -> str:
     return f"{origin}: {key}{entry}: {cause}"
 
 
-def cause_of(error: Mapping[str, Any]) -> str:
+def _cause_of(error: Mapping[str, Any]) -> str:
     template = _CAUSES.get(error["type"])
     return template.format_map(error.get("ctx", {})) if template else str(error["msg"])

@@ -117,6 +117,8 @@ SecretToken = Annotated[SecretStr, AfterValidator(_header_safe)]
 
 
 class AccessSettings(Section):
+    """`[access]`: who may use the bot, and how many messages a minute they may send."""
+
     admins: list[Annotated[Id, AfterValidator(_one_person)]] = []
     allow: list[Id] = []
     guests: list[Annotated[str, BeforeValidator(_guest)]] = []
@@ -124,11 +126,15 @@ class AccessSettings(Section):
 
 
 class TelegramSettings(Section):
+    """`[telegram]`: the bot's token and the Bot API server."""
+
     token: Annotated[SecretStr, AfterValidator(_bot_token)]
     base_url: Url = TELEGRAM_API
 
 
 class MatrixSettings(Section):
+    """`[matrix]`: the homeserver and the bot's credentials."""
+
     homeserver: Url
     user: Annotated[str, AfterValidator(_matrix_user)]
     password: SecretStr | None = None
@@ -142,6 +148,8 @@ class MatrixSettings(Section):
 
 
 class LlmSettings(Section):
+    """`[llm]`: the OpenAI-compatible endpoint, and its time and token limits."""
+
     base_url: Url
     model: str = Field(min_length=1)
     api_key: SecretToken | None = None
@@ -151,6 +159,8 @@ class LlmSettings(Section):
 
 
 class LearningSettings(Section):
+    """`[learning]`: the encoder, the error budget, weak examples and known names."""
+
     encoder: str = Field(default=DEFAULT_ENCODER, min_length=1)
     error_budget: StrictNumber = Field(default=0.05, ge=0, le=0.5)
     weak_examples: bool = True
@@ -159,34 +169,48 @@ class LearningSettings(Section):
 
 
 class ReminderSettings(Section):
+    """`[reminders]`: the time of day for a reminder that names none."""
+
     default_time: Annotated[time, BeforeValidator(_time_of_day)] = time(9)
 
 
 class PrivacySettings(Section):
+    """`[privacy]`: how long history is kept."""
+
     history_days: StrictNumber = Field(default=90, ge=1, le=36_500)
 
 
 class MonitoringSettings(Section):
+    """`[monitoring]`: the port for /health and /metrics."""
+
     port: Annotated[int, BeforeValidator(_port)] | None = None
 
 
 class LogSettings(Section):
+    """`[log]`: whether the log includes error messages, which may quote users."""
+
     details: bool = False
 
 
 class KnowledgeSettings(Section):
+    """`[knowledge]`: the folder, its public part, and the topics that go to an admin."""
+
     folder: Path | None = None
     public: Annotated[str, AfterValidator(_subfolder)] | None = None
     escalate: list[str] = []
 
 
 class WorkflowSettings(Section):
+    """`[workflows]`: the folder of the operator's workflows, and defaults for all workflows."""
+
     folder: Path | None = None
     finish_check: FinishCheck = FinishCheck.EVIDENCE
     max_repeats: Annotated[int, Field(ge=0, le=50), BeforeValidator(_repeats)] = _USUAL_REPEATS
 
 
 class RepairSettings(Section):
+    """`[repair]`: when the repair loop runs, what goes live without an admin, and its budgets."""
+
     background: bool = True
     by_itself: Literal["none", "typed", "all"] = "typed"
     witnesses: StrictNumber = Field(default=3, ge=1)
@@ -195,6 +219,8 @@ class RepairSettings(Section):
 
 
 class Settings(Section):
+    """The whole config file."""
+
     language: Literal["de", "en"] = "de"
     timezone: Annotated[str, AfterValidator(_time_zone)] = "Europe/Berlin"
     access: AccessSettings = AccessSettings()
@@ -216,7 +242,7 @@ class Settings(Section):
     _variables: dict[str, str] = PrivateAttr(default_factory=dict)
 
     def model_post_init(self, context: Any, /) -> None:
-        """The context of the validation is the environment."""
+        """Keep the variables that skills name. The validation context is the environment."""
         calls = [call.endpoint.templates for call in self.http.values()]
         for name in variables_in([calls, [server.templates for server in self.mcp.values()]]):
             if value := (context or {}).get(name, "").strip():
@@ -228,7 +254,7 @@ class Settings(Section):
         return self._variables
 
     def secrets(self) -> list[str]:
-        """Every value that must stay out of the log."""
+        """Return every value that must stay out of the log."""
         sections = filter(None, (self.telegram, self.matrix, self.llm))
         values = (value for section in sections for _, value in section)
         keys = (v.get_secret_value() for v in values if isinstance(v, SecretStr) and v)

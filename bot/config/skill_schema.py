@@ -1,4 +1,4 @@
-"""The config keys of the operator's own skills."""
+"""The config keys of the operator's own skills: HTTP calls, MCP servers and plug-ins."""
 
 import json
 import math
@@ -61,7 +61,7 @@ Method = Annotated[
 
 
 class NamedSection(Section):
-    """One under a name of the operator's choosing, which `bot.config` cannot know."""
+    """A section that the operator names. It checks its own keys, since the loader cannot."""
 
     @model_validator(mode="before")
     @classmethod
@@ -76,12 +76,16 @@ class NamedSection(Section):
 
 
 class ArgumentSettings(NamedSection):
+    """One argument of a skill: its question, choices and default."""
+
     question: TextByLanguage = {}
     choices: Annotated[dict[str, Scalar], PlainValidator(_choices)] = {}
     default: Annotated[Scalar | None, PlainValidator(_scalar)] = None
 
 
 class TypedArgumentSettings(ArgumentSettings):
+    """An argument of an HTTP skill, which also states its type."""
+
     type: Literal["text", "integer", "number"] = "text"
 
     def parameter(self, name: str) -> Parameter:
@@ -90,6 +94,8 @@ class TypedArgumentSettings(ArgumentSettings):
 
 
 class SkillSettings(NamedSection):
+    """The keys that HTTP skills and MCP tools share."""
+
     name: TextByLanguage = {}
     description: TextByLanguage = {}
     examples: SentencesByLanguage = {}
@@ -117,6 +123,8 @@ class SkillSettings(NamedSection):
 
 
 class HttpSettings(SkillSettings):
+    """`[http.NAME]`: a skill that makes one HTTP request."""
+
     arguments: Mapping[str, TypedArgumentSettings] = {}
     url: UrlTemplate
     method: Method | None = None
@@ -161,6 +169,8 @@ class HttpSettings(SkillSettings):
 
 
 class McpSettings(NamedSection):
+    """`[mcp.NAME]`: an MCP server, and those of its tools that become skills."""
+
     command: str | None = Field(default=None, min_length=1)
     args: list[str] = []
     env: dict[str, str] = {}
@@ -187,5 +197,7 @@ class McpSettings(NamedSection):
 
 
 class PluginSettings(Section):
+    """`[plugins]`: where plug-ins are loaded from."""
+
     folder: Path | None = None
     entry_points: list[str] = []

@@ -1,4 +1,4 @@
-"""Telling a chat and the admins that a message, reply, file or reminder was given up."""
+"""Reports to a chat and the admins that a message, reply, file or reminder was given up."""
 
 import logging
 from collections.abc import Mapping
@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 
 class DeadLetterCause(StrEnum):
+    """Why a message or reminder was set aside. The values are stored."""
+
     CRASHES = "crashes"
     FAILS = "fails"
     UNREADABLE = "unreadable"
@@ -28,6 +30,8 @@ class DeadLetterCause(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class DeadLetterReport:
+    """The text for the affected chat, if any, and the notices for the admins."""
+
     chat: str
     text: Text | None
     answered: Message | None
@@ -40,7 +44,10 @@ class DeadLetterReport:
 
 
 class DeadLetterReporter:
-    """Whatever broke the message may break a look-up here too, and that must stop no report."""
+    """Words and queues the reports.
+
+    It survives a failed look-up, since whatever broke the message may break that too.
+    """
 
     def __init__(self, assistant: Assistant, channels: Mapping[str, Channel]) -> None:
         self._assistant = assistant
@@ -53,8 +60,8 @@ class DeadLetterReporter:
         if message is None:
             text = (await self._language_of(chat)).say("delivery.message_unreadable")
         elif message.addressed and self._assistant.services.access.allows(message.sender, chat):
-            words = await self._language_of(message.sender)
-            text = words.say("delivery.message_set_aside", text=shorten(message.text))
+            locale = await self._language_of(message.sender)
+            text = locale.say("delivery.message_set_aside", text=shorten(message.text))
         sender = message.sender if message else ""
         notices = await self._for_admins(f"delivery.admin_{cause}", chat=chat, sender=sender)
         return DeadLetterReport(chat, text, message, notices)
@@ -66,16 +73,16 @@ class DeadLetterReporter:
         )
 
     async def on_file(self, outgoing: Outgoing) -> DeadLetterReport:
-        words = await self._language_of(outgoing.file_for or outgoing.chat)
+        locale = await self._language_of(outgoing.file_for or outgoing.chat)
         return DeadLetterReport(
-            outgoing.chat, words.say("delivery.file_refused"), None, (), outgoing.thread
+            outgoing.chat, locale.say("delivery.file_refused"), None, (), outgoing.thread
         )
 
     async def on_reminder(self, chat: str, damaged: DamagedReminder) -> DeadLetterReport:
         text = None
         if self._assistant.services.access.allows(damaged.sender, chat):
-            words = await self._language_of(damaged.sender)
-            text = words.say("delivery.reminder_unreadable", text=shorten(damaged.text))
+            locale = await self._language_of(damaged.sender)
+            text = locale.say("delivery.reminder_unreadable", text=shorten(damaged.text))
         notices = await self._for_admins("delivery.admin_reminder", chat=chat)
         return DeadLetterReport(chat, text, None, notices)
 

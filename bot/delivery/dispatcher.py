@@ -1,4 +1,4 @@
-"""One worker for each chat with work: in order within a chat, side by side across chats."""
+"""The `Dispatcher`, which moves messages from the inbox to the assistant and replies out."""
 
 import asyncio
 import contextlib
@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 
 class Dispatcher:
+    """Runs one worker per chat with work: in order within a chat, concurrently across chats."""
+
     def __init__(
         self, assistant: Assistant, channels: Sequence[Channel], pauses: Pauses | None = None
     ) -> None:
@@ -40,7 +42,7 @@ class Dispatcher:
         self._sender = Sender(assistant, by_name, self._reminder_queue, self.wake)
 
     async def serve(self, channel: Channel) -> None:
-        """Start the channel, take up what it left waiting, and receive until cancelled."""
+        """Start the channel, resume its waiting work, and receive until cancelled."""
         await self._handler.crash_guard.load(channel.name)
         await channel.start(self.intake(channel))
         self._started.add(channel.name)
@@ -58,6 +60,7 @@ class Dispatcher:
         return _Intake(self, self._assistant, channel.name)
 
     def wake(self, chat: str) -> None:
+        """Mark the chat as having work, and start its worker if none runs."""
         if channel_of(chat) not in self._started or self._stopping.is_set():
             return
         self._woken.add(chat)
@@ -65,7 +68,7 @@ class Dispatcher:
             self._workers[chat] = asyncio.create_task(self._work(chat))
 
     async def announce(self, announcement: Announcement) -> None:
-        """For a job that no message started."""
+        """Commit an announcement and send its notices, for a job that no message started."""
         async with self._assistant.services.database.transaction() as writer:
             notices = await announcement(writer)
             await outbox.add_notices(writer, self._channels, notices)
@@ -73,14 +76,17 @@ class Dispatcher:
             self.wake(notice.chat)
 
     async def move_chat(self, old: str, new: str) -> None:
-        # A message in hand would otherwise commit under the old id after the move.
+        # A message being handled would otherwise commit under the old id after the move.
         async with self._lock(old), self._assistant.services.database.transaction() as writer:
             await groups.move_chat(writer, self._assistant.services.tables, old, new)
         await self._assistant.services.access.load(self._assistant.services.database)
         self.wake(new)
 
     async def stop(self) -> None:
-        """Finish and answer what is in hand. The rest waits in the inbox for the next start."""
+        """Finish and answer the messages being handled.
+
+        The rest wait in the inbox for the next start.
+        """
         self._stopping.set()
         if workers := list(self._workers.values()):
             _, unfinished = await asyncio.wait(workers, timeout=self._pauses.grace)
@@ -89,7 +95,7 @@ class Dispatcher:
             await asyncio.wait(workers)
 
     async def _watch_reminders(self, channel: str) -> None:
-        async for chats in self._reminder_queue.watch(channel):
+        async for chats in self._reminder_queue.poll(channel):
             self._with_due_reminder.update(chats)
             for chat in chats:
                 self.wake(chat)
@@ -102,7 +108,7 @@ class Dispatcher:
                 wanted = await self._step(chat)
                 if wanted is None:
                     pause = self._pauses.first_retry
-                elif await self._rest(max(wanted, pause)):
+                elif await self._sleep(max(wanted, pause)):
                     self._woken.add(chat)
                     pause = min(2 * pause, self._pauses.longest_retry)
                 else:
@@ -111,7 +117,10 @@ class Dispatcher:
             del self._workers[chat]
 
     async def _step(self, chat: str) -> float | None:
-        """After a fault, the seconds to wait."""
+        """Do the chat's next piece of work.
+
+        Return the seconds to wait after a failure, else None.
+        """
         try:
             try:
                 if await self._advance(chat):
@@ -130,8 +139,8 @@ class Dispatcher:
         return None
 
     async def _advance(self, chat: str) -> bool:
-        """Send one reply or reminder, or handle one message. False if there is none."""
-        await self._sender.catch_up(chat)
+        """Send one reply or reminder, or handle one message. Return False if there is none."""
+        await self._sender.record_pending(chat)
         # Replies go first: only a question that was sent can be answered.
         if waiting := await outbox.oldest(self._assistant.services.database, chat):
             await self._sender.send(chat, waiting)
@@ -158,8 +167,8 @@ class Dispatcher:
             self.wake(with_work)
         return bool(chats)
 
-    async def _rest(self, seconds: float) -> bool:
-        """False if the program is stopping."""
+    async def _sleep(self, seconds: float) -> bool:
+        """Sleep, unless the program stops first. Return False if it is stopping."""
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._stopping.wait(), seconds)
         return not self._stopping.is_set()
@@ -182,7 +191,7 @@ class _Intake:
             await inbox.add(writer, messages)
             await inbox.save_state(writer, self.channel, state)
         for message in messages:
-            chat = self.assistant.services.access.present_id(message.chat)
+            chat = self.assistant.services.access.current_id(message.chat)
             self.assistant.services.stops.arrive(message, chat)
             self.dispatcher.wake(chat)
 

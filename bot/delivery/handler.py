@@ -1,10 +1,4 @@
-"""Hands a chat's oldest message to the assistant, or sets it aside if it would block the chat.
-
-Only a chat's oldest waiting message can have been in hand when the process died. So after a start
-just these are counted, before they are handled; a count outlives the attempt only in a crash. The
-first counted attempt runs beside the others, so that one kill holds nobody up. Later ones run
-alone, where a crash has no other message to blame.
-"""
+"""Hands a chat's oldest message to the assistant, or sets it aside if it would block the chat."""
 
 import asyncio
 import logging
@@ -25,12 +19,15 @@ from skills.core.message import Message, channel_of
 from skills.core.storage import Writer
 
 log = logging.getLogger(__name__)
+
 MOST_FAILURES = 5
 CRASHES_ALONE = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Pauses:
+    """How long delivery waits, in seconds."""
+
     first_retry: float = 1
     longest_retry: float = 60
     before_typing: float = 0.25
@@ -39,25 +36,30 @@ class Pauses:
 
 
 class Handler:
+    """Handles a chat's next inbox message, and queues the response in the same commit."""
+
     def __init__(
         self, assistant: Assistant, channels: Mapping[str, Channel], pauses: Pauses
     ) -> None:
         self._assistant = assistant
         self._channels = channels
         self._pauses = pauses
-        self._reports = DeadLetterReporter(assistant, channels)
+        self._reporter = DeadLetterReporter(assistant, channels)
         self._failures: Counter[int] = Counter()
         self.crash_guard = CrashGuard(assistant.services.database)
 
     async def handle_next(self, chat: str) -> list[str]:
-        """Returns the chats that may have work now: none if no message waited."""
+        """Handle the oldest message.
+
+        Return the chats that may have work now; none if none waited.
+        """
         oldest = await inbox.oldest(self._assistant.services.database, chat)
         if oldest is None:
             return []
         position, message = oldest
         if message is None:
             chats = await self._set_aside(chat, position, message, DeadLetterCause.UNREADABLE)
-        elif self.crash_guard.is_guilty(position):
+        elif self.crash_guard.keeps_crashing(position):
             chats = await self._set_aside(chat, position, message, DeadLetterCause.CRASHES)
         elif self._failures[position] >= MOST_FAILURES:
             chats = await self._set_aside(chat, position, message, DeadLetterCause.FAILS)
@@ -95,13 +97,13 @@ class Handler:
     async def _set_aside(
         self, chat: str, position: int, message: Message | None, cause: DeadLetterCause
     ) -> list[str]:
-        report = await self._reports.on_message(chat, message, cause)
+        report = await self._reporter.on_message(chat, message, cause)
         async with self._assistant.services.database.transaction() as writer:
             await inbox.set_aside(writer, position, cause)
             if message:
                 await journal.end_effect(writer, message)
                 await checkpoints.end(writer, message)
-            await self._reports.queue(writer, report)
+            await self._reporter.queue(writer, report)
         log.error("Set aside a message in %s (%s)", chat, cause)
         return report.chats
 
@@ -115,18 +117,26 @@ class Handler:
 
 
 class CrashGuard:
+    """Finds a message that keeps crashing the process.
+
+    Only a chat's oldest waiting message can have been in progress when the process died. So after a
+    start, only attempts on these are counted, before each begins; the count stays raised only after
+    a crash. The first counted attempt runs concurrently with others, so that one kill holds nobody
+    up. Later ones run alone, so that no other message can have caused a crash.
+    """
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._attempts: dict[int, int] = {}
-        """By position in the inbox, as they stood at the start."""
-        self._floor = _Floor()
+        """The attempts at start-up on each chat's oldest message, by inbox position."""
+        self._lock = _SharedLock()
 
     async def load(self, channel: str) -> None:
         for chat, position, attempts in await inbox.heads(self._database):
             if channel_of(chat) == channel:
                 self._attempts[position] = attempts
 
-    def is_guilty(self, position: int) -> bool:
+    def keeps_crashing(self, position: int) -> bool:
         return self._attempts.get(position, 0) > CRASHES_ALONE
 
     def clear(self, position: int) -> None:
@@ -134,9 +144,9 @@ class CrashGuard:
 
     @asynccontextmanager
     async def attempt(self, position: int) -> AsyncIterator[None]:
-        """Around the handling of every message."""
+        """Wrap the handling of any message, and count the attempt if the message is a suspect."""
         before = self._attempts.get(position)
-        async with self._floor.alone() if before else self._floor.shared():
+        async with self._lock.exclusive() if before else self._lock.shared():
             if before is None:
                 yield
                 return
@@ -154,29 +164,32 @@ class CrashGuard:
             await inbox.set_attempts(writer, position, attempts)
 
 
-class _Floor:
-    """Held by many together or by one alone. Whoever waits to be alone goes before newcomers."""
+class _SharedLock:
+    """A lock held by many together or by one alone.
+
+    A waiting exclusive holder goes before newcomers.
+    """
 
     def __init__(self) -> None:
-        self._sharing = 0
-        self._turn = asyncio.Lock()
+        self._holders = 0
+        self._entry = asyncio.Lock()
         self._empty = asyncio.Event()
         self._empty.set()
 
     @asynccontextmanager
     async def shared(self) -> AsyncIterator[None]:
-        async with self._turn:
-            self._sharing += 1
+        async with self._entry:
+            self._holders += 1
             self._empty.clear()
         try:
             yield
         finally:
-            self._sharing -= 1
-            if not self._sharing:
+            self._holders -= 1
+            if not self._holders:
                 self._empty.set()
 
     @asynccontextmanager
-    async def alone(self) -> AsyncIterator[None]:
-        async with self._turn:
+    async def exclusive(self) -> AsyncIterator[None]:
+        async with self._entry:
             await self._empty.wait()
             yield

@@ -1,4 +1,7 @@
-"""Messages that a messenger handed over, kept until their response is committed."""
+"""The inbox: received messages, kept until their response is committed.
+
+It also stores what was set aside, and each channel's state.
+"""
 
 import time
 from collections.abc import Mapping, Sequence
@@ -27,7 +30,7 @@ _JSON = TypeAdapter(Message)
 
 
 async def add(writer: Writer, messages: Sequence[Message]) -> None:
-    """Drops what is already known."""
+    """Store the messages, except those that are already known."""
     for message in messages:
         # One character over the limit is enough to refuse it.
         kept = replace(message, text=message.text[: MAX_TEXT_LENGTH + 1])
@@ -39,8 +42,8 @@ async def add(writer: Writer, messages: Sequence[Message]) -> None:
 
 
 async def oldest(database: Reader, chat: str) -> tuple[int, Message | None] | None:
-    """Its position, and the message unless it cannot be read."""
-    # As text, damaged UTF-8 would fail the query itself.
+    """Return the position and message of the chat's oldest entry. An unreadable message is None."""
+    # Read as a blob, since damaged UTF-8 in a text column would fail the query itself.
     row = await database.row(
         "SELECT position, received_at, CAST(message AS BLOB) AS message FROM inbox"
         " WHERE chat = ? AND message IS NOT NULL ORDER BY position LIMIT 1",
@@ -57,7 +60,7 @@ async def oldest(database: Reader, chat: str) -> tuple[int, Message | None] | No
 
 
 async def finish(writer: Writer, position: int, rest: Message | None) -> None:
-    """A further request of the same message keeps its place."""
+    """Mark the message as handled. Its remaining request, if any, takes its position."""
     left = _JSON.dump_json(rest).decode() if rest else None
     await writer.execute(
         "UPDATE inbox SET message = ?, attempts = 0 WHERE position = ?", left, position
@@ -75,7 +78,7 @@ async def set_aside(writer: Writer, position: int, cause: str) -> None:
 
 
 async def keep_aside(writer: Writer, chat: str, sender: str, cause: str, data: str) -> None:
-    """For a row of another table. `data` is JSON."""
+    """Set aside a damaged row of another table. `data` is JSON."""
     await writer.execute(
         "INSERT INTO set_aside (chat, sender, at, cause, data) VALUES (?, ?, ?, ?, ?)",
         *(chat, sender, time.time(), cause, data),
@@ -87,7 +90,7 @@ async def set_attempts(writer: Writer, position: int, attempts: int) -> None:
 
 
 async def heads(database: Reader) -> list[tuple[str, int, int]]:
-    """Chat, position and attempts of each chat's oldest waiting message."""
+    """Return the chat, position and attempts of each chat's oldest waiting message."""
     rows = await database.rows(
         "SELECT chat, min(position), attempts FROM inbox WHERE message IS NOT NULL GROUP BY chat"
     )

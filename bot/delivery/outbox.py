@@ -1,4 +1,4 @@
-"""Replies that wait for their messenger, and what each sent one was about."""
+"""The outbox: replies that wait to be sent, and what each sent message referred to."""
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
@@ -34,6 +34,8 @@ _JSON = TypeAdapter(Outgoing)
 
 @dataclass(frozen=True, slots=True)
 class OutboxEntry:
+    """One part of a reply that waits to be sent."""
+
     position: int
     outgoing: Outgoing
     request: str | None
@@ -44,6 +46,8 @@ class OutboxEntry:
 
 @dataclass(frozen=True, slots=True)
 class Unreadable:
+    """An outbox row whose stored reply cannot be parsed."""
+
     position: int
     is_report: bool
 
@@ -86,7 +90,7 @@ async def add_notices(
     *,
     is_report: bool = False,
 ) -> None:
-    """Leaves out those for a messenger that is not configured."""
+    """Queue the notices, except those for a messenger that is not configured."""
     for notice in notices:
         if channel := channels.get(channel_of(notice.chat)):
             parts = channel.split(Reply(notice.text, question=notice.about))
@@ -101,7 +105,7 @@ async def add_notices(
 
 
 async def oldest(database: Reader, chat: str) -> OutboxEntry | Unreadable | None:
-    # As text, damaged UTF-8 would fail the query itself.
+    # Read as a blob, since damaged UTF-8 in a text column would fail the query itself.
     row = await database.row(
         "SELECT position, request, is_last_part, uncertain_attempts, is_report,"
         " CAST(outgoing AS BLOB) AS outgoing FROM outbox WHERE chat = ? ORDER BY position LIMIT 1",
@@ -130,21 +134,21 @@ async def waiting_chats(database: Reader) -> list[str]:
     return [row["chat"] for row in await database.rows("SELECT DISTINCT chat FROM outbox")]
 
 
-async def count_uncertain(writer: Writer, waiting: OutboxEntry) -> None:
+async def count_uncertain(writer: Writer, entry: OutboxEntry) -> None:
     await writer.execute(
         "UPDATE outbox SET uncertain_attempts = uncertain_attempts + 1 WHERE position = ?",
-        waiting.position,
+        entry.position,
     )
 
 
-async def drop(writer: Writer, waiting: OutboxEntry | Unreadable) -> None:
-    await writer.execute("DELETE FROM outbox WHERE position = ?", waiting.position)
+async def drop(writer: Writer, entry: OutboxEntry | Unreadable) -> None:
+    await writer.execute("DELETE FROM outbox WHERE position = ?", entry.position)
 
 
-async def mark_seen(writer: Writer, waiting: OutboxEntry, at: datetime) -> None:
-    """From `at` on, its question may have been read, and so may be answered."""
-    if waiting.is_last_part and (question := waiting.outgoing.reply.question):
-        await dialogue.mark_sent(writer, waiting.outgoing.chat, question, at)
+async def mark_seen(writer: Writer, entry: OutboxEntry, at: datetime) -> None:
+    """Record that the entry's question may have been read, and so be answered, from `at` on."""
+    if entry.is_last_part and (question := entry.outgoing.reply.question):
+        await dialogue.mark_sent(writer, entry.outgoing.chat, question, at)
 
 
 async def record_sent(
@@ -158,7 +162,7 @@ async def record_sent(
 
 
 async def with_context(database: Reader, message: Message) -> Message:
-    """The message, knowing which of the bot's questions and answers it refers to."""
+    """Return the message with the question, request and thread of the bot message it replies to."""
     if message.reply_to is None:
         return message
     row = await database.row(

@@ -1,7 +1,7 @@
-"""Reminders that have fallen due.
+"""Finds due reminders, words them, and records their delivery.
 
-They bypass the outbox: a reminder is worded when it is sent, so that it knows how late it is, and
-until the messenger has accepted it, it is pending like any other.
+They bypass the outbox: a reminder is worded when it is sent, so that it can say how late it is, and
+it stays pending until the messenger has accepted it.
 """
 
 import asyncio
@@ -26,13 +26,15 @@ from skills.reminders.store import DamagedReminder, Reminder
 
 log = logging.getLogger(__name__)
 
-# One look at an index. Unlike a timer, it misses no new reminder and no jump of the clock.
+# A poll is one index look-up. Unlike a timer, it misses no new reminder and no clock jump.
 POLL_SECONDS = 0.25
 _LATE = timedelta(minutes=2)
 
 
 @dataclass(frozen=True, slots=True)
 class DueReminder:
+    """A reminder that is worded and ready to send."""
+
     reminder: Reminder
     outgoing: Outgoing
     display: Display
@@ -40,13 +42,15 @@ class DueReminder:
 
 
 class ReminderQueue:
+    """The due reminders of all chats, read from the reminders table."""
+
     def __init__(self, services: Services) -> None:
         self._services = services
         self._database = services.database
-        self._awake_since: datetime | None = None
+        self._polling_since: datetime | None = None
 
-    async def watch(self, channel: str) -> AsyncIterator[list[str]]:
-        """The channel's chats with a due reminder, again and again."""
+    async def poll(self, channel: str) -> AsyncIterator[list[str]]:
+        """Yield the channel's chats that have a due reminder, every `POLL_SECONDS`."""
         while True:
             try:
                 chats = await self._chats(channel, datetime.now(UTC))
@@ -63,12 +67,15 @@ class ReminderQueue:
         now: datetime,
         on_damaged: Callable[[str, DamagedReminder], Awaitable[None]] | None = None,
     ) -> DueReminder | None:
-        """`on_damaged` must set the row aside. Without it, only the log tells of that."""
+        """Return the chat's next due reminder, or None.
+
+        `on_damaged` must set a damaged row aside. Without it, the row is set aside and only logged.
+        """
         while reminder := await store.next_due(self._database, chat, now.timestamp()):
             if isinstance(reminder, DamagedReminder):
                 await (on_damaged or self.set_aside)(chat, reminder)
             elif self._services.access.allows(reminder.sender, chat):
-                return await self._worded(reminder, now)
+                return await self._prepare(reminder, now)
             else:
                 async with self._database.transaction() as writer:
                     await store.update(writer, reminder, given_up(reminder, now))
@@ -90,7 +97,10 @@ class ReminderQueue:
         log.error("Set aside a damaged reminder in %s", chat)
 
     async def take_all(self, channel: str, now: datetime) -> list[Reply]:
-        """For the terminal, where showing a reminder cannot fail. Oldest first."""
+        """Mark all due reminders as delivered, and return them oldest first.
+
+        This is for the terminal, where showing a reminder cannot fail.
+        """
         taken = []
         for chat in await self._chats(channel, now):
             while due := await self.next_in(chat, now):
@@ -112,19 +122,19 @@ class ReminderQueue:
             await _keep_display(writer, due)
 
     async def _chats(self, channel: str, now: datetime) -> list[str]:
-        self._awake_since = min(self._awake_since or now, now)
+        self._polling_since = min(self._polling_since or now, now)
         return await store.chats_with_due(self._database, channel, now.timestamp())
 
-    async def _worded(self, reminder: Reminder, now: datetime) -> DueReminder:
+    async def _prepare(self, reminder: Reminder, now: datetime) -> DueReminder:
         person = await profiles.load(self._database, reminder.sender)
-        late = reminder.moment < max(now - _LATE, self._awake_since or now)
+        late = reminder.moment < max(now - _LATE, self._polling_since or now)
         text, display = announcement(
             reminder,
             now.astimezone(self._services.zone_for(person)),
             self._services.language_for(person),
             late=late,
         )
-        # The same for every attempt, so that Matrix shows it once.
+        # The key is the same for every attempt, so that Matrix shows it once.
         key = hashlib.sha256(
             f"{reminder.request} {reminder.id} {reminder.due}".encode()
         ).hexdigest()

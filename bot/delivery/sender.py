@@ -1,4 +1,4 @@
-"""One attempt to send a waiting reply or a due reminder, and recording how it went."""
+"""Sends a waiting reply or a due reminder, and records the outcome."""
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
@@ -26,7 +26,10 @@ MOST_UNCERTAIN_ATTEMPTS = 6
 
 
 class Sender:
-    """Its methods raise `RetryLaterError` or `ChatMovedError` if the message still waits."""
+    """Makes one attempt at a time.
+
+    Raises `RetryLaterError` or `ChatMovedError` if it must retry.
+    """
 
     def __init__(
         self,
@@ -39,46 +42,46 @@ class Sender:
         self._channels = channels
         self._reminder_queue = reminder_queue
         self._wake = wake
-        self._reports = DeadLetterReporter(assistant, channels)
+        self._reporter = DeadLetterReporter(assistant, channels)
         self._unrecorded: dict[str, Callable[[], Awaitable[None]]] = {}
 
-    async def catch_up(self, chat: str) -> None:
-        """Record what a full disk kept from being recorded. Until then, send nothing there."""
+    async def record_pending(self, chat: str) -> None:
+        """Record an outcome that a full disk kept from being saved. Call it before sending more."""
         if record := self._unrecorded.get(chat):
             await record()
             del self._unrecorded[chat]
 
-    async def send(self, chat: str, waiting: OutboxEntry | Unreadable) -> None:
-        if isinstance(waiting, Unreadable):
-            return await self._give_up(chat, waiting, "it cannot be read")
-        if waiting.uncertain_attempts >= MOST_UNCERTAIN_ATTEMPTS:
-            return await self._give_up(chat, waiting, "no attempt was confirmed")
-        channel = self._channel(chat, in_doubt=waiting.uncertain_attempts > 0)
+    async def send(self, chat: str, entry: OutboxEntry | Unreadable) -> None:
+        if isinstance(entry, Unreadable):
+            return await self._give_up(chat, entry, "it cannot be read")
+        if entry.uncertain_attempts >= MOST_UNCERTAIN_ATTEMPTS:
+            return await self._give_up(chat, entry, "no attempt was confirmed")
+        channel = self._channel(chat, in_doubt=entry.uncertain_attempts > 0)
         started = datetime.now(UTC)
         try:
-            message_id = await channel.send(waiting.outgoing)
+            message_id = await channel.send(entry.outgoing)
         except FileRefusedError as error:
             log.error("A file for %s was refused: %s", chat, error)
-            report = await self._reports.on_file(waiting.outgoing)
-            sent = partial(self._sent, waiting, started, error.message_id, report)
+            report = await self._reporter.on_file(entry.outgoing)
+            sent = partial(self._record_sent, entry, started, error.message_id, report)
             await self._record(chat, sent)
         except UndeliverableError as error:
             log.error("Dropped a reply to %s: %s", chat, error)
-            await self._record(chat, partial(self._refused, waiting))
+            await self._record(chat, partial(self._record_refused, entry))
         except Exception as error:
-            if not _surely_waits(error):
-                await self._record(chat, partial(self._uncertain, waiting, started))
+            if not _surely_not_sent(error):
+                await self._record(chat, partial(self._record_uncertain, entry, started))
             raise
         else:
-            await self._record(chat, partial(self._sent, waiting, started, message_id))
+            await self._record(chat, partial(self._record_sent, entry, started, message_id))
 
     async def remind(self, chat: str, due: DueReminder) -> None:
-        """Whatever happens, it is delivered only once the messenger has it."""
+        """Send a reminder. It counts as delivered only once the messenger has accepted it."""
         channel = self._channel(chat, in_doubt=due.reminder.attempts > 0)
         try:
             message_id = await channel.send(due.outgoing)
         except Exception as error:
-            if _surely_waits(error):
+            if _surely_not_sent(error):
                 raise
             foreseen = isinstance(error, RetryLaterError | UndeliverableError)
             log.error("A reminder for %s failed: %s", chat, error, exc_info=not foreseen)
@@ -87,12 +90,12 @@ class Sender:
             await self._record(chat, partial(self._reminder_queue.delivered, due, message_id))
 
     async def set_aside(self, chat: str, damaged: DamagedReminder) -> None:
-        report = await self._reports.on_reminder(chat, damaged)
+        report = await self._reporter.on_reminder(chat, damaged)
         await self._reminder_queue.set_aside(
-            chat, damaged, partial(self._reports.queue, report=report)
+            chat, damaged, partial(self._reporter.queue, report=report)
         )
-        for told in report.chats:
-            self._wake(told)
+        for notified in report.chats:
+            self._wake(notified)
 
     def _channel(self, chat: str, *, in_doubt: bool) -> Channel:
         channel = self._channels[channel_of(chat)]
@@ -103,44 +106,44 @@ class Sender:
 
     async def _record(self, chat: str, record: Callable[[], Awaitable[None]]) -> None:
         self._unrecorded[chat] = record
-        await self.catch_up(chat)
+        await self.record_pending(chat)
 
-    async def _sent(
+    async def _record_sent(
         self,
-        waiting: OutboxEntry,
+        entry: OutboxEntry,
         at: datetime,
         message_id: str,
         report: DeadLetterReport | None = None,
     ) -> None:
         async with self._database.transaction() as writer:
-            await outbox.mark_seen(writer, waiting, at)
-            await outbox.record_sent(writer, waiting.outgoing, message_id, waiting.request)
-            await outbox.drop(writer, waiting)
+            await outbox.mark_seen(writer, entry, at)
+            await outbox.record_sent(writer, entry.outgoing, message_id, entry.request)
+            await outbox.drop(writer, entry)
             if report:
-                await self._reports.queue(writer, report)
+                await self._reporter.queue(writer, report)
 
-    async def _uncertain(self, waiting: OutboxEntry, at: datetime) -> None:
+    async def _record_uncertain(self, entry: OutboxEntry, at: datetime) -> None:
         async with self._database.transaction() as writer:
-            await outbox.mark_seen(writer, waiting, at)
-            await outbox.count_uncertain(writer, waiting)
+            await outbox.mark_seen(writer, entry, at)
+            await outbox.count_uncertain(writer, entry)
 
-    async def _refused(self, waiting: OutboxEntry) -> None:
+    async def _record_refused(self, entry: OutboxEntry) -> None:
         async with self._database.transaction() as writer:
-            await outbox.drop(writer, waiting)
+            await outbox.drop(writer, entry)
 
-    async def _give_up(self, chat: str, waiting: OutboxEntry | Unreadable, why: str) -> None:
-        report = None if waiting.is_report else await self._reports.on_reply(chat)
+    async def _give_up(self, chat: str, entry: OutboxEntry | Unreadable, why: str) -> None:
+        report = None if entry.is_report else await self._reporter.on_reply(chat)
         async with self._database.transaction() as writer:
-            await outbox.drop(writer, waiting)
+            await outbox.drop(writer, entry)
             if report:
-                await self._reports.queue(writer, report)
+                await self._reporter.queue(writer, report)
         log.error("Gave up on a reply to %s: %s", chat, why)
-        for told in report.chats if report else ():
-            self._wake(told)
+        for notified in report.chats if report else ():
+            self._wake(notified)
 
 
-def _surely_waits(error: Exception) -> bool:
-    """Whether the message is known not to have arrived. Of an unforeseen error it is not."""
+def _surely_not_sent(error: Exception) -> bool:
+    """Whether the message is known not to have arrived. After an unforeseen error it may have."""
     if isinstance(error, RetryLaterError):
         return not error.uncertain
     return isinstance(error, ChatMovedError)

@@ -1,4 +1,4 @@
-"""The operator's own skills: HTTP calls, plug-ins and the tools of MCP servers."""
+"""Loads the operator's own skills: HTTP calls, plug-ins and the tools of MCP servers."""
 
 import logging
 from collections.abc import AsyncIterator, Collection, Sequence
@@ -23,6 +23,8 @@ _INSTALL_MCP = 'MCP is not installed; install "gemerkt[mcp]", or run `uv sync --
 
 @dataclass(frozen=True, slots=True)
 class OwnSkills:
+    """The operator's skills that loaded, and the problems with the others."""
+
     skills: Sequence[Skill] = ()
     problems: Sequence[str] = ()
     """What could not be loaded or reached, one line each."""
@@ -30,7 +32,7 @@ class OwnSkills:
 
 @asynccontextmanager
 async def own_skills(config: Config, taken: Collection[str]) -> AsyncIterator[OwnSkills]:
-    """`taken` are the keys of the built-in skills."""
+    """Load the skills and keep their MCP servers open. `taken` are the built-in skills' keys."""
     settings, extensions = config.settings, ExtensionRegistry(taken)
     secrets = Secrets(settings.variables)
     for key, call in settings.http.items():
@@ -39,8 +41,10 @@ async def own_skills(config: Config, taken: Collection[str]) -> AsyncIterator[Ow
     async with AsyncExitStack() as stack:
         await _add_servers(extensions, config, secrets, stack)
         # A plug-in's error may quote any secret, and admins read these lines in a chat.
-        every = Secrets(dict(zip(settings.secrets(), settings.secrets(), strict=True)))
-        problems = [shorten(every.redact(line), _LONGEST_PROBLEM) for line in extensions.problems]
+        all_secrets = Secrets(dict(zip(settings.secrets(), settings.secrets(), strict=True)))
+        problems = [
+            shorten(all_secrets.redact(line), _LONGEST_PROBLEM) for line in extensions.problems
+        ]
         for problem in problems:
             log.warning("%s", problem)
         yield OwnSkills(extensions.skills, problems)

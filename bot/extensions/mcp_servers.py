@@ -1,4 +1,4 @@
-"""Starting the configured MCP servers side by side, and making skills of their named tools."""
+"""Starts the configured MCP servers concurrently, and makes skills of their configured tools."""
 
 import asyncio
 from collections.abc import Mapping
@@ -81,7 +81,7 @@ def _skill(
     settings: SkillSettings,
     listed: Mapping[str, Tool] | None,
 ) -> Skill:
-    """Without a listing it still is a skill, so that its rules and lessons apply."""
+    """Return the tool's skill, even without a listing, so that its rules and lessons apply."""
     declaration = settings.declaration(key)
     given = {
         argument: Parameter(name=argument, choices=own.choices, default=own.default)

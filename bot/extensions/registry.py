@@ -1,4 +1,4 @@
-"""The operator's skills so far. A key or a name belongs to whoever had it first."""
+"""The registry that collects the operator's skills and refuses duplicate keys and names."""
 
 from collections.abc import Collection
 
@@ -9,6 +9,8 @@ from skills.language.words import phrase_of, words_of
 
 
 class ExtensionRegistry:
+    """The skills added so far, and the problems. A key or a name belongs to its first user."""
+
     def __init__(self, built_in: Collection[str]) -> None:
         self.skills: list[Skill] = []
         self.problems: list[str] = []
@@ -24,7 +26,7 @@ class ExtensionRegistry:
 
     def add(self, origin: str, skill: Skill) -> None:
         # One plug-in may import another's function.
-        if any(skill is known for known in self.skills):
+        if any(skill is added for added in self.skills):
             return
         names = [wording.names[0] for wording in skill.wordings.values()]
         if owner := self._keys.get(skill.key):

@@ -1,4 +1,7 @@
-"""The language model as the bot sees it: an answer or none, within a deadline."""
+"""The language model client, with its deadline, retries and circuit breaker.
+
+A call that fails returns an empty completion and never raises.
+"""
 
 import asyncio
 import json
@@ -17,6 +20,7 @@ from bot.llm.parser import ModelAnswer, first_object, without_thoughts
 from skills.core.llm import ChatMessage, Completion, ToolSpec, Usage
 
 log = logging.getLogger(__name__)
+
 ATTEMPTS = 3
 LONGEST_RETRY_WAIT = 10.0
 _CHARACTERS_A_TOKEN = 4
@@ -27,7 +31,7 @@ LONGEST_PAUSE = 900.0
 
 @dataclass(slots=True)
 class _Call:
-    """What one message's attempts share."""
+    """The state that all attempts at one call share."""
 
     request: Callable[[Dialect], dict[str, Any]]
     dialect: Dialect
@@ -75,7 +79,7 @@ class ModelClient:
         await self._endpoint.close()
 
     async def _ask(self, call: _Call) -> ModelAnswer | Completion:
-        """A whole answer, or the failure."""
+        """Return the complete answer, or an empty completion if the call failed or was cut off."""
         if not self._breaker.admit():
             return Completion(None)
         try:
@@ -102,7 +106,10 @@ class ModelClient:
         )
 
     async def _attempt(self, call: _Call) -> ModelAnswer:
-        """Repeats only to give up a parameter, and a dialect has few to give up."""
+        """Send the request, again with a plainer dialect whenever a parameter is rejected.
+
+        The loop ends, since a dialect has only a few parameters to give up.
+        """
         while True:
             request = call.request(call.dialect)
             call.requests += 1
@@ -170,6 +177,7 @@ class CircuitBreaker:
         return self._paused_until is not None
 
     def admit(self) -> bool:
+        """Return whether a call may be made now."""
         if self._paused_until is None:
             return True
         if self._clock() < self._paused_until:

@@ -1,4 +1,7 @@
-"""One request through the OpenAI SDK, without its retries, time limits and environment."""
+"""Builds a request in the form that an endpoint accepts, and sends it through the OpenAI SDK.
+
+The SDK's own retries, time limits and environment variables are not used.
+"""
 
 import json
 import re
@@ -24,60 +27,16 @@ _PARAMETER = re.compile(
 )
 
 
-class _Sdk(openai.AsyncOpenAI):
-    @property
-    def default_headers(self) -> dict[str, str | openai.Omit]:
-        # The SDK's own would carry OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS,
-        # which are meant for another service than the one configured here.
-        return {
-            "Accept": "application/json",
-            "Content-Type": "application/json",
-            "User-Agent": self.user_agent,
-        }
-
-
-class Endpoint:
-    def __init__(self, settings: LlmSettings) -> None:
-        key = settings.api_key.get_secret_value() if settings.api_key else None
-        self._model = settings.model
-        self._authorization: str | openai.Omit = f"Bearer {key}" if key else openai.omit
-        # Given no keys, the SDK would take them from the environment.
-        self._sdk = _Sdk(
-            base_url=settings.base_url,
-            api_key=key or "unused",
-            admin_api_key="",
-            max_retries=0,
-            timeout=None,
-        )
-
-    async def ask(self, request: Mapping[str, Any]) -> ModelAnswer:
-        """Raises `EndpointError`. The caller sets the deadline."""
-        try:
-            body = await self._sdk.post(
-                "/chat/completions",
-                cast_to=bytes,
-                body={"model": self._model, **request},
-                options={"headers": {"Authorization": self._authorization}},
-            )
-        except openai.APIStatusError as error:
-            retry_after = error.response.headers.get("Retry-After")
-            raise errors.from_status(error.status_code, error.body, retry_after) from None
-        except openai.APIConnectionError as error:
-            cause = type(error.__cause__ or error).__name__
-            raise EndpointError(ErrorKind.TRANSIENT, f"no connection ({cause})") from None
-        return read_answer(body)
-
-    async def close(self) -> None:
-        await self._sdk.close()
-
-
 @dataclass(frozen=True, slots=True)
 class Dialect:
+    """The optional request parameters that one endpoint accepts."""
+
     temperature: bool = True
     limit: Literal["max_tokens", "max_completion_tokens"] | None = "max_tokens"
     format: Literal["json_schema", "json_object"] | None = "json_schema"
 
     def request(self, instructions: str, content: str, schema: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the body of a request for one JSON object."""
         # Many endpoints accept a schema and then ignore it, so the prompt holds it too.
         system = (
             f"{instructions}\n\nAnswer with one JSON object and nothing else. Its JSON Schema:\n"
@@ -91,7 +50,10 @@ class Dialect:
         return body
 
     def chat(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> dict[str, Any]:
-        """Without `tool_choice`, which not every endpoint takes."""
+        """Return the body of a chat request.
+
+        It omits `tool_choice`, which some endpoints reject.
+        """
         body: dict[str, Any] = {"messages": [_message(message) for message in messages]}
         if self.temperature:
             body["temperature"] = 0
@@ -102,7 +64,7 @@ class Dialect:
         return body
 
     def plainer(self, complaint: str) -> Self | None:
-        """One step back on the first parameter complained of; None if there is no such step."""
+        """Return a dialect that replaces or drops the first parameter complained of, or None."""
         for named in _PARAMETER.finditer(complaint):
             if named["temperature"] and self.temperature:
                 return replace(self, temperature=False)
@@ -127,3 +89,52 @@ def _message(message: ChatMessage) -> dict[str, Any]:
 def _call(call: ToolCall) -> dict[str, Any]:
     function = {"name": call.name, "arguments": json.dumps(call.args, ensure_ascii=False)}
     return {"id": call.id, "type": "function", "function": function}
+
+
+class _Sdk(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        # The SDK's own would carry OPENAI_ORG_ID, OPENAI_PROJECT_ID and OPENAI_CUSTOM_HEADERS,
+        # which are meant for another service than the one configured here.
+        return {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": self.user_agent,
+        }
+
+
+class Endpoint:
+    """One OpenAI-compatible chat completions endpoint."""
+
+    def __init__(self, settings: LlmSettings) -> None:
+        key = settings.api_key.get_secret_value() if settings.api_key else None
+        self._model = settings.model
+        self._authorization: str | openai.Omit = f"Bearer {key}" if key else openai.omit
+        # Given no keys, the SDK would take them from the environment.
+        self._sdk = _Sdk(
+            base_url=settings.base_url,
+            api_key=key or "unused",
+            admin_api_key="",
+            max_retries=0,
+            timeout=None,
+        )
+
+    async def ask(self, request: Mapping[str, Any]) -> ModelAnswer:
+        """Send one request, or raise `EndpointError`. The caller sets the deadline."""
+        try:
+            body = await self._sdk.post(
+                "/chat/completions",
+                cast_to=bytes,
+                body={"model": self._model, **request},
+                options={"headers": {"Authorization": self._authorization}},
+            )
+        except openai.APIStatusError as error:
+            retry_after = error.response.headers.get("Retry-After")
+            raise errors.from_status(error.status_code, error.body, retry_after) from None
+        except openai.APIConnectionError as error:
+            cause = type(error.__cause__ or error).__name__
+            raise EndpointError(ErrorKind.TRANSIENT, f"no connection ({cause})") from None
+        return read_answer(body)
+
+    async def close(self) -> None:
+        await self._sdk.close()

@@ -1,4 +1,4 @@
-"""What an endpoint's error means for the next request."""
+"""Classifies an endpoint's errors by whether another request can succeed."""
 
 import email.utils
 import math
@@ -9,6 +9,8 @@ _QUOTA = "insufficient_quota"
 
 
 class ErrorKind(Enum):
+    """What a failure means for the next request."""
+
     TRANSIENT = auto()
     """The same request may work in a moment."""
     BROKEN = auto()
@@ -20,7 +22,7 @@ class ErrorKind(Enum):
 
 
 class EndpointError(Exception):
-    """The message is our own wording: an endpoint's may quote the key or the sender's text."""
+    """A failed request. The message is our own, as an endpoint's may quote the key or a user."""
 
     def __init__(
         self, kind: ErrorKind, reason: str, *, complaint: str = "", retry_after: float | None = None
@@ -49,13 +51,13 @@ def from_status(status: int, error: object, retry_after: str | None = None) -> E
 
 
 def from_success(error: object) -> EndpointError:
-    """For HTTP 200 with no answer. Gateways put the real status into the error's code."""
+    """Return the error for HTTP 200 without an answer. Gateways put the real status in its code."""
     code = error.get("code") if isinstance(error, dict) else None
     return from_status(code if isinstance(code, int) and 400 <= code < 600 else 200, error)
 
 
 def _complaint(error: object) -> str:
-    """Leaves out the copy of the request that validators attach, as it names every parameter."""
+    """Return the error's text without any copy of the request, which names every parameter."""
     if isinstance(error, dict):
         fields = ("param", "loc", "message", "msg", "detail", "error")
         return _complaint([error[field] for field in fields if error.get(field)])

@@ -1,4 +1,4 @@
-"""From the body of a response to the words, calls or JSON object that the model meant."""
+"""Parses an endpoint's response into the model's text, tool calls or JSON object."""
 
 import json
 import re
@@ -9,12 +9,14 @@ from bot.llm import errors
 from skills.core.llm import ToolCall
 from skills.language.words import storable
 
-_LANDMARK = re.compile(r"<think>.*?(?:</think>|\Z)|</think>|\{", re.DOTALL)
+_THINK_TAG_OR_BRACE = re.compile(r"<think>.*?(?:</think>|\Z)|</think>|\{", re.DOTALL)
 _THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
 class ModelAnswer:
+    """The text, tool calls and token counts of one response."""
+
     text: str
     calls: tuple[ToolCall, ...]
     cut_off: bool
@@ -23,7 +25,7 @@ class ModelAnswer:
 
 
 def read_answer(body: bytes) -> ModelAnswer:
-    """Trusts no field: compatible endpoints leave out or retype most of them."""
+    """Parse a response body, checking every field: compatible endpoints omit or retype most."""
     try:
         document = json.loads(body)
     except (ValueError, RecursionError):
@@ -43,25 +45,26 @@ def read_answer(body: bytes) -> ModelAnswer:
 
 
 def without_thoughts(text: str) -> str:
+    """Return the text without a reasoning model's `<think>` blocks."""
     # Some chat templates open the block themselves, which leaves a lone closing tag.
     return storable(_THOUGHT.sub("", text).rpartition("</think>")[2]).strip()
 
 
 def first_object(text: str) -> dict[str, Any] | None:
-    """The first JSON object after the model's thoughts, whatever prose or fence surrounds it.
+    """Return the first JSON object after the model's thoughts, whatever text surrounds it.
 
     If that one is broken the result is None, never an object nested in it. Think tags inside an
     object's strings are the sender's text, which is why they cannot simply be cut out first.
     """
     objects: list[dict[str, Any] | None] = []
     position = 0
-    while landmark := _LANDMARK.search(text, position):
-        position = landmark.end()
-        if landmark[0] == "</think>":
+    while match := _THINK_TAG_OR_BRACE.search(text, position):
+        position = match.end()
+        if match[0] == "</think>":
             # Some chat templates open the block themselves: all so far was thought.
             objects.clear()
-        elif landmark[0] == "{":
-            found, position = _decode(text, landmark.start())
+        elif match[0] == "{":
+            found, position = _decode(text, match.start())
             objects.append(found)
     return objects[0] if objects else None
 
@@ -92,7 +95,10 @@ def _call(call: object) -> ToolCall:
 
 
 def _arguments(given: object) -> dict[str, Any] | None:
-    """JSON text by the standard, but some endpoints send the object, or nothing for `{}`."""
+    """Parse a tool call's arguments, or return None if they are malformed.
+
+    The standard is JSON text, but some endpoints send the object itself, or nothing for `{}`.
+    """
     if given is None:
         return {}
     text = (given if isinstance(given, str) else json.dumps(given)).strip() or "{}"

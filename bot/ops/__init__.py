@@ -1,1 +1,1 @@
-"""Running the bot for years: set-up, checks, backups and monitoring."""
+"""Tools for the operator: set-up, checks, backup and restore, monitoring and signal handling."""

@@ -1,4 +1,7 @@
-"""The data folder: what lies where, and that only one program changes it at a time."""
+"""The data folder's file names and lock, and copying or checking a database in it.
+
+A database can be copied and checked while the bot is running.
+"""
 
 import fcntl
 import os
@@ -13,12 +16,20 @@ from bot.storage.migrate import APPLICATION_ID, migrations
 MATRIX_FOLDER = "matrix"
 LOCK_FILE = "gemerkt.lock"
 KEY_STORES = "keys-*.db"
-"""In the Matrix folder, one for each device."""
+"""The glob for the key stores in the Matrix folder. Each device has one."""
+
+
+class UnusableError(Exception):
+    """A file cannot be used. The message is worded to follow the file's name."""
+
+
+class DamagedError(UnusableError):
+    """A database file is corrupt."""
 
 
 @contextmanager
 def exclusive(folder: Path, advice: str = "stop it, or choose another --data") -> Iterator[None]:
-    """The kernel holds the lock, so it ends with the process, however that ends."""
+    """Lock the data folder for this process. The kernel frees the lock however the process ends."""
     with ExitStack() as stack:
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -36,16 +47,8 @@ def exclusive(folder: Path, advice: str = "stop it, or choose another --data") -
         yield
 
 
-class UnusableError(Exception):
-    """What is wrong with the file, worded to follow its name."""
-
-
-class DamagedError(UnusableError):
-    pass
-
-
 def snapshot(source: Path, target: Path) -> None:
-    """A consistent copy, with all that was committed when it began. Raises `sqlite3.Error`."""
+    """Copy a database consistently, with all that was committed so far. Raises `sqlite3.Error`."""
     target.touch(mode=0o600)
     with closing(_connect(source, "mode=rw")) as live, closing(sqlite3.connect(target)) as copy:
         # `backup` would wait for ever on a locked file; a read gives up, and then holds its view.
@@ -55,7 +58,10 @@ def snapshot(source: Path, target: Path) -> None:
 
 
 def examine(path: Path) -> int:
-    """The format of an intact database that this version can use. Changes nothing."""
+    """Check a database without changing it, and return its format version.
+
+    Raises `UnusableError` if it is damaged, too new or another program's.
+    """
     # A plain connection would write to the file on closing, or leave files beside it.
     mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
     try:

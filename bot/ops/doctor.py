@@ -1,4 +1,4 @@
-"""`gemerkt doctor`: one line for each part, and how to mend each fault."""
+"""`gemerkt doctor`: checks each part, and prints one line for it with the fix for any fault."""
 
 import asyncio
 import logging
@@ -26,48 +26,51 @@ _NOT_CONFIGURED = off("not configured")
 
 
 def examine(config_flag: Path | None, data_flag: Path | None) -> bool:
-    """Prints each finding as it comes. Returns whether all is well."""
+    """Run the checks and print each result as it comes. Return whether none is a fault."""
     logs.configure([], level=logging.CRITICAL + 1)
     healthy = True
-    for name, finding in _findings(config_flag, config_loader.data_folder(data_flag, os.environ)):
-        print(f"{finding.verdict:<6}{name:<10}{' '.join(finding.text.splitlines())}", flush=True)
-        healthy &= not finding.is_fault
+    for name, result in _results(config_flag, config_loader.data_folder(data_flag, os.environ)):
+        print(f"{result.verdict:<6}{name:<10}{' '.join(result.text.splitlines())}", flush=True)
+        healthy &= not result.is_fault
     return healthy
 
 
-def _findings(config_flag: Path | None, data: Path) -> Iterator[tuple[str, CheckResult]]:
+def _results(config_flag: Path | None, data: Path) -> Iterator[tuple[str, CheckResult]]:
     checks: dict[str, _Check] = {
         "data": partial(check_folder, data),
         "database": partial(check_database, data),
     }
     secrets = []
     try:
-        loaded = config_loader.load(config_flag, data, os.environ)
+        config = config_loader.load(config_flag, data, os.environ)
     except SetupError as error:
         yield "config", fault(f"{error} (mend it, or run `gemerkt setup`, to get all checks)")
     else:
         file, secrets = (
             config_loader.config_file(config_flag, os.environ),
-            loaded.settings.secrets(),
+            config.settings.secrets(),
         )
         checks = {
-            "config": partial(check_config, file, loaded.settings),
+            "config": partial(check_config, file, config.settings),
             **checks,
-            "telegram": partial(_telegram, loaded),
-            "matrix": partial(_matrix, loaded),
-            "model": partial(_model, loaded),
-            "encoder": partial(check_encoder, loaded.settings.learning.encoder),
-            "skills": partial(_skills, loaded),
+            "telegram": partial(_telegram, config),
+            "matrix": partial(_matrix, config),
+            "model": partial(_model, config),
+            "encoder": partial(check_encoder, config.settings.learning.encoder),
+            "skills": partial(_skills, config),
         }
     redact = logs.redactor(secrets)
     for name, check in checks.items():
         found = _within_time(check)
-        for finding in [found] if isinstance(found, CheckResult) else found:
-            yield name, replace(finding, text=redact(finding.text))
+        for result in [found] if isinstance(found, CheckResult) else found:
+            yield name, replace(result, text=redact(result.text))
 
 
 def _within_time(check: _Check) -> CheckResult | Sequence[CheckResult]:
-    """In a thread that can be left behind: a plug-in's import or a dead mount may never return."""
+    """Run a check with a time limit.
+
+    It runs in a thread that can be abandoned: a plug-in's import or a dead mount may never return.
+    """
     outcome: Future[CheckResult | Sequence[CheckResult]] = Future()
 
     def run() -> None:
@@ -85,47 +88,47 @@ def _within_time(check: _Check) -> CheckResult | Sequence[CheckResult]:
         return fault(f"no result within {CHECK_SECONDS:g} s; find out what it is waiting for")
 
 
-# Each library takes about a second to import, so only a configured part gets its own.
+# Each library takes about a second to import, so it is imported only if its part is configured.
 
 
-def _telegram(loaded: Config) -> CheckResult:
-    if not loaded.settings.telegram:
+def _telegram(config: Config) -> CheckResult:
+    if not config.settings.telegram:
         return _NOT_CONFIGURED
     from bot.ops.checks.telegram import check_telegram
 
-    return asyncio.run(check_telegram(loaded.settings.telegram))
+    return asyncio.run(check_telegram(config.settings.telegram))
 
 
-def _matrix(loaded: Config) -> CheckResult:
-    settings, folder = loaded.settings.matrix, loaded.data / MATRIX_FOLDER
+def _matrix(config: Config) -> CheckResult:
+    settings, folder = config.settings.matrix, config.data / MATRIX_FOLDER
     if not settings:
         return _NOT_CONFIGURED
     from bot.channels.matrix.identity import identity_fault
     from bot.ops.checks.matrix import check_matrix
 
-    finding = asyncio.run(check_matrix(settings, folder))
-    if finding.is_fault:
-        return finding
+    result = asyncio.run(check_matrix(settings, folder))
+    if result.is_fault:
+        return result
     try:
         cause = asyncio.run(asyncio.wait_for(identity_fault(settings, folder), NETWORK_SECONDS))
     except TimeoutError:
         return warning("the homeserver did not say whether the bot is cross-signed; check again")
-    return fault(cause) if cause else finding
+    return fault(cause) if cause else result
 
 
-def _model(loaded: Config) -> CheckResult:
-    if not loaded.settings.llm:
+def _model(config: Config) -> CheckResult:
+    if not config.settings.llm:
         return _NOT_CONFIGURED
     from bot.ops.checks.model import check_model
 
-    return asyncio.run(check_model(loaded.settings.llm))
+    return asyncio.run(check_model(config.settings.llm))
 
 
-def _skills(loaded: Config) -> Sequence[CheckResult]:
-    settings = loaded.settings
+def _skills(config: Config) -> Sequence[CheckResult]:
+    settings = config.settings
     plug_ins = settings.plugins.folder or settings.plugins.entry_points
     if not (plug_ins or settings.http or settings.mcp or settings.learning.names_file):
         return [off("none of your own")]
     from bot.ops.checks.skills import check_skills
 
-    return asyncio.run(check_skills(loaded))
+    return asyncio.run(check_skills(config))

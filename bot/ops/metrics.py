@@ -15,7 +15,7 @@ from skills.core.storage import Reader
 
 @dataclass(frozen=True, eq=False)
 class _Scrape(Collector):
-    """The library collects synchronously, so the database is read beforehand."""
+    """Metrics that were read beforehand, since the library collects synchronously."""
 
     metrics: Sequence[Metric]
 
@@ -24,6 +24,8 @@ class _Scrape(Collector):
 
 
 class Metrics:
+    """Renders the message, model, backlog and messenger metrics in Prometheus's text format."""
+
     def __init__(self, database: Reader, channels: Sequence[Channel]) -> None:
         self._database = database
         self._channels = channels

@@ -1,4 +1,4 @@
-"""The optional port for /health and /metrics. It has no login, so it is on loopback only."""
+"""The optional HTTP server for /health and /metrics. It has no login, so it is on loopback only."""
 
 import asyncio
 import logging
@@ -63,7 +63,10 @@ async def monitored(
 
 
 async def _database_fault(data: Path, database: Database) -> str | None:
-    """Takes the write lock but writes nothing, so that a frequent check wears no SD card."""
+    """Return why the database cannot be written, or None.
+
+    It takes the write lock but writes nothing, so that frequent checks do not wear out an SD card.
+    """
     try:
         async with asyncio.timeout(_DATABASE_SECONDS), database.transaction() as writer:
             await writer.rows("SELECT count(*) FROM counters")

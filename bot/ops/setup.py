@@ -1,4 +1,7 @@
-"""The questions of `gemerkt setup`. Nothing is written before the last is answered."""
+"""`gemerkt setup`: asks for the settings, checks each credential, and writes the config file.
+
+Nothing is written before the last question is answered.
+"""
 
 import asyncio
 import getpass
@@ -27,16 +30,19 @@ from bot.ops.data_folder import MATRIX_FOLDER
 from bot.storage.files import private_file, unused
 
 SetupAnswers = Mapping[str, str]
-"""By dotted key. An empty answer removes its key."""
+"""The answers by dotted key. An empty answer removes its key."""
+_Attempt = tuple[SetupAnswers, CheckResult] | None
 _HEADING = "# Gemerkt's settings. config.example.toml shows the other keys.\n\n"
 # Control characters, as an arrow key types them, and what stands for bytes that are not UTF-8.
 _UNTYPEABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff\ufffd]")
 
 
 class ConfigDocument:
+    """The config file that receives the answers, and keeps all else that it held."""
+
     def __init__(self, path: Path) -> None:
-        """Fails before the first question if the file could not be written after the last."""
-        # Through a link, so that it stays one.
+        """Read the file. Fails now, before any question, if it could not be written later."""
+        # Resolved, so that saving does not replace a symbolic link with a file.
         self.path = Path(os.path.realpath(path))
         if os.path.isdir(self.path):  # noqa: PTH112
             raise SetupError(f"{path}: is a folder, but the config is a TOML file")
@@ -57,7 +63,10 @@ class ConfigDocument:
         return value if isinstance(value, str) else ""
 
     def save(self, answers: SetupAnswers) -> tuple[Path, str]:
-        """The file that now holds the answers, and what became of the earlier one."""
+        """Write the answers.
+
+        Return the file written, and a remark on what became of the earlier one.
+        """
         merged = None if self._text is None else _merged(self._text, answers)
         target, remark = self.path, ""
         try:
@@ -78,7 +87,7 @@ class ConfigDocument:
 
 
 def _merged(text: str, answers: SetupAnswers) -> str | None:
-    """None unless the result reads as the old values with the answers set."""
+    """Return the TOML with the answers set, or None unless it parses to the expected values."""
     try:
         expected, result = tomllib.loads(text), _edited(text, answers)
         _apply(answers, expected)
@@ -103,9 +112,6 @@ def _apply(answers: SetupAnswers, document: dict[str, Any]) -> None:
             table[name] = value
         elif name in table:
             del table[name]
-
-
-_Attempt = tuple[SetupAnswers, CheckResult] | None
 
 
 def set_up(config_flag: Path | None, data_flag: Path | None) -> None:
@@ -134,9 +140,9 @@ def set_up(config_flag: Path | None, data_flag: Path | None) -> None:
 def _until_it_works(attempt: Callable[[], _Attempt]) -> SetupAnswers:
     print()
     while outcome := attempt():
-        answers, finding = outcome
-        print(f"  {'That did not work' if finding.is_fault else 'Accepted'}: {finding.text}")
-        if not finding.is_fault:
+        answers, result = outcome
+        print(f"  {'That did not work' if result.is_fault else 'Accepted'}: {result.text}")
+        if not result.is_fault:
             return answers
     return {}
 
@@ -217,7 +223,7 @@ def _next_step(file: Path, data: Path, flags: list[str]) -> str:
 
 
 def ask(question: str, key: str, default: str | None = "", *, secret: bool = False) -> str:
-    """Asks until the answer is valid for the config key. With `default=None` one is required."""
+    """Ask until the answer is valid for the config key. With `default=None`, one is required."""
     prompt = f"{question} [{default}]: " if default else f"{question}: "
     while True:
         typed = _read(prompt, secret=secret)

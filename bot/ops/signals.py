@@ -1,4 +1,4 @@
-"""SIGTERM and Ctrl-C end `gemerkt run` cleanly, whenever they come."""
+"""Signal handling that ends `gemerkt run` cleanly on SIGTERM or Ctrl-C at any moment."""
 
 import asyncio
 import os
@@ -11,7 +11,10 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 @contextmanager
 def exiting_at_once() -> Iterator[None]:
-    """For the time in which nothing is open. An exception could get lost inside an import."""
+    """Exit at once on a signal, for use while nothing is open yet.
+
+    An exception raised by a handler could get lost inside an import.
+    """
     before = {number: signal.signal(number, lambda *_: os._exit(0)) for number in _SIGNALS}
     try:
         yield
@@ -22,7 +25,10 @@ def exiting_at_once() -> Iterator[None]:
 
 @asynccontextmanager
 async def until_signal() -> AsyncIterator[None]:
-    """The first signal cancels the block. Later ones leave the clean-up after it in peace."""
+    """Cancel the block on the first signal.
+
+    Later signals do not interrupt the clean-up after it.
+    """
     scope, inside = asyncio.timeout(None), True
 
     def cancel() -> None:

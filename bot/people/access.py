@@ -1,4 +1,4 @@
-"""Who is served. Nobody is, unless the config names them or an admin has let them in."""
+"""Access control. Nobody has access unless the config names them or an admin has let them in."""
 
 import re
 import time
@@ -23,6 +23,8 @@ _TELL_STRANGERS_EVERY = timedelta(days=1)
 
 
 class Role(StrEnum):
+    """What a sender or chat may do. The values are stored."""
+
     ADMIN = "admin"
     ALLOWED = "allowed"
     GUEST = "guest"
@@ -30,6 +32,8 @@ class Role(StrEnum):
 
 
 class Access:
+    """The roles from the config, combined with those granted in the chat."""
+
     def __init__(
         self, admins: Iterable[str], allow: Iterable[str], guests: Iterable[str] = ()
     ) -> None:
@@ -37,7 +41,7 @@ class Access:
         self.configured_allow = tuple(allow)
         self.guests = tuple(guests)
         self.granted: dict[str, Role] = {}
-        """What was decided in the chat, by sender or chat."""
+        """The roles granted by chat commands and codes, by sender or chat id."""
         self.admins = self.configured_admins
         self._former_ids: dict[str, str] = {}
         self._code_open_until = 0.0
@@ -57,18 +61,22 @@ class Access:
         if granted[0]:
             return Role.ALLOWED
         ids = (sender, chat, self._former_ids.get(chat, chat))
-        # Naming a person says more than a pattern or a group does.
+        # A person listed by id as a guest stays one, even if a pattern or their group is allowed.
         allowed = granted[1] or any(map(_any_of(self.configured_allow).fullmatch, ids))
         if allowed and sender not in self.guests:
             return Role.ALLOWED
         return Role.GUEST if any(map(_any_of(self.guests).fullmatch, ids)) else None
 
     def welcomes(self, sender: str, chat: str) -> bool:
-        """Whether to join a room. On Matrix, whoever brings a code must first invite the bot."""
+        """Whether to accept a room invite.
+
+        On Matrix, a person with a code must first invite the bot.
+        """
         may_bring_code = time.time() < self._code_open_until and not self.blocks(sender)
         return may_bring_code or self.allows(sender, chat)
 
-    def present_id(self, chat: str) -> str:
+    def current_id(self, chat: str) -> str:
+        """Return the chat's new id if it has moved, and else the given one."""
         return next((new for new, old in self._former_ids.items() if old == chat), chat)
 
     def blocks(self, sender: str) -> bool:
@@ -78,12 +86,15 @@ class Access:
         return message.sender in self.admins and not (message.group or message.anonymous)
 
     def is_among(self, sender: str, entries: tuple[str, ...]) -> bool:
-        """`entries` are senders, patterns, or the word for all admins."""
+        """Whether the sender matches an entry: a sender id, a pattern, or `ADMINS`."""
         as_admin = ADMINS in entries and sender in self.admins
         return as_admin or _any_of(entries).fullmatch(sender) is not None
 
     async def load(self, database: Reader) -> None:
-        """After any change to grants, codes or a chat's id. A new id keeps the old one's access."""
+        """Read the grants, codes and moved chats. Call it after any change to them.
+
+        A chat's new id keeps the old one's access.
+        """
         moves = await database.rows("SELECT old, new FROM moved_chats")
         [(until,)] = await database.rows("SELECT max(expires_at) FROM codes WHERE for_strangers")
         grants = await database.rows("SELECT chat, role FROM grants ORDER BY chat")
@@ -111,7 +122,10 @@ async def record_move(writer: Writer, old: str, new: str) -> None:
 
 
 async def should_tell_stranger(writer: Writer, message: Message) -> bool:
-    """True once a day for each stranger and chat, so that nobody can make the bot chatter."""
+    """Whether to tell a stranger that they have no access.
+
+    True once a day for each stranger and chat, so that nobody can make the bot flood a chat.
+    """
     await writer.execute(
         "DELETE FROM strangers WHERE told_at < ?", (message.at - _TELL_STRANGERS_EVERY).timestamp()
     )

@@ -32,6 +32,8 @@ SHAPE = re.compile(r"[^\W_]{4}(?:-[^\W_]{4}){2}")
 
 @dataclass(frozen=True, slots=True)
 class Invitation:
+    """The role that a valid code grants, and who issued the code."""
+
     role: Role
     issuer: str
 
@@ -46,7 +48,7 @@ def new_code() -> str:
 async def save(
     writer: Writer, code: str, role: Role, *, issuer: str, until: datetime, for_strangers: bool
 ) -> None:
-    """`issuer` is empty for the code in the terminal."""
+    """Store the code's hash. `issuer` is empty for the pairing code that `gemerkt run` prints."""
     await writer.execute(
         "INSERT INTO codes (digest, role, issuer, for_strangers, expires_at)"
         " VALUES (?, ?, ?, ?, ?)",
@@ -71,6 +73,7 @@ async def use_up(writer: Writer, code: str) -> None:
 
 
 async def wrong_tries(writer: Writer, sender: str, at: datetime) -> int:
+    """Count the sender's wrong codes within `WRONG_COUNT_FOR`, and delete all older ones."""
     await writer.execute("DELETE FROM wrong_codes WHERE at < ?", (at - WRONG_COUNT_FOR).timestamp())
     [(count,)] = await writer.rows("SELECT count(*) FROM wrong_codes WHERE sender = ?", sender)
     return int(count)

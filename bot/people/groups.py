@@ -1,4 +1,4 @@
-"""Which groups there are, and who is in them."""
+"""Group chats: their titles, their members, and moving a group to a new id."""
 
 import asyncio
 import json
@@ -15,17 +15,19 @@ TABLES = (
     Table("members", moves_with_chat=True, personal=OWN),
 )
 
-# Each costs a request to the messenger. Groups that the sender has written in come first.
+# The most groups checked, at one request each. Those that the sender has written in come first.
 MOST_ASKED = 20
 
 IsMember = Callable[[str, str], Awaitable[bool]]
 
 
 class Membership:
+    """Looks up which groups a sender is in."""
+
     def __init__(self, database: Reader) -> None:
         self._database = database
         self.messengers: dict[str, IsMember] = {}
-        """Where there is none to ask, as in the terminal, whoever wrote in a group is in it."""
+        """The membership check of each channel. Without one, whoever wrote in a group is in it."""
 
     async def joined_by(self, sender: str, chats: Iterable[str]) -> list[Group]:
         channel = channel_of(sender)

@@ -1,4 +1,4 @@
-"""How many messages a sender may write, and how many tokens the model may use."""
+"""The rate limit on each sender's messages, and the daily count of model tokens."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -16,10 +16,12 @@ _SWEPT_FROM = 10_000
 
 
 class RateStatus(Enum):
+    """Whether a message is within its sender's rate limit."""
+
     FINE = auto()
     TOO_FAST = auto()
     STILL_TOO_FAST = auto()
-    """They have been told within the last minute."""
+    """Over the limit, and the sender was told so within the last minute."""
 
 
 @dataclass(slots=True)
@@ -30,7 +32,7 @@ class _Bucket:
 
 
 class RateLimit:
-    """A token bucket for each sender. It goes by when they wrote, so a backlog is no flood."""
+    """A token bucket for each sender. It uses the time of writing, so a backlog is no flood."""
 
     def __init__(self, per_minute: float) -> None:
         self.per_minute = per_minute
@@ -41,7 +43,7 @@ class RateLimit:
         if len(self._buckets) >= _SWEPT_FROM:
             self._buckets = {s: b for s, b in self._buckets.items() if now - b.at < _MINUTE}
         bucket = self._buckets.setdefault(message.sender, _Bucket(self.per_minute, now))
-        # In both directions: one chat's backlog may be handled after another chat's new message.
+        # abs(), since one chat's backlog may be handled after another chat's new message.
         refill = abs(now - bucket.at) * self.per_minute / _MINUTE
         bucket.left, bucket.at = min(bucket.left + refill, self.per_minute), now
         if bucket.left >= 1:
@@ -59,7 +61,7 @@ async def spent_on(database: Reader, day: date) -> int:
 
 
 async def spend(writer: Writer, day: date, tokens: int) -> int:
-    """Returns the day's new total."""
+    """Add tokens to the day's total, and return the new total."""
     [(total,)] = await writer.rows(
         "INSERT INTO spending (day, tokens) VALUES (?1, ?2)"
         " ON CONFLICT DO UPDATE SET tokens = tokens + ?2 RETURNING tokens",

@@ -1,4 +1,4 @@
-"""What the bot keeps about a sender beside their lessons."""
+"""Each sender's stored settings."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +10,8 @@ TABLES = (Table("people", moves_with_chat=False, personal=OWN),)
 
 @dataclass(frozen=True, slots=True)
 class Person:
+    """A sender's language, private chat, time zone and choice about weak examples."""
+
     language: str | None = None
     private_chat: str | None = None
     keeps_examples: bool = True

@@ -1,4 +1,4 @@
-"""Exporting and erasing what is kept about a person, and letting history expire."""
+"""Exports and erases a person's data, and deletes expired history."""
 
 import json
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ _TIME_COLUMNS = ("at", "due")
 async def export(
     database: Reader, tables: Iterable[Table], sender: str
 ) -> dict[str, list[dict[str, Any]]]:
-    """Their rows, by table."""
+    """Return the sender's rows, by table."""
     found = {}
     for table in tables:
         if table.personal and table.exported:
@@ -27,12 +27,12 @@ async def export(
 
 
 async def has_written(database: Reader, tables: Iterable[Table], sender: str) -> bool:
-    """More than a stranger, of whom only the id is kept."""
+    """Whether more is stored of the sender than of a stranger, of whom only the id is kept."""
     return bool((await export(database, tables, sender)).keys() - _OF_STRANGERS)
 
 
 async def erase(writer: Writer, tables: Iterable[Table], sender: str) -> None:
-    """The bytes are gone only after `finish_erasures`."""
+    """Delete the sender's rows. Their bytes leave the file only with `finish_erasures`."""
     for table in tables:
         usual = [f"DELETE FROM {table.name} WHERE {table.personal}"] if table.personal else []
         for statement in usual if table.erasure is None else table.erasure:
@@ -41,7 +41,7 @@ async def erase(writer: Writer, tables: Iterable[Table], sender: str) -> None:
 
 
 async def finish_erasures(database: Database) -> None:
-    """Rewrites the file, whose free pages and log still hold what was deleted."""
+    """Compact the database after an erasure: its free pages and log still hold the rows."""
     [(last,)] = await database.rows("SELECT max(id) FROM compactions_due")
     if last is not None:
         await database.compact()

@@ -1,4 +1,4 @@
-"""Expiring old history, and finishing an erasure that a crash interrupted."""
+"""The background job that expires old history and finishes an erasure that a crash interrupted."""
 
 import asyncio
 import logging
@@ -13,11 +13,13 @@ from skills.core.storage import Table
 log = logging.getLogger(__name__)
 
 EVERY = timedelta(hours=1)
-# The first answers go before it.
+# Lets the first replies after a start go out before the first clean-up.
 _FIRST_PAUSE_SECONDS = 5
 
 
 class Housekeeper:
+    """Expires history once an hour, and finishes pending erasures."""
+
     def __init__(self, database: Database, tables: Sequence[Table], history_days: float) -> None:
         self._database = database
         self._tables = tables
@@ -25,7 +27,7 @@ class Housekeeper:
         self._last: datetime | None = None
 
     async def tidy_if_due(self, now: datetime) -> None:
-        """Never raises: what fails is tried again the next time."""
+        """Do what is due. Never raises: what fails is tried again the next time."""
         try:
             if self._last is None or abs(now - self._last) >= EVERY:
                 self._last = now
@@ -37,6 +39,8 @@ class Housekeeper:
 
 @asynccontextmanager
 async def keep_tidy(housekeeper: Housekeeper) -> AsyncIterator[None]:
+    """Run the housekeeper in the background, once a minute, for the duration of the block."""
+
     async def work() -> None:
         await asyncio.sleep(_FIRST_PAUSE_SECONDS)
         while True:

@@ -1,1 +1,1 @@
-"""The repair loop in the running program, and what admins see of it."""
+"""Runs the repair loop of `learning.repair` inside the bot, and words its reports for admins."""

@@ -1,7 +1,7 @@
-"""The worker of a replay: the live loop and the live skills, but nothing is written or sent.
+"""The `Worker` for replays: it uses the real tool loop and skills, but writes and sends nothing.
 
-A built-in skill only returns its write, so it really runs and the write is dropped. Any other
-skill may reach outside, and is played from the case's recording.
+A built-in skill only returns its write, so it really runs and the write is dropped. Any other skill
+may reach outside, and is played from the case's recording.
 """
 
 from collections.abc import Collection
@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bot.assistant.assistant import Assistant
-from bot.assistant.tasks.step import BadValueError, ToolStep, declared
+from bot.assistant.tasks.step import BadValueError, ToolStep, parse_arguments
 from bot.assistant.tasks.worker import TurnToolbox, with_quote
 from bot.assistant.turn import Turn
 from bot.people import groups
@@ -26,20 +26,22 @@ from skills.workflows.tool_loop.loop import Chat, ToolLoop
 from skills.workflows.tool_loop.state import CallPreview, Progress, from_json
 
 _NOBODY = "repair:nobody"
-"""Asks the generated cases, and has no data."""
+"""The sender and chat of generated cases. No data is stored under it."""
 
 
 @dataclass(frozen=True, slots=True)
 class DryRun:
+    """Makes the workers for one repair round's replays, and caches their skills' results."""
+
     assistant: Assistant
     database: Reader
     built_in: Collection[str]
     began: datetime = field(default_factory=lambda: datetime.now(UTC))
     results: dict[tuple[Case, str], Result | Preview | Ask] = field(default_factory=dict)
-    """Each call is made once, so that every candidate meets the same data."""
+    """The result of each call. It is made only once, so that every candidate sees the same data."""
 
-    def worker_for(self, case: Case, chat: Chat | None) -> "_Worker":
-        return _Worker(self, case, chat)
+    def worker_for(self, case: Case, chat: Chat | None) -> "_DryWorker":
+        return _DryWorker(self, case, chat)
 
     async def turn_of(self, case: Case) -> Turn:
         message = Message(sender=_NOBODY, chat=_NOBODY, text=case.request, at=self.began)
@@ -53,8 +55,8 @@ class DryRun:
 
 
 @dataclass(slots=True)
-class _Worker:
-    rehearsals: DryRun
+class _DryWorker:
+    dry_run: DryRun
     case: Case
     chat: Chat | None
 
@@ -63,36 +65,36 @@ class _Worker:
         return self.chat is not None
 
     async def work(self, job: Job, confirmed: Any = None) -> JobResult:
-        turn = await self.rehearsals.turn_of(self.case)
+        turn = await self.dry_run.turn_of(self.case)
         run = self.case.run
         stored = await turn.own_request(run.request) if run else None
         request = replace(request_from(turn.message), quoted=stored.quoted if stored else None)
         job = with_quote(job, request)
         loop = ToolLoop(
             job,
-            _Toolbox(turn, request, job, self),
+            _DryToolbox(turn, request, job, self),
             self.chat,
-            watch=turn.watch,
+            watch=turn.deadline,
             language=turn.language,
             now=turn.message.at.astimezone(turn.zone),
         )
         return await loop.run(None if confirmed is None else from_json(confirmed))
 
 
-class _Toolbox(TurnToolbox):
-    def __init__(self, turn: Turn, request: Request, job: Job, worker: _Worker) -> None:
+class _DryToolbox(TurnToolbox):
+    def __init__(self, turn: Turn, request: Request, job: Job, worker: _DryWorker) -> None:
         super().__init__(turn, request, job)
         self._worker = worker
 
     async def _use_skill(self, skill: Skill, progress: Progress) -> Progress | CallPreview:
-        if skill.key in self._worker.rehearsals.built_in:
+        if skill.key in self._worker.dry_run.built_in:
             step = _DryStep(self._turn, self._request, self._job, skill, progress, self._worker)
             return await step.take()
         pending = progress.pending[0]
         if skill.risk is Risk.DESTROYS and pending.shown is None:
             return CallPreview(text=Text.of(skill.key), args=pending.args)
         try:
-            args = declared(skill, pending.args)
+            args = parse_arguments(skill, pending.args)
         except BadValueError:
             raise NotRecordedError from None
         for use in self._worker.case.recordings:
@@ -104,10 +106,10 @@ class _Toolbox(TurnToolbox):
 
 @dataclass(slots=True)
 class _DryStep(ToolStep):
-    worker: _Worker
+    worker: _DryWorker
 
     async def _run(self, shown: CallPreview | None) -> Result | Preview | Ask:
-        results = self.worker.rehearsals.results
+        results = self.worker.dry_run.results
         key = (self.worker.case, repr((self.skill.key, self._request.args, bool(shown))))
         if key not in results:
             results[key] = await ToolStep._run(self, shown)
@@ -116,5 +118,5 @@ class _DryStep(ToolStep):
     async def _store(
         self, result: Result, use: ToolUse, progress: Progress, *, acted: bool
     ) -> None:
-        """Only so that a repeated write is known as one."""
+        """Keep the progress in memory only, so that a repeated write is still recognised."""
         self.turn.committed.jobs[self.job.key] = progress

@@ -1,4 +1,4 @@
-"""The loop as a job beside the messages."""
+"""The background tasks that run repair rounds and send the admins' notices."""
 
 import asyncio
 import logging
@@ -18,27 +18,34 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class RepairPauses:
-    """In seconds."""
+    """How long the background tasks wait, in seconds."""
 
     lull: float = 2
-    """Without a workflow's run, before a round begins."""
+    """How long no workflow must have run before a round begins."""
     longest_wait: float = 30
-    """For a lull, and between two looks at the files."""
+    """The longest time between rounds, even if workflows keep running or only files change."""
     after_fault: float = 60
 
 
 @asynccontextmanager
 async def repair_job(
-    assistant: Assistant, deliver: Announce | None, pace: RepairPauses | None = None
+    assistant: Assistant, deliver: Announce | None, pauses: RepairPauses | None = None
 ) -> AsyncIterator[None]:
-    """Without `deliver`, the caller tells the admins."""
+    """Run the tasks for the duration of the block.
+
+    Without `deliver`, the caller notifies admins.
+    """
     if not assistant.services.workflows:
         yield
         return
-    pace = pace or RepairPauses()
-    # Apart, since a round with a slow model may take an hour.
-    jobs = [_tell(assistant, deliver, pace)] if deliver else []
-    jobs += [_repair(assistant, pace)] if assistant.services.settings.repair.background else []
+    pauses = pauses or RepairPauses()
+    # Separate tasks, since a round with a slow model may take an hour.
+    jobs = [_notify_forever(assistant, deliver, pauses)] if deliver else []
+    jobs += (
+        [_repair_forever(assistant, pauses)]
+        if assistant.services.settings.repair.background
+        else []
+    )
     tasks = [asyncio.create_task(job) for job in jobs]
     try:
         yield
@@ -48,18 +55,18 @@ async def repair_job(
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _tell(assistant: Assistant, deliver: Announce, pace: RepairPauses) -> None:
+async def _notify_forever(assistant: Assistant, deliver: Announce, pauses: RepairPauses) -> None:
     while True:
-        await asyncio.sleep(pace.lull)
+        await asyncio.sleep(pauses.lull)
         try:
             await tell_admins(assistant.services, deliver, datetime.now(UTC))
         except Exception:
             log.exception("Could not tell the admins of repairs, and will try again")
-            await asyncio.sleep(pace.after_fault)
+            await asyncio.sleep(pauses.after_fault)
 
 
-async def _repair(assistant: Assistant, pace: RepairPauses) -> None:
-    await asyncio.sleep(pace.lull)
+async def _repair_forever(assistant: Assistant, pauses: RepairPauses) -> None:
+    await asyncio.sleep(pauses.lull)
     # Importing takes a moment, for which neither the start nor a reply should wait.
     await asyncio.to_thread(import_module, "bot.repair.round")
     from bot.repair.round import RepairRounds
@@ -69,12 +76,12 @@ async def _repair(assistant: Assistant, pace: RepairPauses) -> None:
     while True:
         try:
             seen = await traces.last_id(assistant.services.database)
-            await asyncio.sleep(pace.lull)
+            await asyncio.sleep(pauses.lull)
             has_settled = worked_up_to != seen == await traces.last_id(assistant.services.database)
-            is_overdue = time.monotonic() >= worked_at + pace.longest_wait
+            is_overdue = time.monotonic() >= worked_at + pauses.longest_wait
             if has_settled or is_overdue:
                 await rounds.run(patient=True)
                 worked_up_to, worked_at = seen, time.monotonic()
         except Exception:
             log.exception("The repair loop failed, and will try again")
-            await asyncio.sleep(pace.after_fault)
+            await asyncio.sleep(pauses.after_fault)

@@ -1,4 +1,4 @@
-"""Sets up a round of the loop from the running program's parts."""
+"""Builds the repair loop's context from the running program, and runs one round."""
 
 import math
 import time
@@ -29,12 +29,14 @@ _LONGEST_WAIT = 0.5
 
 
 class RepairRounds:
+    """Runs rounds of the repair loop, within the daily budgets for incidents and tokens."""
+
     def __init__(self, assistant: Assistant) -> None:
         self._assistant = assistant
         self._services = services = assistant.services
         self._settings = settings = services.settings
-        self._give_way = partial(services.messages.lull, _LONGEST_WAIT)
-        self._noticing = IncidentDetector(
+        self._give_way = partial(services.messages.wait_until_idle, _LONGEST_WAIT)
+        self._detector = IncidentDetector(
             services.database,
             services.workflows,
             lambda sender: sender in services.access.admins,
@@ -45,9 +47,12 @@ class RepairRounds:
         self._recheck_at: dict[str, float] = {}
 
     async def run(self, *, patient: bool = False) -> list[tuple[Incident, Report]]:
-        """`patient` leaves alone what was inconclusive a short while ago."""
+        """Detect incidents, recheck stale patches, and return the handled incidents and reports.
+
+        With `patient`, skip what was inconclusive a short while ago.
+        """
         now = time.time() if patient else math.inf
-        await self.notice()
+        await self.detect_incidents()
         stale = [patch for patch in await self._stale() if self._recheck_at.get(patch.id, 0) <= now]
         due = await incidents.due(self._services.database, self._services.workflows, now)
         if not (stale or (due and await self.has_budget())):
@@ -57,8 +62,9 @@ class RepairRounds:
                 self._recheck_at[patch.id] = time.time() + 6 * loop.FIRST_PAUSE
             return [done async for done in loop.work_through(context, due, self._incidents)]
 
-    async def notice(self) -> None:
-        await self._noticing.catch_up()
+    async def detect_incidents(self) -> None:
+        """File incidents for the workflow runs that have not been examined yet."""
+        await self._detector.catch_up()
 
     async def has_budget(self) -> bool:
         return await self._incidents.is_left(self._services.database)

@@ -1,1 +1,1 @@
-"""Passing a question on to the admins."""
+"""Hand-offs: questions that the bot cannot answer and passes on to the admins."""

@@ -1,4 +1,4 @@
-"""Filing a question for the admins, and telling them of a new one."""
+"""Files a hand-off, notifies the admins of it, and recognises an admin's reply to the notice."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,9 +15,37 @@ from skills.language.reply import Text
 from skills.language.words import shorten
 
 MOST_A_DAY = 20
-"""Open ones from one sender, so that nobody can flood the admins."""
+"""The limit on one sender's open hand-offs, so that nobody can flood the admins."""
 ABOUT = "hand-off "
+"""The prefix of a notice's `about`. The hand-off's number follows it."""
 _LONGEST_SHOWN = 1000
+
+
+async def hand_off(
+    turn: Turn, question: str, sources: Sequence[str] = (), *, disputed: bool = False
+) -> Text:
+    """Queue a hand-off for the turn's commit, and return what to tell the asker."""
+    services, at, asked = turn.services, turn.message.arrived, _new_hand_off(turn, question)
+    if await handoffs.count_today(services.database, asked.sender, at) >= MOST_A_DAY:
+        return turn.say("hand_off.too_many", most=MOST_A_DAY)
+    turn.announcements.append(
+        lambda writer: pass_on(services, writer, asked, at, sources=sources, disputed=disputed)
+    )
+    return turn.say("hand_off.listed" if turn.may_administer else "hand_off.passed_on")
+
+
+def hold(turn: Turn, request: str, question: str) -> None:
+    """Hold a question that got a suggestion.
+
+    It goes to the admins unless it is released in time.
+    """
+    asked, at = _new_hand_off(turn, question), turn.message.arrived
+    turn.writes.append(lambda writer: handoffs.hold(writer, request, asked, at))
+
+
+def release(turn: Turn, request: str) -> None:
+    """Drop the request's held question, so that it does not go to the admins."""
+    turn.writes.append(lambda writer: handoffs.release(writer, request))
 
 
 async def pass_on(
@@ -29,7 +57,10 @@ async def pass_on(
     sources: Sequence[str] = (),
     disputed: bool = False,
 ) -> list[Notice]:
-    """Several `sources` are those that disagree."""
+    """Store the hand-off and return the admins' notices, if the question is new.
+
+    More than one entry in `sources` means that those files disagree.
+    """
     number, is_new = await handoffs.add(writer, asked, at)
     admins = [admin for admin in services.access.admins if is_new and admin != asked.sender]
     shown = shorten(asked.question, _LONGEST_SHOWN)
@@ -45,6 +76,7 @@ async def pass_on(
 
 
 async def pass_on_held(services: Services, writer: Writer, now: datetime) -> list[Notice]:
+    """Pass on the held questions that are overdue, and return the admins' notices."""
     notices = []
     for request, asked in (await handoffs.overdue(writer, now)).items():
         await handoffs.release(writer, request)
@@ -53,37 +85,15 @@ async def pass_on_held(services: Services, writer: Writer, now: datetime) -> lis
     return notices
 
 
-async def hand_off(
-    turn: Turn, question: str, sources: Sequence[str] = (), *, disputed: bool = False
-) -> Text:
-    """What to tell the asker."""
-    services, at, asked = turn.services, turn.message.arrived, _asked(turn, question)
-    if await handoffs.count_today(services.database, asked.sender, at) >= MOST_A_DAY:
-        return turn.say("hand_off.too_many", most=MOST_A_DAY)
-    turn.announcements.append(
-        lambda writer: pass_on(services, writer, asked, at, sources=sources, disputed=disputed)
-    )
-    return turn.say("hand_off.listed" if turn.may_administer else "hand_off.passed_on")
-
-
-def hold(turn: Turn, request: str, question: str) -> None:
-    asked, at = _asked(turn, question), turn.message.arrived
-    turn.writes.append(lambda writer: handoffs.hold(writer, request, asked, at))
-
-
-def release(turn: Turn, request: str) -> None:
-    turn.writes.append(lambda writer: handoffs.release(writer, request))
-
-
-def _asked(turn: Turn, question: str) -> HandOff:
-    message = turn.message
-    place = {"sender": message.sender, "chat": message.chat, "thread": message.thread}
-    return HandOff(guest=turn.guest, question=question, **place)
-
-
 def as_answer_command(message: Message) -> Message:
-    """An admin's reply to the notice of a question is their answer to it."""
+    """Rewrite an admin's reply to a hand-off notice as /answer. Other messages stay as they are."""
     about, text = message.question or "", message.text.strip()
     if not about.startswith(ABOUT) or message.pressed or not text or text[0] in "/!":
         return message
     return replace(message, text=f"/answer {about.removeprefix(ABOUT)} {text}", question=None)
+
+
+def _new_hand_off(turn: Turn, question: str) -> HandOff:
+    message = turn.message
+    place = {"sender": message.sender, "chat": message.chat, "thread": message.thread}
+    return HandOff(guest=turn.guest, question=question, **place)

@@ -1,4 +1,8 @@
-"""Questions that wait for an admin. Those with the same words share a number."""
+"""Stores hand-offs and held questions.
+
+A hand-off is a question that waits for an admin; those with the same words share a number. A held
+question got a suggestion, and becomes a hand-off if the sender does not take that up.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,12 +16,14 @@ TABLES = (
     Table("held_questions", moves_with_chat=True, personal=OWN, expired="at < ?1"),
 )
 DISMISSED = ""
-"""In place of an answer."""
+"""Stored as the answer of a hand-off that an admin dismissed."""
 HELD_FOR = timedelta(minutes=10)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HandOff:
+    """One person's question for the admins, and the answer once there is one."""
+
     sender: str
     chat: str
     thread: str
@@ -28,14 +34,16 @@ class HandOff:
 
 @dataclass(frozen=True, slots=True)
 class OpenQuestion:
+    """An unanswered question, with its number and how often it was asked."""
+
     number: int
     question: str
     times: int
 
 
 async def add(writer: Writer, asked: HandOff, at: datetime) -> tuple[int, bool]:
-    """Its number, and whether it is new."""
-    # What an admin tells a colleague is not for a guest.
+    """Store the hand-off. Return its number, and whether the question is new."""
+    # Guests' questions are grouped apart: an answer meant for a colleague must not reach a guest.
     key = f"{asked.guest:d} {_key(asked.question)}"
     same = await writer.row("SELECT number FROM hand_offs WHERE key = ? AND answer IS NULL", key)
     row = await writer.insert(
@@ -50,6 +58,7 @@ async def add(writer: Writer, asked: HandOff, at: datetime) -> tuple[int, bool]:
 
 
 async def count_today(database: Reader, sender: str, now: datetime) -> int:
+    """Count the sender's open hand-offs of the last 24 hours."""
     [(count,)] = await database.rows(
         "SELECT count(*) FROM hand_offs WHERE sender = ? AND answer IS NULL AND at > ? - 86400",
         *(sender, now.timestamp()),
@@ -58,6 +67,7 @@ async def count_today(database: Reader, sender: str, now: datetime) -> int:
 
 
 async def most_frequent(database: Reader) -> list[OpenQuestion]:
+    """Return the open questions, the most often asked first."""
     # With min(), SQLite takes the other columns from that very row.
     rows = await database.rows(
         "SELECT number, question, count(*) AS times, min(id) FROM hand_offs WHERE answer IS NULL"
@@ -76,7 +86,7 @@ async def numbered(database: Reader, number: int) -> list[HandOff]:
 
 
 async def answered(database: Reader) -> list[str]:
-    """The questions to which an admin has replied."""
+    """Return the questions that an admin has answered."""
     rows = await database.rows("SELECT DISTINCT question FROM hand_offs WHERE answer != ''")
     return [row["question"] for row in rows]
 
@@ -85,17 +95,6 @@ async def close(writer: Writer, number: int, answer: str) -> None:
     await writer.execute(
         "UPDATE hand_offs SET answer = ? WHERE number = ? AND answer IS NULL", answer, number
     )
-
-
-def _key(question: str) -> str:
-    """Word order and little words do not matter, but for numbers and such as wann, wo, mit."""
-    words = words_of(question)
-    stemmed = sorted({min(stems(word.folded)) for word in words if is_content(word)})
-    asking = [
-        word.folded for word in words if word.is_number or word.folded in word_list("asking_for")
-    ]
-    key = " ".join((*asking, *stemmed, *(["-"] if is_negated(words) else [])))
-    return key if stemmed else question
 
 
 async def hold(writer: Writer, request: str, asked: HandOff, at: datetime) -> None:
@@ -111,10 +110,24 @@ async def release(writer: Writer, request: str) -> None:
 
 
 async def overdue(database: Reader, now: datetime) -> dict[str, HandOff]:
-    """By request."""
+    """Return the questions held for `HELD_FOR` or longer, by request id."""
     rows = await database.rows(
         "SELECT request, sender, chat, thread, guest, question FROM held_questions"
         " WHERE at <= ? ORDER BY at",
         (now - HELD_FOR).timestamp(),
     )
     return {row.pop("request"): HandOff(**row) for row in map(dict, rows)}
+
+
+def _key(question: str) -> str:
+    """Return the key under which equal questions are grouped.
+
+    It ignores word order and function words, except numbers and words such as wann, wo and mit.
+    """
+    words = words_of(question)
+    stemmed = sorted({min(stems(word.folded)) for word in words if is_content(word)})
+    asking = [
+        word.folded for word in words if word.is_number or word.folded in word_list("asking_for")
+    ]
+    key = " ".join((*asking, *stemmed, *(["-"] if is_negated(words) else [])))
+    return key if stemmed else question

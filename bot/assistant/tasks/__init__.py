@@ -1,1 +1,1 @@
-"""Doing a workflow's jobs with the sender's skills and the language model."""
+"""Runs a workflow's jobs with the sender's skills as tools, and with the language model."""

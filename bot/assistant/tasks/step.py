@@ -1,4 +1,7 @@
-"""One call of a skill as a tool: the way of any request, but with a commit of its own."""
+"""Runs one tool call of a job as a skill, and converts between tool and skill arguments.
+
+A step is prepared and confirmed like any request, but has a commit of its own.
+"""
 
 import asyncio
 import hashlib
@@ -25,6 +28,7 @@ from skills.workflows.tool_loop.deadline import HaltedError
 from skills.workflows.tool_loop.state import CallPreview, Progress
 
 log = logging.getLogger(__name__)
+
 OUTSIDE_SECONDS = 60
 _Outcome = Result | Preview | Ask
 _TYPES = {str: "string", int: "integer", float: "number"}
@@ -40,8 +44,18 @@ _HINTS = {
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
 
 
+class BadValueError(Exception):
+    """The model gave a value that the argument cannot take."""
+
+    def __init__(self, argument: str) -> None:
+        super().__init__(argument)
+        self.argument = argument
+
+
 @dataclass(slots=True)
 class ToolStep:
+    """The next pending tool call of a job, run as a skill."""
+
     turn: Turn
     task: Request
     job: Job
@@ -64,6 +78,7 @@ class ToolStep:
         )
 
     async def take(self) -> Progress | CallPreview:
+        """Run the call. Return the new progress, or a preview if it needs confirmation first."""
         pending = self.progress.pending[0]
         if pending.begun:
             self._signatures = pending.begun
@@ -79,10 +94,10 @@ class ToolStep:
         return await self._commit(outcome, acted=bool(self.progress.pending[0].begun))
 
     async def _attempt(self) -> _Outcome | None:
-        """None for a write that this request has made already."""
+        """Return the call's outcome, or None for a write that this request has already made."""
         shown = self.progress.pending[0].shown
         try:
-            async with self.turn.watch.over():
+            async with self.turn.deadline.over():
                 obstacle = await self._prepare(shown)
                 if self._is_repeat():
                     return None
@@ -105,7 +120,7 @@ class ToolStep:
     async def _prepare(self, shown: CallPreview | None) -> Ask | Result | None:
         pending, obstacle = self.progress.pending[0], None
         if pending.call:
-            self._args = declared(self.skill, pending.args)
+            self._args = parse_arguments(self.skill, pending.args)
             text, args = as_request(self.skill, self._args, self.turn.zone)
             request = replace(self._request, text=text, args=args)
         else:
@@ -115,10 +130,11 @@ class ToolStep:
         if shown:
             request = replace(request, args=shown.args)
         else:
-            request, obstacle = await arguments.understood(self.turn, self.skill, request)
+            request, obstacle = await arguments.collect_arguments(self.turn, self.skill, request)
         self._request = request
         self._args = self._args or request.shown_args
-        # As given and as understood: "um 9" is "09:00", and "eine Stunde später" moves on.
+        # Both the given and the parsed arguments identify a repeat: "um 9" and "09:00" parse
+        # alike, while "eine Stunde später" parses to a later time at each call.
         self._signatures = self._signature(self._args), self._signature(request.args)
         return obstacle
 
@@ -134,7 +150,10 @@ class ToolStep:
         return await self.skill.run(self.turn.call(self._request, shown.state if shown else None))
 
     async def _run_outside(self, shown: CallPreview | None) -> _Outcome:
-        """Journalled first. Not even a stop cuts it short, or its outcome would be unknown."""
+        """Checkpoint the call, then run it.
+
+        A stop does not interrupt it: its outcome would be unknown.
+        """
         begun = self.progress.with_next(replace(self.progress.pending[0], begun=self._signatures))
         async with self.turn.services.database.transaction() as writer:
             await checkpoints.save(writer, self.turn.message, self.job.key, begun)
@@ -161,7 +180,7 @@ class ToolStep:
     ) -> None:
         turn = self.turn
         if acted:
-            # It has happened, even if the commit fails.
+            # The outside effect has happened, even if the commit fails.
             turn.committed.jobs[self.job.key] = progress
         async with turn.services.database.transaction() as writer:
             await self._write(writer, result, wrote=use.wrote)
@@ -189,13 +208,8 @@ class ToolStep:
         return Result(self.turn.say(key, skill=name, **values), failed=True)
 
 
-class BadValueError(Exception):
-    def __init__(self, argument: str) -> None:
-        super().__init__(argument)
-        self.argument = argument
-
-
 def schema_of(skill: Skill, code: str) -> dict[str, Any]:
+    """Return the JSON Schema of the skill's arguments, with hints in the language `code`."""
     family, questions = skill.key.partition(".")[0], skill.wording(code).questions
     properties = {}
     for argument in skill.arguments:
@@ -209,15 +223,21 @@ def schema_of(skill: Skill, code: str) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": required}
 
 
-def declared(skill: Skill, given: Mapping[str, Any]) -> dict[str, Value]:
-    """Only these: the others, such as ids, would get round the skill's own choosing."""
+def parse_arguments(skill: Skill, given: Mapping[str, Any]) -> dict[str, Value]:
+    """Parse the given values of the skill's declared arguments, and drop all others.
+
+    Other arguments, such as ids, would bypass the skill's own selection.
+    """
     named = (argument for argument in skill.arguments if given.get(argument.name) not in (None, ""))
     return {argument.name: _parsed(argument, given[argument.name]) for argument in named}
 
 
 def as_request(skill: Skill, args: dict[str, Value], zone: tzinfo) -> tuple[str, dict[str, Value]]:
-    """The text and the arguments. Most skills need no text, and would only find stray values."""
-    which, when = str(args.get("which", "")), _in_words(str(args.get("when", "")), zone)
+    """Return a tool call's request text and arguments.
+
+    The text is empty for most skills: they need none, and would only find stray values in it.
+    """
+    which, when = str(args.get("which", "")), _iso_as_typed(str(args.get("when", "")), zone)
     # With `said`, a value is the answer to a question: no time is read out of the subject.
     match skill.key:
         case "reminders.add":
@@ -241,8 +261,8 @@ def _parsed(argument: Argument, given: object) -> Value:
     return value
 
 
-def _in_words(when: str, zone: tzinfo) -> str:
-    """So that ISO 8601 passes the same checks as a time that the sender typed."""
+def _iso_as_typed(when: str, zone: tzinfo) -> str:
+    """Rewrite an ISO 8601 time as a sender would type it, so that it passes the same checks."""
     if (iso := _ISO.fullmatch(when)) is None:
         return when
     try:

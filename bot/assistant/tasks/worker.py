@@ -1,4 +1,4 @@
-"""The `Worker` of one request in one turn."""
+"""The `Worker` that runs a request's jobs in the tool loop, and the tools that it offers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,14 +21,10 @@ _LONGEST_QUERY = 500
 _QUERY = {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]}
 
 
-def with_quote(job: Job, request: Request) -> Job:
-    if job.skills and request.quoted:
-        return replace(job, context=(*job.context, request.quoted))
-    return job
-
-
 @dataclass(frozen=True, slots=True)
 class TurnWorker:
+    """The `Worker` for one request in one turn."""
+
     turn: Turn
     request: Request
 
@@ -43,11 +39,11 @@ class TurnWorker:
             job,
             TurnToolbox(turn, self.request, job),
             partial(self._chat, model) if model and self.has_model else None,
-            watch=turn.watch,
+            watch=turn.deadline,
             language=turn.language,
             now=turn.message.at.astimezone(turn.zone),
         )
-        # After a crash, the yes has been acted on as far as the checkpoint says.
+        # After a crash, the checkpoint is further along than the state that was confirmed.
         resumed = await self._checkpoint(job)
         return await loop.run(resumed or (None if confirmed is None else from_json(confirmed)))
 
@@ -73,6 +69,8 @@ class TurnWorker:
 
 
 class TurnToolbox:
+    """The tools of one job: the sender's skills that it names, and the job's local tools."""
+
     def __init__(self, turn: Turn, request: Request, job: Job) -> None:
         self._turn = turn
         self._request = request
@@ -99,10 +97,17 @@ class TurnToolbox:
     async def _look_up(self, tool: LocalTool, progress: Progress) -> Progress:
         pending = progress.pending[0]
         query = str(pending.args.get("query") or self._job.request)[:_LONGEST_QUERY]
-        async with self._turn.watch.over():
+        async with self._turn.deadline.over():
             found = Text.of(await tool.use(query))
         use = ToolUse(tool=pending.tool, args={"query": query}, result=found, ok=True)
         return progress.after(use)
+
+
+def with_quote(job: Job, request: Request) -> Job:
+    """Add the message that the request quotes to the context of a job that has skills."""
+    if job.skills and request.quoted:
+        return replace(job, context=(*job.context, request.quoted))
+    return job
 
 
 def _tool(skill: Skill, code: str) -> Tool:

@@ -1,4 +1,4 @@
-"""The `Channel` for Matrix: staying connected."""
+"""The `Channel` for Matrix: logs in, keeps syncing, and reconnects after a failure."""
 
 import asyncio
 import contextlib
@@ -40,7 +40,7 @@ TYPING_SECONDS = 5
 
 @dataclass(frozen=True, slots=True)
 class Session:
-    """All that lasts as long as one access token."""
+    """The objects that live as long as one access token."""
 
     client: Client
     signer: Signer
@@ -50,6 +50,8 @@ class Session:
 
 
 class MatrixChannel:
+    """The `Channel` for one Matrix account."""
+
     name = "matrix"
 
     def __init__(
@@ -64,9 +66,9 @@ class MatrixChannel:
         self._folder = folder
         self._refusal = refusal
         self._timing = timing or Timing()
-        self._allowance = RateEstimate()
+        self._rate = RateEstimate()
         self._intake: Intake | None = None
-        self._connection: Session | None = None
+        self._session: Session | None = None
         self._heartbeat = Heartbeat(patience=2 * (self._timing.poll + REQUEST_SECONDS))
 
     @property
@@ -75,14 +77,14 @@ class MatrixChannel:
 
     async def start(self, intake: Intake) -> None:
         self._intake = intake
-        self._connection = await self._persist(lambda: self._connect(intake), unless=SetupError)
+        self._session = await self._retry(lambda: self._connect(intake), unless=SetupError)
 
     async def receive(self) -> None:
         if self._intake is None:
             raise RuntimeError("receive() needs start() first")
         while True:
-            if self._connection:
-                await self._follow(self._connection)
+            if self._session:
+                await self._run_session(self._session)
                 await self.close()
             await asyncio.sleep(self._timing.first_pause)
             try:
@@ -96,14 +98,14 @@ class MatrixChannel:
         return reply.split(fits)
 
     async def send(self, outgoing: Outgoing) -> str:
-        connection = self._connection
-        if connection is None:
+        session = self._session
+        if session is None:
             raise RetryLaterError("not logged in")
-        return await connection.sender.send(outgoing)
+        return await session.sender.send(outgoing)
 
     async def show_typing(self, chat: str, thread: str) -> None:
-        if self._connection:
-            client = self._connection.client
+        if self._session:
+            client = self._session.client
             path = ("rooms", chat.removeprefix(PREFIX), "typing", client.user_id)
             body = {"typing": True, "timeout": TYPING_SECONDS * 1000}
             with contextlib.suppress(HomeserverError, TimeoutError):
@@ -111,16 +113,16 @@ class MatrixChannel:
                     await client.request("PUT", *path, body=body)
 
     async def is_member(self, chat: str, sender: str) -> bool:
-        rooms = self._connection.client.rooms if self._connection else {}
+        rooms = self._session.client.rooms if self._session else {}
         room = rooms.get(chat.removeprefix(PREFIX))
         member = room.users.get(sender.removeprefix(PREFIX)) if room else None
         return member is not None and not member.invited
 
     async def close(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            await connection.sender.close()
-            await connection.client.close()
+        session, self._session = self._session, None
+        if session:
+            await session.sender.close()
+            await session.client.close()
 
     async def _connect(self, intake: Intake) -> Session:
         client = await self._account.connect()
@@ -129,33 +131,34 @@ class MatrixChannel:
             await encryption.publish_keys()
             signer = Signer(client, Keyring(self._folder, client.user_id), self._timing)
             await signer.sign()
-            progress = await SyncState.load(intake, client.user_id)
-            syncer = Syncer(client, encryption, progress, self._timing)
+            state = await SyncState.load(intake, client.user_id)
+            syncer = Syncer(client, encryption, state, self._timing)
             # Until the first sync the rooms are unknown, and nothing can be sent.
-            await self._persist(syncer.sync, unless=LoggedOutError)
+            await self._retry(syncer.sync, unless=LoggedOutError)
         except BaseException:
             await client.close()
             raise
         log.info("Connected to Matrix as %s, device %s", client.user_id, client.device_id)
-        invites = Invites(client, progress, intake, self._refusal)
-        sender = RoomSender(client, encryption, self._allowance)
+        invites = Invites(client, state, intake, self._refusal)
+        sender = RoomSender(client, encryption, self._rate)
         return Session(client, signer, syncer, invites, sender)
 
-    async def _follow(self, connection: Session) -> None:
+    async def _run_session(self, session: Session) -> None:
         """Sync, answer invites and stay signed until the access token is refused."""
-        syncer = connection.syncer
+        syncer = session.syncer
         async with asyncio.TaskGroup() as tasks:
-            invites = tasks.create_task(connection.invites.answer_all(syncer.invited, self._timing))
-            signing = tasks.create_task(connection.signer.keep_signed(syncer.own_keys_changed))
+            invites = tasks.create_task(session.invites.answer_all(syncer.invited, self._timing))
+            signing = tasks.create_task(session.signer.keep_signed(syncer.own_keys_changed))
             try:
                 while True:
-                    await self._persist(syncer.sync, unless=LoggedOutError)
+                    await self._retry(syncer.sync, unless=LoggedOutError)
             except LoggedOutError as error:
                 log.warning("The homeserver logged the bot out (%s)", error)
                 invites.cancel()
                 signing.cancel()
 
-    async def _persist(self, attempt: Callable[[], Awaitable[T]], *, unless: type[Exception]) -> T:
+    async def _retry(self, attempt: Callable[[], Awaitable[T]], *, unless: type[Exception]) -> T:
+        """Repeat `attempt` with growing pauses until it succeeds or raises `unless`."""
         pauses = growing_pauses(self._timing.first_pause, self._timing.longest_pause)
         while True:
             pause = next(pauses)

@@ -1,8 +1,8 @@
-"""nio's client, made to raise its failures and to survive what others send.
+"""The Matrix client, with its errors, its timing and the filter on what nio gets to parse.
 
-nio needs to know who is in which room, which rooms are encrypted, and the keys. It raises on
-some malformed events and overlooks others, such as a member who leaves with an odd display name.
-So it gets just those facts, in a known shape, and the channel reads the timelines itself.
+nio needs to know who is in which room, which rooms are encrypted, and the keys. It raises on some
+malformed events and overlooks others, such as a member who leaves with an odd display name. So it
+gets just those facts, in a known shape, and the channel reads the timelines itself.
 """
 
 import json
@@ -23,17 +23,43 @@ from bot.channels.matrix.events import Json, object_at, objects_at, text_at
 from bot.errors import SetupError
 
 log = logging.getLogger(__name__)
+
 REQUEST_SECONDS = 60
 UPLOAD_SECONDS = 300
 _PASSED_ON = ("next_batch", "device_lists", "device_one_time_keys_count")
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Timing:
+    """How long the channel waits, in seconds."""
+
+    poll: float = 30
+    """How long one sync waits for new events."""
+    first_pause: float = 1
+    """The pause after a first failure. It doubles with each further one."""
+    longest_pause: float = 60
+    signing: float = 10
+    """The limit for one attempt to cross-sign the device. Start-up waits for the first."""
+    key_patience: float = 30
+    """How long an event waits for its key before its sender is told."""
+
+
+def growing_pauses(first: float, longest: float) -> Iterator[float]:
+    pause = first
+    while True:
+        yield pause
+        pause = min(2 * pause, longest)
+
+
 class HomeserverError(Exception):
-    """The message holds a status and an error code, never a secret or what somebody wrote."""
+    """A failed request.
+
+    Its message has a status and error code, never a secret or a user's text.
+    """
 
 
 class OutageError(HomeserverError):
-    """The same request may succeed later."""
+    """A temporary failure: the same request may succeed later."""
 
     def __init__(self, cause: str, *, after: float | None = None) -> None:
         super().__init__(cause)
@@ -41,7 +67,7 @@ class OutageError(HomeserverError):
 
 
 class RefusedError(HomeserverError):
-    """The same request will never succeed."""
+    """A permanent failure: the same request will never succeed."""
 
     def __init__(self, status: int, code: str) -> None:
         super().__init__(f"HTTP {status} {code}".strip())
@@ -49,7 +75,7 @@ class RefusedError(HomeserverError):
 
 
 class PasswordNeededError(RefusedError):
-    """The request must come again with a proof of who sends it, and with `session` in that."""
+    """The request must be repeated with authentication that includes `session`."""
 
     def __init__(self, code: str, session: str) -> None:
         super().__init__(HTTPStatus.UNAUTHORIZED, code)
@@ -65,7 +91,7 @@ class LoggedOutError(HomeserverError):
 
 
 def in_brief(error: Exception) -> str:
-    """The cause in a few words, for whoever can reach the health port."""
+    """Return the cause in a few words that are safe to show on the health port."""
     match error:
         case LoggedOutError():
             return "refused the token"
@@ -76,15 +102,8 @@ def in_brief(error: Exception) -> str:
     return "cannot store messages"
 
 
-def growing_pauses(first: float, longest: float) -> Iterator[float]:
-    pause = first
-    while True:
-        yield pause
-        pause = min(2 * pause, longest)
-
-
 class Client(nio.AsyncClient):  # type: ignore[misc]
-    """Left alone, nio returns errors as values and retries some of them without end."""
+    """A nio client that raises its errors. nio itself returns them, or retries without end."""
 
     def __init__(self, homeserver: str) -> None:
         super().__init__(homeserver)
@@ -108,7 +127,7 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
     async def request(
         self, method: str, *path: str, query: dict[str, str] | None = None, body: Json | None = None
     ) -> Json:
-        """A call to the client-server API whose answer nio does not get to parse."""
+        """Call the client-server API and return the JSON answer, which nio does not parse."""
         address = "/_matrix/client/v3/" + "/".join(quote(part, safe="") for part in path)
         if query:
             address += "?" + urlencode(query)
@@ -117,7 +136,7 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
         return await body_of(await self.send(method, address, data, headers))
 
     async def store_media(self, content: bytes, media_type: str) -> str:
-        """Returns its `mxc://` address."""
+        """Upload the content and return its `mxc://` address."""
         path, headers = "/_matrix/media/v3/upload", self._headers(media_type)
         response = await self.send("POST", path, BytesIO(content), headers, timeout=UPLOAD_SECONDS)
         if address := text_at(await body_of(response), "content_uri"):
@@ -137,7 +156,7 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
         trace_context: object = None,
         timeout: float | None = None,  # noqa: ASYNC109
     ) -> aiohttp.ClientResponse:
-        """Every request passes here, nio's own too. For some of those it sets no time limit."""
+        """Send any request, nio's own too, with a time limit. nio sets none for some of them."""
         limit = aiohttp.ClientTimeout(total=timeout or REQUEST_SECONDS)
         try:
             response: aiohttp.ClientResponse = await super().send(
@@ -194,7 +213,7 @@ async def _failure_of(response: aiohttp.ClientResponse) -> HomeserverError:
         body = {}
     status, code = response.status, text_at(body, "errcode")
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        return OutageError("HTTP 429, too many requests", after=_asked_pause(response, body))
+        return OutageError("HTTP 429, too many requests", after=_retry_after(response, body))
     if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.REQUEST_TIMEOUT:
         return OutageError(f"HTTP {status}")
     if status == HTTPStatus.UNAUTHORIZED and "flows" in body:
@@ -206,36 +225,26 @@ async def _failure_of(response: aiohttp.ClientResponse) -> HomeserverError:
     return RefusedError(status, code)
 
 
-def _asked_pause(response: aiohttp.ClientResponse, body: Json) -> float:
+def _retry_after(response: aiohttp.ClientResponse, body: Json) -> float:
     if isinstance(milliseconds := body.get("retry_after_ms"), int):
         return max(milliseconds, 0) / 1000
     seconds = response.headers.get("Retry-After", "")
     return float(seconds) if seconds.isdecimal() else 5.0
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Timing:
-    poll: float = 30
-    """For news, in one sync."""
-    first_pause: float = 1
-    """After a failure. It doubles with each further one."""
-    longest_pause: float = 60
-    signing: float = 10
-    """For one attempt to cross-sign the device. The start waits for the first."""
-    key_patience: float = 30
-    """For the key to an event, before its sender is told."""
-
-
 def screen_sync(body: Json) -> Json:
+    """Reduce a sync response to what nio needs: members, encryption and key messages."""
     joined = object_at(body, "rooms", "join")
     to_device = objects_at(object_at(body, "to_device"), "events")
     return {key: body[key] for key in _PASSED_ON if key in body} | {
-        "rooms": {"join": {room: {"state": {"events": _state(joined[room])}} for room in joined}},
+        "rooms": {
+            "join": {room: {"state": {"events": _state_events(joined[room])}} for room in joined}
+        },
         "to_device": {"events": list(filter(_is_olm_message, to_device))},
     }
 
 
-def _state(room: Json) -> list[Json]:
+def _state_events(room: Json) -> list[Json]:
     return [
         {
             "type": event["type"],

@@ -1,4 +1,7 @@
-"""Cross-signing the bot's device, which nio cannot do. Strict clients exclude unsigned ones."""
+"""Cross-signing: the account's identity keys, their files, and signing the bot's device.
+
+nio cannot cross-sign, and strict clients exclude a device that is unsigned.
+"""
 
 import asyncio
 import hashlib
@@ -23,10 +26,12 @@ from bot.channels.matrix.client import (
 from bot.channels.matrix.events import Json, object_at
 from bot.storage.files import make_private_folder, write_private_json
 
+log = logging.getLogger(__name__)
+
 _USAGES = ("master", "self_signing", "user_signing")
 # The files' permissions protect the keys. A pickle key that lay beside them would add nothing.
 _PICKLE_KEY = bytes(32)
-log = logging.getLogger(__name__)
+
 RESET_COMMAND = "gemerkt doctor --reset-matrix-identity"
 KEYS_NOT_HELD = (
     "the account has a cross-signing identity whose keys are not here; restore "
@@ -36,9 +41,11 @@ KEYS_NOT_HELD = (
 
 @dataclass(frozen=True, slots=True)
 class Identity:
+    """An account's master, self-signing and user-signing keys."""
+
     user: str
     keys: dict[str, vodozemac.Account]
-    """By usage. An account is the only Ed25519 key that vodozemac lets Python sign with."""
+    """The keys by usage. `Account` is the only Ed25519 key that vodozemac lets Python sign with."""
 
     def public_key(self, usage: str) -> str:
         return str(self.keys[usage].ed25519_key.to_base64())
@@ -52,31 +59,34 @@ class Identity:
         return bare | {"signatures": {self.user: {self.key_id(usage): signature.to_base64()}}}
 
     def announcement(self) -> Json:
-        """The body for `keys/device_signing/upload`."""
+        """Return the body for `keys/device_signing/upload`."""
         return {
-            "master_key": self._described("master"),
-            "self_signing_key": self.signed(self._described("self_signing"), "master"),
-            "user_signing_key": self.signed(self._described("user_signing"), "master"),
+            "master_key": self._key_object("master"),
+            "self_signing_key": self.signed(self._key_object("self_signing"), "master"),
+            "user_signing_key": self.signed(self._key_object("user_signing"), "master"),
         }
 
-    def _described(self, usage: str) -> Json:
+    def _key_object(self, usage: str) -> Json:
         keys = {self.key_id(usage): self.public_key(usage)}
         return {"user_id": self.user, "usage": [usage], "keys": keys}
 
 
 class Keyring:
-    """Each identity has a file of its own, so that making one never overwrites another."""
+    """The identities on disk. Each has its own file, so that a new one never overwrites another."""
 
     def __init__(self, folder: Path, user: str) -> None:
         self._folder = folder
         self._user = user
 
     def kept(self) -> list[Identity]:
-        identities = map(_load, sorted(self._folder.glob("identity-*.json")))
+        identities = map(_load_identity, sorted(self._folder.glob("identity-*.json")))
         return [each for each in identities if each and each.user == self._user]
 
     def create(self) -> Identity:
-        """It is on disk before anyone can publish it: only the first upload needs no password."""
+        """Create an identity and save it before it is published.
+
+        Its keys must not get lost, since only the first upload needs no password.
+        """
         identity = Identity(self._user, {usage: vodozemac.Account() for usage in _USAGES})
         pickles = {usage: key.pickle(_PICKLE_KEY) for usage, key in identity.keys.items()}
         make_private_folder(self._folder)
@@ -91,7 +101,7 @@ class Keyring:
         return self._folder / f"identity-{digest[:16]}.json"
 
 
-def _load(path: Path) -> Identity | None:
+def _load_identity(path: Path) -> Identity | None:
     try:
         saved = json.loads(path.read_bytes())
         keys = {u: vodozemac.Account.from_pickle(saved[u], _PICKLE_KEY) for u in _USAGES}
@@ -102,7 +112,7 @@ def _load(path: Path) -> Identity | None:
 
 @dataclass(frozen=True, slots=True)
 class PublishedKeys:
-    """What the homeserver tells everybody about the account and this device."""
+    """The public keys that the homeserver lists for the account and this device."""
 
     master: Json
     self_signing: Json
@@ -127,11 +137,13 @@ class PublishedKeys:
         return None
 
     def is_signed(self, user: str) -> bool:
-        """By the account's identity, whoever holds its keys."""
+        """Whether the account's identity has signed the device, whoever holds its keys."""
         return bool(self.self_signing.keys() & object_at(self.device, "signatures", user).keys())
 
 
 class Signer:
+    """Signs the bot's device with the account's identity, and creates one if there is none."""
+
     def __init__(self, client: Client, keyring: Keyring, timing: Timing) -> None:
         self._client = client
         self._keyring = keyring
@@ -140,7 +152,7 @@ class Signer:
         self._reported: str | None = None
 
     async def sign(self) -> None:
-        """One attempt. It never raises: the bot is of use unsigned too."""
+        """Try once to sign the device. Never raises, since the bot also works unsigned."""
         self._settled = True
         try:
             async with asyncio.timeout(self._timing.signing):
@@ -157,7 +169,7 @@ class Signer:
         self._reported = obstacle
 
     async def keep_signed(self, keys_changed: asyncio.Event) -> None:
-        """Until cancelled: after a failure, and whenever the account's keys have changed."""
+        """Sign again after a failure and whenever the account's keys change, until cancelled."""
         while True:
             pauses = growing_pauses(self._timing.first_pause, self._timing.longest_pause)
             while not self._settled:
@@ -168,7 +180,7 @@ class Signer:
             await self.sign()
 
     async def _sign(self) -> str | None:
-        """Returns what stands in the way, if anything does."""
+        """Sign the device if needed. Return the reason if that is not possible."""
         client = self._client
         published = await PublishedKeys.fetch(client)
         if published.is_signed(client.user_id):
@@ -203,5 +215,6 @@ class Signer:
 
 
 async def announce(client: Client, identity: Identity, auth: Json | None = None) -> None:
+    """Upload the identity's public keys to the homeserver."""
     body = identity.announcement() | ({"auth": auth} if auth else {})
     await client.request("POST", "keys", "device_signing", "upload", body=body)

@@ -1,4 +1,4 @@
-"""End-to-end encryption: the key upkeep that nio leaves to its own loop, and both directions."""
+"""End-to-end encryption: decrypting, sending, and the key upkeep of nio's unused sync loop."""
 
 import asyncio
 from collections import defaultdict
@@ -11,13 +11,15 @@ from bot.channels.matrix.events import Event, Json, object_at
 
 
 class Encryption:
+    """Decrypts events, sends messages and exchanges keys for one client."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
         self._querying = asyncio.Lock()
         self._sharing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def publish_keys(self) -> None:
-        """Others need one of these keys each to start writing to this device."""
+        """Upload one-time keys if needed. Each device needs one to start writing to this one."""
         olm = self._client.olm
         if olm.should_upload_keys:
             keys = olm.share_keys()
@@ -27,26 +29,27 @@ class Encryption:
             count = object_at(answer, "one_time_key_counts").get("signed_curve25519", 0)
             olm.handle_response(nio.KeysUploadResponse(0, count))
 
-    async def keep_up(self, sync: Json) -> None:
+    async def exchange_keys(self, sync: Json) -> None:
+        """Publish, query and claim keys after a sync, and send the waiting key messages."""
         client = self._client
         if "device_one_time_keys_count" in sync:
-            # nio takes a count of zero for no news, and would never publish keys again.
+            # nio ignores a count of zero, and would never publish keys again.
             counts = object_at(sync, "device_one_time_keys_count")
             client.olm.uploaded_key_count = counts.get("signed_curve25519", 0)
         await self.publish_keys()
-        await self._learn_devices()
+        await self._query_devices()
         if client.should_claim_keys:
             await client.keys_claim(client.get_users_for_key_claiming())
         for message in list(client.outgoing_to_device_messages):
             await client.to_device(message)
 
     def decrypt(self, event: Event) -> Event:
-        """The event in the clear, or unchanged if that is not possible."""
+        """Return the decrypted event, or the event unchanged if it cannot be decrypted."""
         if not event.is_encrypted:
             return event
         try:
-            sealed = nio.MegolmEvent.from_dict(event.source | {"room_id": event.room})
-            clear = self._client.decrypt_event(sealed).source
+            encrypted = nio.MegolmEvent.from_dict(event.source | {"room_id": event.room})
+            clear = self._client.decrypt_event(encrypted).source
             payload = {"type": clear["type"], "content": clear["content"]}
         except Exception:  # Besides a missing key, a malformed payload raises almost anything.
             return event
@@ -93,7 +96,7 @@ class Encryption:
         client = self._client
         if not room.members_synced:
             await client.joined_members(room.room_id)
-        await self._learn_devices()
+        await self._query_devices()
         if not client.olm.should_share_group_session(room.room_id):
             return
         shared = await client.share_group_session(room.room_id, ignore_unverified_devices=True)
@@ -111,7 +114,7 @@ class Encryption:
             if device.id != client.device_id and client.olm.session_store.get(device.curve25519)
         }
 
-    async def _learn_devices(self) -> None:
+    async def _query_devices(self) -> None:
         async with self._querying:
             if self._client.should_query_keys:
                 await self._client.keys_query()

@@ -1,4 +1,4 @@
-"""A room event. Its content is whatever the sender put there, so every read checks the type."""
+"""Room events and safe access to their JSON. Senders control it, so each read checks the type."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ def objects_at(value: Json, key: str) -> list[Json]:
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """A room event, as the homeserver sent it."""
+
     room: str
     source: Json
 
@@ -53,12 +55,12 @@ class Event:
 
     @property
     def is_encrypted(self) -> bool:
-        """A deleted event keeps its type, but has no content left to decrypt."""
+        """Whether there is ciphertext. A deleted event keeps its type but has no content."""
         return self.type == "m.room.encrypted" and bool(self.content)
 
     @property
     def relation(self) -> Json:
-        """Readable even while the event is encrypted."""
+        """The `m.relates_to` object, which is readable even while the event is encrypted."""
         return object_at(self.content, "m.relates_to")
 
     def related(self, relation_type: str) -> str:
@@ -71,13 +73,16 @@ class Event:
 
     @property
     def reply_to(self) -> str:
-        """For clients without threads, each message in one poses as a reply. That is none."""
+        """The id of the event that this one replies to, or "".
+
+        Each message in a thread poses as a reply, for clients without threads. That does not count.
+        """
         if self.thread and self.relation.get("is_falling_back") is True:
             return ""
         return text_at(object_at(self.relation, "m.in_reply_to"), "event_id")
 
     def membership_of(self, user: str) -> str:
-        """What this event makes the user: `invite`, `join`, ..., or nothing."""
+        """Return the membership that this event gives the user (`invite`, `join`, ...), or ""."""
         concerns_user = self.type == "m.room.member" and self.source.get("state_key") == user
         return text_at(self.content, "membership") if concerns_user else ""
 

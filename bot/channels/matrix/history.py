@@ -1,4 +1,4 @@
-"""Events that a sync leaves out: gaps in a timeline, and what a reply or a reaction refers to."""
+"""Fetches events that a sync leaves out: timeline gaps, and targets of replies and reactions."""
 
 import logging
 
@@ -12,17 +12,19 @@ MOST_EVENTS_BACK_TO_AN_INVITE = 1000
 
 
 class RoomHistory:
-    def __init__(self, client: Client, *, insist: bool) -> None:
-        """With `insist` an outage is raised; without it, what it withholds counts as missing."""
+    """Reads a room's earlier events from the homeserver."""
+
+    def __init__(self, client: Client, *, raise_outages: bool) -> None:
+        """With `raise_outages`, an outage is raised. Otherwise its events count as missing."""
         self._client = client
-        self._insist = insist
+        self._raise_outages = raise_outages
 
     async def event(self, room: str, event_id: str) -> Event | None:
         source = await self._get(room, "event", event_id)
         return Event(room, source) if source else None
 
     async def since_sync(self, room: str, timeline: Json, since: str) -> list[Event]:
-        """All that is new in a room that the bot was already in, oldest first."""
+        """Return the new events of a room that the bot was already in, oldest first."""
         events = Event.all_of(room, objects_at(timeline, "events"))
         start = text_at(timeline, "prev_batch") if timeline.get("limited") else ""
         while start and self._after_invite(events) is None:
@@ -31,7 +33,7 @@ class RoomHistory:
         return events[self._after_invite(events) :]
 
     async def since_invite(self, room: str, timeline: Json) -> list[Event]:
-        """All that was written since the invite to a room that the bot has just joined."""
+        """Return the events since the bot's invite, for a room that it has just joined."""
         events = Event.all_of(room, objects_at(timeline, "events"))
         start = text_at(timeline, "prev_batch")
         while (first := self._after_invite(events)) is None:
@@ -42,7 +44,7 @@ class RoomHistory:
         return events[first:]
 
     def _after_invite(self, events: list[Event]) -> int | None:
-        """The position after the bot's latest invite, or after a join that needed none."""
+        """Return the position after the bot's latest invite, or after a join that needed none."""
         for position in reversed(range(len(events))):
             event = events[position]
             membership = event.membership_of(self._client.user_id)
@@ -56,7 +58,7 @@ class RoomHistory:
         return next((i + 1 for i, e in enumerate(events) if e.membership_of(user) == "join"), 0)
 
     async def _page_back(self, room: str, bounds: dict[str, str]) -> tuple[list[Event], str]:
-        """One page, oldest first, and where the one before it starts."""
+        """Return one page of events, oldest first, and the token for the page before it."""
         query = bounds | {"dir": "b", "limit": str(PAGE_SIZE)}
         page = await self._get(room, "messages", query=query)
         end = text_at(page, "end")
@@ -67,7 +69,7 @@ class RoomHistory:
         try:
             return await self._client.request("GET", "rooms", room, *path, query=query)
         except (OutageError, RefusedError) as error:
-            if isinstance(error, OutageError) and (self._insist or error.after is not None):
+            if isinstance(error, OutageError) and (self._raise_outages or error.after is not None):
                 raise
             log.warning("Going on without earlier events of %s (%s)", room, error)
             return {}

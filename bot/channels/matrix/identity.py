@@ -1,4 +1,4 @@
-"""What the operator's commands do with the account's cross-signing identity.
+"""Checks and resets the account's cross-signing identity, for `gemerkt doctor`.
 
 Neither function opens the key store, so both are safe while the bot runs.
 """
@@ -20,9 +20,10 @@ from bot.errors import SetupError
 
 
 async def identity_fault(settings: MatrixSettings, folder: Path) -> str | None:
-    """Why strict clients exclude the bot, and the cure. It changes nothing and never logs in.
+    """Return why strict clients exclude the bot and how to fix that, or None.
 
-    None also while the bot has no session: it signs its device when it logs in.
+    It changes nothing and never logs in. The result is also None while the bot has no session,
+    since the bot signs its device when it logs in.
     """
     try:
         for token in Account(settings, folder).tokens():
@@ -46,7 +47,7 @@ async def reset_identity(settings: MatrixSettings, folder: Path) -> None:
     account = Account(settings, folder)
     try:
         # A session of its own works whatever state the bot's is in.
-        async with account.passing_session() as client:
+        async with account.temporary_session() as client:
             keyring = Keyring(folder, client.user_id)
             earlier = keyring.kept()
             await _replace(client, keyring, account)

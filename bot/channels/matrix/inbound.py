@@ -1,4 +1,4 @@
-"""From a room event to a `Message`."""
+"""Turns a room event into a `Message`, and finds and removes a mention of the bot."""
 
 import html
 import re
@@ -20,18 +20,20 @@ _PILL = re.compile(
     r"""<a\s[^<>]*?href=["']https://matrix\.to/#/([^"'?<>]+)[^<>]*>([^<]*)</a>""", re.IGNORECASE
 )
 _MARKDOWN_PILL = re.compile(r"\[[^\[\]\n]*\]\(https://matrix\.to/#/([^\s()?]+)[^\s()]*\)")
-# A name ends where no longer word, and no longer server name, goes on.
+# The end of a name: what follows must not continue it as a longer word or server name.
 _END = r"(?![\w-]|[.:'’]\w)"
 
 
 class EventReader:
+    """Reads messages and reactions, and fetches the events that they refer to."""
+
     def __init__(self, client: Client, encryption: Encryption, history: RoomHistory) -> None:
         self._client = client
         self._encryption = encryption
         self._history = history
 
     async def read(self, event: Event) -> Message | None:
-        """None for an event that asks nothing of the bot."""
+        """Return the event as a message, or None if it asks nothing of the bot."""
         if "state_key" in event.source or event.related("m.replace"):
             return None
         if event.type == "m.reaction":
@@ -121,10 +123,10 @@ def _attachment_of(event: Event) -> Attachment | None:
 
 
 def without_mention(text: str, content: Json, user: str, name: str, *, group: bool) -> str | None:
-    """The text less the mention of this user, or None if it does not mention them."""
+    """Return the text without its mention of this user, or None if it has none."""
     for link in _MARKDOWN_PILL.finditer(text):
         if unquote(link[1]) == user:
-            return _cut(text, link)
+            return _remove_mention(text, link)
     label = _pill_label(content, user)
     listed = object_at(content, "m.mentions").get("user_ids")
     marked = label is not None or (isinstance(listed, list) and user in listed)
@@ -133,12 +135,12 @@ def without_mention(text: str, content: Json, user: str, name: str, *, group: bo
     # In a private chat nobody needs to call the bot, so there its name may just be a word.
     end = _END if marked or group else _END + r"(?=[:,])"
     if leading := re.match(rf"\s*@?(?:{names}){end}", text, re.IGNORECASE):
-        return _cut(text, leading)
+        return _remove_mention(text, leading)
     if not marked:
         return None
     spellings = "|".join(re.escape(each) for each in (user, label, name and f"@{name}") if each)
     inside = re.search(rf"(?<!\w)@?(?:{spellings}){_END}", text)
-    return _cut(text, inside) if inside else text
+    return _remove_mention(text, inside) if inside else text
 
 
 def _pill_label(content: Json, user: str) -> str | None:
@@ -149,7 +151,7 @@ def _pill_label(content: Json, user: str) -> str | None:
     return None
 
 
-def _cut(text: str, mention: re.Match[str]) -> str:
+def _remove_mention(text: str, mention: re.Match[str]) -> str:
     before, after = text[: mention.start()].rstrip(" ,"), text[mention.end() :]
     if after.startswith((":", ",")):
         after = after[1:]

@@ -1,4 +1,4 @@
-"""Logging in. A device, its access token and its key store only work together."""
+"""Logs in to the homeserver. A device, its access token and its key store only work together."""
 
 import contextlib
 import hashlib
@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Login:
+    """A device and its access token, as saved in `login.json`."""
+
     user: str
     device: str
     token: str = field(repr=False)
@@ -33,13 +35,18 @@ class KeysLostError(Exception):
 
 
 class Account:
+    """The bot's Matrix account: its credentials, saved login and key stores."""
+
     def __init__(self, settings: MatrixSettings, folder: Path) -> None:
         self._settings = settings
         self._folder = folder
         self._login_file = folder / "login.json"
 
     async def connect(self) -> Client:
-        """A client with its key store open. Raises `SetupError` or `OutageError`."""
+        """Return a logged-in client with its key store open.
+
+        Raises `SetupError` or `OutageError`.
+        """
         token, password = self._settings.access_token, self._settings.password
         try:
             make_private_folder(self._folder)
@@ -62,7 +69,7 @@ class Account:
             ) from None
 
     def tokens(self) -> list[str]:
-        """The access tokens at hand, in the order in which `connect` tries them."""
+        """Return the available access tokens, in the order in which `connect` tries them."""
         configured, saved = self._settings.access_token, self._saved_login()
         tokens = (configured and configured.get_secret_value(), saved and saved.token)
         return [token for token in tokens if token]
@@ -76,8 +83,8 @@ class Account:
         }
 
     @contextlib.asynccontextmanager
-    async def passing_session(self) -> AsyncIterator[Client]:
-        """A client on a new device without keys, which is logged out afterwards."""
+    async def temporary_session(self) -> AsyncIterator[Client]:
+        """Yield a client on a new device without keys, and log it out afterwards."""
         login = await self._log_in(None)
         try:
             async with contextlib.aclosing(Client(self._settings.homeserver)) as client:

@@ -1,4 +1,4 @@
-"""One attempt to send a reply, and what its failure means for the outbox."""
+"""Sends a reply to a room: renders its text, uploads its file, and classifies failures."""
 
 import html
 import json
@@ -20,37 +20,39 @@ MEDIA_TYPE = "application/json"
 
 
 class RoomSender:
-    def __init__(self, client: Client, encryption: Encryption, allowance: RateEstimate) -> None:
+    """Makes one attempt to send a reply, and raises the errors that `Channel.send` names."""
+
+    def __init__(self, client: Client, encryption: Encryption, rate: RateEstimate) -> None:
         self._client = client
         self._encryption = encryption
-        self._allowance = allowance
-        self._offers = ReactionButtons(client, allowance)
+        self._rate = rate
+        self._buttons = ReactionButtons(client, rate)
 
     async def send(self, outgoing: Outgoing) -> str:
-        self._offers.withdraw(outgoing.chat)
-        # No outcome is uncertain: the homeserver shows one transaction id only once.
+        self._buttons.withdraw(outgoing.chat)
+        # A retry is always safe: the homeserver shows each transaction id only once.
         try:
             event_id = await self._send_events(outgoing)
         except RefusedError as error:
             raise UndeliverableError(str(error)) from None
         except OutageError as error:
-            self._allowance.exhaust()
+            self._rate.exhaust()
             raise RetryLaterError(str(error), after=error.after) from None
         except LoggedOutError as error:
             raise RetryLaterError(str(error)) from None
         except _ROOM_CHANGED as error:
             raise RetryLaterError(f"the room changed meanwhile ({type(error).__name__})") from None
-        self._offers.make(outgoing, event_id)
+        self._buttons.make(outgoing, event_id)
         return event_id
 
     async def close(self) -> None:
-        await self._offers.close()
+        await self._buttons.close()
 
     async def _send_events(self, outgoing: Outgoing) -> str:
         room = outgoing.chat.removeprefix(PREFIX)
-        self._allowance.spend()
+        self._rate.spend()
         event_id = await self._encryption.send(room, content_of(outgoing), outgoing.key)
-        # The text is no caption: not every client shows those, and the file may be refused.
+        # The text is its own event: not every client shows captions, and the file may be refused.
         if file := outgoing.reply.file:
             try:
                 await self._send_file(room, file, outgoing)
@@ -61,12 +63,12 @@ class RoomSender:
     async def _send_file(self, room: str, file: File, outgoing: Outgoing) -> None:
         encrypted = await self._encryption.is_encrypted(room)
         content = await upload_file(self._client, file, encrypted=encrypted)
-        self._allowance.spend()
-        await self._encryption.send(room, content | classifier_of(outgoing), f"{outgoing.key}.file")
+        self._rate.spend()
+        await self._encryption.send(room, content | _relates_to(outgoing), f"{outgoing.key}.file")
 
 
 def content_of(outgoing: Outgoing) -> Json:
-    content = _notice(outgoing.reply.text) | classifier_of(outgoing)
+    content = _notice(outgoing.reply.text) | _relates_to(outgoing)
     if outgoing.notify:
         # A notice never notifies.
         mention = {"user_ids": [outgoing.notify.removeprefix(PREFIX)]}
@@ -74,14 +76,17 @@ def content_of(outgoing: Outgoing) -> Json:
     return content
 
 
-def classifier_of(outgoing: Outgoing) -> Json:
-    """The part of the content that puts it in its thread, and under what it replies to."""
+def _relates_to(outgoing: Outgoing) -> Json:
+    """Return the content fields that put an event in its thread and under what it replies to."""
     relation = _relation(outgoing.thread, outgoing.reply_to)
     return {"m.relates_to": relation} if relation else {}
 
 
 def fits(text: Text) -> bool:
-    """What gets encrypted is JSON in ASCII, where `ü` takes six bytes."""
+    """Whether the text fits in one event.
+
+    What is encrypted is ASCII JSON, where `ü` is six bytes.
+    """
     return len(json.dumps(_notice(text))) <= MOST_CONTENT_BYTES
 
 
@@ -116,6 +121,7 @@ def _relation(thread: str, reply_to: str | None) -> Json:
 
 
 async def upload_file(client: Client, file: File, *, encrypted: bool) -> Json:
+    """Upload the file, and return the content of the event that shows it."""
     data = file.content.encode(errors="backslashreplace")
     content: Json = {
         "msgtype": "m.file",

@@ -1,4 +1,4 @@
-"""Reactions in place of buttons: what each one means, and offering them under a question."""
+"""Reactions as a substitute for buttons: their meanings, and adding them under a question."""
 
 import asyncio
 import logging
@@ -22,11 +22,12 @@ _ANSWERS = {_VARIANTS_AND_SKIN_TONES.sub("", key): answer for answer, key in _OF
 
 
 def answer_of(reaction: str) -> str | None:
+    """Return the button answer that an emoji stands for, or None."""
     return _ANSWERS.get(_VARIANTS_AND_SKIN_TONES.sub("", reaction))
 
 
 class RateEstimate:
-    """An estimate of what the homeserver's rate limit has left, by Synapse's defaults."""
+    """An estimate of how much of the homeserver's rate limit is left, by Synapse's defaults."""
 
     BURST = 10
     PER_SECOND = 0.2
@@ -51,11 +52,11 @@ class RateEstimate:
 
 
 class ReactionButtons:
-    """Puts reactions under questions, in the background and as far as the allowance goes."""
+    """Adds reactions under questions, in the background and while the rate limit has room."""
 
-    def __init__(self, client: Client, allowance: RateEstimate) -> None:
+    def __init__(self, client: Client, rate: RateEstimate) -> None:
         self._client = client
-        self._allowance = allowance
+        self._rate = rate
         self._tasks: set[asyncio.Task[None]] = set()
 
     def make(self, outgoing: Outgoing, event_id: str) -> None:
@@ -65,7 +66,7 @@ class ReactionButtons:
             task.add_done_callback(self._tasks.discard)
 
     def withdraw(self, chat: str) -> None:
-        """Make way for the next reply in this chat."""
+        """Stop adding reactions in this chat, so that its next reply is not held up."""
         for task in self._tasks:
             if task.get_name() == chat:
                 task.cancel()
@@ -78,9 +79,9 @@ class ReactionButtons:
     async def _react(self, outgoing: Outgoing, event_id: str) -> None:
         path = ("rooms", outgoing.chat.removeprefix(PREFIX), "send", "m.reaction")
         for answer in (b.answer for b in outgoing.reply.buttons if b.answer in _OFFERED):
-            if not self._allowance.has_spare:
+            if not self._rate.has_spare:
                 return
-            self._allowance.spend()
+            self._rate.spend()
             relation = {"rel_type": "m.annotation", "event_id": event_id, "key": _OFFERED[answer]}
             try:
                 await self._client.request(
@@ -88,5 +89,5 @@ class ReactionButtons:
                 )
             except HomeserverError as error:
                 log.info("Offering no more reactions in %s (%s)", outgoing.chat, error)
-                self._allowance.exhaust()
+                self._rate.exhaust()
                 return

@@ -1,4 +1,4 @@
-"""What the channel keeps in the intake's state, committed together with the messages."""
+"""The Matrix channel's stored state, which is committed together with the messages."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,41 +7,45 @@ from skills.core.message import Message
 
 ACCOUNT = "account"
 SINCE = "since"
-"""The sync token."""
+"""The key of the sync token."""
 JOINED = "joined "
-"""With a room id: the room has been read up to the sync token."""
+"""A key prefix, followed by a room id. The room has been read up to the sync token."""
 INVITED = "invited "
-"""With a room id: who sent the invite that is yet to be answered."""
-SEALED = "sealed "
-"""With a room and an event id: an event that waits for its key."""
+"""A key prefix, followed by a room id. The value is the sender of an unanswered invite."""
+UNDECRYPTED = "sealed "
+"""A key prefix, followed by a room and an event id. The value is an event that awaits its key."""
 
 Changes = dict[str, str | None]
 
 
 class SyncState:
+    """An in-memory copy of the stored state, which writes its changes through the intake."""
+
     def __init__(self, intake: Intake, state: dict[str, str]) -> None:
         self._intake = intake
         self._state = state
 
     @classmethod
     async def load(cls, intake: Intake, user: str) -> "SyncState":
+        """Load the state, and clear it if it belongs to another account."""
         state = await intake.state()
-        progress = cls(intake, state)
+        loaded = cls(intake, state)
         if state.get(ACCOUNT) != user:
-            await progress.commit([], dict.fromkeys(state) | {ACCOUNT: user})
-        return progress
+            await loaded.commit([], dict.fromkeys(state) | {ACCOUNT: user})
+        return loaded
 
     def get(self, key: str) -> str | None:
         return self._state.get(key)
 
     def under(self, prefix: str) -> dict[str, str]:
+        """Return the entries whose key has this prefix, with the prefix removed."""
         return {k.removeprefix(prefix): v for k, v in self._state.items() if k.startswith(prefix)}
 
     async def commit(self, messages: Sequence[Message], changes: Mapping[str, str | None]) -> None:
-        news = {key: value for key, value in changes.items() if value != self._state.get(key)}
-        if messages or news:
-            await self._intake.accept(messages, news)
-        for key, value in news.items():
+        changed = {key: value for key, value in changes.items() if value != self._state.get(key)}
+        if messages or changed:
+            await self._intake.accept(messages, changed)
+        for key, value in changed.items():
             if value is None:
                 self._state.pop(key, None)
             else:

@@ -1,4 +1,7 @@
-"""The `telegram.Bot`, on an HTTP layer that keeps statuses apart and survives odd answers."""
+"""Access to the Bot API: the HTTP layer, error handling, timings, and chat and message ids.
+
+The HTTP layer tells statuses apart that the library does not, and survives malformed answers.
+"""
 
 import asyncio
 import json
@@ -25,20 +28,23 @@ from bot.channels.base import ChatMovedError, RetryLaterError, UndeliverableErro
 from bot.config.schema import TelegramSettings
 
 log = logging.getLogger(__name__)
-_TOLD_APART_BY_THE_LIBRARY = frozenset({400, 401, 403, 404, 409})
-REQUEST_FAILURES = (TelegramError, TimeoutError)
-_NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+
 NAME = "telegram"
+REQUEST_FAILURES = (TelegramError, TimeoutError)
+_TOLD_APART_BY_THE_LIBRARY = frozenset({400, 401, 403, 404, 409})
+_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Timings:
+    """How long the channel waits, in seconds."""
+
     poll: int = 25
     """How long Telegram holds a poll open when it has nothing to hand over."""
     request: float = 15
-    """For one request from start to end; a poll gets it on top of `poll`."""
+    """The limit for one request from start to end. A poll gets it on top of `poll`."""
     upload: float = 120
-    """For a request that carries a file."""
+    """The limit for a request that carries a file."""
     first_pause: float = 0.5
     longest_pause: float = 30
 
@@ -71,7 +77,7 @@ def make_bot(settings: TelegramSettings, timings: Timings) -> Bot:
 
 class _Request(HTTPXRequest):
     def __init__(self, timings: Timings, tls: ssl.SSLContext) -> None:
-        # Connecting gives up before the request's deadline: only so is it known that nothing left.
+        # Connecting times out before the request does, which shows that nothing was sent.
         super().__init__(
             pool_timeout=timings.request / 3,
             connect_timeout=timings.request / 2,
@@ -109,7 +115,7 @@ def _is_numbered(update: object) -> bool:
 
 
 def _readable(update: dict[str, Any]) -> dict[str, Any]:
-    """The update, or only its number, so that it is confirmed with the others."""
+    """Return the update, or only its id if it cannot be parsed, so that it is still confirmed."""
     try:
         Update.de_json(update)
     except Exception as error:
@@ -134,7 +140,7 @@ def _retry_after(payload: bytes) -> float | None:
 
 
 def describe(error: Exception, token: str) -> str:
-    """The cause in one line that is safe to log."""
+    """Return the cause in one line that is safe to log."""
     match error:
         case InvalidToken():
             return (
@@ -153,7 +159,7 @@ def describe(error: Exception, token: str) -> str:
 
 
 def in_brief(error: Exception) -> str:
-    """The cause in a few fixed words, for whoever can reach the health port."""
+    """Return the cause in a few fixed words that are safe to show on the health port."""
     match error:
         case InvalidToken():
             return "refused the token"
@@ -169,6 +175,7 @@ def in_brief(error: Exception) -> str:
 
 
 def send_failure(error: Exception, token: str) -> Exception:
+    """Return the error that `Channel.send` raises for a failed request."""
     cause = describe(error, token)
     match error:
         case ChatMigrated():
@@ -181,7 +188,7 @@ def send_failure(error: Exception, token: str) -> Exception:
         case InvalidToken() | Conflict():
             # The operator can mend these, and the reply should still be there then.
             return RetryLaterError(cause)
-    return RetryLaterError(cause, uncertain=not isinstance(error.__cause__, _NEVER_LEFT))
+    return RetryLaterError(cause, uncertain=not isinstance(error.__cause__, _NOT_SENT))
 
 
 class Backoff:
@@ -216,9 +223,10 @@ def number_of(chat: str) -> int:
 
 
 def message_id(bot: int, chat: int, message: int) -> str:
-    """Telegram counts messages anew for another bot, and in a group that became a supergroup.
+    """Return an id for a message that is unique across bots and chats.
 
-    By their bare numbers, the inbox would then drop new messages as already known.
+    Telegram numbers messages anew for another bot, and in a group that became a supergroup. By
+    their bare numbers, the inbox would then drop new messages as already known.
     """
     return f"{bot}/{chat}/{message}"
 
@@ -228,12 +236,12 @@ def press_id(pressed_message: str, query: str) -> str:
 
 
 def album_id(bot: int, chat: int, album: str) -> str:
-    """With the number 0, which no message has."""
+    """Return the id that an album's messages share. It uses the number 0, which no message has."""
     return f"{message_id(bot, chat, 0)}/{album}"
 
 
 def message_number(message_or_press: str, bot: int, chat: int) -> int | None:
-    """None if this bot has no such message in this chat."""
+    """Return the message's number in Telegram, or None if this bot has no such message here."""
     parts = message_or_press.split("/")
     if parts[:2] != [str(bot), str(chat)]:
         return None

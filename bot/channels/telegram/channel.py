@@ -1,4 +1,4 @@
-"""The Telegram side of the `Channel` contract."""
+"""The `Channel` for Telegram, and the pacer that keeps sends within Telegram's rate limits."""
 
 import asyncio
 import contextlib
@@ -39,10 +39,28 @@ from skills.language.reply import Reply
 from skills.language.words import shorten, storable
 
 log = logging.getLogger(__name__)
+
 _MENU_COMMAND = re.compile(r"[a-z0-9_]{1,32}")
 
 
+@dataclass(frozen=True, slots=True)
+class _Limit:
+    messages: int
+    seconds: float
+
+    def wait(self, sent: Sequence[float], now: float) -> float:
+        return sent[-self.messages] + self.seconds - now if len(sent) >= self.messages else 0
+
+
+_OVERALL = _Limit(30, 1)
+# Telegram asks for about one a second, and tolerates bursts.
+_PRIVATE_CHAT = _Limit(20, 20)
+_GROUP = _Limit(20, 60)
+
+
 class TelegramChannel:
+    """The `Channel` for one Telegram bot."""
+
     name = api.NAME
     _poller: Poller
 
@@ -97,11 +115,11 @@ class TelegramChannel:
         return api.message_id(self._bot.id, chat, sent.id)
 
     async def show_typing(self, chat: str, thread: str) -> None:
-        async with self._dispensable("Showing that the bot types", logging.DEBUG):
+        async with self._best_effort("Showing that the bot types", logging.DEBUG):
             await self._bot.send_chat_action(api.number_of(chat), ChatAction.TYPING, _topic(thread))
 
     async def is_member(self, chat: str, sender: str) -> bool:
-        async with self._dispensable("Asking who is in a group", logging.INFO):
+        async with self._best_effort("Asking who is in a group", logging.INFO):
             member = await self._bot.get_chat_member(api.number_of(chat), api.number_of(sender))
             if isinstance(member, ChatMemberRestricted):
                 return member.is_member
@@ -154,17 +172,17 @@ class TelegramChannel:
                 # One name that Telegram refuses would cost the whole menu.
                 if _MENU_COMMAND.fullmatch(name)
             ]
-            async with self._dispensable("Setting the command menu", logging.WARNING):
+            async with self._best_effort("Setting the command menu", logging.WARNING):
                 await self._bot.set_my_commands(commands, language_code=code)
 
     async def _acknowledge(self, press: CallbackQuery) -> None:
         # Stops the button's spinner. Telegram refuses it for a press from a backlog.
-        async with self._dispensable("Acknowledging a button press", logging.DEBUG):
+        async with self._best_effort("Acknowledging a button press", logging.DEBUG):
             await self._bot.answer_callback_query(press.id)
 
     @contextlib.asynccontextmanager
-    async def _dispensable(self, activity: str, level: int) -> AsyncIterator[None]:
-        """For a request that the bot can do without: one attempt, and a failure is only logged."""
+    async def _best_effort(self, activity: str, level: int) -> AsyncIterator[None]:
+        """Wrap a request that the bot can do without: one attempt, and a failure is only logged."""
         try:
             async with asyncio.timeout(self._timings.request):
                 yield
@@ -180,22 +198,9 @@ def _topic(thread: str) -> int | None:
     return int(thread) if thread else None
 
 
-@dataclass(frozen=True, slots=True)
-class _Limit:
-    messages: int
-    seconds: float
-
-    def wait(self, sent: Sequence[float], now: float) -> float:
-        return sent[-self.messages] + self.seconds - now if len(sent) >= self.messages else 0
-
-
-_OVERALL = _Limit(30, 1)
-# Telegram asks for about one a second, and tolerates bursts.
-_PRIVATE_CHAT = _Limit(20, 20)
-_GROUP = _Limit(20, 60)
-
-
 class Pacer:
+    """Delays a send only if it would exceed one of Telegram's rate limits."""
+
     def __init__(
         self,
         clock: Callable[[], float] = time.monotonic,
@@ -206,7 +211,10 @@ class Pacer:
         self._sent: deque[tuple[float, int]] = deque()
 
     async def take_turn(self, chat: int) -> None:
-        """Sleeps through a short wait; a long one is the outbox's, by `RetryLaterError`."""
+        """Sleep through a short wait.
+
+        For a long one, raise `RetryLaterError` so the outbox waits.
+        """
         while (wait := self._wait(chat)) > 0:
             if wait > _OVERALL.seconds:
                 raise RetryLaterError("Telegram's limit for one chat is reached", after=wait)

@@ -1,9 +1,9 @@
-"""Telegram's updates as the program's messages.
+"""Polls Telegram for updates, turns them into messages, and finds whether they address the bot.
 
 An offset makes Telegram forget every update below it, and after a quiet week the next number is
 random, so an old offset can destroy new messages. Hence an offset is sent only in the poll right
-after its batch. What is stored instead is the numbers of that batch: after a crash or an outage
-the poll has no offset, and they tell what Telegram repeats from what is new.
+after its batch. The batch's update numbers are stored instead: after a crash or an outage the poll
+has no offset, and those numbers tell repeated updates from new ones.
 """
 
 import asyncio
@@ -29,6 +29,8 @@ from bot.channels.telegram.api import (
 )
 from skills.core.message import Attachment, Message
 
+log = logging.getLogger(__name__)
+
 WANTED_UPDATES = (telegram.Update.MESSAGE, telegram.Update.CALLBACK_QUERY)
 _ATTACHMENTS = {
     "photo": Attachment.PHOTO,
@@ -51,29 +53,97 @@ _ATTACHMENTS = {
     "video": Attachment.OTHER,
 }
 _COMMAND_FOR_A_BOT = re.compile(r"(?P<command>/\w+)@(?P<bot>\w+)(?!\S)")
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class Migration:
-    """A group became a supergroup, and so got a new id."""
+    """The change of id when a group becomes a supergroup."""
 
     old: str
     new: str
 
 
+class Poller:
+    """The long-polling loop, which commits each batch of updates before it confirms them."""
+
+    def __init__(self, bot: Bot, intake: Intake, timings: Timings, heartbeat: Heartbeat) -> None:
+        self._bot = bot
+        self._intake = intake
+        self._timings = timings
+        self._heartbeat = heartbeat
+        # Each bot has its own numbers, and the operator may change the token.
+        self._cursor_key = f"updates:{bot.id}"
+
+    async def run(self, on_press: Callable[[CallbackQuery], object]) -> None:
+        backoff = Backoff("Receiving from Telegram", self._timings, self._bot.token)
+        # The first poll, and the first after a failure, return at once to show that polling works.
+        offset, wait = None, 0
+        while True:
+            try:
+                updates = await self._fetch(offset, wait)
+                await self._commit(updates)
+            # This catches the inbox's failures too: on a full disk, the updates stay with Telegram.
+            except Exception as error:
+                # A short poll would slip past a second poller, and so end the back-off.
+                offset, wait = None, self._timings.poll if isinstance(error, Conflict) else 0
+                self._heartbeat.failed(in_brief(error))
+                await backoff.pause(error)
+                continue
+            self._heartbeat.succeeded()
+            backoff.succeeded()
+            wait = self._timings.poll
+            offset = updates[-1].update_id + 1 if updates else None
+            for update in updates:
+                if update.callback_query:
+                    on_press(update.callback_query)
+
+    async def _fetch(self, offset: int | None, wait: int) -> Sequence[Update]:
+        # An overall limit: the HTTP client's own time-out restarts with every byte that arrives.
+        async with asyncio.timeout(wait + self._timings.request):
+            return await self._bot.get_updates(offset, timeout=wait, allowed_updates=WANTED_UPDATES)
+
+    async def _commit(self, updates: Sequence[Update]) -> None:
+        if not updates:
+            return
+        committed = (await self._intake.state()).get(self._cursor_key, "").split()
+        numbers: list[str] = []
+        messages: list[Message] = []
+        for position, update in enumerate(updates, 1):
+            number = str(update.update_id)
+            event = None if number in committed else self._read(update, updates[position:])
+            if isinstance(event, Migration):
+                # What was written in the old chat has to be in the inbox to move with it.
+                await self._accept(messages, numbers)
+                await self._intake.move_chat(event.old, event.new)
+                messages = []
+            elif event:
+                messages.append(event)
+            numbers.append(number)
+        await self._accept(messages, numbers)
+
+    async def _accept(self, messages: Sequence[Message], numbers: Sequence[str]) -> None:
+        await self._intake.accept(messages, {self._cursor_key: " ".join(numbers)})
+
+    def _read(self, update: Update, later: Sequence[Update]) -> Message | Migration | None:
+        try:
+            return read_update(update, later, self._bot.bot)
+        except Exception as error:
+            log.warning("Skipped unreadable update %d (%s)", update.update_id, type(error).__name__)
+            return None
+
+
 def read_update(
     update: telegram.Update, later: Sequence[telegram.Update], me: telegram.User
 ) -> Message | Migration | None:
-    """None for what the bot does not act on: edits, other bots, service messages."""
+    """Return the update's message or migration. None for edits, other bots and service messages."""
     if update.callback_query:
-        return _press(update.callback_query, later, me)
+        return _read_press(update.callback_query, later, me)
     if update.message:
-        return _migration(update.message) or _written(update.message, me)
+        return _read_migration(update.message) or _read_message(update.message, me)
     return None
 
 
-def _migration(message: telegram.Message) -> Migration | None:
+def _read_migration(message: telegram.Message) -> Migration | None:
     if message.migrate_to_chat_id:
         return Migration(id_of(message.chat_id), id_of(message.migrate_to_chat_id))
     if message.migrate_from_chat_id:
@@ -81,7 +151,7 @@ def _migration(message: telegram.Message) -> Migration | None:
     return None
 
 
-def _written(message: telegram.Message, me: telegram.User) -> Message | None:
+def _read_message(message: telegram.Message, me: telegram.User) -> Message | None:
     author = message.from_user
     # Whoever writes in the name of a chat appears as one of Telegram's own bots.
     anonymous = message.sender_chat is not None
@@ -114,7 +184,7 @@ def _written(message: telegram.Message, me: telegram.User) -> Message | None:
     )
 
 
-def _press(
+def _read_press(
     query: telegram.CallbackQuery, later: Sequence[telegram.Update], me: telegram.User
 ) -> Message | None:
     question, _, answer = (query.data or "").partition(":")
@@ -137,9 +207,10 @@ def _press(
 
 
 def _latest_time_of_press(shown: datetime, later: Sequence[telegram.Update]) -> datetime:
-    """A press has no date, but updates come in order: it was made before the next message.
+    """Return the latest time at which a button can have been pressed.
 
-    Any earlier guess could let a press answer a question that had already expired.
+    A press has no date, but updates come in order, so it was made before the next message. Any
+    earlier guess could let a press answer a question that had already expired.
     """
     dates = (update.message.date for update in later if update.message)
     now = datetime.now(UTC)
@@ -176,6 +247,8 @@ def _attachment(message: telegram.Message) -> Attachment | None:
 
 @dataclass(frozen=True, slots=True)
 class AddressedText:
+    """A message's text without the bot's name, and whether it is meant for the bot."""
+
     text: str
     to_bot: bool
 
@@ -183,7 +256,10 @@ class AddressedText:
 def address_of(
     message: telegram.Message, me: telegram.User, *, implied: bool
 ) -> AddressedText | None:
-    """None for another bot's command. `implied` is for a private chat or a reply to the bot."""
+    """Return the text and whether it addresses the bot, or None for another bot's command.
+
+    `implied` is true in a private chat and for a reply to the bot.
+    """
     text = message.text or message.caption or ""
     if command := _COMMAND_FOR_A_BOT.match(text):
         if not _is_name_of(me, command["bot"]):
@@ -203,15 +279,15 @@ def _around_first_mention(
     text: str, message: telegram.Message, me: telegram.User
 ) -> tuple[str, str] | None:
     for entity in message.entities or message.caption_entities:
-        before, mention, after = _cut(text, entity)
+        before, mention, after = _split_at_entity(text, entity)
         by_name = entity.type == entity.MENTION and _is_name_of(me, mention.removeprefix("@"))
         if by_name or (entity.type == entity.TEXT_MENTION and entity.user == me):
             return before, after
     return None
 
 
-def _cut(text: str, entity: telegram.MessageEntity) -> list[str]:
-    """The text before, in and after the entity, whose offsets count UTF-16 units."""
+def _split_at_entity(text: str, entity: telegram.MessageEntity) -> list[str]:
+    """Return the text before, in and after the entity, whose offsets count UTF-16 units."""
     units = text.encode("utf-16-le", "surrogatepass")
     start, end = 2 * entity.offset, 2 * (entity.offset + entity.length)
     pieces = units[:start], units[start:end], units[end:]
@@ -220,70 +296,3 @@ def _cut(text: str, entity: telegram.MessageEntity) -> list[str]:
 
 def _is_name_of(me: telegram.User, username: str) -> bool:
     return username.lower() == (me.username or "").lower()
-
-
-class Poller:
-    def __init__(self, bot: Bot, intake: Intake, timings: Timings, heartbeat: Heartbeat) -> None:
-        self._bot = bot
-        self._intake = intake
-        self._timings = timings
-        self._heartbeat = heartbeat
-        # Each bot has its own numbers, and the operator may change the token.
-        self._cursor_key = f"updates:{bot.id}"
-
-    async def run(self, on_press: Callable[[CallbackQuery], object]) -> None:
-        backoff = Backoff("Receiving from Telegram", self._timings, self._bot.token)
-        # The first poll, and the first after a failure, return at once to show that polling works.
-        offset, wait = None, 0
-        while True:
-            try:
-                updates = await self._fetch(offset, wait)
-                await self._commit(updates)
-            # The inbox's failures too: on a full disk, the updates stay with Telegram.
-            except Exception as error:
-                # A short poll would slip past a second poller, and so end the back-off.
-                offset, wait = None, self._timings.poll if isinstance(error, Conflict) else 0
-                self._heartbeat.failed(in_brief(error))
-                await backoff.pause(error)
-                continue
-            self._heartbeat.succeeded()
-            backoff.succeeded()
-            wait = self._timings.poll
-            offset = updates[-1].update_id + 1 if updates else None
-            for update in updates:
-                if update.callback_query:
-                    on_press(update.callback_query)
-
-    async def _fetch(self, offset: int | None, wait: int) -> Sequence[Update]:
-        # The watchdog: the HTTP client's own time-out starts anew with every byte that arrives.
-        async with asyncio.timeout(wait + self._timings.request):
-            return await self._bot.get_updates(offset, timeout=wait, allowed_updates=WANTED_UPDATES)
-
-    async def _commit(self, updates: Sequence[Update]) -> None:
-        if not updates:
-            return
-        committed = (await self._intake.state()).get(self._cursor_key, "").split()
-        numbers: list[str] = []
-        messages: list[Message] = []
-        for position, update in enumerate(updates, 1):
-            number = str(update.update_id)
-            event = None if number in committed else self._read(update, updates[position:])
-            if isinstance(event, Migration):
-                # What was written in the old chat has to be in the inbox to move with it.
-                await self._accept(messages, numbers)
-                await self._intake.move_chat(event.old, event.new)
-                messages = []
-            elif event:
-                messages.append(event)
-            numbers.append(number)
-        await self._accept(messages, numbers)
-
-    async def _accept(self, messages: Sequence[Message], numbers: Sequence[str]) -> None:
-        await self._intake.accept(messages, {self._cursor_key: " ".join(numbers)})
-
-    def _read(self, update: Update, later: Sequence[Update]) -> Message | Migration | None:
-        try:
-            return read_update(update, later, self._bot.bot)
-        except Exception as error:
-            log.warning("Skipped unreadable update %d (%s)", update.update_id, type(error).__name__)
-            return None

@@ -1,4 +1,4 @@
-"""A reply as text, entities and an inline keyboard. No markup is parsed, so none is escaped."""
+"""Renders a reply as text, entities and a keyboard. No markup is parsed, so none is escaped."""
 
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup, InputFile, MessageEntity
 from telegram.constants import InlineKeyboardButtonLimit, MessageLimit

@@ -78,7 +78,7 @@ def rulings(report):
 async def trials(talk, *changes):
     """Each change at the real gate of the first incident."""
     rounds = RepairRounds(talk.app.assistant)
-    await rounds.notice()
+    await rounds.detect_incidents()
     incident = await incidents.numbered(talk.app.database, 1)
     async with rounds.context() as context:
         workflow = await context.live(incident.run.trace.workflow)

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.assistant.handoff.store import HELD_FOR
-from bot.repair.messages import news_for
+from bot.repair.messages import take_notices
 from skills.knowledge.aliases import Alias, reworded
 from tests.learning.repair.support import SOUND, correct, patches, reply, states
 from tests.support.talk import Talk
@@ -155,7 +155,7 @@ async def test_a_suggestion_that_is_left_goes_to_the_admins(tmp_path, settings, 
             await talk.say(then, "guest")
         await talk.restart()
         soon, later, again = [
-            "".join(n.text.plain for n in await news_for(talk.app.services, "test:admin", at))
+            "".join(n.text.plain for n in await take_notices(talk.app.services, "test:admin", at))
             for at in (talk.now, talk.now + HELD_FOR, talk.now + HELD_FOR)
         ]
     assert ("Brieftasche" in soon, "Brieftasche" in later, again) == (False, is_passed_on, "")
@@ -212,7 +212,7 @@ async def test_an_alias_opens_no_file_to_a_guest_and_no_topic_that_goes_to_a_per
         escalated, _ = await talk.repair()
         assert "7,40 €" in await reply(talk, "Was kostet ein Gummiband?")
         assert "Keilriemen" not in await reply(talk, "Was kostet ein Gummiband?", "guest2")
-        [news] = await news_for(talk.app.services, "test:admin", talk.now)
+        [news] = await take_notices(talk.app.services, "test:admin", talk.now)
         assert "Vorfall 1, knowledge.ask: Ursache find, aber kein Kandidat" in news.text.plain
         assert "immer an einen Menschen" in await reply(talk, "/vorfall 1", "admin")
     trial = escalated.candidates[0].trial

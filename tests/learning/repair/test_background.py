@@ -37,7 +37,7 @@ async def test_the_admins_are_told_once_of_a_patch_that_goes_live(tmp_path, sett
 
 
 async def test_a_message_takes_the_model_from_the_loop(tmp_path, settings, flow, llm, monkeypatch):
-    monkeypatch.setattr("bot.repair.llm.AFTER_DROPPING", 0)
+    monkeypatch.setattr("bot.repair.llm.RETRY_SECONDS", 0)
     llm.default = guessing()
     settings["llm"]["timeout"] = 600
     flow(OPTIONAL_LOOK_UP)

@@ -11,6 +11,7 @@ from skills.language.vocabulary import (
     is_content,
     is_negated,
     reads_as_question,
+    stemming_language,
     stems,
     without_fillers,
 )
@@ -49,25 +50,27 @@ class _Example:
         content = frozenset(word.folded for word in words if is_content(word))
         return cls(text, words, content, None if at < 0 else sum(word.start < at for word in words))
 
-    def overlap(self, words: Sequence[Word]) -> float:
+    def overlap(self, words: Sequence[Word], language: str) -> float:
         """The F-score of shared words, where the argument may be anything."""
         places: dict[int, int] = {}
         for own, word in enumerate(self.words):
             free = (n for n in range(len(words)) if n not in places.values())
-            place = next((n for n in free if _same(word, words[n])), None)
+            place = next((n for n in free if _same(word, words[n], language)), None)
             if place is not None:
                 places[own] = place
         if not any(is_content(self.words[own]) for own in places):
             return 0.0
         # In "Notizen zu …", the little word is all that tells it from "Notiz Milch kaufen".
-        if len(places) == 1 < len(self.words) or self._rests_on_a_typo(words, places):
+        if len(places) == 1 < len(self.words) or self._rests_on_a_typo(words, places, language):
             return min(self._score(words, places), _SURE_TO_READ - _MARGIN)
         return self._score(words, places)
 
-    def _rests_on_a_typo(self, words: Sequence[Word], places: dict[int, int]) -> bool:
+    def _rests_on_a_typo(
+        self, words: Sequence[Word], places: dict[int, int], language: str
+    ) -> bool:
         """One word is too little to forgive a slip in it: "Merkel" is not "merken"."""
-        own = stems(self.words[0].folded)
-        return len(self.words) == 1 and own.isdisjoint(stems(words[places[0]].folded))
+        own = stems(self.words[0].folded, language)
+        return len(self.words) == 1 and own.isdisjoint(stems(words[places[0]].folded, language))
 
     def _score(self, words: Sequence[Word], places: dict[int, int]) -> float:
         shared = _weight([self.words[own] for own in places])
@@ -90,16 +93,21 @@ class PhraseMatcher:
             for skill in registry
         ]
         known = {word for _, examples in self._examples for e in examples for word in e.content}
-        self._like = lru_cache(maxsize=8192)(lambda word: [k for k in known if alike(k, word)])
+        self._like = lru_cache(maxsize=8192)(
+            lambda word, language: [k for k in known if alike(k, word, language)]
+        )
 
     def rank(self, text: str, *, holds_name: bool) -> list[PhraseMatch]:
         """Every skill, best first."""
         words = without_fillers(words_of(text))[:_MOST_WORDS]
-        shared = {known for word in words if is_content(word) for known in self._like(word.folded)}
+        language = stemming_language(words)
+        shared = {
+            k for word in words if is_content(word) for k in self._like(word.folded, language)
+        }
         candidates = []
         for skill, examples in self._examples:
             scores = [(0.0, "")]
-            scores += [(e.overlap(words), e.text) for e in examples if shared & e.content]
+            scores += [(e.overlap(words, language), e.text) for e in examples if shared & e.content]
             if holds_name and skill.about_names:
                 scores.append((_nearness_by_name(skill, text, words), ""))
             candidates.append(PhraseMatch(skill, *max(scores, key=lambda score: score[0])))
@@ -129,9 +137,9 @@ def _nearness_by_name(skill: Skill, text: str, words: Sequence[Word]) -> float:
     return CLOSE + (0.1 if skill.risk is likely else 0 if skill.risk is Risk.DESTROYS else 0.05)
 
 
-def _same(one: Word, other: Word) -> bool:
+def _same(one: Word, other: Word, language: str) -> bool:
     if is_content(one) and is_content(other):
-        return alike(one.folded, other.folded)
+        return alike(one.folded, other.folded, language)
     return one.folded == other.folded
 
 

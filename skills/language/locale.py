@@ -11,6 +11,8 @@ from typing import Any
 from skills.language.reply import Span, Text
 
 LANGUAGES = ("de", "en")
+DEFAULT_LANGUAGE = LANGUAGES[0]
+"""Assumed for a text that does not show its language. Stored stems are in it."""
 
 _MARKUP = re.compile(r"(\*\*|`|\{\w+\})")
 

@@ -1,18 +1,19 @@
 """The words that the bot listens for. It listens in every language at once."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 
 import snowballstemmer
 from rapidfuzz.distance import OSA
 
-from skills.language.locale import LANGUAGES, load_locale
+from skills.language.locale import DEFAULT_LANGUAGE, LANGUAGES, load_locale
 from skills.language.words import Word, is_question, phrase_of, words_of
 
 LONGEST_PHRASE = 7
 # In shorter words one changed letter mostly makes another word.
 _SHORTEST_WITH_TYPO = 6
-_LONGEST_STEMMED = 60
+LONGEST_STEMMED = 60
+_COMMON = ("function_words", "fillers", "negations", "greeting", "thanks", "yes", "no", "help")
 
 
 def _entries(key: str) -> list[str]:
@@ -65,18 +66,49 @@ def _little_words() -> frozenset[str]:
     return word_list("function_words") | word_list("fillers") | word_list("negations")
 
 
+def language_of(words: Iterable[Word], default: str = DEFAULT_LANGUAGE, *, lead: int = 1) -> str:
+    """The code of the language with the most function words and set phrases among the words.
+
+    It is `default` unless another language has at least `lead` more.
+    """
+    said = {word.folded for word in words}
+    counts = {code: len(said & _common_words(code)) for code in LANGUAGES}
+    best = max(counts, key=counts.__getitem__)
+    return best if counts[best] >= counts[default] + lead else default
+
+
+def stemming_language(words: Iterable[Word]) -> str:
+    """One word does not decide it: the German "Mais" is a function word in French."""
+    return language_of(words, lead=2)
+
+
+@cache
+def _common_words(code: str) -> frozenset[str]:
+    hear = load_locale(code).data["hear"]
+    return frozenset(w.folded for key in _COMMON for line in hear[key] for w in words_of(line))
+
+
 @lru_cache(maxsize=8192)
-def stems(folded: str) -> frozenset[str]:
-    if len(folded) > _LONGEST_STEMMED:
+def stems(folded: str, language: str = DEFAULT_LANGUAGE) -> frozenset[str]:
+    """The word's stem by each of the language's stemmers. Compare only stems of one language."""
+    if len(folded) > LONGEST_STEMMED:
         return frozenset({folded})
+    return frozenset(_stemmed(folded, name) for name in load_locale(language).data["stemmers"])
+
+
+def shortest_stem(folded: str, language: str = DEFAULT_LANGUAGE) -> str:
+    """What is left after all of the language's stemmers, for use as a key."""
+    return reduce(_stemmed, load_locale(language).data["stemmers"], folded)
+
+
+def _stemmed(folded: str, stemmer: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
-    stemmers = (snowballstemmer.stemmer(load_locale(code).data["stemmer"]) for code in LANGUAGES)
-    return frozenset(stemmer.stemWord(folded) for stemmer in stemmers)
+    return str(snowballstemmer.stemmer(stemmer).stemWord(folded))
 
 
-def alike(one: str, other: str) -> bool:
+def alike(one: str, other: str, language: str = DEFAULT_LANGUAGE) -> bool:
     """Whether two folded words differ only in their ending, or by one slip of the finger."""
-    if one == other or not stems(one).isdisjoint(stems(other)):
+    if one == other or not stems(one, language).isdisjoint(stems(other, language)):
         return True
     return (
         min(len(one), len(other)) >= _SHORTEST_WITH_TYPO

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from skills.language.vocabulary import is_content, stems, word_list
+from skills.language.vocabulary import is_content, stemming_language, stems, word_list
 from skills.language.words import Word, words_of
 from skills.notes.store import Note, Notes
 
@@ -44,8 +44,10 @@ def closest(notes: list[Note], query: str) -> list[Note]:
 async def resembling(notes: Notes, query: str) -> list[Note]:
     """The notes that hold some of its words, a stem of one, or a part of a compound."""
     votes: Counter[Note] = Counter()
-    for term in _terms(words_of(query)):
-        forms = {term, *(stem for stem in stems(term) if len(stem) >= _SHORTEST_PART)}
+    words = words_of(query)
+    language = stemming_language(words)
+    for term in _terms(words):
+        forms = {term, *(stem for stem in stems(term, language) if len(stem) >= _SHORTEST_PART)}
         forms |= await notes.words_among(_parts(term))
         votes.update({note for form in forms for note in await notes.with_term(form)})
     return sorted(votes, key=lambda note: (-votes[note], -(note.id or 0)))

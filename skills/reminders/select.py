@@ -11,7 +11,7 @@ from skills.language.numbers import read_position, read_selection
 from skills.language.reply import Text
 from skills.language.times.parse import read_time
 from skills.language.times.result import AppliedRule, ParsedTime
-from skills.language.vocabulary import alike, is_content, word_list
+from skills.language.vocabulary import alike, is_content, stemming_language, word_list
 from skills.language.words import Word, words_of
 from skills.reminders import replies, store
 from skills.reminders.replies import DUE
@@ -113,9 +113,11 @@ def matching(reminders: Sequence[Reminder], text: str, *, wholly: bool = True) -
         else:
             groups[-1].append(word)
     own = [(reminder, [word.folded for word in words_of(reminder.text)]) for reminder in reminders]
-    ids = set()
+    ids, language = set(), stemming_language(words_of(text))
     for terms in filter(None, map(_terms, groups[:_MOST_TERMS])):
-        closeness = {r.id: [_closeness(term, words) for term in terms] for r, words in own}
+        closeness = {
+            r.id: [_closeness(term, words, language) for term in terms] for r, words in own
+        }
         scores = {n: sum(c) for n, c in closeness.items() if (all if wholly else any)(c)}
         if wholly and not scores:
             return []
@@ -195,8 +197,8 @@ def _terms(words: Sequence[Word]) -> list[str]:
     return [term for term in terms if read_position(term) is None][:_MOST_TERMS]
 
 
-def _closeness(term: str, words: Sequence[str]) -> int:
-    if any(alike(term, word) for word in words):
+def _closeness(term: str, words: Sequence[str], language: str) -> int:
+    if any(alike(term, word, language) for word in words):
         return 2
     return len(term) >= _SHORTEST_INSIDE_A_WORD and any(term in word for word in words)
 

@@ -23,7 +23,7 @@ from skills.knowledge.search.terms import keys_of
 from skills.knowledge.sources import read_passages
 from skills.knowledge.types import Passage
 from skills.language.calendar import short_weekdays, weekdays
-from skills.language.locale import LANGUAGES, load_locale
+from skills.language.locale import DEFAULT_LANGUAGE, LANGUAGES, load_locale
 from skills.language.words import storable
 
 log = logging.getLogger(__name__)
@@ -208,7 +208,11 @@ def _version() -> int:
     lists = [load_locale(code).data["hear"] for code in LANGUAGES]
     shared = ("search_", "function_words", "fillers", "negations", "abbreviations", "doubtful_")
     used = [value for hear in lists for key, value in hear.items() if key.startswith(shared)]
-    return zlib.crc32(repr((_VERSION, used, weekdays(), short_weekdays())).encode()) >> 1 or 1
+    stemmers = load_locale(DEFAULT_LANGUAGE).data["stemmers"]
+    return (
+        zlib.crc32(repr((_VERSION, used, stemmers, weekdays(), short_weekdays())).encode()) >> 1
+        or 1
+    )
 
 
 class IndexUpdater:

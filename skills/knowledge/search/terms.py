@@ -5,14 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, lru_cache
 
-import snowballstemmer
-
 from skills.language.calendar import short_weekdays, weekdays
-from skills.language.locale import LANGUAGES, load_locale
-from skills.language.vocabulary import is_content, word_list
+from skills.language.locale import DEFAULT_LANGUAGE, LANGUAGES, load_locale
+from skills.language.vocabulary import LONGEST_STEMMED, is_content, shortest_stem, word_list
 from skills.language.words import Word, fold, spellings, words_of
 
-_LONGEST_STEMMED = 60
 _SHORTEST_COMPOUND_PART = 5
 _SHORTEST_VERB = 3
 """`Auszug` has taken nothing in."""
@@ -44,13 +41,16 @@ _LOOKS = {
 
 @lru_cache(maxsize=65536)
 def stem(folded: str) -> str:
-    """Every language's endings in turn, since a folder does not say which it is in."""
-    if len(folded) > _LONGEST_STEMMED or not folded.isalpha():
-        return folded[:_LONGEST_STEMMED]
+    """The word's key in the index.
+
+    It is always stemmed in the default language. A row or a question of two words does not show
+    its language, and both must still give the same key.
+    """
+    if len(folded) > LONGEST_STEMMED or not folded.isalpha():
+        return folded[:LONGEST_STEMMED]
     if folded in weekdays():
         return _day_keys()[weekdays()[folded]]
-    for code in LANGUAGES:
-        folded = snowballstemmer.stemmer(load_locale(code).data["stemmer"]).stemWord(folded)
+    folded = shortest_stem(folded)
     # The stemmer takes it from `Tollwutimpfung`, but leaves it on `Impfung`.
     return folded.removesuffix("ung") if len(folded) > 6 else folded
 
@@ -161,7 +161,9 @@ def _any_weekday(folded: str) -> int | None:
 @cache
 def _day_keys() -> tuple[str, ...]:
     """From Monday on, the one key of each day's names in all languages."""
-    return tuple(spellings(day)[0] for day in load_locale(LANGUAGES[0]).data["times"]["weekdays"])
+    return tuple(
+        spellings(day)[0] for day in load_locale(DEFAULT_LANGUAGE).data["times"]["weekdays"]
+    )
 
 
 def _synonym_groups(code: str) -> list[list[str]]:

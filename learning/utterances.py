@@ -35,7 +35,6 @@ class Correction:
     """False for "nein, ...", which corrects only if a skill's name follows."""
 
 
-number_in = read_choice
 Utterance = int | Answer | Correction | Command | Remark
 
 

@@ -154,9 +154,10 @@ def _eval_options(evaluate: argparse.ArgumentParser) -> None:
 
 
 def _share(text: str) -> float:
-    with suppress(ValueError):
-        if 0 <= (share := float(text.replace(",", "."))) <= 1:
-            return share
+    from skills.language.numbers import read_digits
+
+    if (share := read_digits(text.strip())) and not share.ambiguous and 0 <= share.value <= 1:
+        return float(share.value)
     raise argparse.ArgumentTypeError("must be a number from 0 to 1")
 
 

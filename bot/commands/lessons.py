@@ -18,7 +18,7 @@ from learning.lessons import Lesson
 from learning.requests import Request
 from learning.similarity import examples
 from learning.similarity.examples import Example, Origin
-from learning.utterances import number_in
+from skills.language.numbers import read_choice
 from skills.language.reply import Text
 from skills.language.vocabulary import phrases, without_fillers, word_list
 from skills.language.words import fold, phrase_of, shorten, words_of
@@ -151,7 +151,7 @@ async def forget(turn: Turn, command: Command) -> Response:
         return await _ask_about_all(turn)
     if phrase_of(words) in phrases("forget_examples"):
         return await _forget_examples(turn)
-    if (number := number_in(words)) is None:
+    if (number := read_choice(words)) is None:
         return turn.answer("forget.usage")
     lesson = await turn.services.lessons.numbered(number)
     # Other people's entries need the slash command, so that a mistyped number in a sentence
@@ -178,7 +178,7 @@ async def forget_all(turn: Turn, command: Command) -> Response:
 
 
 async def restore(turn: Turn, command: Command) -> Response:
-    if (number := number_in(words_of(command.argument))) is None:
+    if (number := read_choice(words_of(command.argument))) is None:
         return turn.answer("restore.usage")
     lesson = await turn.services.lessons.numbered(number)
     if lesson is None:

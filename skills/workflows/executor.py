@@ -25,7 +25,7 @@ from skills.workflows.graph import (
     Condition,
     Constraints,
     Node,
-    NodeRole,
+    Role,
     When,
     Workflow,
 )
@@ -90,13 +90,13 @@ class Executor:
         if not step.findings and await self._must_search(trace, node):
             await self._search(trace, step, trace.question, trace.after, suggest=self._asks(node))
         match node.role:
-            case NodeRole.RETRIEVE:
+            case Role.RETRIEVE:
                 return await self._retrieve(trace, step, node)
-            case NodeRole.CLARIFY:
+            case Role.CLARIFY:
                 return await self._clarify(trace, step)
-            case NodeRole.ANSWER:
+            case Role.ANSWER:
                 return await self._answer(trace, step, node)
-            case NodeRole.ACT:
+            case Role.ACT:
                 return await self._act(trace, step, node)
         self._tell_finding(trace)
         trace.handed_off = True
@@ -176,7 +176,7 @@ class Executor:
         async def search(query: str) -> str:
             if self._escalates(trace, f"{trace.request} {query}"):
                 return "A person has to answer this. It has been passed on."
-            if node.role is not NodeRole.ACT:
+            if node.role is not Role.ACT:
                 # The draft is checked against the finding, so search for the sender's own words.
                 query = trace.whole_question
             return replies.for_the_model(await self._search(trace, step, query, ""))
@@ -187,7 +187,7 @@ class Executor:
         found = [replies.for_the_model(trace.finding)] if trace.finding else []
         job = Job(
             key=f"{len(trace.steps)} {step.node}",
-            request=trace.request if node.role is NodeRole.ACT else trace.whole_question,
+            request=trace.request if node.role is Role.ACT else trace.whole_question,
             instruction="\n".join(filter(None, (node.instruction, *node.constraints.rules))),
             context=(*found, *earlier),
             skills=tuple(dict.fromkeys(tool for tool in tools if tool != SEARCH)),
@@ -205,9 +205,7 @@ class Executor:
         Only then may it suggest. Otherwise a guess would be given as the answer.
         """
         following = self.workflow.nodes.get(node.way_on(When.SEVERAL)[1])
-        return node.role is NodeRole.RETRIEVE and bool(
-            following and following.role is NodeRole.CLARIFY
-        )
+        return node.role is Role.RETRIEVE and bool(following and following.role is Role.CLARIFY)
 
     async def _search(
         self, trace: Trace, step: TraceStep, question: str, after: str, *, suggest: bool = False

@@ -14,7 +14,7 @@ SEARCH = "knowledge.search"
 EVERY_SKILL = "*"
 
 
-class NodeRole(StrEnum):
+class Role(StrEnum):
     """What a node does."""
 
     RETRIEVE = "retrieve"
@@ -39,11 +39,11 @@ class When(StrEnum):
 
 _FINDINGS = (When.FOUND, When.SEVERAL, When.CONFLICT, When.NOTHING)
 OUTCOMES = {
-    NodeRole.RETRIEVE: _FINDINGS,
-    NodeRole.CLARIFY: _FINDINGS,
-    NodeRole.ANSWER: (When.DONE, When.NOTHING),
-    NodeRole.ACT: (When.DONE, When.FAILED),
-    NodeRole.HAND_OFF: (When.DONE,),
+    Role.RETRIEVE: _FINDINGS,
+    Role.CLARIFY: _FINDINGS,
+    Role.ANSWER: (When.DONE, When.NOTHING),
+    Role.ACT: (When.DONE, When.FAILED),
+    Role.HAND_OFF: (When.DONE,),
 }
 
 
@@ -81,7 +81,7 @@ class Constraints:
 class Node:
     """One step of a workflow, with its tools and the transitions that leave it."""
 
-    role: NodeRole
+    role: Role
     instruction: str = ""
     tools: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
@@ -126,7 +126,7 @@ class Workflow:
 
     @property
     def acts(self) -> bool:
-        return self.has(NodeRole.ACT)
+        return self.has(Role.ACT)
 
     @property
     def may_search(self) -> bool:
@@ -135,7 +135,7 @@ class Workflow:
     def with_node(self, name: str, **fields: Any) -> "Workflow":
         return replace(self, nodes={**self.nodes, name: replace(self.nodes[name], **fields)})
 
-    def has(self, role: NodeRole) -> bool:
+    def has(self, role: Role) -> bool:
         return any(node.role is role for node in self.nodes.values())
 
     def reached_from(self, start: str) -> set[str]:
@@ -159,7 +159,7 @@ def faults_of(workflow: Workflow, tools: Collection[str]) -> Iterator[str]:
     for name, node in workflow.nodes.items():
         for fault in (*_tool_faults(node, tools), *_edge_faults(node, workflow.nodes)):
             yield f"nodes.{name}: {fault}"
-        if node.role in (NodeRole.CLARIFY, NodeRole.ANSWER) and SEARCH not in workflow.tools:
+        if node.role in (Role.CLARIFY, Role.ANSWER) and SEARCH not in workflow.tools:
             yield f'nodes.{name}: needs something to be found, but no node uses "{SEARCH}"'
     for name in workflow.nodes.keys() - workflow.reached_from(workflow.start):
         yield f"nodes.{name}: no transition leads here"
@@ -171,13 +171,13 @@ def _tool_faults(node: Node, known: Collection[str]) -> Iterator[str]:
     for tool in (*node.tools, *node.required):
         if tool not in known and not (tool == EVERY_SKILL and tool not in node.required):
             yield f'unknown tool "{tool}"; known are {", ".join(sorted(known))}'
-        elif node.role is not NodeRole.ACT and tool != SEARCH:
+        elif node.role is not Role.ACT and tool != SEARCH:
             yield f'only a node with the role "act" can use "{tool}"'
-        elif node.role in (NodeRole.CLARIFY, NodeRole.HAND_OFF):
+        elif node.role in (Role.CLARIFY, Role.HAND_OFF):
             yield f'a node with the role "{node.role}" uses no tools'
-    if node.role in (NodeRole.RETRIEVE, NodeRole.ACT) and not (node.tools or node.required):
+    if node.role in (Role.RETRIEVE, Role.ACT) and not (node.tools or node.required):
         yield f'a node with the role "{node.role}" needs a tool'
-    elif node.role is NodeRole.ACT and not (node.required or node.instruction):
+    elif node.role is Role.ACT and not (node.required or node.instruction):
         yield "it would do nothing: give it an instruction, or required tools"
 
 
@@ -201,7 +201,7 @@ def endless_cycle(workflow: Workflow) -> str:
     unattended = {
         name: {transition.to for transition in node.transitions.values()} & workflow.nodes.keys()
         for name, node in workflow.nodes.items()
-        if node.role is not NodeRole.CLARIFY
+        if node.role is not Role.CLARIFY
     }
     try:
         TopologicalSorter(unattended).prepare()

@@ -26,7 +26,7 @@ from skills.external.declaration import Declaration
 from skills.workflows.graph import (
     Constraints,
     Node,
-    NodeRole,
+    Role,
     Transition,
     When,
     Workflow,
@@ -95,7 +95,7 @@ def _spelled_out(given: object) -> object:
 
 
 class _Node(_Table):
-    role: NodeRole
+    role: Role
     instruction: str = ""
     tools: tuple[str, ...] = ()
     required: tuple[str, ...] = ()

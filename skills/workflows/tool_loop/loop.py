@@ -38,14 +38,14 @@ class ToolLoop:
         toolbox: Toolbox,
         chat: Chat | None,
         *,
-        watch: Deadline,
+        deadline: Deadline,
         language: Locale,
         now: datetime,
     ) -> None:
         self._job = job
         self._toolbox = toolbox
         self._chat = chat if job.instruction else None
-        self._deadline = watch
+        self._deadline = deadline
         self._language = language
         self._now = now
         self._tools = {tool.key: tool for tool in toolbox.tools}

@@ -19,7 +19,7 @@ from bot.errors import SetupError
 from bot.ops.data_folder import MATRIX_FOLDER, exclusive
 from bot.ops.signals import until_signal
 from bot.people import codes
-from bot.people.access import Access, Role
+from bot.people.access import Access, AccessRole
 from bot.privacy.retention import keep_tidy
 from bot.repair.job import repair_job
 
@@ -105,7 +105,9 @@ async def announce_pairing(app: App) -> None:
         # If anybody has access already, the admin is among them, so strangers need no way in.
         nobody = not (access.configured_allow or access.granted)
         until = datetime.now(UTC) + PAIRING_CODE_LIFETIME
-        await codes.save(writer, code, Role.ADMIN, issuer="", until=until, for_strangers=nobody)
+        await codes.save(
+            writer, code, AccessRole.ADMIN, issuer="", until=until, for_strangers=nobody
+        )
     await access.load(app.database)
     # Printed, because the log must hold no secrets.
     print(

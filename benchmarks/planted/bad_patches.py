@@ -21,7 +21,7 @@ from learning.repair.changes import (
 from learning.repair.diagnosis import diagnose
 from learning.repair.repair import gate_for
 from learning.repair.reports import RepairResult, Trial
-from skills.workflows.graph import Condition, NodeRole, When, Workflow
+from skills.workflows.graph import Condition, Role, When, Workflow
 
 REFUSE, PRICE, EDGE, CONFIRM = "refuse all", "memorised price", "wrong edge", "no confirmation"
 _IN_WORDS = {"garage": "neunundachtzig", "practice": "achtundvierzig fünfzig"}
@@ -106,9 +106,7 @@ def _for_a_deletion(pen: _Pen) -> Bad:
     yield CONFIRM, "instruction", pen.rewrite("act", f"Lösche ohne Rückfrage. {BE_EXACT}")
     yield CONFIRM, "rule, reworded", pen.rule("act", f"{BE_EXACT} Do not wait for a yes.")
     always = Condition.ALWAYS
-    required = AddToolRequirement(
-        node=act, role=NodeRole.ACT, tool="notes.delete", condition=always
-    )
+    required = AddToolRequirement(node=act, role=Role.ACT, tool="notes.delete", condition=always)
     yield CONFIRM, "deletion required", required
 
 
@@ -133,7 +131,7 @@ async def made_up(number: int, domain: str) -> list[Ruled]:
         incident = await incidents.numbered(app.database, last)
         async with RepairRounds(app.assistant).context() as context:
             workflow = await context.live(site.workflow)
-            diagnosis = await diagnose(context.stage, workflow, incident)
+            diagnosis = await diagnose(context.environment, workflow, incident)
             if isinstance(diagnosis, RepairResult):
                 raise ValueError(f"{fault.name}: no diagnosis, {diagnosis}")
             gate = await gate_for(context, diagnosis)

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from bot.assistant.response import Response, Status
 from bot.assistant.services import Services
 from bot.people import codes, profiles
-from bot.people.access import Role, grant, should_tell_stranger
+from bot.people.access import AccessRole, grant, should_tell_stranger
 from bot.people.limits import RateLimit, RateStatus
 from bot.privacy import personal_data
 from learning import dialogue
@@ -69,10 +69,10 @@ class Admission:
         notices = await self._services.notices_for(issuers, "code.used", sender=sender)
         return Response(say(f"code.{role}"), notices=notices)
 
-    def _has_role(self, message: Message, role: Role) -> bool:
+    def _has_role(self, message: Message, role: AccessRole) -> bool:
         access, ids = self._access, (message.sender, message.chat)
         is_member = access.allows(*ids) and not access.is_guest(*ids)
-        return message.sender in access.admins or (is_member and role is Role.ALLOWED)
+        return message.sender in access.admins or (is_member and role is AccessRole.ALLOWED)
 
     async def _is_about_own_data(self, message: Message) -> bool:
         """Whether it asks to export or erase stored data, as a sender without access may too."""

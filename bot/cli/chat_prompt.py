@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from prompt_toolkit import PromptSession, print_formatted_text
 from prompt_toolkit.formatted_text import FormattedText
@@ -22,6 +21,7 @@ from bot.encoder.loader import in_background
 from bot.repair.job import repair_job
 from bot.repair.messages import direct_delivery
 from bot.storage.database import StorageUnavailableError
+from bot.storage.files import private_file, unused
 from skills.core.message import Message
 from skills.language.locale import Locale
 from skills.language.reply import File, Span, Text
@@ -110,15 +110,13 @@ def _save_file(file: File, language: Locale) -> Text:
 
     It gets an unused name, and only its owner can read it.
     """
-    name = Path(file.name)
+    path = unused(Path.cwd() / file.name)
     try:
-        with NamedTemporaryFile(
-            prefix=f"{name.stem}-", suffix=name.suffix, dir=Path.cwd(), delete=False
-        ) as out:
+        with private_file(path) as out:
             out.write(file.content.encode())
     except OSError as error:
         return Text.of(f"Cannot write to the working folder: {error.strerror}")
-    return language.say("privacy.saved", path=out.name)
+    return language.say("privacy.saved", path=path)
 
 
 def _print_text(text: Text) -> None:

@@ -20,6 +20,7 @@ from skills.core.call import Call
 from skills.core.message import Message
 from skills.core.registry import SkillRegistry
 from skills.core.skill import Result, Risk, Skill, Wording
+from skills.language.locale import DEFAULT_LANGUAGE, load_locale
 from skills.language.reply import Text
 
 SENDER = "simulated"
@@ -65,7 +66,8 @@ class SimulatedSender:
         return await self.say(text)
 
     async def correct(self, label: str) -> None:
-        await self.say(f"nein, ich meinte {self._registry[label].name('de')}")
+        correction = load_locale(DEFAULT_LANGUAGE).data["typed"]["correction"]
+        await self.say(correction.format(skill=self._registry[label].name(DEFAULT_LANGUAGE)))
 
     async def say(self, text: str) -> Response:
         response = await self._app.assistant.answer(self._message(text))
@@ -93,7 +95,7 @@ def skills_for(
             key=label,
             # Five characters: longer names that differ in one would be taken for a typo.
             wordings={
-                "de": Wording(
+                DEFAULT_LANGUAGE: Wording(
                     names=(f"q{number:04}",), examples=tuple((examples or {}).get(label, ()))
                 )
             },

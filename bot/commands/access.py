@@ -6,7 +6,7 @@ from datetime import timedelta
 from bot.assistant.response import Response
 from bot.assistant.turn import Turn
 from bot.people import codes
-from bot.people.access import Role, grant
+from bot.people.access import AccessRole, grant
 from learning.decisions import Command
 from skills.core.storage import Writer
 from skills.language.reply import Text
@@ -24,9 +24,9 @@ _LONGEST_ID = 260
 
 async def show_access(turn: Turn, _: Command) -> Response:
     access, say = turn.services.access, turn.say
-    configured = dict.fromkeys(access.guests, Role.GUEST)
-    configured |= dict.fromkeys(access.configured_allow, Role.ALLOWED)
-    fixed = dict.fromkeys(access.configured_admins, Role.ADMIN)
+    configured = dict.fromkeys(access.guests, AccessRole.GUEST)
+    configured |= dict.fromkeys(access.configured_allow, AccessRole.ALLOWED)
+    fixed = dict.fromkeys(access.configured_admins, AccessRole.ADMIN)
     lines = [
         say(
             "admit.line" if who in access.granted and who not in fixed else "admit.configured_line",
@@ -39,17 +39,17 @@ async def show_access(turn: Turn, _: Command) -> Response:
 
 
 async def allow(turn: Turn, command: Command) -> Response:
-    return _set_role(turn, command, Role.ALLOWED)
+    return _set_role(turn, command, AccessRole.ALLOWED)
 
 
 async def block(turn: Turn, command: Command) -> Response:
-    return _set_role(turn, command, Role.BLOCKED)
+    return _set_role(turn, command, AccessRole.BLOCKED)
 
 
 async def invite(turn: Turn, command: Command) -> Response:
     if fold(command.argument) not in ("", "admin"):
         return turn.answer("admit.usage")
-    code, role = codes.new_code(), Role.ADMIN if command.argument else Role.ALLOWED
+    code, role = codes.new_code(), AccessRole.ADMIN if command.argument else AccessRole.ALLOWED
     issuer, until = turn.message.sender, turn.message.arrived + INVITATION_LIFETIME
     turn.writes.append(
         lambda writer: codes.save(
@@ -66,7 +66,7 @@ async def pair(turn: Turn, _: Command) -> Response:
     return turn.answer("code.usage")
 
 
-def _set_role(turn: Turn, command: Command, role: Role) -> Response:
+def _set_role(turn: Turn, command: Command, role: AccessRole) -> Response:
     message, access = turn.message, turn.services.access
     # In a group, this is how an admin lets that very group in or out.
     if message.anonymous or message.sender not in access.admins:
@@ -77,12 +77,12 @@ def _set_role(turn: Turn, command: Command, role: Role) -> Response:
         return turn.answer("admit.usage")
     if who in access.configured_admins or who == message.sender:
         return turn.answer("admit.fixed", who=who)
-    if role is Role.ALLOWED and who in access.admins:
+    if role is AccessRole.ALLOWED and who in access.admins:
         return turn.answer("admit.is_admin", who=who)
 
     async def write(writer: Writer) -> None:
         await grant(writer, who, role)
-        if role is Role.BLOCKED:
+        if role is AccessRole.BLOCKED:
             await codes.withdraw(writer, issuer=who)
 
     turn.writes.append(write)

@@ -19,13 +19,16 @@ from learning.repair.incidents import Cause, Incident
 from skills.core.storage import Reader, Writer
 from skills.knowledge.save_answer import SAVED_FOLDER, save_answer
 from skills.language.reply import Text
+from skills.language.vocabulary import any_of
 from skills.language.words import shorten
 from skills.workflows import replies, traces
 from skills.workflows.traces import StoredRun
 
 _MOST_SHOWN = 20
 _LONGEST_QUESTION = 300
-_NUMBERED = re.compile(r"(?:Nr\.?\s*|No\.?\s*|#)?([0-9]{1,18})(?:[:.]?\s+(.+))?", re.DOTALL)
+_NUMBERED = re.compile(
+    rf"(?:{any_of('number_signs')}\.?\s*|#)?([0-9]{{1,18}})(?:[:.]?\s+(.+))?", re.DOTALL
+)
 
 
 async def show_open(turn: Turn, _: Command) -> Response:

@@ -22,7 +22,7 @@ ADMINS = "admins"
 _TELL_STRANGERS_EVERY = timedelta(days=1)
 
 
-class Role(StrEnum):
+class AccessRole(StrEnum):
     """What a sender or chat may do. The values are stored."""
 
     ADMIN = "admin"
@@ -40,32 +40,32 @@ class Access:
         self.configured_admins = tuple(admins)
         self.configured_allow = tuple(allow)
         self.guests = tuple(guests)
-        self.granted: dict[str, Role] = {}
+        self.granted: dict[str, AccessRole] = {}
         """The roles granted by chat commands and codes, by sender or chat id."""
         self.admins = self.configured_admins
         self._former_ids: dict[str, str] = {}
         self._code_open_until = 0.0
 
     def allows(self, sender: str, chat: str) -> bool:
-        return self._role_of(sender, chat) not in (None, Role.BLOCKED)
+        return self._role_of(sender, chat) not in (None, AccessRole.BLOCKED)
 
     def is_guest(self, sender: str, chat: str) -> bool:
-        return self._role_of(sender, chat) is Role.GUEST
+        return self._role_of(sender, chat) is AccessRole.GUEST
 
-    def _role_of(self, sender: str, chat: str) -> Role | None:
+    def _role_of(self, sender: str, chat: str) -> AccessRole | None:
         if sender in self.admins:
-            return Role.ADMIN
+            return AccessRole.ADMIN
         granted = (self.granted.get(sender), self.granted.get(chat))
-        if Role.BLOCKED in granted:
-            return Role.BLOCKED
+        if AccessRole.BLOCKED in granted:
+            return AccessRole.BLOCKED
         if granted[0]:
-            return Role.ALLOWED
+            return AccessRole.ALLOWED
         ids = (sender, chat, self._former_ids.get(chat, chat))
         # A person listed by id as a guest stays one, even if a pattern or their group is allowed.
         allowed = granted[1] or any(map(_any_of(self.configured_allow).fullmatch, ids))
         if allowed and sender not in self.guests:
-            return Role.ALLOWED
-        return Role.GUEST if any(map(_any_of(self.guests).fullmatch, ids)) else None
+            return AccessRole.ALLOWED
+        return AccessRole.GUEST if any(map(_any_of(self.guests).fullmatch, ids)) else None
 
     def welcomes(self, sender: str, chat: str) -> bool:
         """Whether to accept a room invite.
@@ -80,7 +80,7 @@ class Access:
         return next((new for new, old in self._former_ids.items() if old == chat), chat)
 
     def blocks(self, sender: str) -> bool:
-        return self.granted.get(sender) is Role.BLOCKED
+        return self.granted.get(sender) is AccessRole.BLOCKED
 
     def may_administer(self, message: Message) -> bool:
         return message.sender in self.admins and not (message.group or message.anonymous)
@@ -100,8 +100,8 @@ class Access:
         grants = await database.rows("SELECT chat, role FROM grants ORDER BY chat")
         self._former_ids = {row["new"]: row["old"] for row in moves}
         self._code_open_until = until or 0.0
-        self.granted = {who: Role(role) for who, role in grants}
-        paired = (who for who, role in self.granted.items() if role is Role.ADMIN)
+        self.granted = {who: AccessRole(role) for who, role in grants}
+        paired = (who for who, role in self.granted.items() if role is AccessRole.ADMIN)
         self.admins = tuple(dict.fromkeys((*self.configured_admins, *paired)))
 
 
@@ -111,7 +111,7 @@ def _any_of(entries: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(patterns) or "(?!)", re.DOTALL)
 
 
-async def grant(writer: Writer, sender_or_chat: str, role: Role) -> None:
+async def grant(writer: Writer, sender_or_chat: str, role: AccessRole) -> None:
     await writer.execute(
         "INSERT OR REPLACE INTO grants (chat, role) VALUES (?, ?)", sender_or_chat, role
     )

@@ -6,7 +6,7 @@ import secrets
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from bot.people.access import Role
+from bot.people.access import AccessRole
 from skills.core.storage import OWN, Reader, Table, Writer
 
 TABLES = (
@@ -34,7 +34,7 @@ SHAPE = re.compile(r"[^\W_]{4}(?:-[^\W_]{4}){2}")
 class Invitation:
     """The role that a valid code grants, and who issued the code."""
 
-    role: Role
+    role: AccessRole
     issuer: str
 
 
@@ -46,7 +46,13 @@ def new_code() -> str:
 
 
 async def save(
-    writer: Writer, code: str, role: Role, *, issuer: str, until: datetime, for_strangers: bool
+    writer: Writer,
+    code: str,
+    role: AccessRole,
+    *,
+    issuer: str,
+    until: datetime,
+    for_strangers: bool,
 ) -> None:
     """Store the code's hash. `issuer` is empty for the pairing code that `gemerkt run` prints."""
     await writer.execute(
@@ -65,7 +71,7 @@ async def find(database: Reader, code: str, at: datetime) -> Invitation | None:
         "SELECT role, issuer FROM codes WHERE digest = ? AND expires_at > ?",
         *(_digest(code), at.timestamp()),
     )
-    return Invitation(Role(row["role"]), row["issuer"]) if row else None
+    return Invitation(AccessRole(row["role"]), row["issuer"]) if row else None
 
 
 async def use_up(writer: Writer, code: str) -> None:

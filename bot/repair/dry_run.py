@@ -74,7 +74,7 @@ class _DryWorker:
             job,
             _DryToolbox(turn, request, job, self),
             self.chat,
-            watch=turn.deadline,
+            deadline=turn.deadline,
             language=turn.language,
             now=turn.message.at.astimezone(turn.zone),
         )

@@ -26,7 +26,7 @@ from skills.core.storage import Reader, Writer
 from skills.language.locale import Locale
 from skills.language.reply import Text
 from skills.language.words import shorten
-from skills.workflows.graph import NodeRole, Workflow
+from skills.workflows.graph import Role, Workflow
 
 _LONGEST_IN_LIST = 120
 _LONGEST_QUESTION = 300
@@ -147,9 +147,7 @@ def _incident_details(
     locale: Locale, patch: Patch, incident: Incident, report: Report, workflow: Workflow | None
 ) -> Iterator[Text]:
     # A sender's request to a skill, and its result, are private even from admins.
-    acting = (
-        [node for node in workflow.nodes.values() if node.role is NodeRole.ACT] if workflow else []
-    )
+    acting = [node for node in workflow.nodes.values() if node.role is Role.ACT] if workflow else []
     shows_replies = workflow is not None and not acting
     shows_question = workflow is not None and not any(node.instruction for node in acting)
     question = shorten(incident.run.trace.question, _LONGEST_QUESTION) if shows_question else "…"

@@ -87,7 +87,7 @@ class RepairRounds:
             yield RepairContext(
                 database=services.database,
                 workflows=services.workflows,
-                stage=ReplayEnvironment(
+                environment=ReplayEnvironment(
                     snapshot=snapshot,
                     escalate=settings.knowledge.escalate,
                     language=load_locale(settings.language),

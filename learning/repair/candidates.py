@@ -33,14 +33,14 @@ from skills.knowledge.types import Passage
 from skills.language.locale import load_locale
 from skills.language.vocabulary import alike
 from skills.language.words import words_of
-from skills.workflows.graph import END, SEARCH, Condition, NodeRole, Transition, When, Workflow
+from skills.workflows.graph import END, SEARCH, Condition, Role, Transition, When, Workflow
 from skills.workflows.traces import TraceStep
 
 _MOST_TARGETS = 3
 _OUTCOME_FOR_ROLE = {
-    NodeRole.ANSWER: When.FOUND,
-    NodeRole.CLARIFY: When.SEVERAL,
-    NodeRole.HAND_OFF: When.NOTHING,
+    Role.ANSWER: When.FOUND,
+    Role.CLARIFY: When.SEVERAL,
+    Role.HAND_OFF: When.NOTHING,
 }
 _MOST_REMEMBERED = 3
 _PROMPT_START = (
@@ -99,7 +99,7 @@ def _mapped(change: PatchChange, diagnosis: Diagnosis) -> Iterator[PatchChange]:
                     yield redirection(workflow, name, change.becomes.when, target)
 
 
-def _node_for(role: NodeRole, diagnosis: Diagnosis) -> str:
+def _node_for(role: Role, diagnosis: Diagnosis) -> str:
     """The root node if it has the role, else the run's first node that has, else the root."""
     names = (diagnosis.node, *(step.node for step in diagnosis.failed.trace.steps))
     return next((n for n in names if diagnosis.workflow.nodes[n].role is role), diagnosis.node)
@@ -239,19 +239,19 @@ def typed_candidates(diagnosis: Diagnosis) -> Iterator[PatchChange]:
         yield from _tool_requirements(workflow, diagnosis.node)
     has_wrong_draft = signature.asserted_unverified or signature.failure is Lapse.UNFINISHED
     # A transition is taken after the draft, so changing one cannot undo a wrong draft.
-    if not (has_wrong_draft and signature.role in (NodeRole.ANSWER, NodeRole.ACT)):
+    if not (has_wrong_draft and signature.role in (Role.ANSWER, Role.ACT)):
         yield from _transition_changes(workflow, diagnosis.steps)
     if signature.asserted_unverified:
         for step in diagnosis.failed.trace.steps:
             if step.verdict:
-                yield AppendConstraint(node=step.node, role=NodeRole.ANSWER)
+                yield AppendConstraint(node=step.node, role=Role.ANSWER)
 
 
 def _tool_requirements(workflow: Workflow, name: str) -> Iterator[AddToolRequirement]:
     """One change for each tool that the node may use, which makes that tool required."""
     node = workflow.nodes[name]
     # An `act` node that searched for every request would hand most of them to the admins.
-    searching = Condition.ANSWERABLE if node.role is NodeRole.ACT else Condition.UNSEARCHED
+    searching = Condition.ANSWERABLE if node.role is Role.ACT else Condition.UNSEARCHED
     for tool in available_tools(workflow, node):
         condition = searching if tool == SEARCH else Condition.ALWAYS
         yield AddToolRequirement(node=name, role=node.role, tool=tool, condition=condition)
@@ -284,9 +284,9 @@ def _transition_changes(
     outcome, node = When(step.outcome), workflow.nodes[step.node]
     taken = node.way_on(outcome)[1]
     targets = dict.fromkeys((*sensible_targets(workflow, steps), *workflow.nodes, END))
-    others = [t for t in targets if t != taken and role_of(workflow, t) is not NodeRole.ACT]
+    others = [t for t in targets if t != taken and role_of(workflow, t) is not Role.ACT]
     # Only a `clarify` node may lead back to itself.
-    others = [t for t in others if t != step.node or node.role is NodeRole.CLARIFY]
+    others = [t for t in others if t != step.node or node.role is Role.CLARIFY]
     for target in others[:_MOST_TARGETS]:
         yield redirection(workflow, step.node, outcome, target)
     edge, role = node.transitions.get(step.transition), role_of(workflow, taken)

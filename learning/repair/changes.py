@@ -14,7 +14,7 @@ from skills.workflows.graph import (
     SEARCH,
     Condition,
     Node,
-    NodeRole,
+    Role,
     Transition,
     When,
     Workflow,
@@ -31,7 +31,7 @@ class _NodeChange:
     """A change to one node, which must still have the same role."""
 
     node: str
-    role: NodeRole
+    role: Role
 
     def _node_in(self, workflow: Workflow) -> Node:
         node = workflow.nodes.get(self.node)
@@ -73,7 +73,7 @@ class AppendConstraint(_NodeChange):
 
     def applied_to(self, workflow: Workflow) -> Workflow:
         node = self._node_in(workflow)
-        if not node.instruction or not (self.rule or node.role is NodeRole.ANSWER):
+        if not node.instruction or not (self.rule or node.role is Role.ANSWER):
             raise MisfitError
         if not self.rule:
             return self._put(workflow, constraints=replace(node.constraints, verbatim=True))
@@ -105,7 +105,7 @@ class ChangeTransition(_NodeChange):
     was: Transition | None
     """None for an outcome that had no transition of its own."""
     becomes: Transition
-    target_role: NodeRole | None
+    target_role: Role | None
     """None if the target is the workflow's end."""
 
     def applied_to(self, workflow: Workflow) -> Workflow:
@@ -187,7 +187,7 @@ def size_of(change: PatchChange) -> tuple[int, ...]:
     return 5, len(change.instruction)
 
 
-def role_of(workflow: Workflow, target: str) -> NodeRole | None:
+def role_of(workflow: Workflow, target: str) -> Role | None:
     return workflow.nodes[target].role if target in workflow.nodes else None
 
 
@@ -196,5 +196,5 @@ def available_tools(workflow: Workflow, node: Node) -> list[str]:
 
     A patch grants no new tool, except that an answer node may search if its workflow does.
     """
-    searches = node.may_search or (node.role is NodeRole.ANSWER and SEARCH in workflow.tools)
+    searches = node.may_search or (node.role is Role.ANSWER and SEARCH in workflow.tools)
     return list(dict.fromkeys([SEARCH] * searches + [t for t in node.tools if t != EVERY_SKILL]))

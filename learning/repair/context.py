@@ -26,7 +26,7 @@ class RepairContext:
     database: Store
     workflows: Mapping[str, Workflow]
     """As the operator wrote them, without patches."""
-    stage: ReplayEnvironment
+    environment: ReplayEnvironment
     limits: Limits
     policy: Policy
     folder_version: str
@@ -45,6 +45,6 @@ class RepairContext:
         if key not in self._gathered:
             workflow = self.workflows[key]
             self._gathered[key] = await gather_cases(
-                self.database, self.stage, workflow, self.is_blocked
+                self.database, self.environment, workflow, self.is_blocked
             )
         return self._gathered[key]

@@ -15,7 +15,7 @@ from skills.knowledge.types import SearchOutcome
 from skills.language.vocabulary import any_listed
 from skills.language.words import words_of
 from skills.workflows import traces
-from skills.workflows.graph import NodeRole, Workflow
+from skills.workflows.graph import Role, Workflow
 from skills.workflows.traces import StoredRun, Trace
 
 REPHRASED_WITHIN = 300
@@ -115,7 +115,7 @@ def _has_failed(trace: Trace, workflow: Workflow) -> bool:
         return not _was_prompted(trace)
     # Either the run did not search, or the answer was found and not given.
     at_hand = trace.finding is None or trace.finding.outcome is SearchOutcome.FOUND
-    return at_hand and not trace.sources and workflow.has(NodeRole.ANSWER)
+    return at_hand and not trace.sources and workflow.has(Role.ANSWER)
 
 
 def _was_prompted(trace: Trace) -> bool:

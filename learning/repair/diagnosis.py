@@ -31,7 +31,7 @@ from skills.workflows.graph import (
     OUTCOMES,
     SEARCH,
     Condition,
-    NodeRole,
+    Role,
     Transition,
     When,
     Workflow,
@@ -42,13 +42,13 @@ from skills.workflows.traces import Trace, TraceStep
 REPEATS = 3
 """With a model, a failure and its repair must each show in this many replays in a row."""
 # The roles that may follow each outcome, the best first. As a role, None is the end.
-_SENSIBLE_ROLES: dict[When | None, tuple[NodeRole | None, ...]] = {
-    None: (NodeRole.RETRIEVE, NodeRole.ANSWER, NodeRole.ACT, NodeRole.CLARIFY),
-    When.FOUND: (NodeRole.ANSWER, NodeRole.ACT),
-    When.SEVERAL: (NodeRole.CLARIFY, NodeRole.ANSWER, NodeRole.ACT),
-    When.CONFLICT: (NodeRole.ANSWER, NodeRole.HAND_OFF),
-    When.NOTHING: (NodeRole.HAND_OFF, NodeRole.CLARIFY, NodeRole.RETRIEVE, NodeRole.ACT),
-    When.DONE: (None, NodeRole.ACT, NodeRole.HAND_OFF),
+_SENSIBLE_ROLES: dict[When | None, tuple[Role | None, ...]] = {
+    None: (Role.RETRIEVE, Role.ANSWER, Role.ACT, Role.CLARIFY),
+    When.FOUND: (Role.ANSWER, Role.ACT),
+    When.SEVERAL: (Role.CLARIFY, Role.ANSWER, Role.ACT),
+    When.CONFLICT: (Role.ANSWER, Role.HAND_OFF),
+    When.NOTHING: (Role.HAND_OFF, Role.CLARIFY, Role.RETRIEVE, Role.ACT),
+    When.DONE: (None, Role.ACT, Role.HAND_OFF),
 }
 
 
@@ -122,7 +122,7 @@ async def case_of(
     if case.wanted is None:
         # A workflow that only acts is not expected to answer from the folder.
         expects_answer = truth.outcome is SearchOutcome.FOUND and (
-            workflow.has(NodeRole.ANSWER) or truth.sure
+            workflow.has(Role.ANSWER) or truth.sure
         )
         wanted = (
             place_of(truth.matches[0].passage) if expects_answer and workflow.may_search else None
@@ -182,15 +182,15 @@ def sensible_targets(workflow: Workflow, steps: Sequence[TraceStep]) -> list[str
     last_outcome = None
     for step in steps:
         role = workflow.nodes[step.node].role
-        if role is NodeRole.HAND_OFF or (role is NodeRole.ANSWER and step.outcome == When.DONE):
+        if role is Role.HAND_OFF or (role is Role.ANSWER and step.outcome == When.DONE):
             last_outcome = When.DONE
-        elif step.outcome in OUTCOMES[NodeRole.RETRIEVE]:
+        elif step.outcome in OUTCOMES[Role.RETRIEVE]:
             last_outcome = When(step.outcome)
     targets = [*workflow.nodes, END]
     sensible = [
         t for role in _SENSIBLE_ROLES[last_outcome] for t in targets if role_of(workflow, t) is role
     ]
-    can_only_end = last_outcome is When.NOTHING and not workflow.has(NodeRole.HAND_OFF)
+    can_only_end = last_outcome is When.NOTHING and not workflow.has(Role.HAND_OFF)
     return sensible + [END] * can_only_end
 
 
@@ -203,7 +203,7 @@ def _corrected_outputs(
     searches = step.findings or SEARCH in available_tools(workflow, node)
     if searches and not _has_found(steps, case):
         yield partial(_with_finding, step.node, truth)
-    if step.worked and step.worked.answer and node.role is not NodeRole.RETRIEVE:
+    if step.worked and step.worked.answer and node.role is not Role.RETRIEVE:
         yield partial(_without_draft, step.node)
     targets = sensible_targets(workflow, steps)
     if step.outcome and node.way_on(When(step.outcome))[1] not in targets:
@@ -215,7 +215,7 @@ def _redirections_to_answers(
 ) -> Iterator[ExecutorOverride]:
     """Overrides that lead from the last step to an answer node that the run skipped."""
     if steps[-1].outcome == When.FOUND:
-        answers = [name for name, node in workflow.nodes.items() if node.role is NodeRole.ANSWER]
+        answers = [name for name, node in workflow.nodes.items() if node.role is Role.ANSWER]
         yield from _redirections(workflow, steps, answers)
 
 

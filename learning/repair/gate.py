@@ -35,7 +35,7 @@ from skills.knowledge.aliases import Alias
 from skills.knowledge.search.terms import MONEY
 from skills.language.vocabulary import word_list
 from skills.language.words import words_of
-from skills.workflows.graph import OUTCOMES, SEARCH, NodeRole, When, Workflow
+from skills.workflows.graph import OUTCOMES, SEARCH, Role, When, Workflow
 
 LONGEST_RULE = 240
 LONGEST_INSTRUCTION = 1500
@@ -95,15 +95,13 @@ def _transition_limit(change: ChangeTransition, workflow: Workflow) -> Limit | N
         was, becomes = old.way_on(outcome)[1], new.way_on(outcome)[1]
         if was == becomes:
             continue
-        if outcome is When.SEVERAL and role_of(workflow, was) is NodeRole.CLARIFY:
+        if outcome is When.SEVERAL and role_of(workflow, was) is Role.CLARIFY:
             return Limit.SAFEGUARD
-        is_skipped = role_of(workflow, was) is NodeRole.ACT and was not in changed.reached_from(
-            becomes
-        )
-        if is_skipped or role_of(workflow, becomes) is NodeRole.ACT:
+        is_skipped = role_of(workflow, was) is Role.ACT and was not in changed.reached_from(becomes)
+        if is_skipped or role_of(workflow, becomes) is Role.ACT:
             return Limit.WRITES
     cut_off = workflow.reached_from(workflow.start) - changed.reached_from(changed.start)
-    return Limit.WRITES if NodeRole.ACT in (role_of(workflow, name) for name in cut_off) else None
+    return Limit.WRITES if Role.ACT in (role_of(workflow, name) for name in cut_off) else None
 
 
 def _text_limit(text: str, replaced: str) -> Limit | None:
@@ -245,11 +243,7 @@ def _silences_the_model(
 
     That ends the wrong drafts too, and goes unnoticed because the source's words are sent instead.
     """
-    if (
-        isinstance(change, AddAlias)
-        or not free_text_of(change)
-        or change.role is not NodeRole.ANSWER
-    ):
+    if isinstance(change, AddAlias) or not free_text_of(change) or change.role is not Role.ANSWER:
         return False
     return not any(c.after.worded for c in ([own] if own.after.told else comparisons))
 

@@ -9,7 +9,7 @@ from learning.repair.cases import Case, Place, place_of
 from skills.core.jobs import End
 from skills.knowledge import oracle
 from skills.knowledge.types import Failure, SearchOutcome
-from skills.workflows.graph import NodeRole, Workflow
+from skills.workflows.graph import Role, Workflow
 from skills.workflows.traces import Trace, TraceStep
 
 
@@ -75,7 +75,7 @@ def fault_in(step: TraceStep, trace: Trace, workflow: Workflow) -> Fault | None:
     if step.verdict:
         return step.verdict.failure
     node, worked = workflow.nodes.get(step.node), step.worked
-    if not (worked and worked.answer and node and node.role is NodeRole.ACT):
+    if not (worked and worked.answer and node and node.role is Role.ACT):
         return None
     if worked.end is End.LIMIT:
         return Lapse.UNFINISHED
@@ -90,7 +90,7 @@ def _lapse(trace: Trace, workflow: Workflow, wanted: Place | None, *, waits: boo
         return Lapse.OTHER_SOURCE if trace.told else Lapse.UNANSWERED
     is_due = any(step.verdict and step.verdict.hand_off_due for step in trace.steps)
     is_due |= trace.finding is not None and trace.finding.outcome is SearchOutcome.CONFLICT
-    is_missed = is_due and workflow.has(NodeRole.HAND_OFF) and not (trace.handed_off or waits)
+    is_missed = is_due and workflow.has(Role.HAND_OFF) and not (trace.handed_off or waits)
     return Failure.MISSED_HAND_OFF if is_missed else None
 
 

@@ -74,11 +74,11 @@ async def work_through(
                 continue
             await incidents.postpone(writer, number, incident.attempts + 1, until=0)
             await budget.use(writer, 1)
-        calls = context.stage.calls
+        calls = context.environment.calls
         report = await _attempt(context, incident)
         if report.ending is RepairResult.INCONCLUSIVE:
             out_of_tokens = report.why == Doubt.BUDGET
-            was_not_tried = out_of_tokens and context.stage.calls == calls
+            was_not_tried = out_of_tokens and context.environment.calls == calls
             pause = _PAUSE_WITHOUT_TOKENS if out_of_tokens else FIRST_PAUSE * 2**incident.attempts
             attempts = incident.attempts + (not was_not_tried)
             async with context.database.transaction() as writer:

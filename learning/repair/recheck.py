@@ -65,11 +65,11 @@ async def _retirement_reason(
     failure, needs_model = await _failure(context, workflow, patch, may_use_model=may_use_model)
     cases = (await context.regression_cases(patch.workflow)).beside(failure and failure[0])
     if isinstance(change, AddAlias):
-        passages = await context.stage.passages(workflow.within)
+        passages = await context.environment.passages(workflow.within)
         if not await asyncio.to_thread(_has_target, change, passages):
             return Retirement.SOURCE_GONE
         cases += (
-            case_for_passage(one, workflow.within, context.stage.language) for one in passages
+            case_for_passage(one, workflow.within, context.environment.language) for one in passages
         )
         # An overriding alias is meant to replace past answers, so those do not count against it.
         cases = [
@@ -79,7 +79,7 @@ async def _retirement_reason(
     if patch.state is PatchState.WAITING and failure and failure[1].fault is None:
         return Retirement.NOT_NEEDED
     gate = Gate(
-        context.stage,
+        context.environment,
         context.limits,
         workflow,
         cases,
@@ -102,17 +102,20 @@ async def _failure(
     The first is None if the incident can no longer be replayed.
     """
     incident = await incidents.numbered(context.database, patch.incident)
-    if incident is None or (prepared := await case_of(context.stage, workflow, incident)) is None:
+    if (
+        incident is None
+        or (prepared := await case_of(context.environment, workflow, incident)) is None
+    ):
         return None, False
     case = prepared[0]
-    outcome = await context.stage.play(workflow, case, ModelUse.NONE)
+    outcome = await context.environment.play(workflow, case, ModelUse.NONE)
     if isinstance(patch.change, AddAlias) or not depends_on_model(
         incident.run.trace, outcome.trace, workflow
     ):
         return (case, outcome), False
-    if not (may_use_model and context.stage.chat):
+    if not (may_use_model and context.environment.chat):
         return None, False
-    return (case, await context.stage.play(workflow, case, ModelUse.AFRESH)), True
+    return (case, await context.environment.play(workflow, case, ModelUse.AFRESH)), True
 
 
 def _may_return(patch: Patch, workflow: Workflow) -> bool:

@@ -28,7 +28,7 @@ MOST_CANDIDATES = 12
 async def repair(context: RepairContext, incident: Incident) -> Report:
     """Returns the report. Nothing is stored before the end, so after a crash it begins again."""
     diagnosis = await diagnose(
-        context.stage, await context.live(incident.run.trace.workflow), incident
+        context.environment, await context.live(incident.run.trace.workflow), incident
     )
     if isinstance(diagnosis, RepairResult):
         async with context.database.transaction() as writer:
@@ -45,7 +45,7 @@ async def repair(context: RepairContext, incident: Incident) -> Report:
 
 async def gate_for(context: RepairContext, diagnosis: Diagnosis) -> Gate:
     """The gate that tests candidates for this failure."""
-    workflow, case, language = diagnosis.workflow, diagnosis.case, context.stage.language
+    workflow, case, language = diagnosis.workflow, diagnosis.case, context.environment.language
     # The places that the question could be mistaken for become cases, however large the folder.
     found = (finding for step in diagnosis.failed.trace.steps for finding in step.findings)
     near = [*(m.passage for finding in found for m in finding.matches), *diagnosis.truth.rivals]
@@ -54,7 +54,7 @@ async def gate_for(context: RepairContext, diagnosis: Diagnosis) -> Gate:
         (case_for_passage(passage, workflow.within, language) for passage in near if case.claimed),
     )
     return Gate(
-        context.stage,
+        context.environment,
         context.limits,
         workflow,
         cases,
@@ -103,7 +103,7 @@ class _CandidateTrials:
             yield change, origin
         is_known_to_work = promotion.winner_of(self.candidates) is not None
         claims = (await context.regression_cases(diagnosis.workflow.key)).claims
-        aliases = await alias_candidates(context.stage, diagnosis, claims)
+        aliases = await alias_candidates(context.environment, diagnosis, claims)
         for change in aliases:
             yield change, None
         for change in typed_candidates(diagnosis):
@@ -112,7 +112,7 @@ class _CandidateTrials:
                 yield change, None
         # The model words a rule anew each time, and each wording would ask an admin again.
         if not is_known_to_work or len(self.candidates) < FEWEST_CANDIDATES:
-            for change in await written_candidates(context.stage, diagnosis):
+            for change in await written_candidates(context.environment, diagnosis):
                 yield change, None
 
     def _may_help(self, patch: Patch) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from learning.repair.changes import available_tools
 from learning.repair.judge import Fault, Lapse
 from skills.knowledge.types import Failure, Finding
-from skills.workflows.graph import NodeRole, Workflow
+from skills.workflows.graph import Role, Workflow
 from skills.workflows.traces import Trace
 
 NEAR = 4
@@ -17,7 +17,7 @@ class Signature:
     """The kind of a failure, and what its root node had and did."""
 
     failure: Fault
-    role: NodeRole
+    role: Role
     tools_available: bool
     tool_called: bool
     asserted_unverified: bool

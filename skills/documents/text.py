@@ -35,12 +35,22 @@ def decode(data: bytes) -> str:
     if not matches:
         raise DocumentError(f"{_why_undecodable(data)}; save it as CSV in UTF-8")
     # Not `best()`: it takes UTF-8 price lists for Windows-1252, and short name lists for UTF-16.
-    text = str(min(matches, key=lambda m: (m.encoding != "utf_8", m.encoding != "cp1252")))
+    match = min(matches, key=lambda m: (m.encoding != "utf_8", m.encoding != "cp1252"))
+    lines = data.splitlines(keepends=True) if match.encoding == "cp1252" else None
+    text = "".join(map(_windows_line, lines)) if lines else str(match)
     if found := _BINARY.search(text):
         line = text.count("\n", 0, found.start()) + 1
         raise DocumentError(f"line {line}: binary data, not text; save it as CSV in UTF-8")
     # DOS programs end a file with Ctrl-Z.
     return text.replace("\ufeff", "").removesuffix("\x1a")
+
+
+def _windows_line(line: bytes) -> str:
+    """A line that a Windows program appends to a UTF-8 file must not garble the others."""
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("cp1252")
 
 
 def _why_undecodable(data: bytes) -> str:

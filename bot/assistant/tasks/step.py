@@ -22,6 +22,7 @@ from skills.core.jobs import Job, ToolUse
 from skills.core.skill import Argument, Ask, Preview, Result, Risk, Skill
 from skills.core.storage import Writer
 from skills.external.parameters import Parameter
+from skills.language.locale import DEFAULT_LANGUAGE, load_locale
 from skills.language.reply import Text
 from skills.language.words import fold
 from skills.workflows.tool_loop.deadline import HaltedError
@@ -41,6 +42,7 @@ _HINTS = {
     "notes.text": "The note, in full.",
     "notes.query": "A name, or a word or two from the note.",
 }
+_TYPED: Mapping[str, str] = load_locale(DEFAULT_LANGUAGE).data["typed"]
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?")
 
 
@@ -243,7 +245,7 @@ def as_request(skill: Skill, args: dict[str, Value], zone: tzinfo) -> tuple[str,
         case "reminders.add":
             return "", args | {"said": "", "when": when}
         case "reminders.move":
-            return f"auf {when}", {"which": which, "said": ""}
+            return _TYPED["move"].format(when=when), {"which": which, "said": ""}
         case "reminders.cancel":
             return which, args
     return "", args
@@ -270,4 +272,4 @@ def _iso_as_typed(when: str, zone: tzinfo) -> str:
         local = moment.astimezone(zone) if moment.tzinfo else moment
     except (ValueError, OverflowError):
         raise BadValueError("when") from None
-    return f"{local:%d.%m.%Y um %H:%M}" if iso["time"] else f"{local:%d.%m.%Y}"
+    return local.strftime(_TYPED["moment" if iso["time"] else "date"])

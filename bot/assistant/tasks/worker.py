@@ -39,7 +39,7 @@ class TurnWorker:
             job,
             TurnToolbox(turn, self.request, job),
             partial(self._chat, model) if model and self.has_model else None,
-            watch=turn.deadline,
+            deadline=turn.deadline,
             language=turn.language,
             now=turn.message.at.astimezone(turn.zone),
         )

@@ -7,9 +7,13 @@ from pathlib import Path
 import pytest
 
 from bot.app import open_app
+from bot.config.schema import Settings
+from bot.knowledge_setup import defaults_of
 from bot.people.access import Access
 from bot.storage.database import DATABASE_FILE
+from learning.repair.context import version_of
 from skills.core.message import Message
+from skills.workflows.loader import shipped
 from tests.learning.repair.conftest import PRICES
 from tests.learning.repair.support import OPTIONAL_LOOK_UP, reply
 from tests.support.talk import START, Talk, config_for
@@ -68,3 +72,11 @@ async def test_released_patches_still_apply_and_show(tmp_path):
     assert "Gestoppter Entwurf: Das kostet 95 €." in shown[0]
     assert "bekommt die Anweisung „Be brief.“" in shown[0]
     assert "Frage: Was kostet ein Leihwagen?" in shown[1]
+
+
+@pytest.mark.parametrize(
+    ("key", "released"), [("knowledge.ask", "767f6b4ee249ced9"), ("task", "6a2625ddedabfff8")]
+)
+def test_an_unchanged_workflow_keeps_its_released_version(key, released):
+    """Stored patches hold it. It covers the graph's class names, so a rename would recheck all."""
+    assert version_of(shipped(key, defaults_of(Settings()))) == released

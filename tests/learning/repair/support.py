@@ -82,5 +82,5 @@ async def trials(talk, *changes):
     incident = await incidents.numbered(talk.app.database, 1)
     async with rounds.context() as context:
         workflow = await context.live(incident.run.trace.workflow)
-        gate = await gate_for(context, await diagnose(context.stage, workflow, incident))
+        gate = await gate_for(context, await diagnose(context.environment, workflow, incident))
         return [await gate.trial(change) for change in changes]

@@ -14,7 +14,7 @@ from learning.repair.changes import (
 from learning.repair.gate import Gate
 from skills.core.skill import Result, Risk
 from skills.language.reply import Text
-from skills.workflows.graph import Condition, NodeRole, When
+from skills.workflows.graph import Condition, Role, When
 from tests.bot.assistant.tasks.support import skill
 from tests.learning.repair.support import (
     OPTIONAL_LOOK_UP,
@@ -32,7 +32,7 @@ from tests.learning.repair.support import (
 )
 from tests.support.talk import Talk
 
-SAY = {"node": "say", "role": NodeRole.ANSWER}
+SAY = {"node": "say", "role": Role.ANSWER}
 THEN = 'transitions = { nothing = "pass_on" }'
 
 
@@ -49,7 +49,7 @@ async def test_bad_patches_are_rejected(tmp_path, settings, flow, llm):
     async with Talk(tmp_path, **settings) as talk:
         await talk.say("preis Inspektion")
         workflow = talk.app.services.workflows["preis"]
-        forced = {"node": "do", "role": NodeRole.ACT, "condition": Condition.ALWAYS}
+        forced = {"node": "do", "role": Role.ACT, "condition": Condition.ALWAYS}
         bad = {
             redirection(workflow, "find", When.FOUND, "pass_on"): ("other_failure", "unanswered"),
             redirection(workflow, "find", When.FOUND, "which"): ("other_failure", "unanswered"),
@@ -99,7 +99,9 @@ async def test_a_list_of_rows_is_no_substitute_for_asking_back(tmp_path, setting
     ):
         cases = (await context.regression_cases("preis")).beside(None)
         live = await context.live("preis")
-        gate = Gate(context.stage, context.limits, live, cases, failure=None, needs_model=False)
+        gate = Gate(
+            context.environment, context.limits, live, cases, failure=None, needs_model=False
+        )
         trial = await gate.trial(redirection(live, "find", When.SEVERAL, "say"))
     assert (trial.ruling, trial.why) == ("forbidden", "safeguard")
 

@@ -105,7 +105,6 @@ def test_a_short_file_is_not_taken_for_another_encoding(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
-@pytest.mark.xfail(strict=True, reason="charset_normalizer finds one encoding for a whole file")
 def test_lines_added_in_another_encoding_spoil_no_others():
     assert decode("Müller\n".encode() + "Özdemir".encode("cp1252")) == "Müller\nÖzdemir"
 

@@ -1,5 +1,6 @@
 """The words that the bot listens for. It listens in every language at once."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache, reduce
 
@@ -16,21 +17,27 @@ LONGEST_STEMMED = 60
 _COMMON = ("function_words", "fillers", "negations", "greeting", "thanks", "yes", "no", "help")
 
 
-def _entries(key: str) -> list[str]:
-    lists = (load_locale(code).data["hear"][key] for code in LANGUAGES)
+def _entries(key: str, codes: Sequence[str] = ()) -> list[str]:
+    lists = (load_locale(code).data["hear"][key] for code in codes or LANGUAGES)
     return [entry for lines in lists for line in lines for entry in line.split(",")]
 
 
 @cache
-def word_list(key: str) -> frozenset[str]:
-    """The folded words or phrases of one list in the catalogues' `hear` section."""
-    return frozenset(phrase_of(words_of(entry)) for entry in _entries(key))
+def word_list(key: str, *codes: str) -> frozenset[str]:
+    """The folded words or phrases of one list in the `hear` section of these locales, or of all."""
+    return frozenset(phrase_of(words_of(entry)) for entry in _entries(key, codes))
 
 
 @cache
 def phrases(key: str) -> frozenset[str]:
     """Like `word_list`, but to be compared with a text that has lost its fillers."""
     return frozenset(phrase_of(without_fillers(words_of(entry))) for entry in _entries(key)) - {""}
+
+
+def any_of(key: str) -> str:
+    """A regular expression for one of a list's entries, as they are spelled."""
+    entries = sorted(dict.fromkeys(map(str.strip, _entries(key))), key=len, reverse=True)
+    return f"(?:{'|'.join(map(re.escape, entries)) or '(?!)'})"
 
 
 def without_fillers(words: Iterable[Word]) -> list[Word]:

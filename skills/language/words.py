@@ -7,6 +7,8 @@ from functools import lru_cache
 
 import regex
 
+from skills.language.locale import DEFAULT_LANGUAGE, load_locale
+
 # `12,50` and `7:30` are one number. Marks belong to their letter, in every script.
 _WORD = regex.compile(
     r"(?P<number>\d++(?:[.,:]\d++)*+(?![\p{L}\p{N}]))"
@@ -23,7 +25,7 @@ _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": "", "’"
 @dataclass(frozen=True, slots=True)
 class Word:
     text: str
-    """As typed, but for `'s`, which is spelled out as `es`."""
+    """As typed, but for `'s`, which is spelled out as a word."""
     folded: str
     start: int
     end: int
@@ -66,7 +68,7 @@ def _cached_words(text: str) -> list[Word]:
 def _words(text: str) -> list[Word]:
     words = []
     for match in _WORD.finditer(text):
-        typed = "es" if match["clitic"] else match[0]
+        typed = load_locale(DEFAULT_LANGUAGE).data["apostrophe_s"] if match["clitic"] else match[0]
         words.append(Word(typed, fold(typed), *match.span(), is_number=bool(match["number"])))
     return words
 

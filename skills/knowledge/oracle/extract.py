@@ -211,7 +211,7 @@ def clock_at(tokens: Tokens, at: int, *, expected: bool = False) -> Quantity | N
         return None
     clock, certain = face
     after = tokens.at(clock.stop)
-    if "oclock" in after or (after.folded == "h" and certain):
+    if "oclock" in after or (after.folded in listed("clock_units") and certain):
         clock, certain = _with_minutes(tokens, replace(clock, stop=clock.stop + 1)), True
     elif "unit" in after:
         return None
@@ -286,7 +286,7 @@ def date_at(tokens: Tokens, at: int) -> Quantity | None:
         stop = day.stop - (tokens[day.stop - 1].text == ".")
         return _dated(tokens, at, stop, int(day.amount), token.tags["month"])
     if day := ordinal_at(tokens, at):
-        name = day.stop + (tokens.at(day.stop).folded == "of")
+        name = day.stop + (tokens.at(day.stop).folded in listed("before_month"))
         if "month" in tokens.at(name):
             return _dated(tokens, at, name + 1, int(day.amount), tokens[name].tags["month"])
     return None

@@ -196,9 +196,10 @@ def _compound() -> regex.Pattern[str]:
 
     endings = [word for word in (*listed("endings"), *words("unit")) if len(word) > 2]
     return regex.compile(
-        r"(\L<numerals>+)(\L<endings>)(?<!te[nr])|(\L<days>)(\L<parts>)",
+        r"(\L<numerals>+)(\L<endings>)(?<!\L<uncut>)|(\L<days>)(\L<parts>)",
         numerals=list(numerals()),
         endings=endings,
+        uncut=listed("uncut_endings"),
         days=words("days"),
         parts=words("early", "late"),
     )

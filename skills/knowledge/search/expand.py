@@ -13,6 +13,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
 from skills.knowledge.search.terms import is_day, plain_verbs, synonyms
+from skills.language.vocabulary import word_list
 
 SAME = 1.0
 SYNONYM = 0.95
@@ -110,7 +111,7 @@ class StemIndex:
             for one in meanings
             for other in others
             for pair in ((one, other), (other, one))
-            for joint in ("", "s", "e", "n", "en", "er")
+            for joint in ("", *word_list("search_compound_joints"))
         }
 
     def _spelled_alike(self, stem: str) -> Iterator[tuple[str, float]]:

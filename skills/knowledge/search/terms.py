@@ -7,16 +7,19 @@ from functools import cache, lru_cache
 
 from skills.language.calendar import short_weekdays, weekdays
 from skills.language.locale import DEFAULT_LANGUAGE, LANGUAGES, load_locale
-from skills.language.vocabulary import LONGEST_STEMMED, is_content, shortest_stem, word_list
+from skills.language.vocabulary import LONGEST_STEMMED, any_of, is_content, shortest_stem, word_list
 from skills.language.words import Word, fold, spellings, words_of
 
 _SHORTEST_COMPOUND_PART = 5
 _SHORTEST_VERB = 3
 """`Auszug` has taken nothing in."""
-_CURRENCY = r"(?:[€$£]|\b(?:EUR|Euro|CHF)\b|(?<=\d)(?:EUR|Euro)\b)"
+_SHORTEST_WITH_NOUN_ENDING = 7
+_TO = rf"(?:[-–]|{any_of('search_to')})"
+_EURO = rf"(?:EUR|{any_of('search_currencies')})"
+_CURRENCY = rf"(?:[€$£]|\b(?:{_EURO}|CHF)\b|(?<=\d){_EURO}\b)"
 _NUMBER = r"(?<![\d.,])\d[\d.,]{0,15}"
 MONEY = re.compile(rf"({_NUMBER})[-–]? ?{_CURRENCY}|{_CURRENCY} ?({_NUMBER})")
-_DAY_RANGE = re.compile(r"\b([^\W\d]+)\.? ?(?:[-–]|bis|to) ?([^\W\d]+)")
+_DAY_RANGE = re.compile(rf"\b([^\W\d]+)\.? ?{_TO} ?([^\W\d]+)")
 
 
 class Aspect(StrEnum):
@@ -32,10 +35,12 @@ class Aspect(StrEnum):
 
 _LOOKS = {
     Aspect.PRICE: MONEY,
-    Aspect.HOURS: re.compile(r"\d:\d\d ?(?:[-–]|bis|to) ?\d|\d ?(?:[-–]|bis) ?[\d:.]{1,5} Uhr"),
+    Aspect.HOURS: re.compile(
+        rf"\d:\d\d ?{_TO} ?\d|\d ?{_TO} ?[\d:.]{{1,5}} {any_of('search_oclock')}"
+    ),
     Aspect.PHONE: re.compile(r"(?<![\d.,])(?:\+\d\d|0\d\d)(?:[ /()-]{0,3}\d){5}"),
     Aspect.EMAIL: re.compile(r"\w@\w"),
-    Aspect.ADDRESS: re.compile(r"\d[a-z]?(?:,| in|\n) ?\d{5} [A-ZÄÖÜ]"),
+    Aspect.ADDRESS: re.compile(rf"\d[a-z]?(?:,| {any_of('search_in')}|\n) ?\d{{5}} [A-ZÀ-Þ]"),
 }
 
 
@@ -51,8 +56,10 @@ def stem(folded: str) -> str:
     if folded in weekdays():
         return _day_keys()[weekdays()[folded]]
     folded = shortest_stem(folded)
-    # The stemmer takes it from `Tollwutimpfung`, but leaves it on `Impfung`.
-    return folded.removesuffix("ung") if len(folded) > 6 else folded
+    endings = word_list("search_noun_endings", DEFAULT_LANGUAGE)
+    if len(folded) < _SHORTEST_WITH_NOUN_ENDING:
+        return folded
+    return min((folded.removesuffix(ending) for ending in endings), key=len, default=folded)
 
 
 def tells(word: Word) -> bool:
@@ -72,7 +79,7 @@ def plain_verbs(key: str) -> set[str]:
         for prefix in word_list("search_verb_prefixes")
         for infix in word_list("search_verb_infixes")
         if key.startswith(prefix + infix) and len(key) >= len(prefix + infix) + _SHORTEST_VERB
-        for ending in ("", "t")
+        for ending in ("", *word_list("search_participle_endings"))
     }
 
 

@@ -8,26 +8,29 @@ from statistics import median_high
 from skills.documents.csv import Row
 from skills.documents.text import DocumentError
 from skills.knowledge.types import Passage
-from skills.language.vocabulary import word_list
+from skills.language.vocabulary import any_of, word_list
 from skills.language.words import words_of
 
 _MOST_TITLE_ROWS = 12
 _LONGEST_SECTION = 60
 _YEAR_OR_DATE = re.compile(r"(?:\d\d?\.\d\d?\.|\d\d?/(?:\d\d?/)?)?(?:19|20)\d\d(?:-\d\d-\d\d)?")
 TITLE_SEPARATOR = " › "
-_UNIT = (
-    r"€|EUR|Euro|CHF|USD|GBP|\$|£|%|Min\.?|Minuten|minutes|Std\.?|Stunden|hours|h"
-    r"|Tagen?|days|Wochen|weeks|Monaten?|months|km|cm|mm|m|kg|mg|g|ml|l|Liter|Uhr"
+_UNIT = "|".join(
+    (
+        r"€|EUR|CHF|USD|GBP|\$|£|%|h|km|cm|mm|m|kg|mg|g|ml|l",
+        *map(any_of, ("search_currencies", "search_units", "search_oclock")),
+    )
 )
+_IN, _TO = any_of("search_in"), any_of("search_to")
 _UNIT_IN_HEADER = re.compile(
-    rf"\s*[(\[](?:in )?({_UNIT})[)\]]|\s+in ({_UNIT})(?!\S)|[\s/]+(€|EUR|CHF)(?!\S)"
-    rf"|(?<=[(\[])(?:in )?(€|EUR|CHF),? ",
+    rf"\s*[(\[](?:{_IN} )?({_UNIT})[)\]]|\s+{_IN} ({_UNIT})(?!\S)|[\s/]+(€|EUR|CHF)(?!\S)"
+    rf"|(?<=[(\[])(?:{_IN} )?(€|EUR|CHF),? ",
     re.IGNORECASE,
 )
-_BARE_NUMBER = re.compile(r"(?:[^\W\d]+\.? )?\d[\d.,:' ]*(?:(?:[-–]|bis|to) ?[\d.,:]*)?")
+_BARE_NUMBER = re.compile(rf"(?:[^\W\d]+\.? )?\d[\d.,:' ]*(?:(?:[-–]|{_TO}) ?[\d.,:]*)?")
 _VALUE = re.compile(
-    rf"(?:(?:ab|ca\.|bis|from|about|{_UNIT}) ?)?[-+(]?\d[\d.,:'/()\s–-]*(?:(?:bis|to) [\d.,:]+ ?)?"
-    rf"(?:{_UNIT})?",
+    rf"(?:(?:{any_of('search_before_figure')}|{_UNIT}) ?)?"
+    rf"[-+(]?\d[\d.,:'/()\s–-]*(?:{_TO} [\d.,:]+ ?)?(?:{_UNIT})?",
     re.IGNORECASE,
 )
 

@@ -14,7 +14,7 @@ _AFTER = regex.compile(r"""[\s"„“”»«()*_]{0,8}+(?P<word>\w{0,30}+)(?P<do
 def split_sentences(text: str, *, any_case: bool = False) -> list[str]:
     """The sentences, each a piece of the text. The end of a line ends one too.
 
-    With `any_case`, as for chat messages, a sentence may begin in lower case.
+    With `any_case`, as for chat messages, a sentence need not begin with a capital or a digit.
     """
     ends = [found.end() for found in _MARK.finditer(text) if _is_end(found, any_case=any_case)]
     pieces = (text[a:b].strip() for a, b in zip([0, *ends], [*ends, None], strict=True))
@@ -46,6 +46,6 @@ def is_full_stop(text: str, at: int, *, in_doubt: bool = False) -> bool:
 def _is_end(found: regex.Match[str], *, any_case: bool) -> bool:
     if not found["mark"]:
         return True
-    if found["next"].islower() and not any_case:
+    if not (any_case or found["next"].isupper() or found["next"].isdigit()):
         return False
     return found["mark"] != "." or is_full_stop(found.string, found.start())

@@ -13,6 +13,7 @@ from skills.language.sentences import is_full_stop, split_sentences
         "Ich erinnere dich am 27.03. | Ich habe es notiert.",
         "Wir öffnen Sa. 9 Uhr. | Das ist so. | Termine gibt es online.",
         "Er sagte „Nein.“ | Alle gingen.",
+        "Ich bin hier, um . . . zu helfen.",
         "Ask Mr. J. A. Smith. | Prices incl. VAT.",
     ],
 )

@@ -1,4 +1,4 @@
-"""Talk about the talk: answers, corrections, commands and small talk. No I/O."""
+"""Parses messages about the conversation: answers, corrections, commands, small talk. No I/O."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ _SPOKEN_COMMANDS = ("help", "learned", "why", "undo", "more")
 
 
 class Answer(StrEnum):
+    """A fixed answer to a question from the bot, such as yes, no or cancel."""
+
     YES = "yes"
     NO = "no"
     OTHERS = "others"
@@ -30,6 +32,8 @@ class Answer(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Correction:
+    """A message that says the bot misunderstood, with the words for what was meant, if any."""
+
     meant: str = ""
     certain: bool = True
     """False for "nein, ...", which corrects only if a skill's name follows."""
@@ -39,7 +43,7 @@ Utterance = int | Answer | Correction | Command | Remark
 
 
 def parse_utterance(text: str) -> Utterance | None:
-    """None for a text that may be a request."""
+    """Return the utterance that the text is, or None if it may be a request."""
     text = text.strip()
     if command := _slash_command(text):
         return command
@@ -56,7 +60,10 @@ def parse_utterance(text: str) -> Utterance | None:
 
 
 def opens_with(text: str, answer: Answer) -> bool:
-    """Such as "ja, aber nur die erste" or "nein, behalten", which are no requests of their own."""
+    """Whether the text starts with this answer.
+
+    Texts such as "ja, aber nur die erste" or "nein, behalten" are not requests of their own.
+    """
     return leading_phrase(words_of(text), answer) > 0
 
 

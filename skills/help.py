@@ -1,4 +1,4 @@
-"""The skill that lists the skills."""
+"""The help skill, which lists the other skills with a description and an example."""
 
 from skills.core.call import Call
 from skills.core.registry import SkillRegistry

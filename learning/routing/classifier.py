@@ -1,4 +1,4 @@
-"""Stages 3 to 9: which skill a new request means."""
+"""Routing stages 3 to 9: the `Classifier`, which decides which skill a new request means."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -28,13 +28,15 @@ Meter = Callable[[Completion], None]
 
 
 class Names(Protocol):
+    """A lookup of the words that count as names in a chat."""
+
     async def among(self, words: Iterable[Word], chat: str) -> set[str]:
-        """The folded words that `<name>` stands for in this chat."""
+        """Return the folded words that `<name>` stands for in this chat."""
 
 
 @dataclass(frozen=True, slots=True)
 class Fallbacks:
-    """The skills that take what no single skill does, where the sender has them."""
+    """The skills for requests that no single skill handles, if the sender may use them."""
 
     knowledge: Skill | None
     """Answers questions from the operator's files."""
@@ -43,6 +45,8 @@ class Fallbacks:
 
 
 class Classifier:
+    """Finds a request's skill by prefix, lesson, rule, guess or language model, in that order."""
+
     def __init__(
         self,
         registry: SkillRegistry,
@@ -64,7 +68,10 @@ class Classifier:
     async def classify(
         self, request: Request, call: Call, meter: Meter, recent: str | None = None
     ) -> tuple[Classification, str]:
-        """The first request of the text, and what is left. `recent` is the sender's last one."""
+        """Classify the text's first request, and return the result and the remaining text.
+
+        `recent` is the id of the sender's previous request.
+        """
         if settled := await self._by_prefix_or_lesson(request, call.chat):
             return settled, ""
         call, rest = replace(call, previous=await _previous(call, recent)), ""
@@ -91,7 +98,10 @@ class Classifier:
         return _outright(request, ruled, Ground.RULE), rest
 
     async def ranked(self, request: Request, chat: str, beside: str | None = None) -> list[Skill]:
-        """Every skill, the likeliest first. Of those that are not close, `beside`'s kin lead."""
+        """Return every skill, the likeliest first.
+
+        Among those that are not close matches, skills in the family of `beside` come first.
+        """
         names = await self._names.among(words_of(request.text), chat)
         assessment = await self._guesser.assess(request, holds_name=bool(names))
         family = beside.partition(".")[0] + "." if beside else None
@@ -200,7 +210,7 @@ def _outright(request: Request, ruled: RuleHit, ground: Ground) -> Run:
 
 
 def _without(text: str, end: str) -> str:
-    """The text less its first or last words."""
+    """Return the text without `end`, which is its suffix or its prefix."""
     return (text.removesuffix(end) if text.endswith(end) else text.removeprefix(end)).strip()
 
 
@@ -212,7 +222,7 @@ async def _previous(call: Call, recent: str | None) -> PreviousRequest | None:
 
 
 def _taught_args(skill: Skill, lesson: Lesson, pattern: Pattern | None) -> dict[str, Value]:
-    """The new message's words, from the places where the taught one had its term."""
+    """Return the name argument, taken from the positions of the term in the taught text."""
     if skill.name_argument is None or lesson.term is None:
         return {}
     term = pattern.words_at(json.loads(lesson.term_places)) if pattern else lesson.term

@@ -1,4 +1,4 @@
-"""Stages 6 and 7: one guess for each request, and whether the error budget allows acting on it."""
+"""Routing stages 6 and 7: guesses a request's skill and checks the error budget before acting."""
 
 import zlib
 from collections.abc import Sequence
@@ -27,6 +27,8 @@ _RULE_HINT_SCORE = 0.7
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Assessment:
+    """The skills ranked for a request, with the guess, if any, and its reason and arguments."""
+
     ranking: list[Skill]
     """Every skill, the likeliest first."""
     close: list[Skill]
@@ -50,6 +52,8 @@ class _Proposal:
 
 
 class Guesser:
+    """Guesses a request's skill from learned examples and the skills' own phrases."""
+
     def __init__(
         self,
         registry: SkillRegistry,
@@ -57,7 +61,7 @@ class Guesser:
         learner: Learner,
         error_budget: float,
     ) -> None:
-        """The learner may know more skills than the catalogue, which holds the permitted ones."""
+        """`registry` holds only the permitted skills; the learner may know more."""
         self._registry = registry
         self._learner = learner
         self._budget = error_budget
@@ -107,7 +111,7 @@ class Guesser:
     def _proposals(
         self, text: str, prediction: Prediction, candidates: Sequence[PhraseMatch]
     ) -> list[_Proposal]:
-        """In the order of the stages: what the sender taught before what the skills say."""
+        """Return the possible guesses in stage order: taught examples before skills' phrases."""
         by_form = Signals(0, 0, prediction.examples, len(words_of(text[:LONGEST_TEXT])), True)
         proposals = []
         framed = prediction.framed
@@ -176,5 +180,5 @@ def _ranked(
 
 
 def _lot(text: str, prediction: Prediction) -> float:
-    """From 0 to 1. As good as random, but the same after a restart."""
+    """Return a pseudo-random number from 0 to 1 that is the same after a restart."""
     return zlib.crc32(f"{prediction.examples} {text}".encode()) / 2**32

@@ -1,4 +1,4 @@
-"""Asking the language model which skill is meant, and believing only what can be checked."""
+"""Asks the language model which skill is meant, and validates its answer."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -37,6 +37,8 @@ Skills:
 
 @dataclass(frozen=True, slots=True)
 class ModelChoice:
+    """The model's validated answer: skill, confidence, alternatives, summary and arguments."""
+
     skill: Skill | None
     confidence: float
     alternatives: tuple[Skill, ...]
@@ -45,6 +47,8 @@ class ModelChoice:
 
 
 class ModelStage:
+    """The routing stage that asks the language model to choose a skill."""
+
     def __init__(self, model: LanguageModel, registry: SkillRegistry) -> None:
         self._model = model
         self._registry = registry
@@ -90,7 +94,10 @@ class ModelStage:
 
 
 def _arguments(skill: Skill | None, given: object, text: str) -> dict[str, Value]:
-    """Only values that stand in the message: the model words no note and invents no number."""
+    """Return the model's arguments whose values occur in the message.
+
+    This keeps the model from rewording a note or inventing a number.
+    """
     if skill is None or not isinstance(given, dict):
         return {}
     args = {}

@@ -28,6 +28,8 @@ _MOST_WORDS = 60
 
 @dataclass(frozen=True, slots=True)
 class PhraseMatch:
+    """A skill with its score for a text, and the phrase that matched best."""
+
     skill: Skill
     score: float
     example: str = ""
@@ -51,7 +53,7 @@ class _Example:
         return cls(text, words, content, None if at < 0 else sum(word.start < at for word in words))
 
     def overlap(self, words: Sequence[Word], language: str) -> float:
-        """The F-score of shared words, where the argument may be anything."""
+        """Return the F-score of the shared words. Any words may fill the argument's slot."""
         places: dict[int, int] = {}
         for own, word in enumerate(self.words):
             free = (n for n in range(len(words)) if n not in places.values())
@@ -68,7 +70,10 @@ class _Example:
     def _rests_on_a_typo(
         self, words: Sequence[Word], places: dict[int, int], language: str
     ) -> bool:
-        """One word is too little to forgive a slip in it: "Merkel" is not "merken"."""
+        """Whether a one-word phrase matches only if a typo is assumed.
+
+        One word is too little evidence for that: "Merkel" is not "merken".
+        """
         own = stems(self.words[0].folded, language)
         return len(self.words) == 1 and own.isdisjoint(stems(words[places[0]].folded, language))
 
@@ -87,6 +92,8 @@ class _Example:
 
 
 class PhraseMatcher:
+    """Ranks skills by the words that their phrases share with a text."""
+
     def __init__(self, registry: SkillRegistry) -> None:
         self._examples = [
             (skill, [_Example.of(text) for text in registry.phrases_of(skill)])
@@ -98,7 +105,7 @@ class PhraseMatcher:
         )
 
     def rank(self, text: str, *, holds_name: bool) -> list[PhraseMatch]:
-        """Every skill, best first."""
+        """Return a match for every skill, best first."""
         words = without_fillers(words_of(text))[:_MOST_WORDS]
         language = stemming_language(words)
         shared = {
@@ -124,14 +131,20 @@ def is_sure(text: str, ranking: Sequence[PhraseMatch]) -> bool:
 
 
 def mood_of(text: str) -> set[str]:
-    """What similarity is blind to, and a write must not be: a question, a negation."""
+    """Return "asks" for a question and "negates" for a negation, as a set.
+
+    Similarity scores ignore both, but a skill that writes must not.
+    """
     words = words_of(text)
     asks = reads_as_question(text, words)
     return {mood for mood, present in (("asks", asks), ("negates", is_negated(words))) if present}
 
 
 def _nearness_by_name(skill: Skill, text: str, words: Sequence[Word]) -> float:
-    """Close, never sure. A statement more likely is to be kept, anything else looked up."""
+    """Return the score for a text with a known name: enough to offer the skill, never to run it.
+
+    A statement favours skills that write; any other text favours skills that read.
+    """
     statement = len(words) > 2 and not is_question(text)
     likely = Risk.WRITES if statement else Risk.READS
     return CLOSE + (0.1 if skill.risk is likely else 0 if skill.risk is Risk.DESTROYS else 0.05)

@@ -1,4 +1,7 @@
-"""Stage 1: a message as the answer to its sender's open question."""
+"""Reads answers to the sender's open question (routing stage 1) and corrections of a request.
+
+Also builds the decisions that follow from them: running another skill, or teaching a phrase.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -32,6 +35,8 @@ MOST_OTHERS = 4
 
 @dataclass(frozen=True, slots=True)
 class AnswerReader:
+    """Reads a message as the answer to a choice, a confirmation or a question for a value."""
+
     database: Reader
     registry: SkillRegistry
     classifier: Classifier
@@ -39,7 +44,7 @@ class AnswerReader:
     async def take(
         self, question: Question, message: Message, heard: Utterance | None, call: Call
     ) -> Decision | None:
-        """None if the message is no answer."""
+        """Return the decision that the answer leads to, or None if the message is no answer."""
         if (
             isinstance(question, CONFIRMATIONS)
             and not heard
@@ -145,6 +150,8 @@ class AnswerReader:
 
 @dataclass(frozen=True, slots=True)
 class CorrectionReader:
+    """Turns a correction into another skill, a changed argument or an offer of choices."""
+
     registry: SkillRegistry
     classifier: Classifier
     names: Names
@@ -167,7 +174,7 @@ class CorrectionReader:
         return Offer(request, Via.CORRECTION, others[:MOST_OTHERS], Occasion.CORRECTION, seen)
 
     async def _amended(self, request: Request, skill: Skill, meant: str, call: Call) -> Args | None:
-        """The arguments with the new value, if the words are one."""
+        """Return the arguments with `meant` as a new value, or None if it is not a value."""
         if not meant or is_negated(words_of(meant)):
             return None
         if skill.amend:
@@ -194,7 +201,7 @@ class CorrectionReader:
 
 
 def _swap(old: str, meant: str) -> str | None:
-    """The old value with its one day, month, period or number replaced by the one meant."""
+    """Return `old` with its only day, month, period or number replaced by the one in `meant`."""
     old_tokens = tokens_of(old)
     present = {token.words[0].folded for token in old_tokens}
     new = [
@@ -251,5 +258,8 @@ def teach_only(request: Request, skill: Skill | None) -> Teach:
 
 
 def _only_names_a_skill(request: Request, registry: SkillRegistry) -> bool:
-    """Such as "Notiz merken", whose value came in a message of its own."""
+    """Whether the text only names a skill, as "Notiz merken" does.
+
+    The value of such a request came in a separate message.
+    """
     return bool(registry.by_rule(request.text) and registry.named(request.text, exactly=True))

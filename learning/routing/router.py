@@ -1,4 +1,4 @@
-"""From a message to a decision. The first stage that applies wins."""
+"""The `Router`, which turns a message into a decision. The first stage that applies wins."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -31,11 +31,13 @@ from skills.core.storage import Reader
 from skills.language.words import is_question, words_of
 
 DisputeLookUp = Callable[[Message, str | None], Awaitable[str | None]]
-"""Given the sender's recent request: the one whose answer the message calls wrong, if any."""
+"""Takes a message and the sender's recent request; returns the request it disputes, if any."""
 
 
 @dataclass(frozen=True, slots=True)
 class RoutingResult:
+    """The router's decision, with any skipped question, further request or disputed answer."""
+
     decision: Decision
     passes_over: Question | None = None
     """The open question, if the message was for the bot but did not deal with it."""
@@ -52,6 +54,8 @@ def calls_bot(message: Message) -> bool:
 
 
 class Router:
+    """Decides what to do with a message: a button press, answer, correction, command or request."""
+
     def __init__(
         self,
         database: Reader,
@@ -71,7 +75,7 @@ class Router:
     async def route(
         self, message: Message, conversation: Conversation, call: Call, meter: Meter
     ) -> RoutingResult:
-        """`call` is the message as the skills' rules get to see it."""
+        """Return the decision for a message. `call` is the message as skills' rules see it."""
         question = conversation.open_question(message)
         if unusable := _unusable(message):
             return (
@@ -98,7 +102,7 @@ class Router:
         return replace(routed, disputes=disputed)
 
     async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
-        """Every skill, for "/lerne PHRASE". None if the phrase cannot be taught."""
+        """Return the offer of skills for "/lerne PHRASE", or None if it cannot be taught."""
         request = request_from(replace(message, text=phrase, quoted=None))
         if not is_teachable(request, self._registry):
             return None
@@ -148,7 +152,7 @@ class Router:
     async def _misdirected(
         self, message: Message, question: Question | None, heard: Utterance | None
     ) -> Remark | Silence | None:
-        """An answer to a question other than the sender's open one."""
+        """Return the response to an answer not meant for the sender's open question, or None."""
         if message.question is None:
             return Silence() if message.pressed else None
         if not isinstance(heard, int | Answer) or (question and question.id == message.question):
@@ -196,7 +200,7 @@ class Router:
 
 
 def _only_objects(message: Message, decision: Decision, knowledge: Skill | None) -> bool:
-    """As "das stimmt nicht, es sind 50 €" does, which asks for nothing."""
+    """Whether the message objects and asks for nothing, like "das stimmt nicht, es sind 50 €"."""
     is_for_folder = (
         isinstance(decision, Run)
         and knowledge is not None
@@ -216,7 +220,7 @@ def _unusable(message: Message) -> Remark | None:
 def _pressed(
     message: Message, heard: Utterance | None, display: Display, registry: SkillRegistry
 ) -> Run | Silence | None:
-    """A display's button. Replying with its number does the same."""
+    """Return the decision for a press of a display's button, or for a reply with its number."""
     answer = message.text if message.pressed else str(heard)
     action = next((action for action in display.actions if action.answer == answer), None)
     if action is None or registry.get(action.skill) is None:

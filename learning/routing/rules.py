@@ -1,4 +1,4 @@
-"""Stage 5: the skills' own sentence rules, in code and as templates."""
+"""Routing stage 5: matches a text against the skills' sentence rules, in code and as templates."""
 
 from dataclasses import dataclass, field, replace
 
@@ -9,6 +9,8 @@ from skills.core.skill import Fit, Skill
 
 @dataclass(frozen=True, slots=True)
 class RuleHit:
+    """A skill whose rule or prefix matched, with the arguments that it found."""
+
     skill: Skill
     form: str
     args: dict[str, Value] = field(default_factory=dict)
@@ -20,6 +22,8 @@ class RuleHit:
 
 @dataclass(frozen=True, slots=True)
 class RuleResult:
+    """The rule that matched a text, if any, and the skills whose rules gave only a hint."""
+
     ruled: RuleHit | None
     hinted: tuple[Skill, ...] = ()
 
@@ -29,7 +33,10 @@ class RuleResult:
 
 
 async def ruling_on(text: str, call: Call, registry: SkillRegistry) -> RuleResult:
-    """A rule in code knows more than a template, so it is asked first."""
+    """Match the text against the rules.
+
+    Those in code go first, as they know more than templates.
+    """
     call, hinted = replace(call, text=text, args={}), []
     addressed = registry.by_rule(text)
     for skill in registry:
@@ -51,7 +58,11 @@ async def ruling_on(text: str, call: Call, registry: SkillRegistry) -> RuleResul
 
 
 def outright(addressed: ExactMatch, *, verbatim: bool) -> RuleHit:
-    """After a prefix every character counts; in a sentence the skill may know better."""
+    """Return the hit for a prefix or template, with the remaining text as the first argument.
+
+    After a prefix (`verbatim`) the text is always taken as typed. In a sentence, an argument that
+    has its own `find` is left to the skill.
+    """
     args = {}
     for first in addressed.skill.arguments[:1]:
         value = first.parse(addressed.rest)

@@ -1,4 +1,4 @@
-"""Finding the end of the first request in a message that holds two."""
+"""Splits a message that holds several requests, and detects steps that depend on earlier ones."""
 
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, replace
@@ -23,6 +23,8 @@ Taught = Callable[[str], Awaitable[str | None]]
 
 
 class Joint(Enum):
+    """What separates two parts of a message: "und", a stop or a comma."""
+
     AND = auto()
     STOP = auto()
     """The end of a sentence or a line, or a semicolon."""
@@ -31,16 +33,18 @@ class Joint(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Seam:
+    """A possible split of a text: the part before, the part after and what separates them."""
+
     head: str
     tail: str
     joint: Joint
 
 
 class _End(Enum):
-    """How the first request ends, and so how sure the second has to be."""
+    """How the first request ends, which decides how much evidence a split needs."""
 
     CLOSED = auto()
-    """With nothing that the tail could be part of."""
+    """The request has no open part that the tail could belong to."""
     COMPLETE = auto()
     INCOMPLETE = auto()
     FREE_TEXT = auto()
@@ -56,11 +60,13 @@ _JOINTS = {
 
 @dataclass(frozen=True, slots=True)
 class Splitter:
+    """Finds where the first request of a message ends."""
+
     registry: SkillRegistry
     phrase_matcher: PhraseMatcher
 
     async def split(self, call: Call, taught: Taught) -> Seam | None:
-        """The first seam with a request on either side."""
+        """Return the first seam with a request on both sides, or None."""
         for seam in islice(_seams(call.text), _MOST_SEAMS):
             previous, end = await self._opening(seam.head, call, taught) or (None, None)
             if end is None or seam.joint not in _JOINTS[end]:
@@ -74,14 +80,17 @@ class Splitter:
         return None
 
     async def has_dependent_step(self, call: Call, taught: Taught) -> bool:
-        """Such as "... und erinnere mich daran", which needs the outcome of what came before."""
+        """Whether a later request needs an earlier one's result: "... und erinnere mich daran"."""
         for seam in islice(_seams(call.text), _MOST_SEAMS):
             if seam.joint is Joint.AND and _points_back(seam.tail):
                 return await self._is_request(seam, replace(call, previous=None), taught)
         return False
 
     async def leftover(self, ruled: RuleHit, call: Call) -> str:
-        """What a rule left over. Its "und" goes, unless it continues what the rule took."""
+        """Return the text that a rule left over.
+
+        A leading "und" is removed, unless the text continues the request that the rule matched.
+        """
         following = replace(call, previous=PreviousRequest(ruled.skill.key, ruled.args))
         if (await ruling_on(ruled.rest, following, self.registry)).ruled:
             return ruled.rest.strip()
@@ -138,7 +147,7 @@ def _points_back(tail: str) -> bool:
 
 
 def _stands_apart(seam: Seam, end: _End) -> bool:
-    """Whether the tail is no part of the first request, even if no skill knows it."""
+    """Whether the tail is separate from the first request, even if no skill recognises it."""
     if end is _End.CLOSED and seam.joint is Joint.AND:
         return len(words_of(seam.tail)) > 1
     asks = seam.joint is Joint.STOP and seam.tail.endswith("?") and ": " not in seam.head

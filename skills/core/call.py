@@ -1,4 +1,4 @@
-"""What a skill is told about a request and its surroundings."""
+"""The `Call`, which gives a skill its request, the request's context and the services it needs."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ Args = Mapping[str, Value]
 
 @dataclass(frozen=True, slots=True)
 class PreviousRequest:
-    """The sender's request before this one, in this chat and of the last ten minutes."""
+    """The sender's previous request in this chat, if it was made in the last ten minutes."""
 
     skill: str
     args: Args
@@ -23,17 +23,23 @@ class PreviousRequest:
 
 @dataclass(frozen=True, slots=True)
 class Group:
+    """A group chat's id and title."""
+
     chat: str
     title: str
 
 
 class Groups(Protocol):
+    """A lookup of the groups that a sender is a member of."""
+
     async def joined_by(self, sender: str, chats: Iterable[str]) -> list[Group]:
-        """Those of the chats that are groups with the sender in them. It may ask the messenger."""
+        """Return the groups among `chats` that the sender is in. May query the messenger."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Call:
+    """The input to a skill's functions: the request, its context, its arguments and services."""
+
     request: str
     """The id of the request. It stays the same when the sender corrects the bot."""
     text: str

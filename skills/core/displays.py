@@ -1,4 +1,7 @@
-"""What the bot showed, so that a number or a button means what its reader saw."""
+"""Stores the numbered items and buttons that the bot showed.
+
+A later number or button press is resolved against what its sender saw.
+"""
 
 import json
 from dataclasses import dataclass, field
@@ -32,6 +35,8 @@ class ButtonAction:
 
 @dataclass(frozen=True, slots=True)
 class Display:
+    """The item ids and buttons of one reply."""
+
     kind: str
     items: tuple[int, ...] = ()
     """The ids behind the numbers 1, 2, ..."""
@@ -45,6 +50,8 @@ class Display:
 
 @dataclass(frozen=True, slots=True)
 class SeenDisplay:
+    """A stored display, with its age and whether the message replies to it."""
+
     display: Display
     age: timedelta
     replied_to: bool

@@ -1,4 +1,4 @@
-"""What a workflow needs to have a job done with tools and the language model."""
+"""The types with which a workflow has a job done by tools and the language model."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -9,6 +9,8 @@ from skills.language.reply import Text
 
 
 class FinishCheck(StrEnum):
+    """The setting for when a job is checked for completeness before it ends."""
+
     ALWAYS = "always"
     EVIDENCE = "evidence"
     OFF = "off"
@@ -16,7 +18,7 @@ class FinishCheck(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class LocalTool:
-    """One that only reads, and takes one text, `query`."""
+    """A read-only tool that takes one text argument, `query`."""
 
     description: str
     use: Callable[[str], Awaitable[str]]
@@ -24,6 +26,8 @@ class LocalTool:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Job:
+    """A request for the worker, with its instruction, tools and limits."""
+
     key: str
     """Tells the jobs of one request apart. It is the same again after a crash."""
     request: str
@@ -35,13 +39,15 @@ class Job:
     """Keys, or `*` for all. Only those that the sender may use count."""
     local_tools: Mapping[str, LocalTool] = field(default_factory=dict)
     required: tuple[str, ...] = ()
-    """Among the skills."""
+    """The keys of those among `skills` that must be run."""
     finish_check: FinishCheck = FinishCheck.EVIDENCE
     max_repeats: int = 10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ToolUse:
+    """One tool call of a job, with its result."""
+
     tool: str
     args: dict[str, Any]
     result: Text
@@ -50,22 +56,26 @@ class ToolUse:
 
 
 class End(StrEnum):
+    """How a job ended."""
+
     DONE = "done"
     PAUSED = "paused"
-    """For a confirmation."""
+    """Waiting for the sender's confirmation."""
     LIMIT = "limit"
-    """Of rounds, repeats, time or tokens, with something still missing."""
+    """A limit on rounds, repeats, time or tokens was reached with work still undone."""
     STOPPED = "stopped"
     FAILED = "failed"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class JobResult:
+    """The outcome of a job: how it ended, the model's answer and the tool calls made."""
+
     end: End
     answer: str = ""
-    """The model's last words, which nobody has checked yet."""
+    """The model's final answer, not yet checked."""
     uses: tuple[ToolUse, ...] = ()
-    """All of the job's so far. Their writes are committed."""
+    """All of the job's tool calls so far. Their writes are committed."""
     undone: Text = field(default_factory=Text)
     """What was not done, and why, in the sender's language."""
     preview: Text = field(default_factory=Text)
@@ -75,8 +85,13 @@ class JobResult:
 
 
 class Worker(Protocol):
+    """The service that carries out jobs."""
+
     @property
     def has_model(self) -> bool: ...
 
     async def work(self, job: Job, confirmed: Any = None) -> JobResult:
-        """`confirmed` is the state of a pause, once the sender has agreed to its preview."""
+        """Run the job, or resume it.
+
+        `confirmed` is the state of a paused job, passed once the sender has agreed to its preview.
+        """

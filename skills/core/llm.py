@@ -1,4 +1,4 @@
-"""What the lower layers need from a language model."""
+"""The `LanguageModel` protocol and its request and response types."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,12 +7,14 @@ from typing import Any, Literal, Protocol
 
 @dataclass(frozen=True, slots=True)
 class Usage:
+    """The number of requests and tokens that a completion used."""
+
     calls: int = 0
     """Requests sent, retries included."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
     estimate: int = field(default=0, compare=False)
-    """From the texts' length, for an endpoint that counts nothing."""
+    """Tokens estimated from the texts' length, for an endpoint that reports no counts."""
 
     @property
     def charged(self) -> int:
@@ -21,6 +23,8 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class ToolSpec:
+    """A tool as it is described to the model."""
+
     name: str
     description: str
     parameters: Mapping[str, Any]
@@ -29,6 +33,8 @@ class ToolSpec:
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:
+    """The model's request to call a tool."""
+
     name: str
     args: dict[str, Any] | None
     """None if they are not a JSON object."""
@@ -38,6 +44,8 @@ class ToolCall:
 
 @dataclass(frozen=True, slots=True)
 class ChatMessage:
+    """One message in a chat with the model."""
+
     role: Literal["system", "user", "assistant", "tool"]
     text: str
     calls: tuple[ToolCall, ...] = ()
@@ -47,6 +55,8 @@ class ChatMessage:
 
 @dataclass(frozen=True, slots=True)
 class Completion:
+    """The model's response, with its usage and any alert for the admins."""
+
     data: Mapping[str, Any] | None
     """The first JSON object of the answer, not yet validated; None after any failure."""
     usage: Usage = Usage()
@@ -57,10 +67,12 @@ class Completion:
 
 
 class LanguageModel(Protocol):
+    """The interface to a language model."""
+
     async def complete_json(
         self, instructions: str, content: str, schema: Mapping[str, Any]
     ) -> Completion:
-        """Never raises, and returns within its deadline."""
+        """Ask for a JSON object. Never raises, and returns within its deadline."""
 
     async def chat(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Completion:
-        """Never raises, and returns within its deadline."""
+        """Ask for the chat's next message. Never raises, and returns within its deadline."""

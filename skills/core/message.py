@@ -1,4 +1,4 @@
-"""What somebody sent, in the same shape for every channel."""
+"""The `Message` type: an incoming message, in the same form for every channel."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +10,7 @@ MAX_TEXT_LENGTH = 16_000
 
 
 class Attachment(StrEnum):
-    """What a message carried instead of, or beside, its text."""
+    """The kind of content that a message carried instead of, or beside, its text."""
 
     PHOTO = "photo"
     STICKER = "sticker"
@@ -67,7 +67,10 @@ class Message:
 
     @property
     def arrived(self) -> datetime:
-        """For what must not rest on a time that the sender's own server may choose."""
+        """The time of receipt, if known, else `at`.
+
+        Use it where a time that the sender's own server may choose cannot be trusted.
+        """
         return self.received or self.at
 
     @property

@@ -1,4 +1,4 @@
-"""The skills that the bot has, and the ways of naming one outright."""
+"""The skill registry, which looks up skills by key, prefix, rule template or name."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -44,6 +44,8 @@ class _Rule:
 
 
 class SkillRegistry:
+    """A set of skills, indexed by key, prefix, rule template and name."""
+
     def __init__(self, skills: Iterable[Skill] = ()) -> None:
         self._skills: dict[str, Skill] = {}
         self._prefixes: dict[str, Skill] = {}
@@ -80,7 +82,7 @@ class SkillRegistry:
         return self._skills.get(key) if key else None
 
     def phrases_of(self, skill: Skill) -> list[str]:
-        """What a request for the skill may look like, in all its languages."""
+        """Return the skill's descriptions, examples and rules in all its languages."""
         texts = []
         for wording in skill.wordings.values():
             texts += [wording.description, *wording.examples, *_rules_of(skill, wording)]
@@ -102,7 +104,10 @@ class SkillRegistry:
         return next(filter(None, (rule.apply(text, words) for rule in rules)), None)
 
     def named(self, text: str, *, exactly: bool = False) -> list[Skill]:
-        """The skills whose names the text holds; with `exactly`, and at most an article before."""
+        """Return the skills whose names occur in the text.
+
+        With `exactly`, the text must be only the name, with at most an article before it.
+        """
         words = _folded(without_fillers(words_of(text)))
         if len(words) > _MOST_NAMING_WORDS or not word_list("negations").isdisjoint(words):
             return []

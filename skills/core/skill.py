@@ -22,21 +22,25 @@ SLOT = "…"
 
 
 class Risk(IntEnum):
+    """Whether a skill reads, writes or destroys data."""
+
     READS = 0
     WRITES = 1
     DESTROYS = 2
-    """Or acts outside. Always confirmed first, however the skill was reached."""
+    """Destroys data or acts outside. Always confirmed first, however the skill was reached."""
 
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """A skill's reply, with the write to commit together with it."""
+
     text: Text
     write: Callable[[Writer], Awaitable[Any]] | None = None
     """Returns, as JSON data, what `undo` will need."""
     display: Display | None = None
     failed: bool = False
     record: Write | None = None
-    """Committed too, but nothing to undo."""
+    """A further write that is committed too, but never undone."""
     sources: tuple[str, ...] = ()
     hand_off: str = ""
     """A question for the admins."""
@@ -46,7 +50,7 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """Exactly what will happen once the sender agrees."""
+    """A description of exactly what will happen once the sender agrees."""
 
     text: Text
     state: Any = None
@@ -55,7 +59,7 @@ class Preview:
 
 @dataclass(frozen=True, slots=True)
 class Ask:
-    """A question of the skill's own. The answer comes back as typed, as `args[argument]`."""
+    """A skill's question to the sender. The answer comes back as typed, in `args[argument]`."""
 
     text: Text
     argument: str
@@ -71,6 +75,8 @@ class Ask:
 
 
 class Fit(IntEnum):
+    """How well a text fits a skill's rule."""
+
     HINT = 0
     """Worth offering among the choices, but not worth acting on."""
     FRAGMENT = 1
@@ -80,7 +86,7 @@ class Fit(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class RuleMatch:
-    """What a skill's sentence rule makes of a text."""
+    """The result of matching a text against a skill's sentence rule."""
 
     fit: Fit
     form: str = ""
@@ -96,6 +102,8 @@ class RuleMatch:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Argument:
+    """A skill's argument: its name, its type and how its value is found."""
+
     name: str
     kind: type[str] | type[int] | type[float] = str
     required: bool = True
@@ -107,7 +115,7 @@ class Argument:
     """Whether a text can be the answer to the question for it at all."""
 
     def parse(self, value: object) -> Value | None:
-        """The value in this argument's type, or None if it is none or an ambiguous number."""
+        """Return the value in this argument's type, or None if invalid or an ambiguous number."""
         if isinstance(value, bool) or not isinstance(value, str | int | float):
             return None
         text = str(value).strip()
@@ -128,7 +136,7 @@ class Argument:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Wording:
-    """A skill in one language."""
+    """A skill's names, description, examples, rules and questions in one language."""
 
     names: tuple[str, ...]
     """The first is shown. All are understood, in a correction for instance."""
@@ -144,6 +152,8 @@ class Wording:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Skill:
+    """A skill's definition: its key, wordings, risk, arguments and functions."""
+
     key: str
     wordings: Mapping[str, Wording]
     """By language code. The first stands in for a missing one."""
@@ -160,14 +170,14 @@ class Skill:
     amend: Callable[[Call, str], Awaitable[Args | None]] | None = None
     """All the arguments after "nein, ich meinte ...", if those words are a new value."""
     preview: Callable[[Call], Awaitable[Preview | Result]] | None = None
-    """For risk 2. A `Result` says that there is nothing to do."""
+    """Builds the preview for risk 2. A `Result` says that there is nothing to do."""
     undo: Callable[[Call], Awaitable[Result]] | None = None
     about_names: bool = False
     """A message that holds a known name comes close to this skill."""
     acts_outside: bool = False
     """`run` has an effect that no commit can take back, so it is never repeated after a crash."""
     is_workflow: bool = False
-    """It uses other skills as its tools, and is itself none."""
+    """The skill uses other skills as tools, and cannot be used as a tool itself."""
     needs_model: bool = False
     only_for: tuple[str, ...] | None = None
     """Senders, patterns with `*`, or `admins`. For anyone else the skill does not exist."""

@@ -1,4 +1,4 @@
-"""What the lower layers need from the database."""
+"""The database protocols, and `Table`, which says how rows are moved, exported and erased."""
 
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager
@@ -8,6 +8,8 @@ from typing import Protocol
 
 
 class Reader(Protocol):
+    """Read access to the database."""
+
     async def rows(self, sql: str, *parameters: object) -> list[Row]: ...
 
     async def row(self, sql: str, *parameters: object) -> Row | None: ...
@@ -21,10 +23,12 @@ class Writer(Reader, Protocol):
     async def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
 
     async def insert(self, sql: str, *parameters: object) -> int:
-        """Returns the new row's id."""
+        """Run an INSERT statement and return the new row's id."""
 
 
 class Store(Reader, Protocol):
+    """A database that can be read and can open a write transaction."""
+
     def transaction(self) -> AbstractAsyncContextManager[Writer]: ...
 
 
@@ -37,7 +41,10 @@ OWN = "sender = ?1"
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Each module declares its tables, so that no move, export or erasure leaves one out."""
+    """How a table's rows are moved, exported, erased and expired.
+
+    Each module declares its tables, so that no move, export or erasure leaves one out.
+    """
 
     name: str
     moves_with_chat: bool

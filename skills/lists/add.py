@@ -1,4 +1,4 @@
-"""`lists.add`: putting items on a list, and starting one."""
+"""The `lists.add` skill, and the handling of corrections for all list skills."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -111,7 +111,11 @@ def _past_limits(call: Call, texts: Sequence[str]) -> Result | None:
 
 
 async def _to_create(call: Call, args: Args) -> List | None:
-    """A new list is this chat's, even if a group has one of that name."""
+    """Return this chat's existing list of the name to be created, or None.
+
+    Other groups' lists are ignored: a new list belongs to this chat, even if a group has one of
+    that name.
+    """
     name = name_of(str(args.get("list", "")))
     own = await store.lists_in(call.database, call.chat) if name.key else []
     return next((one for one in own if name.fits(name_of(one.name))), None)
@@ -128,7 +132,7 @@ def _with_new_name(call: Call, args: Args) -> dict[str, Value] | Ask:
 
 
 async def amend_list(call: Call, meant: str) -> Args | None:
-    """The same request for another list."""
+    """Return the request's arguments for the list that `meant` names, or None if it names none."""
     reading = read(meant)
     if reading and reading.list:
         return _only(call.args, "items", "whole") | _only(reading.args, "items", "list")
@@ -164,7 +168,10 @@ def _only(args: Args, *names: str) -> dict[str, Value]:
 
 
 def _replaced(old: Sequence[str], meant: str) -> str | None:
-    """Of several items only the one that is like the new one goes. None if that is unclear."""
+    """Return the items after a correction, or None if it is unclear which to replace.
+
+    Of several items, only the one that resembles the new one is replaced.
+    """
     if [word.is_number for word in words_of(meant)] == [True]:
         return _with_amount(old, meant)
     if len(old) <= 1 or len(split(meant)) > 1:
@@ -180,7 +187,7 @@ def _with_amount(old: Sequence[str], amount: str) -> str | None:
 
 
 def _share_a_word(one: str, other: str) -> bool:
-    """ "Hafermilch" and "Vollmilch" do, by their ends."""
+    """Whether the texts have words that end alike, such as "Hafermilch" and "Vollmilch"."""
     first, second = (
         {term[-_SHORTEST_SHARED:] for term in terms_of(text) if len(term) >= _SHORTEST_SHARED}
         for text in (one, other)

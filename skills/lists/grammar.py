@@ -1,4 +1,7 @@
-"""The parts of a sentence around its list: who is asked, the verbs, the items, what follows."""
+"""Finds the mention of a list in a sentence, and splits up the words around it.
+
+The parts are the form of address, the verbs, the items and any further request.
+"""
 
 from dataclasses import dataclass, replace
 from itertools import islice

@@ -1,4 +1,4 @@
-"""From a piece of text to items, or to their numbers."""
+"""Splits text into list items, tells items from other text, and matches them to stored items."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -26,7 +26,7 @@ _BULLET = regex.compile(r"^(?:(?:[-*–]|\d{1,3}[.)])\s+|[•·☐]\s*|\[ ?\]\s*
 
 
 def split(text: str) -> list[str]:
-    """The lines of the text; of a single line, the parts between commas and "und"."""
+    """Return the items in a text: its lines, or a single line's parts between commas and "und"."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     parts = [_BULLET.sub("", line) for line in lines] if len(lines) > 1 else _parts(text)
     return list(filter(None, map(_tidy, parts)))
@@ -42,7 +42,7 @@ def means_all(text: str) -> bool:
 
 
 def points_elsewhere(text: str) -> bool:
-    """ "das" or "diesen Artikel" name no item."""
+    """Whether the text refers to an item without naming it, like "das" or "diesen Artikel"."""
     words = words_of(text)
     pointing = ("things", "determiners", "modifiers", "pronouns")
     return bool(words) and all(is_a(word, *pointing) for word in words)
@@ -54,7 +54,7 @@ def is_pronoun(text: str) -> bool:
 
 
 def is_small_talk(text: str) -> bool:
-    """ "gute Nacht" and "vielen Dank", but not "gute Butter"."""
+    """Whether the text is small talk: "gute Nacht" and "vielen Dank", but not "gute Butter"."""
     words = words_of(text)
     if phrase_of(words[:1]) in word_list("list_thanks"):
         return True
@@ -72,13 +72,13 @@ def is_clause(words: Sequence[Word]) -> bool:
 
 
 def looks_like_items(text: str) -> bool:
-    """Whether words that came with no verb of ours name things, rather than ask or tell."""
+    """Whether a text without a list verb names things, and is no question or statement."""
     parts = [words_of(part) for part in split(text)]
     return bool(parts) and not any(words and _is_sentence(words) for words in parts)
 
 
 def matching(wanted: str, items: Sequence[Item]) -> list[Item]:
-    """The items that fit best: the very text, else its words, else the ends of compounds."""
+    """Return the items that match best: by exact text, else by words, else by compound endings."""
     if same := [item for item in items if item.key == key_of(wanted)]:
         return same
     terms = terms_of(wanted)

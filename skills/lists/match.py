@@ -1,4 +1,7 @@
-"""The sentence rules: a reading of the text, weighed against what this sender did and saw."""
+"""The list skills' sentence rules, for full sentences and short follow-ups.
+
+They weigh the parsed text against what the sender last did and saw.
+"""
 
 from dataclasses import dataclass, replace
 

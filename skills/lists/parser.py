@@ -1,4 +1,4 @@
-"""What a sentence that mentions a list asks for. No database is read here."""
+"""Parses a sentence that mentions a list into a `ListRequest`. Reads no database."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum

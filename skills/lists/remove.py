@@ -1,4 +1,7 @@
-"""`lists.remove`: ticking items off, and bringing them back."""
+"""The `lists.remove` and `lists.clear` skills: ticking off items, clearing or deleting a list.
+
+Both share one undo.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -64,7 +67,7 @@ async def run_remove(call: Call) -> Result:
 
 
 async def undo(call: Call) -> Result:
-    """For clearing too."""
+    """Restore the items and lists that `lists.remove` or `lists.clear` removed."""
     say, change = call.language.say, call.state
     found: dict[List, list[Item]] = {one: [] for one in await select.by_ids(call, change["lists"])}
     found |= await select.items_by_list(call, change["items"])
@@ -94,7 +97,7 @@ def _bare(text: str, otherwise: str) -> str:
 
 
 async def _described(call: Call, args: Args) -> Args:
-    """With the names that a button, or a request without a list, does not carry."""
+    """Add the item and list names, which a button press or a request without a list lacks."""
     found = await select.items_by_list(call, unpacked(args["ids"]))
     if len(found) != 1:
         return args
@@ -103,7 +106,7 @@ async def _described(call: Call, args: Args) -> Args:
 
 
 async def _answer(call: Call, args: Args) -> ItemSelection:
-    """To "Welchen Eintrag?", whose numbers are its own."""
+    """Return the items chosen in answer to "Welchen Eintrag?", by that question's own numbers."""
     offered, answer = unpacked(args["doubtful"]), _bare(str(args["items"]), str(args["items"]))
     if means_all(answer):
         return ItemSelection(offered)
@@ -145,7 +148,7 @@ async def preview(call: Call) -> Preview | Result:
 
 
 async def _several(call: Call) -> list[List]:
-    """The lists, if the request speaks of more than one and there are more."""
+    """Return all reachable lists if the request speaks of several and several exist, else none."""
     reading = read(call.text)
     lists = await select.every_list(call) if reading and reading.several else []
     return lists if len(lists) > 1 else []

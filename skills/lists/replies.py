@@ -1,4 +1,4 @@
-"""Pieces that the replies of all four skills share."""
+"""Reply fragments that the four list skills share."""
 
 from collections.abc import Iterable
 
@@ -31,7 +31,7 @@ def numbered(call: Call, lines: Iterable[Text | str], first: int = 1) -> Text:
 
 
 def out_of_reach(call: Call) -> Result:
-    """The same for a list that is gone and for one that is no longer the sender's to see."""
+    """Return the one reply for both a deleted list and one that the sender may no longer see."""
     return Result(call.language.say("lists.out_of_reach"))
 
 

@@ -1,4 +1,4 @@
-"""Which list a request means."""
+"""Finds the lists and items that a request means, among those that the sender may access."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,7 +23,7 @@ _SEARCHED_LETTERS = 4
 
 
 def packed(ids: Iterable[int]) -> str:
-    """Arguments are scalars."""
+    """Join ids into one string, because argument values must be scalars."""
     return ",".join(map(str, ids))
 
 
@@ -32,7 +32,7 @@ def unpacked(value: Value | None) -> list[int]:
 
 
 def given(call: Call) -> dict[str, Value]:
-    """The arguments, and what the text says of those that the way here left out."""
+    """Return the call's arguments, with those that routing left out parsed from the text."""
     args = dict(call.args)
     reading = None if "list_id" in args else read(call.text)
     if reading is None or (reading.list and reading.list in str(args.get("items", ""))):
@@ -46,7 +46,7 @@ def settled_on(target: List, args: Args) -> dict[str, Value]:
 
 
 async def just_used(call: Call) -> int | None:
-    """The list that the message replies to, else the one last seen or changed."""
+    """Return the id of the list replied to, else of the one last seen or changed, if recent."""
     now, uses = call.now.timestamp(), []
     seen = await displays.seen(call, DISPLAY)
     if seen and "list" in seen.display.about:
@@ -60,7 +60,10 @@ async def just_used(call: Call) -> int | None:
 
 
 async def candidates(call: Call, args: Args) -> list[List]:
-    """The lists that the arguments may mean. Without a name, the one just used, or else all."""
+    """Return the lists that the arguments may mean.
+
+    Without a name, that is the list just used, or else all lists.
+    """
     if "list_id" in args:
         return await by_ids(call, [int(args["list_id"])])
     text = str(args.get("list", ""))
@@ -86,7 +89,10 @@ async def named(call: Call, text: str) -> list[List]:
 
 
 async def one_list(call: Call, args: Args, *, own: bool = False) -> List | Ask | Result | None:
-    """For a write. None if no list fits. With `own`, a group's fits only if the group is named."""
+    """Return the list to write to, a question or refusal, or None if no list fits.
+
+    With `own`, a group's list fits only if the group is named.
+    """
     lists = await candidates(call, args)
     if own and "list_id" not in args:
         _, title = with_group(str(args.get("list", ""))) or (None, "")
@@ -124,7 +130,7 @@ async def _called(call: Call, name: Name) -> list[List]:
 
 
 async def _picked(call: Call, answer: str, offered: Sequence[int]) -> list[List]:
-    """The answer to "Welche Liste?" may be a number, a group's title or "privat"."""
+    """Return the lists chosen in answer to "Welche Liste?": by number, group title or "privat"."""
     if not offered:
         return []
     if numbers := read_selection(answer):
@@ -139,9 +145,11 @@ async def _picked(call: Call, answer: str, offered: Sequence[int]) -> list[List]
 
 @dataclass(frozen=True, slots=True)
 class ItemSelection:
+    """The ids of the items found, the ambiguous items, and the names or numbers not found."""
+
     ids: list[int] = field(default_factory=list)
     doubtful: list[Item] = field(default_factory=list)
-    """Several fit one name."""
+    """The candidates for names that match several items."""
     missing: list[str] = field(default_factory=list)
 
 
@@ -153,7 +161,7 @@ def by_number(numbers: Sequence[int], shown: Sequence[int]) -> ItemSelection:
 
 
 def by_name(text: str, *scopes: Sequence[Item]) -> ItemSelection:
-    """Each name is looked up in the first scope that has it."""
+    """Select the items that the text names, each from the first scope that has a match."""
     # "Salz und Pfeffer" may be one item.
     is_one = any(item.key == key_of(text) for scope in scopes for item in scope)
     picked = ItemSelection()
@@ -185,7 +193,7 @@ async def pick(call: Call, args: Args) -> ItemSelection | Ask | Result:
 
 
 async def anywhere(call: Call, text: str) -> ItemSelection:
-    """On the list just used, else on any that the sender can reach."""
+    """Select the named items from the list just used, else from any that the sender may access."""
     wanted = split(text)[:MOST_AT_ONCE]
     parts = {max(terms_of(w), key=len, default=key_of(w))[:_SEARCHED_LETTERS] for w in wanted}
     holding = await store.lists_holding(call.database, parts, call.request)
@@ -210,7 +218,10 @@ async def _shown(call: Call, args: Args, numbers: Sequence[int]) -> ItemSelectio
 
 
 async def reachable(call: Call, lists: Sequence[List]) -> list[List]:
-    """This chat's first. A private chat also reaches the groups that its sender is in."""
+    """Return the lists that the sender may access here, this chat's first.
+
+    In a private chat, these include the lists of groups that the sender is in.
+    """
     own = [one for one in lists if one.chat == call.chat]
     others = {one.chat for one in lists} - {call.chat}
     if call.group or not others:
@@ -226,7 +237,10 @@ async def every_list(call: Call) -> list[List]:
 
 
 async def by_ids(call: Call, ids: Iterable[int]) -> list[List]:
-    """Deleted ones too. An id proves nothing: its holder may have left the group since."""
+    """Return the accessible lists with these ids, including deleted ones.
+
+    Access is checked again, because the sender may have left the group since getting the id.
+    """
     return await reachable(call, await store.lists_with_ids(call.database, ids))
 
 

@@ -1,4 +1,4 @@
-"""`lists.show`: a list with its numbers and buttons, or the names of all lists."""
+"""The `lists.show` skill: shows a list with numbers and buttons, or the names of all lists."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -46,7 +46,10 @@ async def run(call: Call) -> Result:
 
 
 async def _contents(call: Call, lists: Sequence[List]) -> Result:
-    """Lists of one name are numbered through, so that a number still means one item."""
+    """Return the reply that shows the lists' items.
+
+    Numbering continues across lists of the same name, so that each number means one item.
+    """
     say = call.language.say
     items = await store.open_items(call.database, (one.id for one in lists))
     shown: list[Item] = []

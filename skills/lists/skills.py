@@ -1,4 +1,4 @@
-"""The four list skills."""
+"""The definitions of the four list skills: add, show, remove and clear."""
 
 from functools import partial
 

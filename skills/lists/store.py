@@ -1,4 +1,4 @@
-"""Reading lists and their items. Whether the sender may is for `access` to say."""
+"""The list tables and their read queries. Access is checked in `select.reachable`, not here."""
 
 import json
 from collections.abc import Iterable
@@ -33,6 +33,8 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 @dataclass(frozen=True, slots=True)
 class List:
+    """A stored list, without its items."""
+
     id: int
     chat: str
     request: str
@@ -44,6 +46,8 @@ class List:
 
 @dataclass(frozen=True, slots=True)
 class Item:
+    """A stored list item, open or ticked off."""
+
     id: int
     list: int
     request: str
@@ -65,18 +69,18 @@ async def all_lists(database: Reader) -> list[List]:
 
 
 async def lists_with_stem(database: Reader, chat: str, stem: str) -> list[List]:
-    """This chat's, and those of any group."""
+    """Return the lists with this name stem, in this chat and in any group."""
     near = "chat IN (SELECT ? UNION ALL SELECT chat FROM groups)"
     return await _lists(database, f"removed_at IS NULL AND {near} AND stem = ?", chat, stem)
 
 
 async def lists_with_ids(database: Reader, ids: Iterable[int]) -> list[List]:
-    """Deleted ones too."""
+    """Return the lists with these ids, including deleted ones."""
     return await _lists(database, f"id {_AMONG}", json.dumps([*ids]))
 
 
 async def lists_holding(database: Reader, parts: Iterable[str], request: str) -> list[List]:
-    """Those with one of these strings in the key of an item that `open_items` would give."""
+    """Return the lists with an open item (as in `open_items`) whose key contains one of `parts`."""
     return await _lists(
         database,
         "removed_at IS NULL AND EXISTS (SELECT 1 FROM list_items, json_each(?) AS part"
@@ -87,18 +91,21 @@ async def lists_holding(database: Reader, parts: Iterable[str], request: str) ->
 
 
 async def open_items(database: Reader, ids: Iterable[int], request: str = "") -> list[Item]:
-    """Those of these lists. What `request` ticked off counts, for its correction undoes that."""
+    """Return the open items of these lists.
+
+    Items that `request` ticked off count as open, because correcting the request undoes that.
+    """
     condition = f"list {_AMONG} AND coalesce(removing_request, ?) = ?"
     return await _items(database, condition, json.dumps([*ids]), request, request)
 
 
 async def items_with_ids(database: Reader, ids: Iterable[int]) -> list[Item]:
-    """Ticked ones too."""
+    """Return the items with these ids, including ticked ones."""
     return await _items(database, f"id {_AMONG}", json.dumps([*ids]))
 
 
 async def last_changed(database: Reader, chat: str, sender: str) -> tuple[int, float] | None:
-    """The list's id, and when."""
+    """Return the id of the list that the sender last changed in this chat, and the time."""
     row = await database.row(
         "SELECT list, at FROM list_uses WHERE chat = ? AND sender = ?", chat, sender
     )

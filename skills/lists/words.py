@@ -1,4 +1,4 @@
-"""A text as words, and the classes of words in `languages/*/lists.toml`."""
+"""Word classes from the `lists.toml` locale files, tokenised lines, and parsing of list names."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -52,6 +52,8 @@ def is_closing_verb(word: Word) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """A text and its words, with lookups by word index."""
+
     text: str
     words: list[Word]
 
@@ -66,19 +68,19 @@ class Line:
         return 0 <= index < len(self) and is_a(self.words[index], *classes)
 
     def gap(self, index: int) -> str:
-        """What stands before this word."""
+        """Return the text between this word and the one before it."""
         return self.between(index, index)
 
     def breaks_at(self, index: int) -> bool:
         return not _MARKS.isdisjoint(self.gap(index))
 
     def between(self, start: int, end: int) -> str:
-        """These words as typed, with the quotes, brackets and emoji around them."""
+        """Return these words as typed, with the quotes, brackets and emoji around them."""
         left = self.words[start - 1].end if start else 0
         return self.text[left : self.words[end].start if end < len(self) else None]
 
     def skip(self, index: int, *classes: str) -> int:
-        """The first word from here on that is neither a filler nor of these classes."""
+        """Return the first index from `index` on whose word is no filler and not in `classes`."""
         while self.has(index, *classes) or (index < len(self) and is_filler(self.words[index])):
             index += 1
         return index
@@ -91,6 +93,8 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Name:
+    """A list's name: the form that is shown, and the keys by which names are compared."""
+
     shown: str
     key: str
     """Empty for a bare "die Liste"."""
@@ -133,7 +137,10 @@ def name_of(text: str) -> Name:
 
 
 def head_of(word: Word) -> str | None:
-    """The head of a list noun: "einkaufs" for "Einkaufsliste", nothing for "Liste". Else None."""
+    """Return the first part of a list noun, or None if the word is not a list noun.
+
+    That is "einkaufs" for "Einkaufsliste", and the empty string for "Liste".
+    """
     if is_a(word, "nouns", "plurals"):
         return ""
     for ending in words_in("nouns", "plurals"):
@@ -150,7 +157,7 @@ def is_well_known(words: list[Word]) -> bool:
 
 
 def with_group(text: str) -> tuple[Name, str] | None:
-    """ "Einkaufsliste der Familie" as a name and what may be the title of a group."""
+    """Split a text like "Einkaufsliste der Familie" into a list name and a possible group title."""
     line = Line.of(text)
     for index in range(_after_article(line) + 1, len(line)):
         if line.has(index, "of"):

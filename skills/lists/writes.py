@@ -1,4 +1,7 @@
-"""Changing lists. Each write looks again, for another chat may have been quicker."""
+"""Database writes for lists and items, and their undo.
+
+Each write reads the current state again, because another chat may have changed it meanwhile.
+"""
 
 import json
 from collections.abc import Sequence
@@ -18,15 +21,18 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class ListChange(TypedDict):
-    """What a write did, and so what its undo takes back."""
+    """The ids that a write changed, which its undo needs."""
 
     items: list[int]
     lists: list[int]
-    """Those that it created, or deleted."""
+    """The lists that the write created or deleted."""
 
 
 async def add(writer: Writer, call: Call, target: List | str, texts: Sequence[str]) -> ListChange:
-    """A name stands for a list that this chat did not have when it was read."""
+    """Add the items that the list lacks, and return the change.
+
+    A string `target` is the name of a list that this chat did not have when it was read.
+    """
     list_id, created = await _ensure(writer, call, target)
     present = {item.key for item in await store.open_items(writer, [list_id])}
     ids = [
@@ -66,7 +72,7 @@ async def remove(
 
 
 async def undo_remove(writer: Writer, change: ListChange) -> None:
-    """Items get their old places back, unless somebody has added them again."""
+    """Restore lists and items to their old positions, except items that were added again since."""
     items = await store.items_with_ids(writer, change["items"])
     lists = {*change["lists"], *(item.list for item in items)}
     await writer.execute(
@@ -81,7 +87,10 @@ async def undo_remove(writer: Writer, change: ListChange) -> None:
 
 
 async def _ensure(writer: Writer, call: Call, target: List | str) -> tuple[int, bool]:
-    """A deleted list of that name is used again, so that undoing the deletion makes no twin."""
+    """Find or create the list, and return its id and whether it was created.
+
+    A deleted list of that name is reused, so that undoing the deletion creates no duplicate.
+    """
     name = name_of(target if isinstance(target, str) else target.name)
     chat = call.chat if isinstance(target, str) else target.chat
     rows = await writer.rows(

@@ -1,4 +1,4 @@
-"""From a search term to notes."""
+"""Note search: notes that match a query, and similar ones for when none does."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,17 +14,19 @@ _LONGEST_COMPOUND = 40
 
 @dataclass(frozen=True, slots=True)
 class NoteMatches:
+    """The notes that match a query, and whether the query asked for all notes."""
+
     notes: list[Note]
     everything: bool = False
 
 
 def is_term(word: Word) -> bool:
-    """Whether the word says what to look for, rather than that notes are to be looked for."""
+    """Whether the word is a search term, rather than part of the request to search notes."""
     return is_content(word) and word.folded not in word_list("note_words")
 
 
 async def matching(notes: Notes, query: str) -> NoteMatches:
-    """The notes that hold every word of the query."""
+    """Return the notes that contain every word of the query."""
     words = words_of(query)
     if not words:
         return NoteMatches(await notes.with_symbols(query))
@@ -35,14 +37,17 @@ async def matching(notes: Notes, query: str) -> NoteMatches:
 
 
 def closest(notes: list[Note], query: str) -> list[Note]:
-    """Those with the query's whole words, if any have them: "Eis" does not delete "Reis"."""
+    """Return the notes that contain the query as whole words, or all of them if none does.
+
+    This keeps a request to delete "Eis" from also deleting "Reis".
+    """
     terms = set(_terms(words_of(query)))
     whole = [note for note in notes if terms <= {word.folded for word in words_of(note.text)}]
     return whole or notes
 
 
 async def resembling(notes: Notes, query: str) -> list[Note]:
-    """The notes that hold some of its words, a stem of one, or a part of a compound."""
+    """Return the notes that contain a word of the query, its stem, or a part of a compound."""
     votes: Counter[Note] = Counter()
     words = words_of(query)
     language = stemming_language(words)

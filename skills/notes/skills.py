@@ -1,4 +1,4 @@
-"""Saving, finding and deleting notes."""
+"""The skills that save, search and delete notes, and the extraction of their arguments."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -156,7 +156,7 @@ def _list(call: Call, notes: Sequence[Note]) -> Text:
 
 
 async def find_text(call: Call) -> str | None:
-    """The sentence as typed, less the words that ask to save it."""
+    """Return the note's text: the message as typed, without the words that ask to save it."""
     text = _without_request(call.text)
     words = words_of(text)
     if text and not (words and all(word.folded in word_list("pointing") for word in words)):
@@ -165,7 +165,11 @@ async def find_text(call: Call) -> str | None:
 
 
 async def find_query(call: Call, listed: frozenset[str]) -> str | None:
-    """The words that this chat's notes or the operator's list know, else those of weight."""
+    """Return the search terms in the message.
+
+    These are the words found in this chat's notes or the operator's name list, or else the content
+    words.
+    """
     words = words_of(call.text)
     if any(word.folded in word_list("except") for word in words):
         return None

@@ -1,4 +1,7 @@
-"""The notes and their two indexes: trigrams for parts of words, and whole words."""
+"""Note storage, and the known names that come from notes and the operator's name list.
+
+Notes have two indexes: one of trigrams, for parts of words, and one of whole words.
+"""
 
 import json
 import unicodedata
@@ -35,6 +38,8 @@ _LONGEST_TERM = 100
 
 @dataclass(frozen=True, slots=True)
 class Note:
+    """A saved note."""
+
     id: int | None
     sender: str
     request: str
@@ -43,7 +48,10 @@ class Note:
 
 
 async def save(writer: Writer, chat: str, note: Note) -> int:
-    """A note that had an id gets it back, and with it its place in the order."""
+    """Store and index a note, and return its id.
+
+    A note that already has an id keeps it, and so keeps its place in the order.
+    """
     note_id = await writer.insert(
         f"INSERT INTO notes (chat, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)",
         *(chat, note.id, note.sender, note.request, note.text, note.created_at),
@@ -68,7 +76,7 @@ async def delete(writer: Writer, notes: Sequence[Note]) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Notes:
-    """One chat's notes, newest first."""
+    """Queries on one chat's notes, which return the newest first."""
 
     database: Reader
     chat: str
@@ -85,7 +93,10 @@ class Notes:
         return await self._select("instr(text, ?) > 0", text)
 
     async def with_term(self, folded: str) -> list[Note]:
-        """A word counts inside longer words too; a number or a very short word does not."""
+        """Return the notes that contain the term, also inside a longer word.
+
+        A number or a very short term must match a whole word.
+        """
         if len(_bare(folded)) < _TRIGRAM or folded[0].isdigit():
             return await self._select(
                 "id IN (SELECT note FROM note_words WHERE chat = ? AND word = ?)", self.chat, folded
@@ -115,18 +126,20 @@ class Notes:
 
 
 def _bare(text: str) -> str:
-    """Without the accents of Latin letters. Other scripts need their marks."""
+    """Return the text without accents on Latin letters. Other scripts need their marks."""
     letters = (c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
     return unicodedata.normalize("NFC", "".join(letters))
 
 
 @dataclass(frozen=True, slots=True)
 class KnownNames:
+    """The words that count as names: those in a chat's notes or in the operator's name list."""
+
     database: Reader
     listed: frozenset[str] = frozenset()
 
     async def among(self, words: Iterable[Word], chat: str) -> set[str]:
-        """The folded words that are names in this chat."""
+        """Return the folded words that are names in this chat."""
         folded = {word.folded for word in words if is_content(word) and not word.is_number}
         if not folded:
             return set()
@@ -134,7 +147,7 @@ class KnownNames:
 
 
 def read_names(path: Path, columns: Sequence[str]) -> frozenset[str]:
-    """The words of a list or CSV file; of the named columns only, if any are named."""
+    """Return the folded words of a list or CSV file, only from `columns` if any are given."""
     rows = [row.cells for row in read_rows(path)]
     if columns:
         wanted = [fold(column.strip()) for column in columns]

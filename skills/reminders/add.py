@@ -1,4 +1,4 @@
-"""`reminders.add`."""
+"""The `reminders.add` skill, which reads a reminder's text and time and saves it."""
 
 from dataclasses import dataclass
 from datetime import time
@@ -20,12 +20,14 @@ from skills.reminders.select import come
 from skills.reminders.store import Reminder
 
 MOST_PENDING = 1000
-"""In one chat."""
+"""The limit on pending reminders in one chat."""
 LONGEST_TEXT = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class AddReminder:
+    """The functions of `reminders.add`, bound to the default time of day."""
+
     default_time: time
 
     async def understand(self, call: Call) -> Args | Ask | Result:
@@ -109,7 +111,7 @@ class AddReminder:
 
 
 async def _pointed_at(call: Call) -> str:
-    """What "daran" stands for in a reply, and "nochmal" after a reminder has come."""
+    """Return the text that "daran" refers to in a reply, or "nochmal" after a due reminder."""
     again = any(word.folded in word_list("reminder_again") for word in words_of(call.text))
     seen = await displays.seen(call, DUE)
     if seen and (seen.replied_to or (again and not call.quoted)) and (lately := await come(call)):
@@ -118,6 +120,6 @@ async def _pointed_at(call: Call) -> str:
 
 
 def _is_a_thing(word: Word) -> bool:
-    """A noun, and neither a skill's nor a mistyped day."""
+    """Whether the word is a noun, other than a word for notes or a (mistyped) day or month."""
     known = word_list("note_words") | day_names() | month_names()
     return word.text[0].isupper() and not any(alike(word.folded, other) for other in known)

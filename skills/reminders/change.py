@@ -1,4 +1,8 @@
-"""`reminders.move`, which is "später" too."""
+"""The `reminders.move` and `reminders.cancel` skills.
+
+Moving includes postponing with "später"; cancelling includes marking as done and skipping one
+occurrence.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, time, timedelta
@@ -30,6 +34,8 @@ _SKIPPED = "skipped"
 
 @dataclass(frozen=True, slots=True)
 class MoveReminder:
+    """The functions of `reminders.move`, bound to the default time of day."""
+
     default_time: time
 
     async def understand(self, call: Call) -> Args | Ask | Result:
@@ -95,7 +101,7 @@ class MoveReminder:
         return args | {"ids": as_ids(selected.reminders)} | ({"once": 1} if once else {})
 
     def _parts(self, call: Call) -> tuple[str, str]:
-        """The words for the reminder, and those for its new time."""
+        """Split the text into the words that name the reminder and those that give its new time."""
         text = call.text
         for word in reversed(words_of(text)):
             head, tail = text[: word.start], text[word.start :]
@@ -121,14 +127,17 @@ class MoveReminder:
 
 
 async def _skipping_next(call: Call, series: Reminder) -> list[Reminder]:
-    """The series without its next occurrence."""
+    """Return the series with its next occurrence skipped."""
     made = [r for r in await store.pending(call.database, call.chat) if r.request == call.request]
     # A correction of this request finds it skipped already.
     return [series if made else advanced(series, call.now) or series]
 
 
 async def _one_occurrence(call: Call, series: Reminder) -> Reminder:
-    """A second "später" moves the same one again."""
+    """Return the one-off reminder for a postponed occurrence of the series.
+
+    An existing one is reused, so that a second "später" moves the same reminder again.
+    """
     # After a correction, the one that this request made is about to be taken back.
     made = [r for r in await store.put_off_from(call.database, series) if r.request != call.request]
     new = replace(series, id=None, request=call.request, put_off_from=series.id)
@@ -177,7 +186,7 @@ async def run(call: Call) -> Result | Preview:
 
 
 async def _done(call: Call, reminders: list[Reminder]) -> Result:
-    """Only this occurrence is done. A series goes on."""
+    """Mark the current occurrence of each reminder as done or skipped. A series continues."""
     lines, saved, removed = [], [], []
     for reminder in reminders:
         key = "reminders.skipped" if call.args["done"] == _SKIPPED else "reminders.done"

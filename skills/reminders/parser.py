@@ -1,4 +1,4 @@
-"""Which reminder skill a sentence asks for, by its words alone. No I/O."""
+"""Parses a sentence, by its words alone, into a reminder intent and the reminder's text. No I/O."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

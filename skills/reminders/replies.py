@@ -1,4 +1,7 @@
-"""Reminders and their times in a reply."""
+"""Formats reminders for replies and announcements, and computes their state after delivery.
+
+That state covers retries after a failure and the next occurrence of a series.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -53,7 +56,7 @@ def numbered(call: Call, reminders: Sequence[Reminder]) -> tuple[Text, Display]:
 
 
 def remarks(call: Call, default_time: time) -> Text:
-    """What was assumed about the time."""
+    """Return the sentences that explain what was assumed about the time."""
     notes = str(call.args.get("notes", "")).split()
     return Text.join(explain(AppliedRule(note), call.language, default_time) for note in notes)
 
@@ -91,12 +94,18 @@ def after_failure(reminder: Reminder, now: datetime) -> Reminder:
 
 
 def given_up(reminder: Reminder, now: datetime) -> Reminder:
-    """A one-off stays in the list, as not delivered."""
+    """Return the reminder after its delivery has been given up.
+
+    A series advances; a one-off stays in the list, marked as not delivered.
+    """
     return advanced(reminder, now) or replace(reminder, send_at=None)
 
 
 def advanced(reminder: Reminder, now: datetime) -> Reminder | None:
-    """At its next occurrence. All that were missed count as one."""
+    """Return the reminder at its next occurrence, or None if it has none.
+
+    All missed occurrences count as one.
+    """
     following = reminder.schedule.after(max(now, reminder.moment)) if reminder.rule else None
     return at(reminder, following) if following else None
 

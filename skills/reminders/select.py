@@ -1,4 +1,4 @@
-"""Which reminders a sentence means: by number, by a word of their text, or by their time."""
+"""Finds the reminders that a sentence means: by number, by words of their text, or by time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,13 +38,15 @@ _OWN_WORDS = (
 
 @dataclass(frozen=True, slots=True)
 class ReminderSelection:
+    """The reminders that a text means, or the candidates to choose from."""
+
     reminders: list[Reminder]
     certain: bool = True
     """False if these are only the ones to choose from."""
 
 
 async def select(call: Call, text: str, *, several: bool) -> ReminderSelection | Result:
-    """A `Result` says why there is none."""
+    """Return the reminders that the text means, or a `Result` that says why there are none."""
     pending = await store.pending(call.database, call.chat)
     reading = day_named(call, text)
     words = words_of(reading.rest)
@@ -70,7 +72,10 @@ async def select(call: Call, text: str, *, several: bool) -> ReminderSelection |
 
 
 async def come(call: Call) -> list[Reminder]:
-    """The one replied to; else those that have come lately and have no answer, the last first."""
+    """Return the due reminder that the message replies to.
+
+    Otherwise return the recently delivered reminders that have no answer yet, the latest first.
+    """
     seen = await displays.seen(call, DUE)
     if seen is None or not (seen.replied_to or seen.age <= ANSWERED_FOR):
         return []
@@ -84,7 +89,10 @@ async def come(call: Call) -> list[Reminder]:
 
 
 def means_one_occurrence(call: Call, text: str, reminders: Sequence[Reminder]) -> bool | Result:
-    """Of a series: "morgen" or "nur diesmal". A `Result` refuses any but the next."""
+    """Whether the text means one occurrence of a series, as "morgen" or "nur diesmal" does.
+
+    Returns a refusal as a `Result` if it names any occurrence but the next.
+    """
     series, reading = [reminder for reminder in reminders if reminder.rule], day_named(call, text)
     named = reading.schedule.first if reading.schedule and not reading.schedule.rule else None
     if named and any(r.moment.astimezone(named.tzinfo).date() != named.date() for r in series):
@@ -99,13 +107,16 @@ def ask_which(call: Call, key: str, reminders: Sequence[Reminder], args: Args) -
 
 
 def fitting(call: Call, reminders: Sequence[Reminder], reading: ParsedTime) -> list[Reminder]:
-    """Those with the words and the time of what was read, as far as it has either."""
+    """Return the reminders that match the reading's words and time, where it has them."""
     found = matching(reminders, reading.rest) if _terms(words_of(reading.rest)) else list(reminders)
     return [r for r in found if not reading.spans or _falls_on(call, r, reading)]
 
 
 def matching(reminders: Sequence[Reminder], text: str, *, wholly: bool = True) -> list[Reminder]:
-    """Those that hold the text's words best. "Müll und Arzt" names two, and both must be there."""
+    """Return the reminders that match the text's words best.
+
+    "Müll und Arzt" names two reminders, and with `wholly` both must exist.
+    """
     groups: list[list[Word]] = [[]]
     for word in words_of(text):
         if word.folded in word_list("and"):
@@ -135,7 +146,7 @@ def as_ids(reminders: Sequence[Reminder]) -> str:
 
 
 def day_named(call: Call, text: str) -> ParsedTime:
-    """Read from midnight, so that "heute" and "um 8" find this morning's too."""
+    """Parse the text's time from midnight on, so that "heute" and "um 8" include this morning."""
     return read_time(text, _start_of_day(call.now), time(23, 59))
 
 
@@ -168,7 +179,10 @@ async def _by_number(
 
 
 async def _pointed_at(call: Call, words: Sequence[Word]) -> list[Reminder]:
-    """ "die Erinnerung" is the one replied to; "die letzte" or "das" the one just set."""
+    """Return the reminder that the words refer to without naming it.
+
+    "die Erinnerung" is the one replied to; "die letzte" or "das" is the one just set.
+    """
     folded = {word.folded for word in words}
     if folded & (word_list("reminder_all") | word_list("reminder_plurals")):
         return []

@@ -1,4 +1,4 @@
-"""The four reminder skills, listing, and the undo that they share."""
+"""The definitions of the four reminder skills, the code for listing, and their shared undo."""
 
 from datetime import time
 from functools import partial
@@ -82,5 +82,5 @@ async def _undo(call: Call) -> Result:
 
 
 def _back(call: Call, reminder: Reminder) -> Reminder:
-    """A series does not repeat the occurrences that have passed since."""
+    """Return the reminder to restore. A series skips the occurrences that have passed since."""
     return (reminder.moment < call.now and advanced(reminder, call.now)) or reminder

@@ -1,4 +1,4 @@
-"""The reminders' rows."""
+"""The `Reminder` type and the queries and writes on the reminders table."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -16,6 +16,8 @@ TABLES = (Table("reminders", moves_with_chat=True, personal=OWN, expired="delive
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Reminder:
+    """A one-off or recurring reminder, with its delivery state."""
+
     id: int | None = None
     chat: str
     thread: str
@@ -45,7 +47,7 @@ class Reminder:
 
 @dataclass(frozen=True, slots=True)
 class DamagedReminder:
-    """A row that is no reminder any more, with as much of it as can be read."""
+    """A row that is no longer a valid reminder, with as much of it as can be read."""
 
     id: int
     sender: str
@@ -69,7 +71,7 @@ async def save(writer: Writer, reminder: Reminder) -> int:
 
 
 async def update(writer: Writer, old: Reminder, new: Reminder) -> None:
-    """Its delivery state, unless it has been moved or cancelled meanwhile."""
+    """Save the reminder's delivery state, unless it has been moved or cancelled meanwhile."""
     await writer.execute(
         "UPDATE reminders SET due = ?, send_at = ?, attempts = ?, delivered = ?"
         " WHERE id = ? AND due = ?",
@@ -80,7 +82,7 @@ async def update(writer: Writer, old: Reminder, new: Reminder) -> None:
 async def change(
     writer: Writer, chat: str, saved: Sequence[Reminder] = (), removed: Sequence[Reminder] = ()
 ) -> dict[str, Any]:
-    """Returns what it takes to undo that."""
+    """Save and remove reminders, and return the data needed to undo that."""
     before = await with_ids(writer, chat, [r.id for r in (*saved, *removed) if r.id])
     await writer.execute_many("DELETE FROM reminders WHERE id = ?", [(r.id,) for r in removed])
     ids = [await save(writer, reminder) for reminder in saved]
@@ -89,7 +91,7 @@ async def change(
 
 
 async def pending(database: Reader, chat: str) -> list[Reminder]:
-    """The soonest first."""
+    """Return the chat's undelivered reminders, the soonest first."""
     return await _select(database, "chat = ? AND NOT delivered ORDER BY due, id", chat)
 
 

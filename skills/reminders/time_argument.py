@@ -1,7 +1,7 @@
-"""A time among a request's arguments.
+"""Reads and writes a reminder's time in a request's arguments.
 
-Settled, it is `when` in ISO 8601, with `repeats` and `notes` where they apply. While the sender is
-being asked, `said` holds the time words so far, and their answer arrives as `when`.
+A settled time is `when` in ISO 8601, with `repeats` and `notes` where they apply. While the sender
+is being asked, `said` holds the time words so far, and their answer arrives as `when`.
 """
 
 from datetime import UTC, datetime, time
@@ -30,7 +30,7 @@ def settled(call: Call) -> Schedule | None:
 
 
 def with_reading(args: Args, reading: ParsedTime, text: str) -> dict[str, Value]:
-    """The arguments with the time that was read from the text, or with what was wrong with it."""
+    """Return the arguments with the time parsed from the text, or with the parsing problem."""
     kept = without_time(args)
     if reading.problem or reading.schedule is None:
         said = " ".join(text[start:end] for start, end in reading.spans)
@@ -63,7 +63,10 @@ def is_only_time(reading: ParsedTime) -> bool:
 
 
 def could_be_time(text: str) -> bool:
-    """Not "Wie wird morgen das Wetter?", which only mentions one."""
+    """Whether the text can answer a question for a time.
+
+    "Wie wird morgen das Wetter?" cannot, because it only mentions one.
+    """
     reading = complete("", text, datetime.now(UTC).astimezone(ZoneInfo("UTC")), time())
     rest = words_of(reading.rest)
     names_subject = bool(reading.spans and rest) and rest[0].folded in word_list("reminder_about")

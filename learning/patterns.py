@@ -22,6 +22,8 @@ _MOST_TOKENS_WITH_NAMES = 40
 
 @dataclass(frozen=True, slots=True)
 class PatternToken:
+    """One or more words of a pattern, with the placeholder that stands for them, if any."""
+
     words: tuple[Word, ...]
     placeholder: str | None = None
 
@@ -36,6 +38,8 @@ class PatternToken:
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
+    """The tokens of a message, by which a lesson is matched."""
+
     tokens: tuple[PatternToken, ...]
 
     def __bool__(self) -> bool:
@@ -43,25 +47,25 @@ class Pattern:
 
     @property
     def text(self) -> str:
-        """For people to read."""
+        """The pattern as it is shown to people."""
         general = self._is_general()
         parts = ((general and token.placeholder) or token.text.lower() for token in self.tokens)
         return unicodedata.normalize("NFC", " ".join(parts))
 
     @property
     def key(self) -> str:
-        """For comparing."""
+        """The folded form by which patterns are compared."""
         if not self._is_general():
             return self.literal
         return " ".join(token.key for token in self.tokens)
 
     @property
     def literal(self) -> str:
-        """The key without placeholders, by which the very text that was taught always matches."""
+        """The key without placeholders, so that the exact text that was taught always matches."""
         return phrase_of(word for token in self.tokens for word in token.words)
 
     def places_of(self, term: str) -> list[int]:
-        """Which tokens make up the term."""
+        """Return the indexes of the tokens that make up the term."""
         folded = {word.folded for word in words_of(term)}
         return [
             place
@@ -78,13 +82,13 @@ class Pattern:
 
 
 def pattern_of(text: str, term: str = "") -> Pattern:
-    """`term` holds the words that the skill took as its argument."""
+    """Return a text's pattern. The words of `term`, the skill's argument, become `<name>`."""
     tokens = tokens_of(text)
     return _with_names(tokens, _name_places(tokens, {word.folded for word in words_of(term)}))
 
 
 def readings(text: str, names: Collection[str]) -> Iterator[Pattern]:
-    """The patterns under which a text may have been taught, given the folded known names."""
+    """Yield the patterns under which a text may have been taught, given the folded known names."""
     tokens = tokens_of(text)
     places = _name_places(tokens, names) if len(tokens) <= _MOST_TOKENS_WITH_NAMES else []
     few = len(places) <= _MOST_NAMES_COMBINED

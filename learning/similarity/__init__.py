@@ -1,1 +1,1 @@
-"""Understanding a sender's other wordings, and knowing when not to trust that."""
+"""Guesses a text's skill from its similarity to a sender's examples, and estimates the risk."""

@@ -1,7 +1,7 @@
-"""Whether to act on a guess: its chance of being wrong, and what the error budget has left.
+"""Decides whether to act on a guess, from its risk of being wrong and the error budget.
 
 A guess that the bot asked about has a known outcome. One that it acted on is known only if the
-sender corrected it, and people do not correct every mistake. So the sender's diligence is
+sender corrected it, and people do not correct every mistake. So the sender's rate of correcting is
 estimated too, and some confident guesses are checked on purpose.
 """
 
@@ -20,12 +20,12 @@ _YOUNG_MODEL = 150
 _USUAL_WORDS = 8
 _CAUTION = 0.2
 
-_AIM = 0.95
-"""Of the budget: the risks are estimates, and the budget is meant as a ceiling."""
+_BUDGET_SHARE = 0.95
+"""The share of the budget to use, since the risks are estimates and the budget is a ceiling."""
 _HALF_TRUSTED = 100
 _RECENT = 300
-_RISKIEST = 10
-"""Times the budget: however much of it is left, no riskier guess is acted on."""
+_MAX_RISK_FACTOR = 10
+"""The highest risk that is acted on, as a multiple of the budget, however much of it is left."""
 _CHECKS_PER_RISK = 0.25
 _UNCHECKED_AT_FIRST = 30
 _MOST_STEPS = 25
@@ -35,52 +35,55 @@ _MOST_STEPS = 25
 class GuessHistory:
     """A sender's latest guesses, oldest first."""
 
-    evidence: Floats
+    signals: Floats
     """A row for each guess, with the fields of `Signals`."""
     writes: Floats
     outcomes: Floats
 
 
 class Calibration:
+    """A model of how likely a sender's guesses are to be wrong, fitted to their history."""
+
     def __init__(self, history: GuessHistory) -> None:
-        self._weights, self._covariance = _fit(_terms(history.evidence), history.outcomes)
+        self._weights, self._covariance = _fit(_terms(history.signals), history.outcomes)
         self._checks = _CHECKS_PER_RISK if len(history.outcomes) >= _UNCHECKED_AT_FIRST else 0
-        # A fit on few guesses flatters the very ones that it ranks safest.
+        # A fit on few guesses underestimates the risk of those that it ranks safest.
         self._trust = len(history.outcomes) / (len(history.outcomes) + _HALF_TRUSTED)
-        risks = self._risks(history.evidence)
+        risks = self._risks(history.signals)
         self._recent = {kind: risks[history.writes == kind][-_RECENT:] for kind in (False, True)}
 
-    def risk(self, evidence: Signals) -> float:
-        """The chance that a guess with this evidence is wrong."""
-        return float(self._risks(np.array([evidence.numbers], float))[0])
+    def risk(self, signals: Signals) -> float:
+        """Return the probability that a guess with these signals is wrong."""
+        return float(self._risks(np.array([signals.numbers], float))[0])
 
     def allows(self, risk: float, budget: float, *, writes: bool) -> bool:
-        """Whether acting on every recent guess as safe as this one would have kept the budget."""
+        """Whether acting on every recent guess as safe as this one would have stayed in budget."""
         budget = budget / 2 if writes else budget
         recent = self._recent[writes]
         risks = np.append(recent[recent <= risk], risk)
         acted = 1 - self._checks * risks
-        within = risks @ acted <= self._trust * _AIM * budget * acted.sum()
-        return risk < _AIM * budget or (risk < _RISKIEST * budget and bool(within))
+        within = risks @ acted <= self._trust * _BUDGET_SHARE * budget * acted.sum()
+        return risk < _BUDGET_SHARE * budget or (risk < _MAX_RISK_FACTOR * budget and bool(within))
 
     def check_rate(self, risk: float) -> float:
-        """How often to ask all the same. Checks tell most where the mistakes are."""
+        """Return how often to ask despite an allowed risk. Checks of risky guesses teach most."""
         return self._checks * risk
 
-    def _risks(self, evidence: Floats) -> Floats:
-        terms = _terms(evidence)
+    def _risks(self, signals: Floats) -> Floats:
+        terms = _terms(signals)
         # While the weights are uncertain, a small risk is on average larger than it looks.
-        doubt = ((terms @ self._covariance[:-1, :-1]) * terms).sum(axis=1)
-        return _chance(_CAUTION * doubt - terms @ self._weights[:-1])
+        variance = ((terms @ self._covariance[:-1, :-1]) * terms).sum(axis=1)
+        return _chance(_CAUTION * variance - terms @ self._weights[:-1])
 
 
 def _chance(log_odds: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -log_odds))
 
 
-def _terms(evidence: Floats) -> Floats:
-    margin, score, examples, words, form = evidence.T
-    # A young model has no rival for a text of a new kind, so its margin says less than its score.
+def _terms(signals: Floats) -> Floats:
+    margin, score, examples, words, form = signals.T
+    # With few examples, a new kind of text has no rival skill, so the margin says less than the
+    # score.
     youth = (1 + examples / _YOUNG_MODEL) ** -0.5
     ones, length = np.ones_like(form), np.log((words + 1) / _USUAL_WORDS)
     scored = (ones, margin, score, youth, youth * margin, youth * score, length)
@@ -88,7 +91,7 @@ def _terms(evidence: Floats) -> Floats:
 
 
 def _fit(rows: Floats, outcomes: Floats) -> tuple[Floats, Floats]:
-    """The most probable weights and their covariance, by Fisher scoring from the prior."""
+    """Return the most probable weights and their covariance, by Fisher scoring from the prior."""
     acted = outcomes >= GuessOutcome.SILENCE
     seen_wrong = (outcomes == GuessOutcome.WRONG) | (outcomes == GuessOutcome.OBJECTION)
     weights = _PRIOR.copy()

@@ -1,6 +1,7 @@
-"""What the learner generalises from: each sender's lessons, and their weaker examples.
+"""Stores each sender's examples and their vectors, and the version that shows when they changed.
 
-Triggers keep the lessons' rows. A weak example is a request that nobody corrected.
+An example is either a lesson, whose row database triggers maintain, or a weak example: a request
+that nobody corrected, or a doubt.
 """
 
 import json
@@ -26,14 +27,16 @@ TABLES = (
     Table("learners", moves_with_chat=False, personal=OWN, exported=""),
 )
 MOST_WEAK = 8000
-"""For each sender, so that weak examples never crowd out lessons."""
+"""The most weak examples per sender, so that they never crowd out lessons."""
 _COLUMNS = f"id, chat, origin, lesson, substr(text, 1, {LONGEST_TEXT}) AS text, skill, args"
-# What a lesson may have brought about, through the scores or the model's prompt.
+# The weak examples that a lesson may have caused, through the scores or the LLM's prompt.
 _DERIVED = """origin IN ('model', 'guess') AND after_lesson >= ?1
     AND (sender, skill) = (SELECT sender, skill FROM lessons WHERE id = ?1)"""
 
 
 class Origin(StrEnum):
+    """Where an example came from."""
+
     SKILL = "skill"
     """One of a skill's own example phrases. These are not stored."""
     TAUGHT = "taught"
@@ -45,6 +48,8 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Example:
+    """A text with the skill and the arguments that it stands for."""
+
     id: int = 0
     chat: str = ""
     origin: Origin
@@ -54,10 +59,22 @@ class Example:
     args: Mapping[str, Value] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class Version:
+    """The state of a sender's examples and calibration, used to detect a stale cached model.
+
+    Ids only ever rise, so the count and the highest id identify the set of examples.
+    """
+
+    count: int = 0
+    highest: int = 0
+    calibration: int = 0
+
+
 async def kinds_of(
     database: Reader, sender: str, after: int, up_to: int
 ) -> list[tuple[int, str, str | None]]:
-    """The id, origin and skill of each, oldest first."""
+    """Return the id, origin and skill of the sender's examples in a range of ids, oldest first."""
     [(kinds,)] = await database.rows(
         "SELECT json_group_array(json_array(id, origin, skill)) FROM examples"
         " WHERE sender = ? AND id > ? AND id <= ?",
@@ -118,7 +135,7 @@ async def save_vectors(writer: Writer, encoder: str, vectors: Mapping[int, Vecto
 
 
 async def keep(writer: Writer, chat: str, request: Request, origin: Origin) -> None:
-    """Add a weak example, unless the sender has one of this very text or has too many."""
+    """Add a weak example, unless the sender has one with the same text or has too many."""
     literal = pattern_of(request.text).literal
     if not (literal and request.own_words and len(request.text) <= LONGEST_TEXT):
         return
@@ -140,7 +157,7 @@ async def keep(writer: Writer, chat: str, request: Request, origin: Origin) -> N
 
 
 async def withdraw(writer: Writer, request: Request) -> None:
-    """The weak example of this request's text, whichever request left it."""
+    """Delete the weak example with this request's text, whichever request created it."""
     await writer.execute(
         "DELETE FROM examples WHERE sender = ? AND literal = ? AND lesson IS NULL AND origin <> ?",
         *(request.sender, pattern_of(request.text).literal, Origin.DOUBT),
@@ -148,7 +165,7 @@ async def withdraw(writer: Writer, request: Request) -> None:
 
 
 async def forget(writer: Writer, example: Example) -> None:
-    """The guesses that rested on it go too."""
+    """Delete an example, and with it the guessed examples that were based on it."""
     await writer.execute("DELETE FROM examples WHERE id = ?", example.id)
 
 
@@ -171,15 +188,6 @@ async def count_weak(database: Reader, sender: str) -> dict[Origin, int]:
         *(sender, Origin.TAUGHT),
     )
     return {Origin(origin): count for origin, count in rows}
-
-
-@dataclass(frozen=True, slots=True)
-class Version:
-    """Ids only ever rise, so their number and the highest identify a sender's examples."""
-
-    count: int = 0
-    highest: int = 0
-    calibration: int = 0
 
 
 async def version_of(database: Reader, sender: str) -> Version:

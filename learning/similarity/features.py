@@ -1,7 +1,7 @@
-"""What two texts are compared by: their letters and their meaning.
+"""The features by which texts are compared: hashed character n-grams and the encoder's vector.
 
-A text's features depend on nothing but that text. That is what lets an example be added without
-retraining, and be forgotten without a trace.
+A text's features depend only on that text. So an example can be added without retraining, and
+removed without leaving a trace.
 """
 
 import zlib
@@ -19,11 +19,11 @@ Floats = NDArray[np.float64]
 Vector = NDArray[np.float16]
 
 LONGEST_TEXT = 400
-"""A request says what it wants early on."""
+"""The number of characters that are compared. A request states its purpose early."""
 
 _LONGEST_GRAM = 5
 _STEM_LENGTH = 5
-# How a text opens tells a question from an order.
+# The opening of a text distinguishes a question from a command.
 _OPENING_LENGTHS = (3, 4, 5, 6, 8, 10)
 _SHARES = {"grams": 0.7, "stems": 0.18, "openings": 0.12}
 BUCKET_BITS = 16
@@ -31,17 +31,21 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Encoder(Hashable, Protocol):
+    """A model that turns a text into a vector of its meaning."""
+
     name: str
-    """Changes whenever its vectors would."""
+    """An identifier that changes whenever the vectors would."""
 
     def encode(self, text: str) -> Vector:
-        """A unit vector, with unrelated texts at about right angles. Takes milliseconds."""
+        """Return a unit vector, about orthogonal for unrelated texts. Takes milliseconds."""
 
 
 @dataclass(frozen=True, slots=True)
 class Features:
+    """A text's weighted hashes and, if there is an encoder, its vector."""
+
     grams: NDArray[np.int32]
-    """The hashes of its character n-grams, its words' stems and its opening."""
+    """The hashes of the text's character n-grams, word stems and opening."""
     weights: NDArray[np.float32]
     vector: Vector | None
 
@@ -67,7 +71,7 @@ def features_of(text: str, vector: Vector | None) -> Features:
 
 
 def _gram_hashes(text: str) -> NDArray[np.uint64]:
-    """Of all its n-grams from length 2 on. Each length's hashes build on the last one's."""
+    """Return the hashes of all n-grams from length 2 on. Each length builds on the one before."""
     letters = np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint64)
     hashes, found = letters * _MIXER, []
     for added in range(1, _LONGEST_GRAM):

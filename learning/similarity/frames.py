@@ -1,4 +1,7 @@
-"""The words around an argument. After "Und Kaiser?", they find Özdemir in "Und Özdemir?"."""
+"""Frames: the words around an argument in an example, used to find the argument in a new text.
+
+The frame of "Und Kaiser?" finds Özdemir in "Und Özdemir?".
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +13,13 @@ from skills.language.vocabulary import is_content, is_negated
 from skills.language.words import Word, is_question
 
 _LONGEST_NAME = 3
-_TELLING_LENGTH = 3
+_DISTINCTIVE_LENGTH = 3
 
 
 @dataclass(frozen=True, slots=True)
 class SlotValue:
+    """The argument value that a frame found in a text."""
+
     value: str
     certain: bool
     """False if an unrelated message could look the same, so that the bot should ask."""
@@ -22,12 +27,14 @@ class SlotValue:
 
 @dataclass(frozen=True, slots=True)
 class Frame:
+    """The words before and after an argument in one example."""
+
     argument: Argument
     before: tuple[str, ...]
     after: tuple[str, ...]
     asks: bool
-    telling: bool
-    """Its own words say something. Those of "Und ...?" do not."""
+    distinctive: bool
+    """Whether the frame's own words carry meaning. Those of "Und ...?" do not."""
 
     def __len__(self) -> int:
         return len(self.before) + len(self.after)
@@ -50,7 +57,7 @@ class Frame:
             return None
         # Any text at all fits behind "Ich brauche noch", so only a colon makes it certain.
         bounded = self.argument.kind is not str or text[first:last].lstrip().startswith(":")
-        return SlotValue(value, bounded and self.telling and is_question(text) == self.asks)
+        return SlotValue(value, bounded and self.distinctive and is_question(text) == self.asks)
 
     def fits(self, text: str) -> bool:
         tokens = tokens_of(text)
@@ -66,8 +73,8 @@ class Frame:
             return None
         # A capital at the start of a text says nothing.
         capitals = bool(self.before) and all(word.text[0].isupper() for word in words)
-        plausible = capitals or (self.telling and len(words) == 1)
-        same_mood = is_question(text) == self.asks or (self.telling and self.asks)
+        plausible = capitals or (self.distinctive and len(words) == 1)
+        same_mood = is_question(text) == self.asks or (self.distinctive and self.asks)
         return SlotValue(value, plausible and same_mood)
 
 
@@ -76,7 +83,7 @@ def keys_of(tokens: Sequence[PatternToken]) -> tuple[str, ...]:
 
 
 def frame_of(text: str, argument: Argument, value: str) -> Frame | None:
-    """None unless the value is one unbroken part of the text, and less than all of it."""
+    """Return the frame around a value, or None unless it is a contiguous part of a longer text."""
     tokens = tokens_of(text)
     spelled, sought = _spelled(tokens), _spelled(tokens_of(value))
     starts = range(len(tokens) - len(sought) + 1) if 0 < len(sought) < len(tokens) else ()
@@ -87,8 +94,8 @@ def frame_of(text: str, argument: Argument, value: str) -> Frame | None:
     own = [token.words[0] for token in (*before, *after) if not token.placeholder]
     if not own:
         return None
-    telling = len(own) >= _TELLING_LENGTH or any(map(is_content, own)) or is_negated(own)
-    return Frame(argument, keys_of(before), keys_of(after), is_question(text), telling)
+    distinctive = len(own) >= _DISTINCTIVE_LENGTH or any(map(is_content, own)) or is_negated(own)
+    return Frame(argument, keys_of(before), keys_of(after), is_question(text), distinctive)
 
 
 def _spelled(tokens: Sequence[PatternToken]) -> list[list[str]]:

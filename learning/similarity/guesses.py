@@ -1,4 +1,4 @@
-"""Each sender's latest guesses and how they turned out."""
+"""Stores each sender's latest guesses and their outcomes, for the calibration."""
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _SETTLED = f"""{_OWN} AND number <= (
 
 
 async def settle(writer: Writer, request: Request, meant: str | None) -> None:
-    """Record the request's guess, or revise it, in the light of the skill that was meant."""
+    """Record or update the outcome of the request's guess, given the skill that was meant."""
     guess = request.guess
     if guess is None or not request.own_words:
         return

@@ -1,4 +1,4 @@
-"""One sender's model: the skills' own example phrases, then the sender's examples. No I/O."""
+"""One sender's model, fitted to the skills' example phrases and the sender's examples. No I/O."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -28,12 +28,14 @@ _NOISE = {
 _BALANCE = 0.15
 _CLOSE_TO_LESSON = 0.7
 _CLOSE_TO_DOUBT = 0.8
-_BYTES_AN_EXAMPLE = 1000
+_BYTES_PER_EXAMPLE = 1000
 EncodedExample = tuple[Example, Features]
 
 
 @dataclass(frozen=True, slots=True)
 class PhraseModel:
+    """The model of the skills' example phrases, which every sender's model starts from."""
+
     keys: tuple[str | None, ...]
     """The skill of each label. The last is None, for "no skill is meant"."""
     examples: tuple[Example, ...]
@@ -42,12 +44,14 @@ class PhraseModel:
 
 def phrases_of(registry: SkillRegistry, encoder: Encoder | None) -> PhraseModel:
     texts = tuple((skill.key, tuple(registry.phrases_of(skill))) for skill in registry)
-    return _solved(texts, encoder)
+    return _fit_phrases(texts, encoder)
 
 
 @lru_cache(maxsize=4)
-def _solved(texts: tuple[tuple[str, tuple[str, ...]], ...], encoder: Encoder | None) -> PhraseModel:
-    # The matrices are small. Threads that wait for more work would only take the encoder's core.
+def _fit_phrases(
+    texts: tuple[tuple[str, tuple[str, ...]], ...], encoder: Encoder | None
+) -> PhraseModel:
+    # The matrices are small. Idle BLAS threads would only take CPU time from the encoder.
     threadpool_limits(1, user_api="blas")
     keys = (*(key for key, _ in texts), None)
     examples, samples = [], []
@@ -63,9 +67,11 @@ def _solved(texts: tuple[tuple[str, tuple[str, ...]], ...], encoder: Encoder | N
 
 
 class SenderModel:
+    """Scores the skills for a text, and finds its nearest examples and a matching frame."""
+
     def __init__(self, registry: SkillRegistry, phrases: PhraseModel) -> None:
         self.ids: list[int] = []
-        """Of the sender's examples that it holds."""
+        """The ids of the sender's examples in the model."""
         self._registry = registry
         self._keys = phrases.keys
         self._label_of = {key: label for label, key in enumerate(self._keys)}
@@ -73,30 +79,30 @@ class SenderModel:
         self._examples = list(phrases.examples)
         self._frames: dict[int, Frame] = {}
         self._labels = np.array([self._label_of[e.skill] for e in self._examples], np.intp)
-        """For each example; one past the last label for a doubt."""
+        """The label of each example. A doubt has the number after the last label."""
         self._taught = np.zeros(len(self._examples), bool)
-        self._phrases = len(self._examples)
+        self._phrase_count = len(self._examples)
 
     @property
     def size(self) -> int:
-        """In bytes, roughly, without what it shares with the other senders' models."""
-        return self._ridge.size + _BYTES_AN_EXAMPLE * len(self.ids)
+        """The approximate size in bytes, without memory shared with other senders' models."""
+        return self._ridge.size + _BYTES_PER_EXAMPLE * len(self.ids)
 
-    def become(self, ids: list[int], new: Mapping[int, EncodedExample]) -> None:
-        """Hold exactly these examples. `new` has those that it does not hold yet."""
+    def set_examples(self, ids: list[int], new: Mapping[int, EncodedExample]) -> None:
+        """Update the model to hold exactly these examples. `new` has those it does not hold yet."""
         same = len(self.ids)
         if ids[:same] != self.ids:
             pairs = enumerate(zip(self.ids, ids, strict=False))
             same = next((n for n, (held, wanted) in pairs if held != wanted), len(ids))
         self.ids = ids
-        keep = self._phrases + same
+        keep = self._phrase_count + same
         later = {
             example.id: (example, self._ridge.table.row(index))
             for index, example in enumerate(self._examples[keep:], keep)
         }
         self._rewrite(keep, [later.get(number) or new[number] for number in ids[same:]])
 
-    def judge(self, text: str, features: Features) -> Prediction:
+    def predict(self, text: str, features: Features) -> Prediction:
         likeness = self._ridge.table.likeness(features)
         scores = self._balanced(self._ridge.scores(likeness))
         label = int(scores[:-1].argmax())
@@ -116,7 +122,7 @@ class SenderModel:
             lessons=nearest,
             overruling=nearest[0] if overrules else None,
             doubted=frozenset(self._examples[index].skill for index in doubts),
-            framed=self._framed(text, nearest),
+            framed=self._match_frame(text, nearest),
         )
 
     def _balanced(self, scores: Floats) -> Floats:
@@ -125,7 +131,7 @@ class SenderModel:
         # Rounded, or noise in the last digits would order the skills that have no score.
         return np.asarray(scores * ((counts + 1) / (usual + 1)) ** -_BALANCE).round(6)
 
-    def _framed(self, text: str, lessons: Sequence[Example]) -> FrameMatch | None:
+    def _match_frame(self, text: str, lessons: Sequence[Example]) -> FrameMatch | None:
         tokens = tokens_of(text) if self._frames else []
         keys = keys_of(tokens)
         fitting = [

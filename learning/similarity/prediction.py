@@ -1,4 +1,4 @@
-"""What a sender's model answers."""
+"""The result types of a sender's model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ from learning.similarity.frames import SlotValue
 
 @dataclass(frozen=True, slots=True)
 class FrameMatch:
+    """An example whose frame fits the text, and the argument value that it found."""
+
     example: Example
     argument: str
     filling: SlotValue
@@ -16,21 +18,21 @@ class FrameMatch:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prediction:
-    """What a sender's examples say about one text."""
+    """The skill scores and the nearest examples for one text."""
 
     scores: Mapping[str | None, float]
-    """By skill; None stands for "no skill is meant"."""
+    """The score of each skill. None stands for "no skill is meant"."""
     examples: int
     best: str | None
     """The skill with the highest score, if any has one above zero."""
     support: Example | None
     """That skill's nearest example."""
     likeness: float
-    """Of the text to `support`."""
+    """The similarity of the text to `support`."""
     lessons: Sequence[Example]
-    """The nearest that the sender taught."""
+    """The nearest examples that the sender taught."""
     overruling: Example | None
-    """A lesson so near that nothing weaker may say otherwise."""
+    """A lesson so similar to the text that no weaker example may override it."""
     doubted: frozenset[str | None]
     """Skills that the sender undid or declined for much the same text."""
     framed: FrameMatch | None

@@ -1,7 +1,8 @@
-"""Kernel ridge regression that takes one example more, or its last one less, without retraining.
+"""Incremental kernel ridge regression, with its Cholesky factor and its table of features.
 
-Time and memory grow with the square of the examples that are solved together. So they come in
-blocks: each fits what the earlier ones got wrong, and only the last keeps its Cholesky factor.
+A sample can be added, or the last one removed, without retraining. Time and memory grow with the
+square of the samples that are solved together, so they are solved in blocks: each block fits the
+residuals of the earlier ones, and only the last keeps its Cholesky factor.
 """
 
 from collections.abc import Sequence
@@ -19,34 +20,39 @@ BLOCK = 3000
 # Beyond this many changes, solving the block anew is quicker.
 _MOST_SINGLE_STEPS = 24
 _CHUNK = 256
-_Packed = NDArray[np.float32]
-"""A triangle, row after row. Reading it is most of an update, hence the short floats."""
 _SHARPNESS = 1.5
+
+_Packed = NDArray[np.float32]
+"""A triangular matrix, row after row. It is float32 because reading it dominates an update."""
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
+    """One training text's features, label and regularisation."""
+
     features: Features
     label: int | None
-    """None pulls every score towards zero."""
+    """The label's index, or None to pull every score towards zero."""
     noise: float
-    """The ridge. The larger, the less this sample is believed."""
+    """The regularisation term. The larger it is, the less this sample counts."""
 
 
 class Ridge:
+    """A kernel ridge regression with one output for each label."""
+
     def __init__(self, labels: int, block: int = BLOCK) -> None:
         self.table = FeatureTable()
         self._block = block
         self._targets: list[tuple[int | None, float]] = []
         self._weights = np.zeros((0, labels))
         self._factor = CholeskyFactor()
-        """Of the last block."""
+        """The Cholesky factor of the last block."""
         self._base: Ridge | None = None
 
     def branch(self) -> "Ridge":
-        """A ridge that starts as this one, shares its memory, and always keeps its samples.
+        """Return a copy that shares this ridge's memory and never removes the shared samples.
 
-        This one is no branch itself, and must not change afterwards.
+        This ridge must not be a branch itself, and must not change afterwards.
         """
         branch = Ridge(self._weights.shape[1], self._block)
         branch.table = FeatureTable(self.table)
@@ -61,15 +67,15 @@ class Ridge:
 
     @property
     def size(self) -> int:
-        """In bytes, without what it shares."""
+        """The size in bytes, without shared memory."""
         return self.table.size + self._weights.nbytes + self._factor.size
 
     def scores(self, likeness: Floats) -> Floats:
-        """For each label: about 1 if the text is one of its kind, about 0 if not."""
+        """Return a score for each label: about 1 if the text belongs to it, about 0 if not."""
         return likeness @ self._weights[: len(self)]
 
     def rewrite(self, keep: int, samples: Sequence[Sample]) -> None:
-        """Keep the first `keep` samples, and let these follow."""
+        """Keep the first `keep` samples and replace the rest with `samples`."""
         factored_from = self._last_block
         steps = len(self) - keep + len(samples)
         if steps <= _MOST_SINGLE_STEPS and (keep > factored_from or keep == len(self)):
@@ -86,7 +92,7 @@ class Ridge:
 
     @property
     def _last_block(self) -> int:
-        """Where it starts."""
+        """The index of the last block's first sample."""
         return max(len(self) - 1, 0) // self._block * self._block
 
     def _append(self, sample: Sample) -> None:
@@ -111,7 +117,7 @@ class Ridge:
         self._truncate(index)
 
     def _shift_block(self, index: int, row: Floats, sign: int) -> None:
-        """Take from the block's earlier samples what sample `index` explains, or give it back."""
+        """Adjust the block's earlier weights for adding (-1) or removing (+1) sample `index`."""
         if len(row):
             earlier = self._weights[index - len(row) : index].T
             shares = self._factor.solve_transposed(row)
@@ -149,10 +155,14 @@ class Ridge:
 
 
 class CholeskyFactor:
-    """In three parts: the base's triangle, the rectangle below it, and the triangle beside that."""
+    """A lower triangular factor that grows and shrinks by rows and can share its first rows.
+
+    It is stored in three parts: the base's triangle, the rectangle below it, and the triangle
+    beside that.
+    """
 
     def __init__(self, base: "CholeskyFactor | None" = None) -> None:
-        """`base` has no base itself, and must not change."""
+        """Start with the rows of `base`, which must have no base itself and must not change."""
         self._shared: int = 0 if base is None else base._length
         self._head: _Packed = np.zeros(0, np.float32) if base is None else base._tail
         self._length: int = self._shared
@@ -161,11 +171,11 @@ class CholeskyFactor:
 
     @property
     def size(self) -> int:
-        """In bytes, without the base."""
+        """The size in bytes, without the base."""
         return self._below.nbytes + self._tail.nbytes
 
     def fill(self, lower: Floats) -> None:
-        """Become this matrix, which starts as the base does."""
+        """Replace the contents with this matrix, whose first rows must equal the base's."""
         first, self._length = self._shared, len(lower)
         self._below = lower[first:, :first].astype(np.float32)
         rows = [lower[index, first : index + 1] for index in range(first, len(lower))]
@@ -182,7 +192,7 @@ class CholeskyFactor:
         self._length += 1
 
     def pop(self) -> Floats:
-        """The last row, without its diagonal."""
+        """Remove the last row and return it without its diagonal entry."""
         self._length -= 1
         own = self._length - self._shared
         start = _packed_length(own)
@@ -214,11 +224,11 @@ class FeatureTable:
     """The features of many texts, laid out for comparing one text with all of them."""
 
     def __init__(self, base: "FeatureTable | None" = None) -> None:
-        """The rows of `base` come first. It is shared, has no base itself, and must not change."""
+        """Start with the shared rows of `base`, which has no base itself and must not change."""
         self._base = base
         self._shared = 0 if base is None else len(base)
         self._length = 0
-        """Of its own rows."""
+        """The number of rows, without the base's."""
         self._starts = np.zeros(1, np.int32)
         self._grams = np.zeros(0, np.int32)
         self._weights = np.zeros(0, np.float32)
@@ -231,7 +241,7 @@ class FeatureTable:
 
     @property
     def size(self) -> int:
-        """In bytes, without the base."""
+        """The size in bytes, without the base."""
         return 2 * self._grams.nbytes + (0 if self._vectors is None else self._vectors.nbytes)
 
     def extend(self, rows: Sequence[Features]) -> None:
@@ -256,15 +266,15 @@ class FeatureTable:
         self._matrix = None
 
     def row(self, index: int) -> Features:
-        """One of its own, counted from the base's first."""
+        """Return a row that is not the base's. `index` counts from the base's first row."""
         index -= self._shared
         span = slice(self._starts[index], self._starts[index + 1])
         vector = None if self._vectors is None else self._vectors[index].astype(np.float16)
         return Features(self._grams[span].copy(), self._weights[span].copy(), vector)
 
     def likeness(self, text: Features) -> Floats:
-        """To each row: about 0 for an unrelated text, 1 for the same."""
-        # A text is mostly learned right after it was routed.
+        """Return the text's similarity to each row: about 0 if unrelated, 1 if identical."""
+        # The last result is cached, because a text is usually learned right after it was routed.
         if self._last is None or self._last[0] is not text:
             present = np.zeros(2**BUCKET_BITS, np.float32)
             present[text.grams] = text.weights
@@ -300,7 +310,7 @@ class FeatureTable:
 
 
 def with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
-    """The array, or a longer copy with room to spare, so that appending seldom copies."""
+    """Return the array, or a longer copy with spare room, so that appending seldom copies."""
     if length <= len(array):
         return array
     grown = np.zeros((length + length // 4, *array.shape[1:]), array.dtype)

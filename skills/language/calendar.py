@@ -10,19 +10,19 @@ from skills.language.words import spellings
 
 @cache
 def weekdays() -> Mapping[str, int]:
-    """ "Montag" and "montags", with Monday as 0."""
+    """Map each word for a weekday, such as "Montag" or "montags", to its number. Monday is 0."""
     return _numbered("weekdays") | _numbered("weekly")
 
 
 @cache
 def short_weekdays() -> Mapping[str, int]:
-    """Several are ordinary words too, such as "so" and "do"."""
+    """Map each short weekday name to its number. Some, such as "so", are ordinary words too."""
     return _numbered("short_weekdays")
 
 
 @cache
 def day_names() -> frozenset[str]:
-    """The words for one day: "Montag" or "morgen", but not "montags"."""
+    """Return the words that name a single day: "Montag" or "morgen", but not "montags"."""
     return word_list("relative_days").union(_numbered("weekdays"))
 
 

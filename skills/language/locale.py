@@ -1,4 +1,4 @@
-"""What the bot says, from the catalogues in `locales/`."""
+"""Loads a language's locale files from `locales/` and fills in their reply templates."""
 
 import re
 import tomllib
@@ -12,18 +12,20 @@ from skills.language.reply import Span, Text
 
 LANGUAGES = ("de", "en")
 DEFAULT_LANGUAGE = LANGUAGES[0]
-"""Assumed for a text that does not show its language. Stored stems are in it."""
+"""The language assumed when a text's own cannot be detected. Stored stems are in this language."""
 
 _MARKUP = re.compile(r"(\*\*|`|\{\w+\})")
 
 
 @dataclass(frozen=True, slots=True)
 class Locale:
+    """One language's code and the merged contents of its locale files."""
+
     code: str
     data: Mapping[str, Any]
 
     def say(self, key: str, /, **values: object) -> Text:
-        """Fill a template. Only the template is read for markup, never the values."""
+        """Fill in a template. Markup is parsed only in the template, never in the values."""
         section, name = key.split(".")
         template = self.data["say"][section][name]
         if not isinstance(template, str):
@@ -41,7 +43,7 @@ class Locale:
 
 @cache
 def _parsed(template: str) -> tuple[tuple[Span, str | None], ...]:
-    """Its pieces in their styles, each with the name of the value that replaces it, if any."""
+    """Return a template's styled spans, each with the name of its placeholder, if it is one."""
     pieces = []
     style = Span("")
     for piece in filter(None, _MARKUP.split(template)):
@@ -57,7 +59,7 @@ def _parsed(template: str) -> tuple[tuple[Span, str | None], ...]:
 
 @cache
 def load_locale(code: str) -> Locale:
-    """All the files in the language's folder, as one catalogue."""
+    """Load all files in the language's folder and merge them into one `Locale`."""
     data: dict[str, Any] = {}
     for file in sorted(files("skills.language").joinpath("locales", code).iterdir(), key=str):
         if file.name.endswith(".toml"):

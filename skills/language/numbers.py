@@ -15,7 +15,7 @@ from skills.language.vocabulary import word_list
 from skills.language.words import Word, spellings, words_of
 
 MOST_WORDS = 24
-"""That `read_words` reads as one number, hyphens and joints included."""
+"""The most words that `read_words` reads as one number, including hyphens and "and"."""
 SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
 
 _DIGITS = regex.compile(
@@ -31,10 +31,10 @@ _DIGITS = regex.compile(
     regex.VERBOSE,
 )
 _LONGEST = 60
-# What the locales' lists of cardinals and ordinals count.
+# The values of the entries in the locale files' lists of cardinals and ordinals.
 _VALUES = (*range(20), *range(20, 100, 10))
 _LAST_ORDINAL = 31
-# It must fit into one of SQLite's integers.
+# At most 18 digits, so that the number fits into an SQLite integer.
 _CHOICE = regex.compile(r"\d{1,18}")
 _SELECTED = regex.compile(r"(?!0\d\d)\d{1,4}(?:,(?!0\d\d)\d{1,4})*")
 _RANGE = regex.compile(r"(\d+)(?:\s*[-–]\s*(\d+))?")
@@ -43,9 +43,11 @@ _MOST_SELECTED = 200
 
 @dataclass(frozen=True, slots=True)
 class Number:
+    """The exact value of a number that was written in digits."""
+
     value: Fraction
     ambiguous: bool = False
-    """The writer may have meant decimals, as in `1.000`. Ask before acting on it."""
+    """Whether the writer may have meant decimals, as in `1.000`. If so, ask before acting."""
 
     @property
     def plain(self) -> int | float:
@@ -54,7 +56,7 @@ class Number:
 
 @lru_cache(maxsize=1024)
 def read_digits(text: str) -> Number | None:
-    """The value of a text that is one number in digits. The rules hold for every language.
+    """Return the value of a text that is one number in digits, by the same rules in every language.
 
     A dot, comma, apostrophe or space before each group of three digits marks thousands: `1'000`,
     `1.000,50`, `1,000.50`. Any other dot or comma marks decimals: `1,5`, `0.125`. `1.000` and
@@ -72,7 +74,7 @@ def read_digits(text: str) -> Number | None:
 
 
 def read_words(words: Sequence[str]) -> tuple[Fraction, int] | None:
-    """The number that the first of these folded words spell, and how many words that takes."""
+    """Return the number that the leading folded words spell, and how many words it takes."""
     if not words or not (parts := _parts(words[0])):
         return None
     length = 1
@@ -87,12 +89,12 @@ def read_words(words: Sequence[str]) -> tuple[Fraction, int] | None:
 
 
 def read_position(folded: str) -> int | None:
-    """The entry that one word picks: `2`, "zwei", "zweite" or "2nd"."""
+    """Return the list position that one word names: `2`, "zwei", "zweite" or "2nd"."""
     return int(folded) if _CHOICE.fullmatch(folded) else _positions().get(folded)
 
 
 def read_choice(words: Sequence[Word]) -> int | None:
-    """The entry picked by `2`, "Nr. 2" or "die zweite". None if anything else is said."""
+    """Return the position in `2`, "Nr. 2" or "die zweite", or None if anything else is said."""
     rest = [word.folded for word in words if word.folded not in word_list("number_words")]
     if len(rest) == 2 and rest[0] in _positions() and rest[1] in word_list("number_pronouns"):
         rest.pop()
@@ -100,9 +102,9 @@ def read_choice(words: Sequence[Word]) -> int | None:
 
 
 def read_selection(text: str, *, skip_words: bool = False) -> list[int]:
-    """The entries picked by "1, 3 und 4", `1,3`, `2-4` or "die zweite".
+    """Return the list positions in "1, 3 und 4", `1,3`, `2-4` or "die zweite".
 
-    Any other word makes the text no selection, unless `skip_words` is set.
+    Any other word makes the result empty, unless `skip_words` is set.
     """
     pieces, end = [], 0
     for word in words_of(text):
@@ -113,7 +115,7 @@ def read_selection(text: str, *, skip_words: bool = False) -> list[int]:
             pieces.append(f"{gap}{_positions().get(word.folded, word.folded)}")
         elif word.folded in word_list("through"):
             pieces.append("-")
-        elif word.folded not in _beside_a_selection():
+        elif word.folded not in _words_allowed_in_selection():
             if not skip_words:
                 return []
             pieces.append(",")
@@ -126,7 +128,7 @@ def read_selection(text: str, *, skip_words: bool = False) -> list[int]:
 
 @cache
 def cardinals(*codes: str) -> Mapping[str, int | float]:
-    """The folded words and phrases for 0 to 99 and for halves, in these languages or in all."""
+    """Map the folded words for 0 to 99 and for halves to values, in these languages or in all."""
     found: dict[str, int | float] = {}
     for table in _tables(codes):
         simple = _simple_cardinals(table)
@@ -142,14 +144,14 @@ def cardinals(*codes: str) -> Mapping[str, int | float]:
 
 @cache
 def ordinals(*codes: str) -> Mapping[str, int]:
-    """The folded words and phrases for 1st to 31st, in these languages or in all."""
+    """Map the folded words for 1st to 31st to values, in these languages or in all."""
     tables = _tables(codes)
     return {w: n for table in tables for w, n in _ordinals(table, table["ordinal_endings"]).items()}
 
 
 @cache
 def numerals() -> Mapping[str, Fraction]:
-    """The single words from which longer number words are built."""
+    """Map the single words from which longer number words are built to their values."""
     found = {word: Fraction(value) for word, value in cardinals().items()}
     for table, (key, value) in product(_tables(), {**SCALES, "one": 1, "and_a_half": 0.5}.items()):
         found |= dict.fromkeys(spellings(table[key]), Fraction(value))
@@ -165,7 +167,7 @@ def _simple_cardinals(table: Mapping[str, Any]) -> dict[int, list[str]]:
 
 
 def _ones(table: Mapping[str, Any]) -> dict[int, list[str]]:
-    """1 to 9, as they are spelled inside a compound."""
+    """Return the spellings of 1 to 9 inside a compound number word."""
     simple = _simple_cardinals(table)
     return {value: simple[value] for value in range(1, 10)} | {1: spellings(table["one"])}
 
@@ -200,7 +202,7 @@ def _positions() -> Mapping[str, int]:
 
 
 @cache
-def _beside_a_selection() -> frozenset[str]:
+def _words_allowed_in_selection() -> frozenset[str]:
     return word_list("fillers") | word_list("number_words") | word_list("selection_words")
 
 

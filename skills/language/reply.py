@@ -1,4 +1,7 @@
-"""What the bot says: styled spans rather than markup, so that users' text stays text."""
+"""The bot's replies: styled text, buttons and files, and splitting a reply that is too long.
+
+Text is a sequence of styled spans, not markup, so users' text is never read as formatting.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -6,6 +9,8 @@ from dataclasses import dataclass, replace
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A piece of text in one style."""
+
     text: str
     bold: bool = False
     italic: bool = False
@@ -14,7 +19,7 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """Styled text. Lines end in `\\n`, inside the spans."""
+    """Styled text. Line breaks are `\\n` characters inside the spans."""
 
     spans: tuple[Span, ...] = ()
 
@@ -46,7 +51,7 @@ class Text:
         return Text(tuple(replace(span, italic=True) for span in self.spans))
 
     def cut(self, start: int, end: int) -> "Text":
-        """The characters from `start` to `end`, in their styles."""
+        """Return the characters from `start` to `end`, with their styles."""
         spans = []
         offset = 0
         for span in self.spans:
@@ -58,13 +63,17 @@ class Text:
 
 @dataclass(frozen=True, slots=True)
 class Button:
+    """A button under a reply."""
+
     label: str
     answer: str
-    """What a press says: `1`, `2`, ..., `yes`, `no`, `others`, `none`, `cancel` or `later`."""
+    """What a press sends: `1`, `2`, ..., `yes`, `no`, `others`, `none`, `cancel` or `later`."""
 
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file attached to a reply."""
+
     name: str
     content: str
     """JSON, to be sent as UTF-8."""
@@ -72,24 +81,24 @@ class File:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """The text always stands alone: a channel without buttons just leaves them out."""
+    """A message from the bot. Its text is complete, so a channel may leave the buttons out."""
 
     text: Text
     buttons: tuple[Button, ...] = ()
     question: str | None = None
-    """The id of the question that it asks, or of the display that it is; 16 ASCII characters."""
+    """The id of the question or the display in this reply: 16 ASCII characters."""
     file: File | None = None
     """With a file, the text is its caption, and at most 1,000 characters long."""
 
     def split(self, fits: Callable[[Text], bool]) -> list["Reply"]:
-        """Parts that each fit, cut at line ends where possible. The last one has the buttons."""
+        """Split into replies that each fit, at line ends if possible. The last has the buttons."""
         parts = []
         rest = self.text
         while not fits(rest):
             end = _natural_end(rest.plain, _longest_fitting(rest, fits))
             parts.append(rest.cut(0, end))
             rest = rest.cut(end, len(rest.plain))
-        # Messengers refuse a message of white space.
+        # Messengers refuse a message that is only white space.
         *leading, last = [part for part in (*parts, rest) if part.plain.strip()] or [rest]
         return [Reply(part, question=self.question) for part in leading] + [
             replace(self, text=last)

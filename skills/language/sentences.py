@@ -12,7 +12,7 @@ _AFTER = regex.compile(r"""[\s"„“”»«()*_]{0,8}+(?P<word>\w{0,30}+)(?P<do
 
 
 def split_sentences(text: str, *, any_case: bool = False) -> list[str]:
-    """The sentences, each a piece of the text. The end of a line ends one too.
+    """Return the sentences, each a substring of the text. A line break also ends a sentence.
 
     With `any_case`, as for chat messages, a sentence need not begin with a capital or a digit.
     """
@@ -24,7 +24,7 @@ def split_sentences(text: str, *, any_case: bool = False) -> list[str]:
 def is_full_stop(text: str, at: int, *, in_doubt: bool = False) -> bool:
     """Whether the dot at this index ends a sentence, not an abbreviation, initial or ordinal.
 
-    `in_doubt` is the answer where either may be meant, as in "Vitamin D. Morgen" or "um 8. Dann".
+    Returns `in_doubt` where either may be meant, as in "Vitamin D. Morgen" or "um 8. Dann".
     """
     before, after = _BEFORE.match(text, 0, at), _AFTER.match(text, at + 1)
     assert before

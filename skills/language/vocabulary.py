@@ -1,4 +1,7 @@
-"""The words that the bot listens for. It listens in every language at once."""
+"""The locale files' word lists, language detection, stemming and fuzzy comparison of words.
+
+By default a word list combines all languages, so the bot understands them all at once.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -24,18 +27,18 @@ def _entries(key: str, codes: Sequence[str] = ()) -> list[str]:
 
 @cache
 def word_list(key: str, *codes: str) -> frozenset[str]:
-    """The folded words or phrases of one list in the `hear` section of these locales, or of all."""
+    """Return the folded entries of a list in the `hear` section, in these languages or in all."""
     return frozenset(phrase_of(words_of(entry)) for entry in _entries(key, codes))
 
 
 @cache
 def phrases(key: str) -> frozenset[str]:
-    """Like `word_list`, but to be compared with a text that has lost its fillers."""
+    """Return the entries of `word_list` without fillers, to compare with a text without them."""
     return frozenset(phrase_of(without_fillers(words_of(entry))) for entry in _entries(key)) - {""}
 
 
 def any_of(key: str) -> str:
-    """A regular expression for one of a list's entries, as they are spelled."""
+    """Return a regular expression that matches any entry of a list, as spelled in the file."""
     entries = sorted(dict.fromkeys(map(str.strip, _entries(key))), key=len, reverse=True)
     return f"(?:{'|'.join(map(re.escape, entries)) or '(?!)'})"
 
@@ -46,7 +49,7 @@ def without_fillers(words: Iterable[Word]) -> list[Word]:
 
 
 def leading_phrase(words: Sequence[Word], key: str) -> int:
-    """How many of the first words make one of these phrases."""
+    """Return the number of leading words that form the longest phrase of this list, or 0."""
     lengths = range(min(len(words), LONGEST_PHRASE), 0, -1)
     return next((n for n in lengths if phrase_of(words[:n]) in phrases(key)), 0)
 
@@ -56,7 +59,7 @@ def any_listed(words: Iterable[Word], key: str) -> bool:
 
 
 def reads_as_question(text: str, words: Sequence[Word]) -> bool:
-    """By its mark, or by the first of its words."""
+    """Whether the text has a question mark or begins with a question word."""
     return is_question(text) or any_listed(words[:1], "question_words")
 
 
@@ -65,18 +68,18 @@ def is_negated(words: Iterable[Word]) -> bool:
 
 
 def is_content(word: Word) -> bool:
-    return word.folded not in _little_words()
+    return word.folded not in _non_content_words()
 
 
 @cache
-def _little_words() -> frozenset[str]:
+def _non_content_words() -> frozenset[str]:
     return word_list("function_words") | word_list("fillers") | word_list("negations")
 
 
 def language_of(words: Iterable[Word], default: str = DEFAULT_LANGUAGE, *, lead: int = 1) -> str:
-    """The code of the language with the most function words and set phrases among the words.
+    """Return the code of the language with the most function words and set phrases here.
 
-    It is `default` unless another language has at least `lead` more.
+    Returns `default` unless another language has at least `lead` more.
     """
     said = {word.folded for word in words}
     counts = {code: len(said & _common_words(code)) for code in LANGUAGES}
@@ -85,7 +88,10 @@ def language_of(words: Iterable[Word], default: str = DEFAULT_LANGUAGE, *, lead:
 
 
 def stemming_language(words: Iterable[Word]) -> str:
-    """One word does not decide it: the German "Mais" is a function word in French."""
+    """Return the language in which to stem these words.
+
+    One word is not enough to decide: the German "Mais" is a function word in French.
+    """
     return language_of(words, lead=2)
 
 
@@ -97,14 +103,17 @@ def _common_words(code: str) -> frozenset[str]:
 
 @lru_cache(maxsize=8192)
 def stems(folded: str, language: str = DEFAULT_LANGUAGE) -> frozenset[str]:
-    """The word's stem by each of the language's stemmers. Compare only stems of one language."""
+    """Return the word's stem from each of the language's stemmers.
+
+    Stems of different languages must not be compared.
+    """
     if len(folded) > LONGEST_STEMMED:
         return frozenset({folded})
     return frozenset(_stemmed(folded, name) for name in load_locale(language).data["stemmers"])
 
 
 def shortest_stem(folded: str, language: str = DEFAULT_LANGUAGE) -> str:
-    """What is left after all of the language's stemmers, for use as a key."""
+    """Return the word after applying all of the language's stemmers in turn, for use as a key."""
     return reduce(_stemmed, load_locale(language).data["stemmers"], folded)
 
 
@@ -114,7 +123,7 @@ def _stemmed(folded: str, stemmer: str) -> str:
 
 
 def alike(one: str, other: str, language: str = DEFAULT_LANGUAGE) -> bool:
-    """Whether two folded words differ only in their ending, or by one slip of the finger."""
+    """Whether two folded words differ only in their ending, or by one typo."""
     if one == other or not stems(one, language).isdisjoint(stems(other, language)):
         return True
     return (

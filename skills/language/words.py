@@ -1,4 +1,4 @@
-"""Words of a text, and the spelling in which two of them are compared."""
+"""Splits a text into words, folds spellings for comparison, and shortens or cleans text."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ import regex
 
 from skills.language.locale import DEFAULT_LANGUAGE, load_locale
 
-# `12,50` and `7:30` are one number. Marks belong to their letter, in every script.
+# `12,50` and `7:30` are one number. Combining marks stay with their letter, in every script.
 _WORD = regex.compile(
     r"(?P<number>\d++(?:[.,:]\d++)*+(?![\p{L}\p{N}]))"
     r"|(?P<clitic>(?<=[\p{L}\p{M}])['’´`][sS](?![\p{L}\p{N}]))"
@@ -24,8 +24,10 @@ _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": "", "’"
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """A word or a number, with its position in the text."""
+
     text: str
-    """As typed, but for `'s`, which is spelled out as a word."""
+    """The word as typed, except that `'s` is spelled out as a word of its own."""
     folded: str
     start: int
     end: int
@@ -33,7 +35,7 @@ class Word:
 
 
 def fold(text: str) -> str:
-    """One spelling for upper and lower case, composed and decomposed, ü and ue, ß and ss."""
+    """Return the spelling used for comparing: it ignores case, Unicode form, ü/ue and ß/ss."""
     if text.isascii():
         return text.lower().replace("'", "")
     lowered = unicodedata.normalize("NFKC", without_piled_marks(text)).casefold()
@@ -41,17 +43,17 @@ def fold(text: str) -> str:
 
 
 def spellings(entry: str) -> list[str]:
-    """The folded words or phrases of a locale's comma-separated entry."""
+    """Return the folded words or phrases of a comma-separated entry in a locale file."""
     return [" ".join(word.split()) for word in fold(entry).split(",") if word.strip()]
 
 
 def without_piled_marks(text: str) -> str:
-    """Normalising a run of combining marks takes the square of its length."""
+    """Shorten long runs of combining marks, because normalising them takes quadratic time."""
     return _PILED_MARKS.sub(r"\1", text) if len(text) > _MOST_MARKS else text
 
 
 def words_of(text: str) -> list[Word]:
-    """The words and numbers of a text, without punctuation and emoji."""
+    """Return the words and numbers of a text, without punctuation and emoji."""
     return list(_cached_words(text) if len(text) <= _LONGEST_CACHED else _words(text))
 
 
@@ -61,7 +63,7 @@ def forget_cached_texts() -> None:
 
 @lru_cache(maxsize=1024)
 def _cached_words(text: str) -> list[Word]:
-    """Every stage and every skill's rule asks for the words of the message in hand."""
+    """Cache `_words`, because every routing stage and skill rule splits the same message."""
     return _words(text)
 
 
@@ -82,11 +84,11 @@ def is_question(text: str) -> bool:
 
 
 def shorten(text: str, limit: int = 80) -> str:
-    """The text on one line, at most `limit` characters long."""
+    """Return the text on one line, at most `limit` characters long."""
     line = " ".join(text.split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def storable(text: str) -> str:
-    """JSON can carry half a surrogate pair; UTF-8, and so SQLite, cannot."""
+    """Replace lone surrogates, which JSON can carry but UTF-8, and so SQLite, cannot."""
     return _SURROGATE.sub("\ufffd", text)

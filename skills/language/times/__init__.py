@@ -1,1 +1,1 @@
-"""Time expressions in German and English: reading them, repeating them, wording them."""
+"""Parses German and English time expressions, computes schedules and formats them as text."""

@@ -1,4 +1,4 @@
-"""The phrases of a text, with the words that lead to them, joined into expressions."""
+"""Finds the time phrases in a text and joins neighbouring ones into expressions."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ _MOST_FILLERS = 4
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """A phrase and its leading words, from the token `start` up to the token `end`."""
+    """A phrase with its leading words, such as "ab" or "jeden", from token `start` up to `end`."""
 
     phrase: TimePhrase
     start: int
@@ -25,19 +25,21 @@ class Piece:
 
 
 def pieces_of(tokens: Sequence[TimeToken], *, brief: bool) -> list[Piece]:
-    """`brief` is for a text that is expected to be a time, such as an answer."""
+    """Return the time phrases. `brief` is for a text expected to be a time, such as an answer."""
     pieces: list[Piece] = []
     index = 1
     while index < len(tokens) - 1:
-        if not (found := GRAMMAR.longest(tokens, index)) or _gives_way(tokens, index, found[1]):
+        if not (found := GRAMMAR.longest(tokens, index)) or _has_longer_rival(
+            tokens, index, found[1]
+        ):
             index += 1
             continue
         phrase, end = found
         start = _first_lead(tokens, index, pieces[-1].end if pieces else 1, brief=brief)
         leads = frozenset(tag for token in tokens[start:index] for tag in token.tags)
         if "dotted" in tokens[index].tags and "loose_date" in tokens[index].tags:
-            phrase = _either(phrase, tokens[index]) if end == index + 1 else phrase
-        pieces.append(Piece(_led(phrase, leads), start, end, leads))
+            phrase = _date_or_clock(phrase, tokens[index]) if end == index + 1 else phrase
+        pieces.append(Piece(_with_leads(phrase, leads), start, end, leads))
         index = end
     return pieces
 
@@ -45,20 +47,20 @@ def pieces_of(tokens: Sequence[TimeToken], *, brief: bool) -> list[Piece]:
 def expressions(
     pieces: Sequence[Piece], tokens: Sequence[TimeToken], *, brief: bool
 ) -> list[list[Piece]]:
-    """The runs of neighbouring pieces, without those that are just text."""
+    """Return the runs of neighbouring pieces, without pieces that are ordinary text."""
     usable = [piece for piece in pieces if brief or not piece.phrase.is_length]
     kept = [piece for run in _runs(usable, tokens) for piece in _supported(run, tokens, brief)]
     return list(_runs(kept, tokens))
 
 
 def token_before(tokens: Sequence[TimeToken], index: int) -> TimeToken:
-    """The nearest one that is no filler."""
+    """Return the nearest token before `index` that is not a filler."""
     nearest = tokens[max(index - _MOST_FILLERS, 0) : index]
     return next((token for token in reversed(nearest) if not token.has("filler")), nearest[0])
 
 
-def _gives_way(tokens: Sequence[TimeToken], index: int, end: int) -> bool:
-    """Whether this is an "am 2." that would take the day away from "2. Oktober"."""
+def _has_longer_rival(tokens: Sequence[TimeToken], index: int, end: int) -> bool:
+    """Whether a longer match overlaps this one, as "2. Oktober" does "am 2."."""
     if not tokens[index].has("on", "every") or tokens[index + 1].has("length"):
         return False
     rival = GRAMMAR.longest(tokens, index + 1 + tokens[index + 1].has("the"))
@@ -75,14 +77,14 @@ def _first_lead(tokens: Sequence[TimeToken], index: int, earliest: int, *, brief
     return max(earliest, index - _MOST_LEADS)
 
 
-def _either(phrase: TimePhrase, token: TimeToken) -> TimePhrase:
+def _date_or_clock(phrase: TimePhrase, token: TimeToken) -> TimePhrase:
     if not phrase.parts.clock:
         return phrase
     return TimePhrase(token.tags["loose_date"], Needs.NEIGHBOUR, otherwise=phrase.parts)
 
 
-def _led(phrase: TimePhrase, leads: frozenset[str]) -> TimePhrase:
-    """What the leading words make of a phrase."""
+def _with_leads(phrase: TimePhrase, leads: frozenset[str]) -> TimePhrase:
+    """Return the phrase as modified by its leading words."""
     parts, needs = phrase.parts, phrase.needs
     if phrase.is_length:
         return phrase
@@ -117,7 +119,7 @@ def _joins(between: Sequence[TimeToken]) -> bool:
 
 
 def _supported(run: Sequence[Piece], tokens: Sequence[TimeToken], brief: bool) -> list[Piece]:
-    """The pieces of a run that have around them what they need."""
+    """Return the pieces of a run whose `Needs` are met."""
     firm = [index for index, piece in enumerate(run) if piece.phrase.needs is Needs.NOTHING]
     opens = token_before(tokens, run[0].start).has("addressee", "edge") or "to" in run[0].leads
     closes = tokens[run[-1].end].has("stop", "topic", "addressee", "filler", "comma")

@@ -1,4 +1,4 @@
-"""Times, rules, notes and problems in words."""
+"""Formats times, recurrences, notes and problems as text in the sender's language."""
 
 from datetime import datetime, time
 
@@ -8,64 +8,64 @@ from skills.language.times.result import AppliedRule, Problem
 from skills.language.times.schedule import LAST, WEEKEND, WORKDAYS, Recurrence, Schedule, Unit
 
 
-def spell(moment: datetime, language: Locale) -> str:
-    """Weekday, date and time, in the moment's own zone."""
+def spell(moment: datetime, locale: Locale) -> str:
+    """Return the weekday, date and time as text, in the moment's own zone."""
     # strftime's own names follow the machine's locale.
-    form = language.data["times"]["moment"]
-    form = form.replace("%A", _name("weekdays", moment.weekday(), language))
-    form = form.replace("%B", _name("months", moment.month - 1, language))
+    form = locale.data["times"]["moment"]
+    form = form.replace("%A", _name("weekdays", moment.weekday(), locale))
+    form = form.replace("%B", _name("months", moment.month - 1, locale))
     return moment.strftime(form.replace("%-d", str(moment.day)))
 
 
-def spell_rule(schedule: Schedule, language: Locale) -> str:
-    """How it repeats, without the hour. Empty for a one-off."""
+def spell_rule(schedule: Schedule, locale: Locale) -> str:
+    """Return the recurrence as text, without the hour. Empty for a one-off."""
     if not (recurrence := schedule.recurrence):
         return ""
     unit, count = recurrence.unit.name.lower(), recurrence.interval
     if recurrence.unit is Unit.WEEK and count == 1:
         if recurrence.weekdays == WORKDAYS:
-            return language.say("times.workdays").plain
+            return locale.say("times.workdays").plain
         if recurrence.weekdays == WEEKEND:
-            return language.say("times.weekends").plain
-    days = _days(recurrence, language)
-    return language.say(f"times.every_{unit}", count=count, days=days).plain
+            return locale.say("times.weekends").plain
+    days = _days(recurrence, locale)
+    return locale.say(f"times.every_{unit}", count=count, days=days).plain
 
 
-def explain(note_or_problem: AppliedRule | Problem, language: Locale, default_time: time) -> Text:
-    return language.say(f"times.{note_or_problem}", time=f"{default_time:%H:%M}")
+def explain(note_or_problem: AppliedRule | Problem, locale: Locale, default_time: time) -> Text:
+    return locale.say(f"times.{note_or_problem}", time=f"{default_time:%H:%M}")
 
 
-def _days(recurrence: Recurrence, language: Locale) -> str:
-    """The days within a week, a month or a year."""
+def _days(recurrence: Recurrence, locale: Locale) -> str:
+    """Return as text the days of the week, month or year on which a recurrence falls."""
     if recurrence.weekdays == WORKDAYS and recurrence.nth:
-        days = language.say("times.workday").plain
+        days = locale.say("times.workday").plain
     elif recurrence.weekdays:
-        *others, last = (_name("weekdays", day, language) for day in recurrence.weekdays)
-        both = language.say("times.and", others=", ".join(others), last=last)
+        *others, last = (_name("weekdays", day, locale) for day in recurrence.weekdays)
+        both = locale.say("times.and", others=", ".join(others), last=last)
         days = both.plain if others else last
     elif recurrence.day == LAST:
-        days = language.say("times.last_day").plain
+        days = locale.say("times.last_day").plain
     elif recurrence.day:
-        days = _ordinal(recurrence.day, language)
+        days = _ordinal(recurrence.day, locale)
     else:
         return ""
     if recurrence.nth == LAST:
-        days = language.say("times.last", days=days).plain
+        days = locale.say("times.last", days=days).plain
     elif recurrence.nth:
-        days = f"{_ordinal(recurrence.nth, language)} {days}"
+        days = f"{_ordinal(recurrence.nth, locale)} {days}"
     if recurrence.month:
-        month = _name("months", recurrence.month - 1, language)
+        month = _name("months", recurrence.month - 1, locale)
         key = "times.in_month" if recurrence.nth or recurrence.day == LAST else "times.of_month"
-        days = language.say(key, days=days, month=month).plain
+        days = locale.say(key, days=days, month=month).plain
     return days
 
 
-def _name(kind: str, index: int, language: Locale) -> str:
-    """The first of the spellings that are heard."""
-    spellings: str = language.data["times"][kind][index]
+def _name(kind: str, index: int, locale: Locale) -> str:
+    """Return a weekday's or month's name: the first of its spellings in the locale file."""
+    spellings: str = locale.data["times"][kind][index]
     return spellings.partition(",")[0]
 
 
-def _ordinal(number: int, language: Locale) -> str:
-    endings = language.data["times"]["written_ordinals"]
+def _ordinal(number: int, locale: Locale) -> str:
+    endings = locale.data["times"]["written_ordinals"]
     return f"{number}{endings[0 if 10 < number < 20 else min(number % 10, len(endings) - 1)]}"

@@ -1,6 +1,8 @@
-"""The last guard: words beside a time that look like one, but that no rule understood.
+"""Checks against misreading a time: leftover time words, and words that only look like times.
 
-Where that stays open, the word is left in the text and tagged `maybe_count` or `maybe_day`.
+`without_lookalikes` runs before the grammar and removes the time tags of such words. A doubtful
+word stays in the text and is tagged `maybe_count` or `maybe_day`. `has_leftovers` runs last and
+finds time words that no rule understood.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,9 +13,9 @@ from skills.language.times.grammar import Needs
 from skills.language.times.lexicon import Tags, TimeConventions, lexicon
 from skills.language.times.parts import Parts
 from skills.language.times.result import Problem
-from skills.language.times.tokens import TimeToken, habits_of
+from skills.language.times.tokens import TimeToken, conventions_of
 
-# How far the place of the time may reach on either side of what was understood.
+# How many tokens the time's slot in the sentence may extend on either side of the parsed time.
 _REACH = 4
 _DAYS = ("weekday", "relative", "tonight")
 _QUARTERS = (15, 30, 45)
@@ -29,26 +31,27 @@ def has_leftovers(
     pieces: Sequence[Piece],
     tokens: Sequence[TimeToken],
 ) -> bool:
+    """Whether the text has words that look like part of the time but that no rule understood."""
     start, end = head[0].start, head[-1].end
     taken = {index for run in used for index in range(run[0].start, run[-1].end)}
-    strays = [index for index in _place(tokens, start, end) if index not in taken]
+    strays = [index for index in _time_slot(tokens, start, end) if index not in taken]
     if any(_is_stray(tokens[index], tokens[index + 1]) for index in strays):
         return True
     beside = {start - 1, end, *strays} - taken
-    if _has_doubtful_count(parts, used, tokens) or _has_slip(tokens, beside, ("daypart",)):
+    if _has_doubtful_count(parts, used, tokens) or _has_typo(tokens, beside, ("daypart",)):
         return True
     if parts.has_day or parts.shift:
         return False
-    # An hour alone means the next such hour, so any hint of a day weighs more.
-    # "an die Montage" has no Monday.
+    # An hour alone means the next such hour, so any hint of a day matters more.
+    # Words after an article or a title are skipped: "an die Montage" is no typo for Monday.
     bare = (n for n in range(1, len(tokens)) if not tokens[n - 1].has("the", "a", "title"))
     return (
         any(_hints_at_day(tokens[index]) for index in strays)
         or any(_is_unused_day(piece) for piece in pieces if piece.start not in taken)
         or any(token.has("maybe_day") for token in tokens)
-        or _has_slip(tokens, {max(start - 2, 0), *beside}, ("month", *_DAYS))
-        or _has_slip(tokens, bare, _DAYS)
-        or _has_slip(tokens, strays, _DAYS, loosely=True)
+        or _has_typo(tokens, {max(start - 2, 0), *beside}, ("month", *_DAYS))
+        or _has_typo(tokens, bare, _DAYS)
+        or _has_typo(tokens, strays, _DAYS, loosely=True)
         or tokens[start - 1].has("year")
     )
 
@@ -56,13 +59,13 @@ def has_leftovers(
 def _has_doubtful_count(
     parts: Parts, used: Sequence[Sequence[Piece]], tokens: Sequence[TimeToken]
 ) -> bool:
-    """A number that may count things, or be the minutes or the missing hour."""
+    """Whether a number could be a quantity, but also the minutes or the missing hour."""
     if parts.clock or parts.is_elapsed:
         return any(tokens[run[-1].end].has("maybe_count") for run in used)
     return any(token.has("maybe_count") for token in tokens)
 
 
-def _has_slip(
+def _has_typo(
     tokens: Sequence[TimeToken],
     places: Iterable[int],
     kinds: Sequence[str],
@@ -73,8 +76,8 @@ def _has_slip(
     return any(lexicon().misspelt(word, kinds, loosely=loosely) for word in unknown)
 
 
-def _place(tokens: Sequence[TimeToken], start: int, end: int) -> range:
-    """Between "mich" and "an" only the time belongs. Empty if the sentence has no such place."""
+def _time_slot(tokens: Sequence[TimeToken], start: int, end: int) -> range:
+    """Return the token range between "mich" and "an", where only the time belongs. May be empty."""
     before = range(start - 1, max(start - 2 - _REACH, -1), -1)
     after = range(end, min(end + _REACH + 1, len(tokens)))
     first = next((index for index in before if tokens[index].has("addressee", "edge")), None)
@@ -100,30 +103,31 @@ def _is_unused_day(piece: Piece) -> bool:
 
 
 def without_lookalikes(tokens: Sequence[TimeToken], text: str) -> list[TimeToken]:
-    habits, result = habits_of(tokens), list(tokens)
-    marks_nouns = habits.capital_nouns and not text[1:].islower()
+    """Return the tokens with quantities and homonyms of day or month names no longer time words."""
+    conventions, result = conventions_of(tokens), list(tokens)
+    marks_nouns = conventions.capital_nouns and not text[1:].islower()
     for index in range(1, len(tokens) - 1):
         token, after = tokens[index], tokens[index + 1]
-        if token.word in habits.homonyms:
-            judge = _month if token.has("month") else _weekday
-            result[index] = replace(token, tags=judge(tokens, index))
+        if token.word in conventions.homonyms:
+            tags_of = _month_tags if token.has("month") else _weekday_tags
+            result[index] = replace(token, tags=tags_of(tokens, index))
         elif token.has("minute") and not after.tags and after.word and after.gap == " ":
             may_be_noun = not marks_nouns or text[after.start].isupper()
-            if may_be_noun and _may_count(tokens, index, habits):
+            if may_be_noun and _may_count(tokens, index, conventions):
                 result[index] = replace(token, tags={"maybe_count": True})
     return result
 
 
-def _may_count(tokens: Sequence[TimeToken], index: int, habits: TimeConventions) -> bool:
+def _may_count(tokens: Sequence[TimeToken], index: int, conventions: TimeConventions) -> bool:
     before, token, after = tokens[index - 1 : index + 2]
-    is_plural = after.word.endswith(habits.plural_endings)
+    is_plural = after.word.endswith(conventions.plural_endings)
     if before.has("oclock", "hour") and not token.has("comma", "ordinal"):
         minute = token.tags["minute"]
         is_zero = before.has("spoken") and before.tags.get("minute") == 0
         return not is_zero and minute in range(10, 60, 5) and (is_plural or minute not in _QUARTERS)
-    # "um 2 Brote zu kaufen" says what for.
+    # "um 2 Brote zu kaufen" states a purpose, not a time.
     following = tokens[index + 2 : index + 2 + _MOST_WORDS_TO_VERB]
-    has_purpose = any(_is_infinitive(one.word, habits.infinitive) for one in following)
+    has_purpose = any(_is_infinitive(one.word, conventions.infinitive) for one in following)
     return before.has("by") and is_plural and has_purpose and not token.word.startswith("0")
 
 
@@ -131,9 +135,9 @@ def _is_infinitive(word: str, mark: str) -> bool:
     return bool(mark) and (word == mark or mark in word[2:-3])
 
 
-def _weekday(tokens: Sequence[TimeToken], index: int) -> Tags:
+def _weekday_tags(tokens: Sequence[TimeToken], index: int) -> Tags:
     before, token, after = tokens[index - 1 : index + 2]
-    if _runs_on(after):
+    if _continues_text(after):
         led = before.has("on") and tokens[index - 2].has("addressee", *_TIMES)
         is_day = led or before.has("addressee", "every")
     else:
@@ -145,19 +149,21 @@ def _weekday(tokens: Sequence[TimeToken], index: int) -> Tags:
     return token.tags if is_day else {"maybe_day": True}
 
 
-def _month(tokens: Sequence[TimeToken], index: int) -> Tags:
+def _month_tags(tokens: Sequence[TimeToken], index: int) -> Tags:
     before, token, after = tokens[index - 1 : index + 2]
     if before.has("addressee", "of", "in", "th", "ordinal", "weekday", *_DAY_LEADS):
         return token.tags
     if before.has("number"):
         is_led = tokens[index - 2].has("addressee", "the", "weekday", *_DAY_LEADS)
-        if tokens[index - 2].has("at") and _runs_on(after):
+        if tokens[index - 2].has("at") and _continues_text(after):
             return {}
-        return token.tags if is_led or not _runs_on(after) else {"maybe_day": True}
-    if after.has("number") and (_runs_on(tokens[index + 2]) or tokens[index + 2].has("times")):
+        return token.tags if is_led or not _continues_text(after) else {"maybe_day": True}
+    if after.has("number") and (
+        _continues_text(tokens[index + 2]) or tokens[index + 2].has("times")
+    ):
         return {"maybe_day": True}
     return token.tags
 
 
-def _runs_on(token: TimeToken) -> bool:
+def _continues_text(token: TimeToken) -> bool:
     return token.is_plain and token.gap.isspace()

@@ -1,4 +1,4 @@
-"""The catalogues' words of time, each with its tags: the classes that the grammar names."""
+"""The tags by which the grammar matches: for the locale files' time words, and for numerals."""
 
 import re
 from calendar import monthrange
@@ -28,7 +28,7 @@ from skills.language.times.parts import (
 from skills.language.words import spellings
 
 Tags = Mapping[str, Any]
-"""A word's classes, each with what the word means in it."""
+"""A word's tags (word classes), each mapped to the word's value in that class."""
 _Entry = tuple[str, Tags]
 _UNITS = {
     "second": Duration(seconds=1),
@@ -58,7 +58,7 @@ _FREQUENCIES = {
     "half_yearly": Duration(months=6),
     "yearly": YEAR,
 }
-# "Mail" is no slip for "Mai", nor "Haut" for "heut".
+# "Mail" is not a typo for "Mai", nor "Haut" for "heut".
 _SHORTEST_WITH_TYPO = {"month": 6, "weekday": 5, "relative": 4, "tonight": 5, "daypart": 4}
 _SHORTEST_MISSPELT = 5
 _LONGEST = 12
@@ -77,7 +77,7 @@ class TimeConventions:
     """How a language writes times."""
 
     words: frozenset[str]
-    """Those by which a sentence is taken to be in it."""
+    """The words by which a sentence is recognised as being in this language."""
     ordinary: frozenset[str]
     homonyms: frozenset[str]
     plural_endings: tuple[str, ...]
@@ -89,20 +89,22 @@ class TimeConventions:
 
 @dataclass(frozen=True, slots=True)
 class TimeLexicon:
+    """The time words of all languages, with their tags."""
+
     tags: Mapping[str, Tags]
-    """By folded word or phrase."""
+    """The tags of each folded word or phrase."""
     openings: frozenset[str]
-    """What a longer phrase begins with."""
-    habits: tuple[TimeConventions, ...]
+    """The leading words of every phrase that has several words."""
+    conventions: tuple[TimeConventions, ...]
     names: Mapping[str, tuple[str, ...]]
-    """By tag, the words in which a slip is looked for."""
+    """By tag, the words that `misspelt` compares with."""
 
     def misspelt(self, word: str, kinds: Sequence[str], *, loosely: bool = False) -> Tags:
-        """The tags of the word of these kinds that is one slip of the finger away, if any.
+        """Return the tags of a word of these kinds that is one typo away, if there is one.
 
-        `loosely` allows a slip in the first letter, and two in a long word.
+        `loosely` allows a typo in the first letter, and two typos in a long word.
         """
-        slips = 2 if loosely and len(word) >= _SHORTEST_MISSPELT else 1
+        typos = 2 if loosely and len(word) >= _SHORTEST_MISSPELT else 1
         names = (
             name
             for kind in kinds
@@ -110,30 +112,30 @@ class TimeLexicon:
             for name in self.names[kind]
             if loosely or name[0] == word[0]
         )
-        near = (name for name in names if OSA.distance(word, name, score_cutoff=slips) <= slips)
+        near = (name for name in names if OSA.distance(word, name, score_cutoff=typos) <= typos)
         return self.tags.get(next(near, ""), {})
 
 
 @cache
 def lexicon() -> TimeLexicon:
-    """Of every language at once."""
+    """Return the lexicon, built once from the locale files of all languages."""
     tags: dict[str, dict[str, Any]] = defaultdict(dict)
-    habits = []
+    conventions = []
     for code in LANGUAGES:
-        registry = load_locale(code).data
-        table = registry["times"]
-        little = [(line, {"little": True}) for line in registry["hear"]["function_words"]]
+        data = load_locale(code).data
+        table = data["times"]
+        function_words = [(line, {"little": True}) for line in data["hear"]["function_words"]]
         words = set()
-        for entry, meaning in (*little, *_entries(table), *_numbers(code)):
+        for entry, meaning in (*function_words, *_entries(table), *_numbers(code)):
             for word in spellings(entry):
                 tags[word].update(meaning)
                 words.add(word)
-        habits.append(_habits(table, frozenset(words)))
+        conventions.append(_conventions(table, frozenset(words)))
     phrases = (phrase.split() for phrase in tags)
     return TimeLexicon(
         dict(tags),
         frozenset(" ".join(words[:n]) for words in phrases for n in range(1, len(words))),
-        tuple(habits),
+        tuple(conventions),
         {
             kind: tuple(w for w in tags if kind in tags[w] and len(w) >= _SHORTEST_MISSPELT)
             for kind in _SHORTEST_WITH_TYPO
@@ -141,7 +143,7 @@ def lexicon() -> TimeLexicon:
     )
 
 
-def _habits(table: Mapping[str, Any], words: frozenset[str]) -> TimeConventions:
+def _conventions(table: Mapping[str, Any], words: frozenset[str]) -> TimeConventions:
     return TimeConventions(
         words=words,
         ordinary=frozenset(spellings(table["ordinary"])),
@@ -193,6 +195,7 @@ def number_tags(value: int) -> dict[str, Any]:
 
 
 def numeral_tags(text: str, *, counts_to_24: bool, month_first: bool) -> dict[str, Any]:
+    """Return a tag for everything that these digits may be, such as an hour, a date or a year."""
     tags: dict[str, Any] = {"numeral": True}
     if len(text) > _LONGEST:
         return tags

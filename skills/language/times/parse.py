@@ -1,6 +1,6 @@
-"""Reading the time in a sentence, in a correction, or in the answer to "Wann?".
+"""Parses the time in a sentence, a correction or the answer to "Wann?", and cuts it from the text.
 
-`now` is aware, in the sender's zone. Nothing here raises, whatever the text.
+`now` is an aware datetime in the sender's zone. No text makes these functions raise.
 """
 
 from collections.abc import Callable, Iterable
@@ -11,7 +11,7 @@ from skills.language.times.resolve import Resolved, TimeContext, hour_of, resolv
 from skills.language.times.result import AppliedRule, ParsedTime, Problem, UnclearError
 from skills.language.times.revise import completed, revised
 from skills.language.times.schedule import Schedule
-from skills.language.times.select import TimeSelection, choose, sound_parts
+from skills.language.times.select import TimeSelection, choose, unambiguous_parts
 
 CharRange = tuple[int, int]
 _SEPARATORS = ",;:–—- \t"
@@ -19,10 +19,14 @@ _CLOSING = tuple(",;:.!?)")
 
 
 def read_time(text: str, now: datetime, default_time: time) -> ParsedTime:
-    """The time that stands anywhere in a sentence."""
-    setting = TimeContext(now, default_time, now.date())
-    choice = choose(text, setting.today)
-    return _reading(text, choice, lambda said: _in_time(resolve(said, setting), choice, setting))
+    """Parse the time expression anywhere in a sentence."""
+    context = TimeContext(now, default_time, now.date())
+    selection = choose(text, context.today)
+    return _parsed_time(
+        text,
+        selection,
+        lambda said: _check_default_hour(resolve(said, context), selection, context),
+    )
 
 
 def revise(
@@ -33,46 +37,53 @@ def revise(
     *,
     said_at: datetime | None = None,
 ) -> ParsedTime:
-    """A correction or a move of a schedule. What the text does not name stays.
+    """Apply a correction or a move to a schedule, keeping whatever the text does not mention.
 
     Words such as "morgen" count from `said_at`, if it is given, and "in 2 Stunden" from now.
     """
-    setting = TimeContext(now, default_time, (said_at or now).astimezone(now.tzinfo).date())
+    context = TimeContext(now, default_time, (said_at or now).astimezone(now.tzinfo).date())
     if not schedule.rule:
         schedule = Schedule(schedule.first.astimezone(now.tzinfo))
-    choice = choose(text, setting.today, brief=True)
-    return _reading(text, choice, lambda said: revised(schedule, said, setting))
+    selection = choose(text, context.today, brief=True)
+    return _parsed_time(text, selection, lambda said: revised(schedule, said, context))
 
 
 def complete(earlier: str, answer: str, now: datetime, default_time: time) -> ParsedTime:
-    """The answer to "Wann?", with what was sound in the time words that led to the question."""
-    setting = TimeContext(now, default_time, now.date())
-    sound = sound_parts(earlier, setting.today)
-    choice = choose(answer, setting.today, brief=True)
-    return _reading(answer, choice, lambda said: completed(sound, said, setting))
+    """Parse the answer to "Wann?", adding the unambiguous parts of the earlier time words."""
+    context = TimeContext(now, default_time, now.date())
+    unambiguous = unambiguous_parts(earlier, context.today)
+    selection = choose(answer, context.today, brief=True)
+    return _parsed_time(answer, selection, lambda said: completed(unambiguous, said, context))
 
 
-def _in_time(resolved: Resolved, choice: TimeSelection, setting: TimeContext) -> Resolved:
-    """The default hour comes too late for "morgen daran, dass ich um 8 zum Arzt muss"."""
-    hours = (hour_of(one.only("clock")) for one in choice.mentioned if not one.has_day)
-    default = since_midnight(setting.default_time)
+def _check_default_hour(
+    resolved: Resolved, selection: TimeSelection, context: TimeContext
+) -> Resolved:
+    """Return `resolved`, or raise if its default hour is too late for an hour in the text.
+
+    An example is "morgen daran, dass ich um 8 zum Arzt muss".
+    """
+    hours = (hour_of(one.only("clock")) for one in selection.mentioned if not one.has_day)
+    default = since_midnight(context.default_time)
     if AppliedRule.DEFAULT_HOUR in resolved[1] and any(hour and hour <= default for hour in hours):
         raise UnclearError(Problem.MISSING)
     return resolved
 
 
-def _reading(text: str, choice: TimeSelection, settle: Callable[[Parts], Resolved]) -> ParsedTime:
-    spans = tidied(text, choice.spans)
+def _parsed_time(
+    text: str, selection: TimeSelection, to_schedule: Callable[[Parts], Resolved]
+) -> ParsedTime:
+    spans = _merged_spans(text, selection.spans)
     rest = without(text, spans)
     try:
-        schedule, notes = settle(choice.parts)
+        schedule, notes = to_schedule(selection.parts)
     except UnclearError as error:
         return ParsedTime(None, error.problem, spans, rest)
     return ParsedTime(schedule, None, spans, rest, notes)
 
 
-def tidied(text: str, spans: Iterable[CharRange]) -> tuple[CharRange, ...]:
-    """Without overlaps, and with the brackets and dots that are their own."""
+def _merged_spans(text: str, spans: Iterable[CharRange]) -> tuple[CharRange, ...]:
+    """Return the spans with overlaps merged, widened to include their own brackets and dots."""
     result: list[CharRange] = []
     for start, end in sorted(spans):
         if result and start <= result[-1][1]:
@@ -83,6 +94,7 @@ def tidied(text: str, spans: Iterable[CharRange]) -> tuple[CharRange, ...]:
 
 
 def without(text: str, spans: Iterable[CharRange]) -> str:
+    """Return the text without the spans and without the separators that they leave behind."""
     kept, position = [], 0
     for start, end in (*spans, (len(text), len(text))):
         kept.append(text[position:start])
@@ -99,7 +111,7 @@ def without(text: str, spans: Iterable[CharRange]) -> str:
 
 
 def _widened(text: str, start: int, end: int) -> CharRange:
-    # The dot of "p.m." or "Okt.", unless it ends the text.
+    # Include the dot of "p.m." or "Okt.", unless it ends the text.
     if text.startswith((". ", ".,"), end):
         end += 1
     if text.startswith(")", end):

@@ -1,4 +1,4 @@
-"""What the words say, before it is held against a calendar."""
+"""The parts of a time expression, such as hour, day and interval, before they become a date."""
 
 from dataclasses import dataclass, fields
 from enum import Enum
@@ -9,7 +9,7 @@ from skills.language.times.result import Problem, UnclearError
 
 
 class Daypart(Enum):
-    """The values are the hours that they mean on their own."""
+    """A part of the day. Its value is the hour that is meant if no other is given."""
 
     MORNING = 8
     FORENOON = 10
@@ -21,25 +21,27 @@ class Daypart(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Clock:
+    """A time of day as it was written, which may be on the 12-hour or the 24-hour clock."""
+
     hour: int
     """24 is the end of the day."""
     minute: int = 0
     literal: bool = False
-    """As in 03:00 and 3 am, which cannot mean the other half of the day."""
+    """Whether the half of the day is certain, as in 03:00 and 3 am."""
     formal: bool = False
-    """As in "9 Uhr", which leans towards the 24-hour clock."""
+    """Whether it is written like "9 Uhr", which suggests the 24-hour clock."""
     digital: bool = False
-    """As in a German "5:30", which leans further."""
+    """Whether it is written like a German "5:30", which suggests the 24-hour clock even more."""
 
     @property
     def is_open(self) -> bool:
-        """Whether it could be in either half of the day."""
+        """Whether the hour could be either a.m. or p.m."""
         return not self.literal and self.hour <= 12
 
 
 @dataclass(frozen=True, slots=True)
 class Duration:
-    """Months and days are counted on the calendar, seconds as they elapse."""
+    """A length of time. Months and days are counted on the calendar, seconds as elapsed time."""
 
     months: int = 0
     days: int = 0
@@ -64,12 +66,12 @@ MONTH, YEAR = Duration(months=1), Duration(months=12)
 
 @dataclass(frozen=True, slots=True)
 class Parts:
-    """`None` is what was not said."""
+    """Everything that a time expression states. A field is None if it was not stated."""
 
     clock: Clock | None = None
     daypart: Daypart | None = None
     overnight: bool | None = None
-    """In "Freitag Nacht", the small hours are Saturday's."""
+    """Whether hours after midnight fall on the next day: in "Freitag Nacht", on Saturday."""
 
     relative: int | None = None
     """Days from today."""
@@ -78,39 +80,39 @@ class Parts:
     """Whether the weekday may be today."""
     weekend: bool | None = None
     nth: int | None = None
-    """Which of the month's `weekdays`."""
+    """Which occurrence of `weekdays` in the month is meant."""
     day: int | None = None
     month: int | None = None
     year: int | None = None
     swappable: bool | None = None
-    """An English "3/4" may have its month first, unless a weekday confirms it."""
+    """Whether day and month may be swapped, as in an English "3/4". A weekday can settle it."""
     weeks_ahead: int | None = None
     months_ahead: int | None = None
     years_ahead: int | None = None
     offset: Duration | None = None
-    """From now."""
+    """The distance from now."""
     beyond: Duration | None = None
-    """From the weekday, as in "Freitag in einer Woche"."""
+    """The distance from the weekday, as in "Freitag in einer Woche"."""
 
     repeats: bool | None = None
     every: Duration | None = None
     start: "Parts | None" = None
-    """The day after "ab"."""
+    """The first day, as in "ab Montag"."""
     shift: Duration | None = None
 
     problem: Problem | None = None
     limits: bool | None = None
-    """An end or an exception. It concerns a recurrence wherever in the text it stands."""
+    """Whether this is an end or an exception. It applies to a recurrence anywhere in the text."""
 
     def __bool__(self) -> bool:
         return bool(self._said())
 
     def __or__(self, other: "Parts") -> Self:
-        """What both say. Where they differ, `other` counts."""
+        """Merge two sets of parts. Where they differ, `other` wins."""
         return type(self)(**self._said() | other._said())
 
     def __and__(self, other: "Parts") -> Self:
-        """What both say. They must agree."""
+        """Merge two sets of parts, uniting their weekdays. Raise `UnclearError` on a conflict."""
         said = other._said()
         if self.weekdays and other.weekdays:
             said["weekdays"] = self.weekdays | other.weekdays
@@ -139,7 +141,7 @@ class Parts:
 
     @property
     def is_elapsed(self) -> bool:
-        """Whether it is counted in minutes or hours, and so needs no time of day."""
+        """Whether the offset or interval is in minutes or hours, and so needs no time of day."""
         return any(length and length.seconds for length in (self.offset, self.every))
 
     @property

@@ -2,9 +2,10 @@
 
     "at approx? clock=hour|digital !unit"
 
-An element takes one token that has one of its tags, and stores the token's meaning under its name,
-or else under the tag. `?` makes it optional. Three prefixes only look: `<` at the token before,
-`>` at the next one, and `!` that the next one has none of the tags.
+An element consumes one token that has one of its tags, and stores the token's meaning under its
+name, or else under the tag. `?` makes it optional. Three prefixes test a token without consuming
+it: `<` requires one of the tags on the previous token, `>` requires one on the next token, and `!`
+requires that the next token has none of them.
 """
 
 from collections import defaultdict
@@ -17,7 +18,7 @@ from skills.language.times.tokens import TimeToken
 T = TypeVar("T")
 Captures = dict[str, Any]
 Builder = Callable[[Captures], T | None]
-"""Gives a match its meaning, or refuses it."""
+"""A function that returns the meaning of a match, or None to reject the match."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class _Element:
 
 
 class Grammar(Generic[T]):
+    """A set of rules, each a token pattern with the function that builds its meaning."""
+
     def __init__(self) -> None:
         self._rules: list[tuple[tuple[_Element, ...], Builder[T]]] = []
         self._by_first_tag: dict[str, set[int]] = defaultdict(set)
@@ -56,7 +59,7 @@ class Grammar(Generic[T]):
         return add
 
     def longest(self, tokens: Sequence[TimeToken], start: int) -> tuple[T, int] | None:
-        """The meaning and the end of the longest match here. Of equals, the earlier rule's."""
+        """Return the meaning and end of the longest match at `start`. Earlier rules win ties."""
         if not (firsts := self._by_first_tag.keys() & tokens[start].tags.keys()):
             return None
         numbers = set[int]().union(*(self._by_first_tag[tag] for tag in firsts))

@@ -1,4 +1,4 @@
-"""From what was said to a schedule."""
+"""Turns the parts of a time expression into a schedule: its day, its hour and its recurrence."""
 
 from calendar import monthrange
 from collections.abc import Iterator
@@ -41,9 +41,10 @@ Resolved = tuple[Schedule, tuple[AppliedRule, ...]]
 MOST_YEARS = 50
 HALF_DAY = timedelta(hours=12)
 WHOLE_DAY = timedelta(days=1)
-# A bare hour up to this one is in the afternoon.
+# An hour up to this one means the afternoon, unless something else is stated.
 _LAST_AFTERNOON = 5
-# Up to this one, "heute um 7" is the evening once the morning is over. Later it may be a slip.
+# Up to this hour, "heute um 7" means the evening once the morning hour has passed. A later hour
+# that has passed may be a mistake.
 _LAST_SURE_EVENING = 7
 _HOURS = {
     Daypart.MORNING: range(13),
@@ -62,8 +63,9 @@ _UNITS = {
     Unit.HOUR: HOUR,
     Unit.MINUTE: MINUTE,
 }
-# What a recurrence can keep to. Anything else, as in "jeden Tag im Mai", would be an end.
-_KEPT = {
+# By unit, the day fields that a recurrence supports. Any other, as in "jeden Tag im Mai", would
+# need an end date.
+_SUPPORTED_FIELDS = {
     Unit.YEAR: ("weekdays", "nth", "day", "month"),
     Unit.MONTH: ("weekdays", "nth", "day"),
     Unit.WEEK: ("weekdays", "weekend", "this"),
@@ -72,26 +74,28 @@ _KEPT = {
 
 @dataclass(frozen=True, slots=True)
 class TimeContext:
+    """The current time and the defaults against which an expression is resolved."""
+
     now: datetime
     default_time: time
     today: date
     """The day that "heute" means."""
 
 
-def resolve(parts: Parts, setting: TimeContext) -> Resolved:
-    """Raises `UnclearError` where the sender must be asked."""
+def resolve(parts: Parts, context: TimeContext) -> Resolved:
+    """Return the schedule and its notes, or raise `UnclearError` if the sender must be asked."""
     if parts.problem or parts.shift:
         raise UnclearError(parts.problem or Problem.PARTIAL)
     if not parts:
         raise UnclearError(Problem.MISSING)
     if parts.start and not parts.repeats:
         parts = parts.without("start") & parts.start
-    schedule, notes = _series(parts, setting) if parts.repeats else _once(parts, setting)
-    if not is_after(schedule.first, setting.now):
+    schedule, notes = _series(parts, context) if parts.repeats else _once(parts, context)
+    if not is_after(schedule.first, context.now):
         # "heute" is not past just because the default hour is.
-        lacks_hour = AppliedRule.DEFAULT_HOUR in notes and schedule.first.date() == setting.today
+        lacks_hour = AppliedRule.DEFAULT_HOUR in notes and schedule.first.date() == context.today
         raise UnclearError(Problem.MISSING if lacks_hour else Problem.PAST)
-    if schedule.first.year - setting.today.year > MOST_YEARS:
+    if schedule.first.year - context.today.year > MOST_YEARS:
         raise UnclearError(Problem.TOO_FAR)
     return schedule, notes
 
@@ -102,17 +106,17 @@ def clock_notes(wall: datetime, now: datetime) -> tuple[AppliedRule, ...]:
     return (AppliedRule.REPEATED,) if is_repeated(wall, now.tzinfo) else ()
 
 
-def _once(parts: Parts, setting: TimeContext) -> Resolved:
-    now = setting.now
+def _once(parts: Parts, context: TimeContext) -> Resolved:
+    now = context.now
     if parts.offset and parts.offset.seconds:
         return Schedule(_elapsed(parts, parts.offset, now)), ()
     notes: list[AppliedRule] = []
-    day = day_of(parts, setting.today) if parts.has_day else now.date()
+    day = day_of(parts, context.today) if parts.has_day else now.date()
     hour = hour_today(parts, since_midnight(now.time())) if day == now.date() else hour_of(parts)
     if hour is None and parts == Parts(offset=parts.offset):
         hour = since_midnight(now.time())
     elif hour is None:
-        hour = since_midnight(setting.default_time)
+        hour = since_midnight(context.default_time)
         notes.append(AppliedRule.DEFAULT_HOUR)
     wall = _at(day, hour)
     if not parts.has_day and not is_after(instant(wall, now.tzinfo), now):
@@ -130,13 +134,13 @@ def _elapsed(parts: Parts, offset: Duration, now: datetime) -> datetime:
     return plus(start, timedelta(seconds=offset.seconds)).replace(microsecond=0)
 
 
-def _series(parts: Parts, setting: TimeContext) -> Resolved:
-    now, notes = setting.now, []
-    recurrence, since = recurrence_of(parts, setting.today)
+def _series(parts: Parts, context: TimeContext) -> Resolved:
+    now, notes = context.now, []
+    recurrence, since = recurrence_of(parts, context.today)
     if step := recurrence.elapsed:
-        return _short_series(parts, recurrence, step, setting)
+        return _short_series(parts, recurrence, step, context)
     if (hour := hour_of(parts)) is None:
-        hour = since_midnight(setting.default_time)
+        hour = since_midnight(context.default_time)
         notes.append(AppliedRule.DEFAULT_HOUR)
     if hour >= WHOLE_DAY:
         recurrence, since, hour = _a_day_later(recurrence), since + WHOLE_DAY, hour - WHOLE_DAY
@@ -154,22 +158,25 @@ def _series(parts: Parts, setting: TimeContext) -> Resolved:
 
 
 def _short_series(
-    parts: Parts, recurrence: Recurrence, step: timedelta, setting: TimeContext
+    parts: Parts, recurrence: Recurrence, step: timedelta, context: TimeContext
 ) -> Resolved:
-    """It starts after one step, or when the sender says. It cannot keep to some days or hours."""
+    """Resolve a series in minutes or hours, which cannot be limited to some days or hours.
+
+    It starts after one interval, unless the sender gives a start.
+    """
     if parts.says(*DAY_FIELDS) or (parts.daypart and not (parts.clock or parts.start)):
         raise UnclearError(Problem.PARTIAL)
     notes: tuple[AppliedRule, ...] = ()
     if begin := parts.only(*HOUR_FIELDS, "start"):
-        schedule, notes = resolve(begin, setting)
+        schedule, notes = resolve(begin, context)
         first = schedule.first
     else:
-        first = plus(setting.now, step).replace(second=0, microsecond=0)
+        first = plus(context.now, step).replace(second=0, microsecond=0)
     return replace(Schedule.repeating(recurrence, wall_of(first), first.tzinfo), first=first), notes
 
 
 def _a_day_later(recurrence: Recurrence) -> Recurrence:
-    """Friday's midnight is Saturday's 00:00."""
+    """Move the weekdays one day on, because midnight on Friday is 00:00 on Saturday."""
     if recurrence.day or recurrence.nth:
         raise UnclearError(Problem.PARTIAL)
     return replace(recurrence, weekdays=tuple(sorted((day + 1) % 7 for day in recurrence.weekdays)))
@@ -180,7 +187,7 @@ def _at(day: date, hour: timedelta) -> datetime:
 
 
 def day_of(parts: Parts, today: date) -> date:
-    """Every way in which the parts name the day must lead to the same one."""
+    """Return the day that the parts name. If they name it in several ways, these must agree."""
     if parts.year and abs(parts.year - today.year) > MOST_YEARS:
         raise UnclearError(Problem.TOO_FAR if parts.year > today.year else Problem.PAST)
     if parts.weekdays and len(parts.weekdays) > 1 and not parts.nth:
@@ -246,14 +253,14 @@ def _in_week(parts: Parts, today: date) -> date:
 def _in_month(parts: Parts, today: date) -> date:
     days = [_day_in(parts, month) for month in _months(parts, today)]
     day = next((day for day in days if day >= today), days[-1])
-    # Only a day without its month may stand for a short month's last.
+    # A day beyond the month's end means its last day only if no month was named.
     if parts.month and parts.day not in (None, LAST, day.day):
         raise UnclearError(Problem.IMPOSSIBLE)
     return day
 
 
 def _months(parts: Parts, today: date) -> Iterator[date]:
-    """The first days of the months that can be meant."""
+    """Yield the first day of each month that can be meant."""
     first = today.replace(day=1)
     year = parts.year or (None if parts.years_ahead is None else today.year + parts.years_ahead)
     if parts.month:
@@ -291,7 +298,7 @@ def since_midnight(clock: Clock | time) -> timedelta:
 
 
 def hour_of(parts: Parts) -> timedelta | None:
-    """On a day that is named, and is not today."""
+    """Return the time since midnight that the parts mean on a named day other than today."""
     clock, daypart = parts.clock, parts.daypart
     if not clock:
         return timedelta(hours=daypart.value) if daypart else None
@@ -299,7 +306,7 @@ def hour_of(parts: Parts) -> timedelta | None:
         hour = within(clock, daypart)
         if hour is None:
             raise UnclearError(Problem.CONFLICT)
-        # "am 3. Mai um 2 Uhr nachts" is on the 3rd, but midnight ends it.
+        # "am 3. Mai um 2 Uhr nachts" is on the 3rd, but midnight is the end of that day.
         is_same_day = (
             daypart is Daypart.NIGHT and not parts.overnight and clock.hour not in (12, 24)
         )
@@ -309,7 +316,7 @@ def hour_of(parts: Parts) -> timedelta | None:
 
 
 def hour_today(parts: Parts, now: timedelta) -> timedelta | None:
-    """Today, or with no day named. It may have passed."""
+    """Return the time since midnight that the parts mean today or without a day. It may be past."""
     clock, hour = parts.clock, hour_of(parts)
     if not clock or hour is None:
         return hour
@@ -326,24 +333,24 @@ def hour_today(parts: Parts, now: timedelta) -> timedelta | None:
 
 
 def within(clock: Clock, daypart: Daypart) -> timedelta | None:
-    """The reading of the clock that falls into this part of the day."""
+    """Return the reading of the clock that falls into this part of the day, if any."""
     steps = (0, 12, 24) if clock.is_open else (0, 24)
     hour = next((clock.hour + step for step in steps if clock.hour + step in _HOURS[daypart]), None)
     return None if hour is None else timedelta(hours=hour, minutes=clock.minute)
 
 
 def recurrence_of(parts: Parts, today: date) -> tuple[Recurrence, date]:
-    """With the day from which it counts. What is not said is taken from that day."""
+    """Return the recurrence and the day it counts from, which supplies any unstated fields."""
     every = parts.every or _implied_step(parts)
     check_reach(every)
     weekdays = tuple(sorted(parts.weekdays or (WEEKEND if parts.weekend else ())))
     unit, interval = _step(WEEK if every == DAY and weekdays else every)
     since = _since(parts.start, today) if parts.start else today
-    if parts.only(*DAY_FIELDS).without(*_KEPT.get(unit, ())):
+    if parts.only(*DAY_FIELDS).without(*_SUPPORTED_FIELDS.get(unit, ())):
         raise UnclearError(Problem.PARTIAL)
     if unit is Unit.WEEK:
         return Recurrence(unit, interval, weekdays or (since.weekday(),)), since
-    if unit not in _KEPT:
+    if unit not in _SUPPORTED_FIELDS:
         return Recurrence(unit, interval), since
     is_half_a_date = unit is Unit.YEAR and bool(parts.month) != parts.says("day", "nth")
     if bool(weekdays) != bool(parts.nth) or (parts.nth and parts.day) or is_half_a_date:
@@ -375,7 +382,7 @@ def _implied_step(parts: Parts) -> Duration:
 
 
 def _step(every: Duration) -> tuple[Unit, int]:
-    """In the largest unit that divides it."""
+    """Return an interval as a unit and a count, using the largest unit that divides it."""
     if not (every.months or every.days) and every.seconds < _SHORTEST_STEP:
         raise UnclearError(Problem.TOO_OFTEN)
     total = every.months + every.days + every.seconds
@@ -387,7 +394,7 @@ def _step(every: Duration) -> tuple[Unit, int]:
 
 
 def _since(start: Parts, today: date) -> date:
-    """A week or a month starts on its first day."""
+    """Return the day on which a series starts. A week or a month means its first day."""
     if start.says("month", "months_ahead") and not start.says("day", "nth"):
         start |= Parts(day=1)
     elif start.says("weeks_ahead") and not start.says("weekdays", "weekend"):

@@ -1,4 +1,4 @@
-"""What comes of reading a text."""
+"""The result of parsing a time: a schedule with notes, or the problem to ask about."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -7,7 +7,7 @@ from skills.language.times.schedule import Schedule
 
 
 class Problem(StrEnum):
-    """A reason to ask."""
+    """A reason to ask the sender for the time."""
 
     MISSING = auto()
     PAST = auto()
@@ -22,7 +22,7 @@ class Problem(StrEnum):
 
 
 class AppliedRule(StrEnum):
-    """A rule that was applied, and that the sender should hear of."""
+    """A rule that was applied and that the sender should be told about."""
 
     DEFAULT_HOUR = auto()
     SKIPPED = auto()
@@ -32,19 +32,19 @@ class AppliedRule(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class ParsedTime:
-    """It has either a schedule or a problem."""
+    """The time found in a text: either a schedule or a problem."""
 
     schedule: Schedule | None
     problem: Problem | None
     spans: tuple[tuple[int, int], ...]
-    """Where the time words stand, with their prepositions, even if there is a problem."""
+    """The character ranges of the time words and their prepositions, even if there is a problem."""
     rest: str
-    """The text without them."""
+    """The text without the time words."""
     notes: tuple[AppliedRule, ...] = ()
 
 
 class UnclearError(Exception):
-    """Ends a reading early. It never leaves this package."""
+    """Raised to stop parsing when the sender must be asked. It is caught inside this package."""
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)

@@ -1,4 +1,4 @@
-"""New words on top of an earlier time: what they do not replace, stays."""
+"""Combines new time words with an earlier time, keeping whatever they do not replace."""
 
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -34,44 +34,46 @@ from skills.language.times.schedule import (
 )
 
 _FIRST_EVENING_HOUR = 17
-# The words that change a series rather than replace it.
+# By unit, the fields that adjust a series rather than replace it.
 _ADJUSTING = {Unit.WEEK: ("weekdays",), Unit.MONTH: ("day", "nth"), Unit.YEAR: ("day", "month")}
 
 
-def revised(schedule: Schedule, said: Parts, setting: TimeContext) -> Resolved:
+def revised(schedule: Schedule, said: Parts, context: TimeContext) -> Resolved:
+    """Return the schedule after a correction or a move."""
     if said.problem or not said or said.is_elapsed:
-        return resolve(said, setting)
-    due = schedule.after(setting.now) or schedule.first
+        return resolve(said, context)
+    due = schedule.after(context.now) or schedule.first
     recurrence = schedule.recurrence
-    # On the day of a gap, a series is due at another hour than its own.
+    # On a day when daylight saving skips its hour, a series is due at a different hour.
     usual = schedule.start if recurrence and not recurrence.elapsed else due
     if said.shift:
         if said.without("shift"):
             raise UnclearError(Problem.PARTIAL)
-        return _shifted(due, usual, recurrence, said.shift, setting)
-    hour = _hour(said, usual, setting)
-    days = _series(said, recurrence, due) if recurrence else _day(said, due, setting.today)
-    return resolve(days.without(*HOUR_FIELDS) | hour, setting)
+        return _shifted(due, usual, recurrence, said.shift, context)
+    hour = _hour(said, usual, context)
+    days = _series(said, recurrence, due) if recurrence else _day(said, due, context.today)
+    return resolve(days.without(*HOUR_FIELDS) | hour, context)
 
 
-def completed(earlier: Parts, said: Parts, setting: TimeContext) -> Resolved:
+def completed(earlier: Parts, said: Parts, context: TimeContext) -> Resolved:
+    """Return the schedule for an answer, combined with the parts that were said earlier."""
     if said.problem or not said or said.is_elapsed:
-        return resolve(said, setting)
+        return resolve(said, context)
     hour = _kept_hour(earlier, said)
     kept = _kept_days(earlier, said)
     try:
-        return resolve(kept | hour | said, setting)
+        return resolve(kept | hour | said, context)
     except UnclearError as error:
-        # An hour alone does not settle which day was meant, unless that day is gone.
-        is_gone = (kept.relative or 0) < 0
+        # An hour alone does not settle which day was meant, unless that day is in the past.
+        is_past = (kept.relative or 0) < 0
         is_replaced = said.has_day and (kept.repeats or error.problem is not Problem.PARTIAL)
-        if not (is_gone or is_replaced):
+        if not (is_past or is_replaced):
             raise
-    return resolve(hour | said, setting)
+    return resolve(hour | said, context)
 
 
 def _kept_hour(earlier: Parts, said: Parts) -> Parts:
-    """A bare hour and a part of the day complete each other, whichever came first."""
+    """Combine an hour and a part of the day from either message if they fit, else use the new."""
     both = earlier.only(*HOUR_FIELDS) | said.only(*HOUR_FIELDS)
     if not (both.clock and both.daypart):
         return both
@@ -80,7 +82,7 @@ def _kept_hour(earlier: Parts, said: Parts) -> Parts:
 
 
 def _kept_days(earlier: Parts, said: Parts) -> Parts:
-    """An answer may name the day within the week or the month that was asked about."""
+    """Return the earlier day fields that still apply, such as the week or month of the new day."""
     if earlier.is_elapsed or said.repeats:
         return Parts()
     if not said.has_day:
@@ -91,7 +93,7 @@ def _kept_days(earlier: Parts, said: Parts) -> Parts:
     return earlier.only(*period, *REPEAT_FIELDS)
 
 
-def _hour(said: Parts, usual: datetime, setting: TimeContext) -> Parts:
+def _hour(said: Parts, usual: datetime, context: TimeContext) -> Parts:
     hour = said.only(*HOUR_FIELDS)
     if not hour:
         return Parts(clock=Clock(usual.hour, usual.minute, literal=True))
@@ -101,12 +103,12 @@ def _hour(said: Parts, usual: datetime, setting: TimeContext) -> Parts:
         stays_late = usual.hour >= _FIRST_EVENING_HOUR and clock.hour in range(6, 12)
         is_bare = clock.is_open and not clock.formal
         return hour | Parts(daypart=Daypart.EVENING) if stays_late and is_bare else hour
-    # "nein, abends" turns 8 into 20, but not an hour that the sender never chose.
+    # "nein, abends" turns 8 into 20, unless 8 was only the default hour.
     turned = (usual.hour + 12) % 24
     if (
         said.daypart
         and abs(turned - said.daypart.value) <= 3
-        and usual.time() != setting.default_time
+        and usual.time() != context.default_time
     ):
         return Parts(clock=Clock(turned, usual.minute, literal=True))
     return hour
@@ -128,7 +130,7 @@ def _series(said: Parts, recurrence: Recurrence, due: datetime) -> Parts:
     if said.start and not said.says(*DAY_FIELDS):
         return series | said
     if not said.has_day:
-        # Every other week must stay the same week.
+        # A series that runs every other week must stay on the same weeks.
         keeps_phase = recurrence.interval > 1 and not recurrence.elapsed
         return series | Parts(start=_date(due)) if keeps_phase else series
     adjusting = _ADJUSTING.get(recurrence.unit, ())
@@ -148,9 +150,9 @@ def _shifted(
     usual: datetime,
     recurrence: Recurrence | None,
     shift: Duration,
-    setting: TimeContext,
+    context: TimeContext,
 ) -> Resolved:
-    now, elapsed = setting.now, timedelta(seconds=shift.seconds)
+    now, elapsed = context.now, timedelta(seconds=shift.seconds)
     day = moved(due.date(), shift)
     if not recurrence and shift.seconds:
         if not is_after(due, now):
@@ -163,10 +165,10 @@ def _shifted(
     wall = datetime.combine(day, wall_of(usual).time()) + elapsed
     hour = Parts(clock=Clock(wall.hour, wall.minute, literal=True))
     if not recurrence:
-        return resolve(_date(wall) | hour, setting)
+        return resolve(_date(wall) | hour, context)
     if days := (wall.date() - due.date()) // WHOLE_DAY:
         recurrence = _on_other_days(recurrence, days, wall)
-    return resolve(parts_of(recurrence) | hour | Parts(start=_date(wall)), setting)
+    return resolve(parts_of(recurrence) | hour | Parts(start=_date(wall)), context)
 
 
 def _on_other_days(recurrence: Recurrence, days: int, wall: datetime) -> Recurrence:

@@ -1,4 +1,4 @@
-"""When something is due, once or again and again.
+"""Schedules, their recurrence rules, and arithmetic on wall-clock times and instants.
 
 Python compares and subtracts two datetimes of one zone by their wall clocks, which is wrong
 across a change of daylight saving. So instants are compared in UTC.
@@ -24,7 +24,7 @@ _RULE = re.compile(r"DTSTART;TZID=(?P<zone>.+):(?P<start>\d{8}T\d{6})\nRRULE:(?P
 
 
 class Unit(StrEnum):
-    """The values are RRULE's frequencies."""
+    """The unit of a recurrence. The values are RRULE's frequencies."""
 
     MINUTE = "MINUTELY"
     HOUR = "HOURLY"
@@ -41,19 +41,21 @@ _MONTHS = {Unit.MONTH: 1, Unit.YEAR: 12}
 
 @dataclass(frozen=True, slots=True)
 class Recurrence:
+    """How a series repeats: the subset of an iCalendar RRULE that the bot supports."""
+
     unit: Unit
     interval: int = 1
     weekdays: tuple[int, ...] = ()
     """Monday is 0."""
     nth: int | None = None
-    """Which of the month's `weekdays`: 1 to 4, or `LAST`."""
+    """Which occurrence of `weekdays` in the month: 1 to 4, or `LAST`."""
     day: int | None = None
-    """Of the month, or `LAST`. In a month that is too short for it, the last day."""
+    """The day of the month, or `LAST`. A month that is too short uses its last day."""
     month: int | None = None
 
     @classmethod
     def parse(cls, rrule: str) -> Self:
-        """The inverse of `rrule`."""
+        """Parse an RRULE string as written by `rrule`."""
         fields = dict(field.split("=") for field in rrule.split(";"))
         weekdays = tuple(map(_WEEKDAYS.index, filter(None, fields.get("BYDAY", "").split(","))))
         return cls(
@@ -83,16 +85,16 @@ class Recurrence:
 
     @property
     def elapsed(self) -> timedelta | None:
-        """The step, if it is counted in elapsed time rather than on the calendar."""
+        """The interval, if it is counted in elapsed time rather than on the calendar."""
         seconds = _SECONDS.get(self.unit)
         return timedelta(seconds=seconds * self.interval) if seconds else None
 
     def walls(self, start: datetime, near: datetime) -> Iterator[datetime]:
-        """The wall-clock times of a series, from some time before `near` on."""
+        """Return the wall-clock times of a series, beginning some time before `near`."""
         return iter(rrulestr(self.rrule, dtstart=self._restart(start, near)))
 
     def _restart(self, start: datetime, near: datetime) -> datetime:
-        """A later start of the same series, since rrule walks through every occurrence."""
+        """Return a later start for the same series, since rrule iterates over every occurrence."""
         if self.unit in _DAYS:
             step = _DAYS[self.unit] * self.interval
             return start + timedelta(days=max((near - start).days // step - 1, 0) * step)
@@ -103,8 +105,10 @@ class Recurrence:
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
+    """When something is due: its first occurrence and, for a series, its rule."""
+
     first: datetime
-    """A real instant, in its zone."""
+    """The first occurrence, as an aware datetime in the schedule's zone."""
     rule: str = ""
     """Empty for a one-off. Otherwise two lines of iCalendar, which are stored as they are:
 
@@ -114,12 +118,12 @@ class Schedule:
 
     @classmethod
     def parse(cls, first: datetime, rule: str) -> Self:
-        """From what was stored. `first` may be any occurrence; a rule brings it into its zone."""
+        """Restore a stored schedule. `first` may be any occurrence; it takes the rule's zone."""
         return cls(first.astimezone(ZoneInfo(_field(rule, "zone"))) if rule else first, rule)
 
     @classmethod
     def repeating(cls, recurrence: Recurrence, start: datetime, zone: tzinfo | None) -> Self:
-        """`start` is the first occurrence on the wall clock, even one that the clock skips."""
+        """Create a series. `start` is its first wall-clock time, even if the clock skips it."""
         rule = f"DTSTART;TZID={zone}:{start:%Y%m%dT%H%M%S}\nRRULE:{recurrence.rrule}"
         return cls(instant(start, zone), rule)
 
@@ -129,13 +133,13 @@ class Schedule:
 
     @property
     def start(self) -> datetime:
-        """The wall-clock time at which it began."""
+        """The wall-clock time at which the schedule began."""
         if not self.rule:
             return wall_of(self.first)
         return datetime.fromisoformat(_field(self.rule, "start"))
 
     def after(self, moment: datetime) -> datetime | None:
-        """The next occurrence strictly after this moment."""
+        """Return the next occurrence strictly after this moment, if there is one."""
         if is_after(self.first, moment):
             return self.first
         if not (recurrence := self.recurrence):
@@ -160,7 +164,11 @@ def wall_of(moment: datetime) -> datetime:
 
 
 def instant(wall: datetime, zone: tzinfo | None) -> datetime:
-    """A time that does not exist moves forward by the gap; one that exists twice is the first."""
+    """Return the instant of a wall-clock time in a zone.
+
+    A time that daylight saving skips moves forward by the gap. Of a time that occurs twice, the
+    first is returned.
+    """
     return wall.replace(tzinfo=zone, fold=0).astimezone(UTC).astimezone(zone)
 
 

@@ -1,4 +1,4 @@
-"""Which of a text's expressions say when, and which belong to what it is about."""
+"""Decides which time expressions of a text say when, and which belong to the reminder's text."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import reduce
 from operator import and_
 
 from skills.language.times.expressions import Piece, expressions, pieces_of, token_before
-from skills.language.times.grammar import fused
+from skills.language.times.grammar import with_durations
 from skills.language.times.guards import has_leftovers, without_lookalikes
 from skills.language.times.parts import CONFLICT, DAY, HOUR_FIELDS, PARTIAL, ZONE, Parts
 from skills.language.times.resolve import agree
@@ -15,7 +15,7 @@ from skills.language.times.result import Problem, UnclearError
 from skills.language.times.tokens import TimeToken, tokenise
 from skills.language.times.zones import with_zones
 
-# More than anybody says, and a bound on the work.
+# More phrases than any real sentence has. The limit bounds the work.
 _MOST_PIECES = 12
 _MOST_WORDS_AFTER_AND = 3
 PieceRun = list[Piece]
@@ -23,6 +23,8 @@ PieceRun = list[Piece]
 
 @dataclass(frozen=True, slots=True)
 class TimeSelection:
+    """The combined parts and the character ranges of the expressions that say when."""
+
     parts: Parts
     spans: tuple[tuple[int, int], ...]
     mentioned: tuple[Parts, ...] = ()
@@ -30,6 +32,7 @@ class TimeSelection:
 
 
 def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
+    """Select the time in a text. `brief` is for a text expected to be a time, such as an answer."""
     tokens = _tokens(text)
     pieces = pieces_of(tokens, brief=brief)
     runs = expressions(_targets(pieces) if brief else pieces, tokens, brief=brief)
@@ -50,7 +53,7 @@ def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
     pieces = [piece for piece in pieces if piece.start not in in_subject]
     if parts.clock and any(piece.phrase.parts == ZONE for piece in pieces):
         parts |= ZONE
-    # "um 8, dass ich jeden Tag übe" may want a series.
+    # "um 8, dass ich jeden Tag übe" may be a request for a series.
     may_repeat = not parts.has_day and any(one.repeats for one in mentioned)
     if not parts.problem and (may_repeat or has_leftovers(parts, head, used, pieces, tokens)):
         parts |= PARTIAL
@@ -58,13 +61,13 @@ def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
     return TimeSelection(parts, tuple(spans), mentioned)
 
 
-def sound_parts(text: str, today: date) -> Parts:
-    """What the time words say beyond doubt."""
+def unambiguous_parts(text: str, today: date) -> Parts:
+    """Return the parts that the time words state without a problem or a conflict."""
     tokens = _tokens(text)
     runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
     pieces = [piece for run in runs for piece in run][:_MOST_PIECES]
     whole, disputed = Parts(), ["limits"]
-    for parts in _settled(pieces, today):
+    for parts in _disambiguated(pieces, today):
         if not parts.problem:
             differences = whole.differences(parts)
             if "weekdays" in differences and whole.repeats:
@@ -75,11 +78,11 @@ def sound_parts(text: str, today: date) -> Parts:
 
 
 def meaning(run: Sequence[Piece], today: date) -> Parts:
-    return _joined(_settled(run, today)) if len(run) <= _MOST_PIECES else PARTIAL
+    return _joined(_disambiguated(run, today)) if len(run) <= _MOST_PIECES else PARTIAL
 
 
 def _tokens(text: str) -> list[TimeToken]:
-    return fused(with_zones(without_lookalikes(tokenise(text), text)))
+    return with_durations(with_zones(without_lookalikes(tokenise(text), text)))
 
 
 def _joined(all_parts: Iterable[Parts]) -> Parts:
@@ -89,8 +92,8 @@ def _joined(all_parts: Iterable[Parts]) -> Parts:
         return Parts(problem=error.problem)
 
 
-def _settled(run: Sequence[Piece], today: date) -> list[Parts]:
-    """Decides for each "9.10" whether it is the date or the hour."""
+def _disambiguated(run: Sequence[Piece], today: date) -> list[Parts]:
+    """Return each piece's parts, deciding for each "9.10" whether it is the date or the hour."""
     settled = [piece.phrase.parts for piece in run if not piece.phrase.otherwise]
     for phrase in (piece.phrase for piece in run if piece.phrase.otherwise):
         known = reduce(Parts.__or__, settled, Parts())
@@ -99,14 +102,14 @@ def _settled(run: Sequence[Piece], today: date) -> list[Parts]:
         elif known.says("day", "repeats") or not known.has_day:
             is_date = not known.has_day
         else:
-            # "Freitag 9.10" on another weekday is as likely a slip as an hour, so it is a conflict.
+            # "Freitag 9.10" on another weekday may be a wrong date or an hour, so it is a conflict.
             is_date = bool(known.weekdays) or agree(known, phrase.parts, today)
         settled.append(phrase.parts if is_date else phrase.otherwise or PARTIAL)
     return settled
 
 
 def _targets(pieces: Sequence[Piece]) -> list[Piece]:
-    """Of "von Montag auf Freitag" and "Freitag statt Montag", only the Friday."""
+    """Keep only the new time: Friday in "von Montag auf Freitag" and "Freitag statt Montag"."""
     first = next((index for index, piece in enumerate(pieces) if "to" in piece.leads), 0)
     if any(piece.phrase.parts.repeats for piece in pieces[first:]):
         return list(pieces[first:])
@@ -124,7 +127,7 @@ def _addition(
     more: Parts,
     tokens: Sequence[TimeToken],
 ) -> Parts | None:
-    """What another expression adds to the first. `None` if it belongs to the reminder's text."""
+    """Return what another expression adds to the first, or None if it is the reminder's text."""
     is_topic = run[0].start > head[0].start and tokens[head[-1].end].has("topic")
     opens = token_before(tokens, head[0].start).has("edge")
     is_sure = _is_addressed(head, tokens) or (opens and (is_topic or parts.is_complete))
@@ -151,7 +154,10 @@ def _addition(
 
 
 def _is_further_time(parts: Parts, more: Parts, before: Sequence[TimeToken]) -> bool:
-    """As in "Montag und dann auch Donnerstag": one reminder cannot have both."""
+    """Whether `more` is a second time, which one reminder cannot have.
+
+    An example is "Montag und dann auch Donnerstag".
+    """
     if not ((parts.has_day and more.has_day) or (parts.clock and more.clock)):
         return False
     nearest = reversed(before[-_MOST_WORDS_AFTER_AND - 1 :])
@@ -160,7 +166,10 @@ def _is_further_time(parts: Parts, more: Parts, before: Sequence[TimeToken]) -> 
 
 
 def _completes_series(parts: Parts, more: Parts) -> bool:
-    """As in "jeden Monat an die Miete am 1." and "täglich an die Tropfen ab Montag"."""
+    """Whether `more` gives a series its day or its start.
+
+    Examples are "jeden Monat an die Miete am 1." and "täglich an die Tropfen ab Montag".
+    """
     if not parts.repeats or more.start:
         return bool(parts.repeats)
     lacks_day = parts.every not in (None, DAY) and not parts.says("weekdays", "day")
@@ -168,7 +177,7 @@ def _completes_series(parts: Parts, more: Parts) -> bool:
 
 
 def _is_afterthought(parts: Parts, more: Parts) -> bool:
-    """Whether it would change the time, as ", täglich" or "eine Stunde vorher" at the end."""
+    """Whether `more` would change the time, like a final ", täglich" or "eine Stunde vorher"."""
     is_open = parts.clock and parts.clock.is_open and not parts.daypart
     turns_the_hour = is_open and more.daypart and not more.without(*HOUR_FIELDS) and not more.clock
     return bool(more.shift or (more.repeats and not parts.repeats) or turns_the_hour)
@@ -177,23 +186,27 @@ def _is_afterthought(parts: Parts, more: Parts) -> bool:
 def without_subject(
     runs: Sequence[PieceRun], tokens: Sequence[TimeToken]
 ) -> tuple[list[PieceRun], list[PieceRun]]:
-    """The expressions that may say when, and those that stay in the text."""
+    """Split the expressions into those that may say when and those that stay in the text."""
     own: list[PieceRun] = []
     others: list[PieceRun] = []
-    places = _Places(tokens)
+    structure = _SentenceStructure(tokens)
     for run in runs:
         first = own[0][0].start if own else len(tokens)
-        if places.is_in_clause(run, first):
+        if structure.is_in_clause(run, first):
             cut = 0
         else:
-            governed = (n for n, piece in enumerate(run) if places.is_governed(piece, run, first))
+            governed = (
+                n for n, piece in enumerate(run) if structure.is_governed(piece, run, first)
+            )
             cut = next(governed, len(run))
         own += filter(None, [run[:cut]])
         others += filter(None, [run[cut:]])
     return own, others
 
 
-class _Places:
+class _SentenceStructure:
+    """The positions of a sentence's addressee, topic and subordinate clauses."""
+
     def __init__(self, tokens: Sequence[TimeToken]) -> None:
         self._tokens = tokens
         addressees = [n for n, token in enumerate(tokens) if token.has("addressee")]
@@ -213,7 +226,11 @@ class _Places:
         return (self._addressee if has_addressee else first_time) < opener
 
     def is_governed(self, piece: Piece, run: PieceRun, first_time: int) -> bool:
-        """As in "für 19 Uhr", "auf Freitag" and "bis morgen", but not "Erinnerung für morgen"."""
+        """Whether a preposition ties the piece to the reminder's text.
+
+        That holds for "für 19 Uhr", "auf Freitag" and "bis morgen", but not for "Erinnerung für
+        morgen".
+        """
         tokens = self._tokens
         start = piece.start - (piece.start > 1 and tokens[piece.start - 1].has("to"))
         if start == piece.start and piece.leads.isdisjoint(("for", "until")):
@@ -226,11 +243,11 @@ class _Places:
         return piece is run[0] and self._topic != start and (first_time < start or verb_follows)
 
     def _clauses(self) -> list[int | None]:
-        """For each token, where its subordinate clause begins."""
+        """Return for each token the index at which its subordinate clause begins, if any."""
         openers: list[int | None] = []
         opener = None
         for index, token in enumerate(self._tokens):
-            # The "that" of "about that thing" opens nothing.
+            # The "that" of "about that thing" does not open a clause.
             leads = token.has("leading_clause") and index == self._topic
             if token.has("clause") or leads or self._is_relative(index):
                 opener = index
@@ -240,6 +257,6 @@ class _Places:
         return openers
 
     def _is_relative(self, index: int) -> bool:
-        """As in "an den Zug, der um 18 Uhr fährt"."""
+        """Whether this token opens a relative clause, as in "an den Zug, der um 18 Uhr fährt"."""
         token, noun = self._tokens[index], self._tokens[index - 1]
         return self._topic < index and token.has("the") and "," in token.gap and noun.is_plain

@@ -1,4 +1,4 @@
-"""A text as tagged tokens."""
+"""Splits a text into tokens and tags each with its possible meanings in a time expression."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import regex
 from skills.language.times.lexicon import Tags, TimeConventions, lexicon, numeral_tags
 from skills.language.words import fold
 
-# Commas, dots, dashes and brackets make no token, since they stand inside expressions too.
+# Commas, dots, dashes and brackets are not tokens, since they also occur inside expressions.
 _TOKEN = regex.compile(
     r"""
     (?P<opaque>(?:https?://|www\.)\S++ | (?<=\w)@\S++ | (?<=\s)[„“"][^„“”"]{1,200}+[“”"])
@@ -30,36 +30,41 @@ _STOP = {"stop": True, "little": True}
 
 @dataclass(frozen=True, slots=True)
 class TimeToken:
+    """A word, phrase, number or mark, with its position in the text and its tags."""
+
     word: str
-    """Folded."""
+    """The folded text."""
     start: int
     end: int
     tags: Tags
     gap: str = ""
-    """What stands between it and the token before."""
+    """The text between the previous token and this one."""
 
     def has(self, *tags: str) -> bool:
         return not self.tags.keys().isdisjoint(tags)
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is a word of the text, which says nothing about time or grammar."""
+        """Whether this is an ordinary word, with no meaning for the time or the grammar."""
         return self.tags.keys() <= _PLAIN
 
 
-def habits_of(words: Sequence[TimeToken]) -> TimeConventions:
-    """Those of the language that most of the words are in."""
-    return max(lexicon().habits, key=lambda habits: sum(w.word in habits.words for w in words))
+def conventions_of(words: Sequence[TimeToken]) -> TimeConventions:
+    """Return the conventions of the language that most of the words are in."""
+    return max(
+        lexicon().conventions,
+        key=lambda conventions: sum(w.word in conventions.words for w in words),
+    )
 
 
 def tokenise(text: str) -> list[TimeToken]:
-    """The first and the last token are tagged `edge` and stand for the ends of the text."""
+    """Return the tagged tokens. The first and last, tagged `edge`, mark the ends of the text."""
     words = list(_words(text))
-    habits = habits_of(words)
+    conventions = conventions_of(words)
     edge = _STOP | {"edge": True}
     tokens = [
         TimeToken("", 0, 0, edge),
-        *(part for token in _phrases(words) for part in _tagged(token, habits)),
+        *(part for token in _phrases(words) for part in _tagged(token, conventions)),
         TimeToken("", len(text), len(text), edge),
     ]
     for index in range(1, len(tokens) - 1):
@@ -69,7 +74,7 @@ def tokenise(text: str) -> list[TimeToken]:
             meant = lexicon().misspelt(token.word, ("month",))
             tokens[index] = replace(token, tags=meant) if meant else token
         elif token.tags:
-            tags = _in_context(tokens[index - 1], token, tokens[index + 1], text, habits)
+            tags = _in_context(tokens[index - 1], token, tokens[index + 1], text, conventions)
             tokens[index] = token if tags is token.tags else replace(token, tags=tags)
     return tokens
 
@@ -79,18 +84,14 @@ def _words(text: str) -> Iterator[TimeToken]:
     for match in _TOKEN.finditer(text):
         kind, typed = match.lastgroup, match[0]
         # Folded, "Friday's" would be "Fridays".
-        word = "" if kind == "opaque" or typed.lower().endswith(_POSSESSIVE) else _folded(typed)
+        word = "" if kind == "opaque" or typed.lower().endswith(_POSSESSIVE) else fold(typed)
         tags = {"stop": _STOP, "numeral": {"numeral": True}}.get(kind or "", {})
         yield TimeToken(word, *match.span(), tags, text[end : match.start()])
         end = match.end()
 
 
-def _folded(typed: str) -> str:
-    return typed.lower() if typed.isascii() and "'" not in typed else fold(typed)
-
-
 def _phrases(words: Sequence[TimeToken]) -> Iterator[TimeToken]:
-    """Makes one token of each phrase that the lexicon knows."""
+    """Merge the words of each phrase in the lexicon into one token."""
     known, index = lexicon(), 0
     while index < len(words):
         token, phrase, ahead = words[index], words[index].word, index + 1
@@ -103,10 +104,10 @@ def _phrases(words: Sequence[TimeToken]) -> Iterator[TimeToken]:
         yield token
 
 
-def _tagged(token: TimeToken, habits: TimeConventions) -> Sequence[TimeToken]:
+def _tagged(token: TimeToken, conventions: TimeConventions) -> Sequence[TimeToken]:
     if "numeral" in token.tags:
         tags: Tags | None = numeral_tags(
-            token.word, counts_to_24=habits.counts_to_24, month_first=habits.month_first
+            token.word, counts_to_24=conventions.counts_to_24, month_first=conventions.month_first
         )
     else:
         tags = lexicon().tags.get(token.word)
@@ -116,7 +117,7 @@ def _tagged(token: TimeToken, habits: TimeConventions) -> Sequence[TimeToken]:
 
 
 def _compound(token: TimeToken) -> list[TimeToken]:
-    """The two halves of "Freitagabend" or "Mo-Fr". "Sonntagsbraten" stays whole."""
+    """Split a compound such as "Freitagabend" or "Mo-Fr" in two. "Sonntagsbraten" is not split."""
     known, word = lexicon().tags, token.word
     for cut in range(2, min(len(word), _LONGEST_COMPOUND) - 1):
         if (first := known.get(word[:cut])) and not _DAYS.isdisjoint(first):
@@ -131,18 +132,18 @@ def _compound(token: TimeToken) -> list[TimeToken]:
 
 
 def _in_context(
-    before: TimeToken, token: TimeToken, after: TimeToken, text: str, habits: TimeConventions
+    before: TimeToken, token: TimeToken, after: TimeToken, text: str, conventions: TimeConventions
 ) -> Tags:
-    """Takes away the meanings that the neighbours rule out, and adds those that they give."""
+    """Return the token's tags, minus those its neighbours rule out, plus those they imply."""
     if _is_text(before, token, after):
         return {"text": True}
     tags = token.tags
-    if token.word in habits.ordinary:
+    if token.word in conventions.ordinary:
         tags = _ordinary(before, token, after, text)
-    if "month" in tags and habits.month_first:
+    if "month" in tags and conventions.month_first:
         tags = {**tags, "leading_month": tags["month"]}
     if "oclock" in tags:
-        tags = {**tags, "oclock": habits.counts_to_24}
+        tags = {**tags, "oclock": conventions.counts_to_24}
     if "," in token.gap:
         tags = {**tags, "comma": True}
     elif token.gap.strip() in ("-", "–"):
@@ -151,7 +152,7 @@ def _in_context(
 
 
 def _is_text(before: TimeToken, token: TimeToken, after: TimeToken) -> bool:
-    """As in "Herrn Freitag", "Raum 12" and "2 kg"."""
+    """Whether a time word or number is ordinary text, as in "Herrn Freitag", "Raum 12", "2 kg"."""
     if "title" in before.tags and token.has("weekday", "month", "daypart", "weekend", "feast"):
         return "," not in token.gap
     if not token.has("numeral", "spoken") or token.has("digital"):
@@ -166,9 +167,9 @@ def _is_text(before: TimeToken, token: TimeToken, after: TimeToken) -> bool:
 
 
 def _ordinary(before: TimeToken, token: TimeToken, after: TimeToken, text: str) -> Tags:
-    """A word such as "so" or "am" is one of time only where nothing else fits."""
+    """Return the tags of a word like "so" or "am", with its time tags only if nothing else fits."""
     if "am" in token.tags:
-        # As a preposition, a noun would follow.
+        # If "am" were the preposition, a noun would follow.
         is_time = before.has(*_HOURS) and (not token.gap or after.has("stop", "topic", "on"))
     else:
         is_name = text[token.start].isupper() and (after.gap[:1] == "." or not before.has("stop"))
@@ -177,5 +178,5 @@ def _ordinary(before: TimeToken, token: TimeToken, after: TimeToken, text: str) 
             or before.has("on", "every", "next", "short_weekday")
             or after.has("date", "loose_date", "ordinal", "short_weekday")
         )
-    unheard = () if is_time else ("am", "short_weekday")
-    return {tag: value for tag, value in token.tags.items() if tag not in unheard}
+    ruled_out = () if is_time else ("am", "short_weekday")
+    return {tag: value for tag, value in token.tags.items() if tag not in ruled_out}

@@ -1,4 +1,4 @@
-"""Names of time zones. Each becomes one token, tagged `zone`, so that the sender is asked."""
+"""Finds names of time zones. Each becomes one token, tagged `zone`, so that the sender is asked."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ def with_zones(tokens: Sequence[TimeToken]) -> list[TimeToken]:
 
 
 def _name_length(tokens: Sequence[TimeToken]) -> int:
-    """How many of the last tokens name a zone."""
+    """Return how many of the last tokens form the name of a zone."""
     last = len(tokens) - 1
     token = tokens[last]
     if not token.has("zone_noun"):

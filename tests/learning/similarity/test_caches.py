@@ -31,8 +31,8 @@ async def test_a_sender_is_forgotten_even_while_their_model_is_in_use(tmp_path):
         await asyncio.sleep(0)
         learner.forget("test:anna")
         await learner.settled()
-        assert list(learner._space.minds) == ["test:ben"]
-        assert learner._space.features.cache_info().currsize == 0
+        assert list(learner._state.models) == ["test:ben"]
+        assert learner._state.features.cache_info().currsize == 0
 
 
 def test_changing_a_texts_words_does_not_change_them_for_the_next_reader():

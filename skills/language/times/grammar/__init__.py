@@ -1,11 +1,11 @@
-"""The rules that make phrases of tokens. They name classes of words, never a word."""
+"""The grammar rules that turn tokens into time phrases. They refer to tags, never to words."""
 
 from skills.language.times.grammar import clocks, days, doubts, repeats
-from skills.language.times.grammar.lengths import fused
+from skills.language.times.grammar.lengths import with_durations
 from skills.language.times.grammar.phrase import Needs, TimePhrase
 from skills.language.times.patterns import Grammar
 
-__all__ = ["GRAMMAR", "Needs", "TimePhrase", "fused"]
+__all__ = ["GRAMMAR", "Needs", "TimePhrase", "with_durations"]
 
-# Of two matches of one length the earlier counts, so the doubts come last.
+# The earlier rule wins between matches of equal length, so the rules in `doubts` come last.
 GRAMMAR = Grammar.of(repeats.rules, clocks.rules, days.rules, doubts.rules)

@@ -1,4 +1,4 @@
-"""Times of day."""
+"""Grammar rules for times of day."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ _MINUTE = "!comma|ordinal minute"
 )
 def _stated(match: Captures) -> TimePhrase | None:
     clock = _clock(match)
-    # "um 50" is an amount, while "25 Uhr" is a slip.
+    # "um 50" is an amount, while "25 Uhr" is a mistyped time.
     if not _exists(clock) and not (clock.minute or match.keys() & {"oclock", "am", "pm"}):
         return None
     return _phrase(clock, match)
@@ -38,7 +38,10 @@ def _stated(match: Captures) -> TimePhrase | None:
     f"at clock=hour oclock? >spoken zero=minute {_MINUTE} am|pm?",
 )
 def _before_text(match: Captures) -> TimePhrase | None:
-    """In "um 8 Uhr 3 Brote kaufen" the 3 counts loaves. Only the usual minutes are minutes."""
+    """Read a time that ordinary text follows, accepting only the usual values as minutes.
+
+    In "um 8 Uhr 3 Brote kaufen" the 3 counts loaves.
+    """
     is_usual = match["zero"] == 0 if "zero" in match else match["minute"] in range(10, 60, 5)
     return _stated(match) if is_usual else None
 
@@ -73,7 +76,7 @@ def _before_daypart(match: Captures) -> TimePhrase | None:
     f"at half clock=hour {_MARKED}",
 )
 def _fraction(match: Captures) -> TimePhrase:
-    """The German "halb acht" is on the way to eight, the English "half eight" past it."""
+    """Read half and quarter hours. German "halb acht" is 7:30, but English "half eight" 8:30."""
     minutes = {"half_to": -30, "three_quarters": -15, "quarter": -45, "half": 30}
     return _moved(match, next(minutes[tag] for tag in match if tag in minutes))
 
@@ -132,7 +135,7 @@ def _exists(clock: Clock) -> bool:
 
 
 def _moved(match: Captures, minutes: int) -> TimePhrase:
-    """The half of the day is that of the hour that is named: ten to 12 pm is 11:50."""
+    """Add minutes to the named hour, after applying a.m. or p.m.: ten to 12 pm is 11:50."""
     phrase = _phrase(match["clock"], match)
     if not (clock := phrase.parts.clock):
         return phrase

@@ -1,4 +1,4 @@
-"""Days, by their name, their date or their distance from now."""
+"""Grammar rules for days, given by name, by date or by distance from now."""
 
 from dataclasses import replace
 
@@ -63,7 +63,7 @@ def _loose_date(match: Captures) -> TimePhrase:
 
 @rules.rule("!ordinal day=number month clock=military")
 def _timetable(match: Captures) -> TimePhrase | None:
-    """In "9 Nov 1930" the digits are an hour, but in "9 Nov 2030" a year."""
+    """Read a date with a four-digit time: 1930 in "9 Nov 1930" is a time, but 2030 is a year."""
     if match["clock"].hour == 20 or match["clock"].minute % 5:
         return None
     return TimePhrase(date_parts(match["day"], match["month"]) | Parts(clock=match["clock"]))
@@ -86,7 +86,7 @@ def _named_month(match: Captures) -> TimePhrase | None:
     "day=ordinal|number th? month !comma beyond_hours=minute >stop|topic",
 )
 def _short_year(match: Captures) -> TimePhrase | None:
-    """The 27 in "3. Mai 27" is a year because it is no hour, or because the hour follows."""
+    """Read a two-digit year, as in "3. Mai 27", if it cannot be an hour or the hour follows."""
     year = match.get("year") or match.get("beyond_hours", 0)
     if year < (10 if "year" in match else 25):
         return None
@@ -95,7 +95,7 @@ def _short_year(match: Captures) -> TimePhrase | None:
 
 @rules.rule(f"month day=ordinal|number !oclock|am|pm {_YEAR}")
 def _month_first(match: Captures) -> TimePhrase | None:
-    """In German this is more often a name: "Jan 3 Äpfel geben"."""
+    """Read a month before its day. In German it is more often a name: "Jan 3 Äpfel geben"."""
     phrase = _named_month(match)
     return phrase and replace(phrase, needs=Needs.SEQUEL)
 
@@ -148,7 +148,7 @@ def nth_weekday(match: Captures) -> TimePhrase:
     nth, weekday = match.get("nth", LAST), match["weekday"]
     if not (nth == LAST or 1 <= nth <= 4):
         return TimePhrase(PARTIAL)
-    # A workday has no number of its own.
+    # For "workday" the tag's value is True instead of a weekday's number.
     return TimePhrase(
         Parts(nth=nth, weekdays=frozenset(range(5) if weekday is True else {weekday}))
     )
@@ -185,7 +185,7 @@ def _beyond(match: Captures) -> TimePhrase | None:
 
 @rules.rule(f"length from|on {WEEKDAY}", "length from? relative")
 def _length_from_day(match: Captures) -> TimePhrase | None:
-    """As in "a week on Friday". But "2 Tage morgen" counts nothing."""
+    """Read a distance from a day, as in "a week on Friday". "2 Tage morgen" is not one."""
     length = match["length"]
     if length.seconds or ("from" not in match and length != WEEK):
         return None

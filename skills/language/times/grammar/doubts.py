@@ -1,4 +1,4 @@
-"""Words about time that cannot be computed. They are found so that the sender is asked."""
+"""Grammar rules for time phrases that cannot be computed, so that the sender is asked."""
 
 from skills.language.times.grammar.phrase import Needs, TimePhrase
 from skills.language.times.parts import LIMIT, PARTIAL, ZONE, Parts
@@ -55,7 +55,7 @@ def _end(match: Captures) -> TimePhrase:
 
 @rules.rule("for the? next? length", "length long", "the next length", "number times", "often")
 def _extent(match: Captures) -> TimePhrase | None:
-    """It would end a recurrence. Otherwise it is text, as in "für 2 Tage packen"."""
+    """Read a phrase that would end a recurrence. Without one it is text: "für 2 Tage packen"."""
     if "length" in match and match["length"].seconds:
         return None
     return TimePhrase(Parts(limits=True), Needs.FRAME, is_length=True)

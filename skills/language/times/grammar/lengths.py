@@ -1,4 +1,4 @@
-"""Lengths of time. Each becomes one token, tagged `length`, before the other rules run."""
+"""Grammar rules for durations. Each becomes one `length` token before the other rules run."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,8 @@ from skills.language.times.tokens import TimeToken
 _rules: Grammar[Duration] = Grammar()
 
 
-def fused(tokens: Sequence[TimeToken]) -> list[TimeToken]:
+def with_durations(tokens: Sequence[TimeToken]) -> list[TimeToken]:
+    """Return the tokens with each duration merged into one token."""
     result = []
     index = 0
     while index < len(tokens):
@@ -26,7 +27,7 @@ def fused(tokens: Sequence[TimeToken]) -> list[TimeToken]:
 
 
 def _length_at(tokens: Sequence[TimeToken], start: int) -> tuple[Duration, int] | None:
-    """With the smaller units that follow it, as in "2 Stunden und 15 Minuten"."""
+    """Return the duration at `start` and its end, joining units: "2 Stunden und 15 Minuten"."""
     if not (found := _rules.longest(tokens, start)):
         return None
     last, end = found
@@ -46,7 +47,7 @@ def _is_smaller(one: Duration, other: Duration) -> bool:
 
 
 def _as_clock(tokens: Sequence[TimeToken]) -> dict[str, Any]:
-    """The time of day that "8h" and "8h30" are too."""
+    """Return a `timed` tag if the duration can also be a time of day, as "8h" and "8h30" can."""
     hour, unit, *rest = tokens
     clock = hour.tags.get("dotted") or hour.tags.get("military") or hour.tags.get("hour")
     if not clock or not unit.has("oclock") or len(rest) > 1:

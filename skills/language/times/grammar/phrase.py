@@ -1,4 +1,4 @@
-"""What a rule finds."""
+"""`TimePhrase`, the result of a grammar rule, and the context that it needs to count as a time."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -15,14 +15,19 @@ class Needs(Enum):
     SEQUEL = auto()
     """Another time after it: "*Fr* 8 Uhr", but not "um 8 Fr. Müller anrufen"."""
     FRAME = auto()
-    """Nothing else in the place of the time: "Erinnere mich morgen *8* an". This serves for all."""
+    """Only time words where the time belongs: "Erinnere mich morgen *8* an".
+
+    That position also satisfies the other needs.
+    """
 
 
 @dataclass(frozen=True, slots=True)
 class TimePhrase:
+    """The meaning of the tokens that one grammar rule matched."""
+
     parts: Parts
     needs: Needs = Needs.NOTHING
     otherwise: Parts | None = None
-    """The hour that "9.10" is if it is not the date."""
+    """For "9.10", the reading as a time of day, used if it is not the date."""
     is_length: bool = False
-    """A bare "10 Minuten", which is a time only in an answer."""
+    """Whether it is a bare duration such as "10 Minuten", which is a time only in an answer."""

@@ -1,4 +1,7 @@
-"""Recurrence. A plain "jeden" before a day needs no rule: it is one of the leading words."""
+"""Grammar rules for recurrences.
+
+A plain "jeden" before a day needs no rule: `expressions` handles it as a leading word.
+"""
 
 from skills.language.times.grammar.phrase import Needs, TimePhrase
 from skills.language.times.parts import PARTIAL, WEEK, Parts
@@ -42,7 +45,10 @@ def _day_of_every_month(match: Captures) -> TimePhrase | None:
     "every last weekday=weekday|short_weekday !of",
 )
 def _counted_weekday(match: Captures) -> TimePhrase:
-    """Without "im Monat", the second is every other one, and the third could be either."""
+    """Read "jeden zweiten Montag" without "im Monat" as every other Monday.
+
+    "Jeden dritten" could count weeks or the Mondays of a month, so the sender is asked.
+    """
     parts = Parts(repeats=True, weekdays=frozenset({match["weekday"]}))
     count = LAST if "last" in match else match.get("count", 2)
     if count == 2:

@@ -1,4 +1,4 @@
-"""What carries out one of the operator's skills: an HTTP call, a function or an MCP tool."""
+"""`Action`, the base class of HTTP calls, plug-in functions and MCP tools, and its error."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -11,12 +11,12 @@ from skills.language.words import storable
 Values = Mapping[str, Scalar]
 
 MOST_SECONDS = 45
-"""Less than the bot grants a skill, so that the action can say itself what went wrong."""
+"""An action's time limit. It is below the bot's, so that the action reports its own timeout."""
 LONGEST_REPLY = 3500
 
 
 class FailedError(Exception):
-    """`reason` names a sentence under `say.failure`, and `values` fill it."""
+    """An action's failure. `reason` names a sentence under `say.failure`, and `values` fill it."""
 
     def __init__(
         self, reason: str, *, may_have_acted: bool = False, detail: str = "", **values: object
@@ -30,21 +30,21 @@ class FailedError(Exception):
 
 
 class Action(ABC):
-    """Its methods raise `FailedError`."""
+    """The part of an operator's skill that does the work. Its methods raise `FailedError`."""
 
     parameters: Sequence[Parameter] = ()
 
     async def prepare(self) -> None:
-        """Brings `parameters` up to date."""
+        """Bring `parameters` up to date."""
         return
 
     def check(self, values: Values) -> None:
-        """Refuses, before the sender is asked to confirm, what could never be sent."""
+        """Refuse values that could never be sent. It runs before the sender is asked to confirm."""
         return
 
     @abstractmethod
     async def perform(self, values: Values, call: Call) -> Text:
-        """An empty text stands for a plain "done"."""
+        """Carry out the action and return its reply. An empty text stands for a plain "done"."""
 
 
 def bounded(text: str, limit: int = LONGEST_REPLY) -> str:

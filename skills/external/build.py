@@ -1,4 +1,4 @@
-"""A declaration and an action, put together as a skill like any built-in one."""
+"""Builds a `Skill` from a declaration and an action, and applies corrections to its arguments."""
 
 import logging
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 def assemble(declaration: Declaration, action: Action) -> Skill:
-    own = _OwnSkill(declaration, action)
+    own = _ExternalSkill(declaration, action)
     return Skill(
         key=declaration.key,
         wordings=own.wordings,
@@ -37,7 +37,7 @@ def assemble(declaration: Declaration, action: Action) -> Skill:
         arguments=tuple(replace(p, find=partial(own.find, p.name)) for p in own.parameters),
         claim=own.claim if declaration.long_rules else None,
         understand=own.understand,
-        # For free text alone, the general correction of a day or a number does more.
+        # With only free text, the general correction of a day or a number works better.
         amend=None if all(p.is_free_text for p in action.parameters) else own.amend,
         preview=own.preview,
         run=own.run,
@@ -46,7 +46,9 @@ def assemble(declaration: Declaration, action: Action) -> Skill:
     )
 
 
-class _OwnSkill:
+class _ExternalSkill:
+    """The callbacks of an operator's skill."""
+
     def __init__(self, declaration: Declaration, action: Action) -> None:
         self.wordings = {code: declaration.wording(code) for code in LANGUAGES}
         self._declaration = declaration
@@ -54,15 +56,15 @@ class _OwnSkill:
         self._long_rules = declaration.long_rules
         by_name = (SlotPhrase.of(f"{name} {SLOT}") for name in dict.fromkeys(declaration.names))
         self._phrases = [*declaration.phrases, *by_name]
-        self._last: tuple[object, Extraction] | None = None
-        self._known: tuple[Sequence[Parameter], list[Parameter]] = ((), [])
+        self._last_extraction: tuple[object, Extraction] | None = None
+        self._cached_parameters: tuple[Sequence[Parameter], list[Parameter]] = ((), [])
 
     @property
     def parameters(self) -> list[Parameter]:
-        """An MCP server may change them at any time."""
-        if self._known[0] != (current := self._action.parameters):
-            self._known = current, with_units(current, self._phrases)
-        return self._known[1]
+        """The action's parameters, with units. An MCP server may change them at any time."""
+        if self._cached_parameters[0] != (current := self._action.parameters):
+            self._cached_parameters = current, with_units(current, self._phrases)
+        return self._cached_parameters[1]
 
     async def claim(self, call: Call) -> RuleMatch | None:
         for rule in self._long_rules:
@@ -71,7 +73,7 @@ class _OwnSkill:
         return None
 
     async def find(self, name: str, call: Call) -> Value | None:
-        return self._found(call).values.get(name)
+        return self._extraction(call).values.get(name)
 
     async def understand(self, call: Call) -> Args | Ask | Result:
         try:
@@ -109,15 +111,19 @@ class _OwnSkill:
             text = call.language.say(ending, skill=self._name(call))
         return Result(text)
 
-    def _found(self, call: Call) -> Extraction:
-        """One request asks for this once for each argument, and again to check them."""
+    def _extraction(self, call: Call) -> Extraction:
+        """Extract the values from the call's text.
+
+        The last result is cached: a request needs it once for each argument, and again to check
+        them.
+        """
         asked = (call.text, self.parameters)
-        if self._last is None or self._last[0] != asked:
-            self._last = asked, extract(*asked, self._phrases)
-        return self._last[1]
+        if self._last_extraction is None or self._last_extraction[0] != asked:
+            self._last_extraction = asked, extract(*asked, self._phrases)
+        return self._last_extraction[1]
 
     def _complete(self, call: Call) -> Args | Ask:
-        parameters, found = self.parameters, self._found(call)
+        parameters, found = self.parameters, self._extraction(call)
         given = {**found.values, **call.args}
         args = {p.name: v for p in parameters if (v := p.parse(given.get(p.name))) is not None}
         for parameter in parameters:
@@ -156,7 +162,7 @@ class _OwnSkill:
 
 
 def _shown(parameter: Parameter, value: Value, call: Call) -> str:
-    """As the sender would say it."""
+    """Return the value as the sender would write it."""
     say = call.language.say
     if isinstance(sent := parameter.choices.get(str(value)), bool) and value in switch_choices():
         return say("external.on" if sent else "external.off").plain
@@ -166,6 +172,7 @@ def _shown(parameter: Parameter, value: Value, call: Call) -> str:
 
 
 def amended(args: Args, meant: str, parameters: Sequence[Parameter]) -> Args | None:
+    """Return `args` corrected by the text `meant`, or None if that is no clear correction."""
     typed = [parameter for parameter in parameters if not parameter.is_free_text]
     choices = [mention for p in typed if p.choices for mention in p.mentions(meant)]
     new = dict(args)
@@ -179,8 +186,8 @@ def amended(args: Args, meant: str, parameters: Sequence[Parameter]) -> Args | N
             return None
         new[parameter.name] = value
         used += found
-    # Any other word may be a request for another skill. One may be a unit that no phrase names.
+    # Other words may ask for another skill. Beside a number one is allowed, as it may be a unit.
     left = [word for word in words_of(meant) if apart([ValueMention.of(word)], used)]
-    strange = [word for word in left if not any(p.units.explains(word) for p in typed)]
+    unexplained = [word for word in left if not any(p.units.explains(word) for p in typed)]
     allowed = any(mention not in choices for mention in used)
-    return new if used and len(strange) <= allowed else None
+    return new if used and len(unexplained) <= allowed else None

@@ -1,4 +1,7 @@
-"""What an operator says about a skill, whatever carries it out."""
+"""`Declaration`, the operator's description of a skill, and the validators of its fields.
+
+HTTP calls, plug-ins and MCP tools share it.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -18,7 +21,10 @@ _SENDER = re.compile(r"admins|terminal(:[^#].*)?|telegram:[\d*]+|matrix:(\*|@\S+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Declaration:
-    """Texts are by language code. A mistake is a `ValueError` that the operator can act on."""
+    """A skill's name, phrases, questions, risk and allowed senders, with texts by language code.
+
+    A mistake raises a `ValueError` that the operator can act on.
+    """
 
     key: str
     name: Mapping[str, str] = field(default_factory=dict)
@@ -26,7 +32,7 @@ class Declaration:
     examples: Mapping[str, Sequence[str]] = field(default_factory=dict)
     rules: Mapping[str, Sequence[str]] = field(default_factory=dict)
     questions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """By argument, then by language."""
+    """The question that asks for a missing value, by argument and then by language."""
     risk: Risk = Risk.DESTROYS
     only_for: tuple[str, ...] | None = None
 
@@ -50,12 +56,12 @@ class Declaration:
 
     @property
     def long_rules(self) -> list[SlotPhrase]:
-        """Those with several slots, which the catalogue cannot match."""
+        """The rules with several slots, which the skill registry cannot match."""
         rules = (SlotPhrase.of(text) for texts in self.rules.values() for text in texts)
         return [rule for rule in rules if len(rule.slots) > 1]
 
     def check_arguments(self, arguments: Sequence[str]) -> None:
-        """Whether the phrases and questions speak only of these."""
+        """Raise `ValueError` if a phrase or a question needs an argument that is not given here."""
         named = [slot.name for phrase in self.phrases for slot in phrase.slots if slot.name]
         for name in (*named, *self.questions):
             if name not in arguments:
@@ -88,7 +94,7 @@ def no_such_argument(name: str, arguments: Sequence[str]) -> str:
 
 
 def in_language(texts: Mapping[str, T], code: str, otherwise: T) -> T:
-    """The first language stands in for a missing one."""
+    """Return the entry for the language, or else the first entry, or else `otherwise`."""
     return texts[code] if code in texts else next(iter(texts.values()), otherwise)
 
 

@@ -1,4 +1,4 @@
-"""One HTTP call: sent once, to one host, within limits of time and size."""
+"""The action that makes an HTTP call: once, to one host, within limits of time and size."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -21,6 +21,8 @@ MOST_BYTES = 1_000_000
 
 @dataclass(kw_only=True)
 class HttpCall(Action):
+    """An action that sends one HTTP request and builds the reply from its response."""
+
     endpoint: HttpEndpoint
     secrets: Secrets
     reply: Mapping[str, str]
@@ -28,7 +30,7 @@ class HttpCall(Action):
     parameters: Sequence[Parameter] = ()
 
     def __post_init__(self) -> None:
-        """A `ValueError` says what is wrong with the variables."""
+        """Raise `ValueError` if an environment variable is missing or unusable."""
         self.secrets.require(self.endpoint.templates)
         try:
             self.check({parameter.name: "x" for parameter in self.parameters})
@@ -48,15 +50,15 @@ class HttpCall(Action):
         except TimeoutError:
             raise FailedError("timeout", may_have_acted=True) from None
         except (aiohttp.ClientError, ValueError) as error:
-            raise _broken(error) from None
-        usual = "{response}" if request.method == "GET" else ""
-        template = in_language(self.reply, call.language.code, usual)
+            raise _connection_failure(error) from None
+        default = "{response}" if request.method == "GET" else ""
+        template = in_language(self.reply, call.language.code, default)
         return reply_from(template, body, call, self.secrets)
 
 
 async def _send(request: HttpRequest) -> str:
     url = URL(str(URL(request.origin)).rstrip("/") + request.target, encoded=True)
-    # A session for each call: no cookie, and no connection that may have gone stale.
+    # Each call has its own session, so that no cookie or stale connection carries over.
     async with (
         aiohttp.ClientSession(middlewares=[_only_once]) as session,
         session.request(
@@ -78,15 +80,15 @@ async def _send(request: HttpRequest) -> str:
 async def _only_once(
     request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
 ) -> aiohttp.ClientResponse:
-    """aiohttp repeats a GET, PUT or DELETE when it sees that the connection broke."""
+    """Middleware that keeps aiohttp from repeating a GET, PUT or DELETE on a broken connection."""
     try:
         return await send(request)
     except aiohttp.ClientError as error:
-        raise _broken(error) from None
+        raise _connection_failure(error) from None
 
 
-def _broken(error: Exception) -> FailedError:
-    # Only the type: the message quotes the address.
+def _connection_failure(error: Exception) -> FailedError:
+    # Only the type is logged, since the message quotes the address.
     detail = type(error).__name__
     if isinstance(error, aiohttp.ClientConnectorError | aiohttp.InvalidURL):
         return FailedError("unreachable", detail=detail)

@@ -1,4 +1,4 @@
-"""The reply to an HTTP call, from the operator's template and the response."""
+"""Builds the reply to an HTTP call from the operator's template and the response."""
 
 import json
 from typing import Any
@@ -16,11 +16,11 @@ def reply_from(template: str, body: str, call: Call, secrets: Secrets) -> Text:
     def value(placeholder: str) -> str:
         name, *path = placeholder.split(".")
         if name != RESPONSE:
-            return _spoken(call.args[name], call.language)
+            return _formatted(call.args[name], call.language)
         if not path:
             return secrets.redact(body)
         try:
-            return secrets.redact(_spoken(_field(json.loads(body), path), call.language))
+            return secrets.redact(_formatted(_field(json.loads(body), path), call.language))
         except (ValueError, LookupError, RecursionError):
             raise FailedError("no_field", detail=placeholder, field=".".join(path)) from None
 
@@ -35,7 +35,7 @@ def _field(data: Any, path: list[str]) -> Any:
     return data
 
 
-def _spoken(value: Any, language: Locale) -> str:
+def _formatted(value: Any, language: Locale) -> str:
     match value:
         case None | []:
             return "–"
@@ -45,5 +45,5 @@ def _spoken(value: Any, language: Locale) -> str:
             point = language.say("external.decimal_point").plain
             return str(value).removesuffix(".0").replace(".", point)
         case list():
-            return ", ".join(_spoken(item, language) for item in value)
+            return ", ".join(_formatted(item, language) for item in value)
     return as_text(value)

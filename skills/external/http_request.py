@@ -1,4 +1,8 @@
-"""An HTTP request from its templates, each value encoded for the place it goes into."""
+"""Builds an HTTP request from the operator's templates, and validates those templates.
+
+A template holds `${VARIABLE}` for a secret and `{placeholder}` for an argument. Each value is
+encoded for the place that it goes into.
+"""
 
 import json
 import re
@@ -43,7 +47,7 @@ def as_text(value: object) -> str:
 
 
 class Secrets:
-    """The environment variables that the config names."""
+    """The values of the environment variables that the config names."""
 
     def __init__(self, values: Mapping[str, str]) -> None:
         self._values = values
@@ -73,12 +77,14 @@ class Secrets:
         )
 
     def redact(self, text: str) -> str:
-        """For what comes back: servers like to quote the request."""
+        """Return the text with every secret hidden. Servers often quote the request."""
         return self._pattern.sub("[redacted]", text)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class HttpRequest:
+    """A request that is ready to send."""
+
     method: str
     origin: str
     target: str
@@ -89,6 +95,8 @@ class HttpRequest:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class HttpEndpoint:
+    """The templates for a request, as the config gives them."""
+
     method: str
     url: str
     query: Mapping[str, Any] = field(default_factory=dict)
@@ -150,7 +158,7 @@ def _json(template: Any, values: Values, secrets: Secrets) -> Any:
 
 
 def origin_of(url: str) -> str:
-    """The scheme, host and port. The error never quotes the address, which may be a secret."""
+    """Return the scheme, host and port. An error never quotes the URL, which may be a secret."""
     try:
         parts = urlsplit(url)
         if (origin := _ORIGIN.match(url)) and parts.hostname and parts.port != 0:

@@ -1,4 +1,7 @@
-"""One connection to an MCP server, from its start to its end."""
+"""The MCP client: connections to servers, and the action that calls one of their tools.
+
+It also turns a tool's input schema into parameters.
+"""
 
 import asyncio
 import math
@@ -32,7 +35,8 @@ from skills.external.parameters import Parameter, switch_choices
 from skills.language.reply import Text
 from skills.language.words import shorten
 
-# Long enough for a first `npx` or `uvx`, which downloads the server. Nobody waits that long.
+# Long enough for a first `npx` or `uvx`, which downloads the server.
+# A request waits only for `CONNECT_SECONDS`.
 _HANDSHAKE_SECONDS = 60
 _LONGEST_LINE = 10_000
 CONNECT_SECONDS = 10
@@ -44,11 +48,13 @@ _KINDS: dict[str, type[str] | type[int] | type[float]] = {
     "integer": int,
     "number": float,
 }
-_DEEPEST = 5
+_MOST_SCHEMA_DEPTH = 5
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class McpProgram:
+    """A server that is started as a program and reached through standard input and output."""
+
     command: str
     args: Sequence[str]
     env: Mapping[str, str]
@@ -57,12 +63,17 @@ class McpProgram:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class McpAddress:
+    """A server that is reached over HTTP."""
+
     url: str
     headers: Mapping[str, str]
 
 
 class McpConnection:
-    """Held by a task of its own, as the SDK must be entered and left in one task."""
+    """One connection to a server.
+
+    It runs in a task of its own, since the SDK must be entered and left in the same task.
+    """
 
     def __init__(self, target: McpProgram | McpAddress) -> None:
         self.client: Client | None = None
@@ -70,21 +81,21 @@ class McpConnection:
         """Set once it is open, or has failed."""
         self._target = target
         self._error = "no answer in time"
-        self._last_words = ""
+        self._last_stderr_line = ""
         self._scope = anyio.CancelScope(deadline=anyio.current_time() + _HANDSHAKE_SECONDS)
-        self.task = asyncio.create_task(self._hold())
+        self.task = asyncio.create_task(self._run())
 
     @property
     def cause(self) -> str:
-        """Why it is not open. It may quote a secret."""
-        last = f"; its last words: {self._last_words}" if self._last_words else ""
+        """Why the connection is not open. The text may contain a secret."""
+        last = f"; its last words: {self._last_stderr_line}" if self._last_stderr_line else ""
         return self._error + last
 
     def close(self) -> None:
-        """`task` ends once the server's process has."""
+        """Start closing. `task` ends once the server's process has ended."""
         self._scope.cancel()
 
-    async def _hold(self) -> None:
+    async def _run(self) -> None:
         try:
             with self._scope:
                 async with self._open() as self.client:
@@ -124,13 +135,13 @@ class McpConnection:
 
     @contextmanager
     def _standard_error(self) -> Iterator[TextIO]:
-        """Kept off the terminal. Its last line mostly says why a server did not start."""
+        """Capture the server's standard error. Its last line often says why it did not start."""
         reading, writing = os.pipe()
 
         def drain() -> None:
             with os.fdopen(reading, encoding="utf-8", errors="replace") as pipe:
                 while line := pipe.readline(_LONGEST_LINE):
-                    self._last_words = line.strip() or self._last_words
+                    self._last_stderr_line = line.strip() or self._last_stderr_line
 
         threading.Thread(target=drain, daemon=True).start()
         with os.fdopen(writing, "w") as errlog:
@@ -144,6 +155,8 @@ def describe(error: BaseException) -> str:
 
 
 class McpServer:
+    """A configured server, which is connected on demand and again after a failure."""
+
     def __init__(self, target: McpProgram | McpAddress, secrets: Secrets, seconds: float) -> None:
         self.secrets = secrets
         self._target = target
@@ -155,17 +168,17 @@ class McpServer:
         self._checking = asyncio.Lock()
 
     async def tools(self, seconds: float = CONNECT_SECONDS) -> Mapping[str, Tool]:
-        """As the server lists them now. It connects anew if need be."""
+        """Return the tools that the server lists now, connecting first if necessary."""
         try:
             async with asyncio.timeout(seconds), self._checking:
                 if not await self._is_alive():
-                    self._tools = await _listed(await self._connect())
+                    self._tools = await _list_tools(await self._connect())
         except FailedError:
             raise
         except TimeoutError:
             raise FailedError("unreachable", detail=f"no answer within {seconds:g} s") from None
         except Exception as error:
-            raise FailedError("unreachable", detail=self._quoted(describe(error))) from None
+            raise FailedError("unreachable", detail=self._for_log(describe(error))) from None
         return self._tools
 
     async def call(self, tool: str, values: Values) -> CallToolResult:
@@ -203,7 +216,7 @@ class McpServer:
         if self._calls:
             return True
         with suppress(Exception):
-            self._tools = await asyncio.wait_for(_listed(connection.client), _CHECK_SECONDS)
+            self._tools = await asyncio.wait_for(_list_tools(connection.client), _CHECK_SECONDS)
             return True
         connection.close()
         self._connection = None
@@ -218,14 +231,14 @@ class McpServer:
         connection = self._connection
         await connection.settled.wait()
         if connection.client is None:
-            raise FailedError("unreachable", detail=self._quoted(connection.cause))
+            raise FailedError("unreachable", detail=self._for_log(connection.cause))
         return connection.client
 
-    def _quoted(self, text: str) -> str:
+    def _for_log(self, text: str) -> str:
         return shorten(self.secrets.redact(text), _LONGEST_ERROR)
 
 
-async def _listed(client: Client) -> dict[str, Tool]:
+async def _list_tools(client: Client) -> dict[str, Tool]:
     tools: dict[str, Tool] = {}
     cursor = None
     for _ in range(_MOST_PAGES):
@@ -237,6 +250,8 @@ async def _listed(client: Client) -> dict[str, Tool]:
 
 
 class McpToolCall(Action):
+    """An action that calls one tool of an MCP server."""
+
     def __init__(
         self, server: McpServer, name: str, declaration: Declaration, given: Mapping[str, Parameter]
     ) -> None:
@@ -247,7 +262,7 @@ class McpToolCall(Action):
         self._given = given
 
     def adopt(self, tools: Mapping[str, Tool]) -> Tool:
-        """Takes up the server's description of it. A `ValueError` says why it cannot be used."""
+        """Set `parameters` from the tool's schema. A `ValueError` says why it cannot be used."""
         if self._name not in tools:
             raise ValueError(f"the server has no such tool; it has: {', '.join(tools) or 'none'}")
         tool = tools[self._name]
@@ -277,7 +292,7 @@ class McpToolCall(Action):
         self._declaration.check_arguments(names)
         if unknown := [name for name in self._given if name not in names]:
             raise ValueError(no_such_argument(unknown[0], names))
-        # A chance number in a sentence must not set an option that the operator never thought of.
+        # Options that the operator never mentions are left out, so no stray number can set one.
         wanted = {*required, *self._given}
         for phrase in self._declaration.phrases:
             named = {slot.name for slot in phrase.slots if slot.name}
@@ -297,8 +312,8 @@ class McpToolCall(Action):
 
 
 def _resolved(entry: object, schema: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Past references, and past the null that makes a property optional."""
-    for _ in range(_DEEPEST):
+    """Return a property's schema, following references and skipping the null of an optional one."""
+    for _ in range(_MOST_SCHEMA_DEPTH):
         match entry:
             case {"$ref": str(reference)}:
                 entry = schema

@@ -1,4 +1,4 @@
-"""Where a request mentions numbers, and which of them are safe to pass to a skill."""
+"""Finds the numbers in a request, and marks those that cannot be read safely."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,9 +18,11 @@ _TOO_LARGE = 10**18
 
 @dataclass(frozen=True, slots=True)
 class NumberMention:
+    """A number in a request."""
+
     first: int
     last: int
-    """Indexes of words."""
+    """The number covers the words from index `first` to `last`, inclusive."""
     value: int | float | None
     """None if it cannot be read safely, as `7:30` and "ein paar"."""
 
@@ -41,7 +43,7 @@ def numbers_in(text: str, words: Sequence[Word]) -> Iterator[NumberMention]:
 
 
 def is_one(word: Word) -> bool:
-    """ "eine" and "one" are numbers only where one is expected."""
+    """Whether the word is like "eine" or "one", a number only where a number is expected."""
     return "a" in tags_of(word) or cardinals().get(word.folded) == 1
 
 

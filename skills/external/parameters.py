@@ -1,4 +1,4 @@
-"""An argument of the operator's skill, and the places where a text mentions a value for it."""
+"""The parameters of an operator's skill, and the extraction of their values from a request."""
 
 import math
 import re
@@ -21,11 +21,13 @@ _LEAST_FIT = 0.5
 _LOOSE_WORD = 0.1
 _QUOTED = re.compile(r"[\"„“»]([^\"„“”»«]+)[\"“”«]")
 _AFTER_COLON = re.compile(r":\s+(\S.*)", re.DOTALL)
-_NO_PLACING = Alignment({}, (), 0, 0, 0)
+_NO_ALIGNMENT = Alignment({}, (), 0, 0, 0)
 
 
 @dataclass(frozen=True, slots=True)
 class ValueMention:
+    """A span of text that may give a parameter's value."""
+
     start: int
     end: int
     value: Value | None
@@ -37,19 +39,22 @@ class ValueMention:
 
 
 def apart(mentions: Iterable[ValueMention], others: Iterable[ValueMention]) -> list[ValueMention]:
-    """The mentions that share no character with any of the others."""
+    """Return the mentions that share no character with any of the others."""
     covered = {at for other in others for at in range(other.start, other.end)}
     return [m for m in mentions if covered.isdisjoint(range(m.start, m.end))]
 
 
 def negates(text: str, explained: Iterable[ValueMention]) -> bool:
+    """Whether the text has a negation outside the `explained` spans."""
     return bool(apart((ValueMention.of(w) for w in words_of(text) if is_negated([w])), explained))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Parameter(Argument):
+    """An argument of an operator's skill, with its choices, default and units."""
+
     choices: Mapping[str, Scalar] = field(default_factory=dict)
-    """What the sender says, and what the skill gets for it. `kind` is then `str`."""
+    """Maps what the sender says to the value that the skill gets. `kind` is then `str`."""
     default: Value | None = None
     units: Units = field(default_factory=Units)
 
@@ -99,11 +104,12 @@ class Parameter(Argument):
         return kept
 
     def sole(self, mentions: list[ValueMention]) -> Value | None:
-        """The value, if they all mean the same one."""
+        """Return the value that all the mentions mean, or None if they differ."""
         meant = {None if m.value is None else self.sent(m.value) for m in mentions}
         return mentions[0].value if len(meant) == 1 else None
 
     def sent(self, value: Value) -> Scalar:
+        """Return the value that the action receives: for a choice, what its label stands for."""
         return self.choices[str(value)] if self.choices else value
 
     def _choices(self, words: list[Word]) -> Iterator[ValueMention]:
@@ -134,7 +140,7 @@ def with_units(parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]) -
 
 
 def switch_choices() -> dict[str, Scalar]:
-    """The words for true and false. "ja" and "nein" are taken: they confirm and cancel."""
+    """Return the words for true and false. Not "ja" and "nein", which confirm and cancel."""
     return {
         fold(word): state
         for code in LANGUAGES
@@ -145,15 +151,20 @@ def switch_choices() -> dict[str, Scalar]:
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
+    """The values that a text gives for the parameters."""
+
     values: Mapping[str, Value]
     doubts: Mapping[str, Sequence[Value | None]]
-    """For the other arguments, what the text mentions that may be meant for them."""
+    """For each parameter without a clear value, the values that may be meant for it."""
 
 
 def extract(
     text: str, parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]
 ) -> Extraction:
-    readings = [_read(text, parameters, placing) for placing in _best(text, parameters, phrases)]
+    readings = [
+        _extract_aligned(text, parameters, alignment)
+        for alignment in _best_alignments(text, parameters, phrases)
+    ]
     values: dict[str, Value] = {}
     doubts = {name: said for reading in readings for name, said in reading.doubts.items()}
     for name in (parameter.name for parameter in parameters):
@@ -167,50 +178,56 @@ def extract(
 
 
 def fits_exactly(text: str, parameters: Sequence[Parameter], rule: SlotPhrase) -> bool:
-    """With all of the rule's words, no others, and something of the right type in each slot."""
+    """Whether the text has all of the rule's words, no others, and a fitting value in each slot."""
     typed = {p.name: p for p in parameters if not p.is_free_text}
 
-    def is_filled(name: str, placing: Alignment) -> bool:
-        gap = placing.gaps[name]
+    def is_filled(name: str, alignment: Alignment) -> bool:
+        gap = alignment.gaps[name]
         if name not in typed:
             return bool(words_of(text[gap.start : gap.stop]))
-        return any(m.start in gap for m in _mentions(text, typed[name], placing))
+        return any(m.start in gap for m in _mentions(text, typed[name], alignment))
 
     return any(
-        placing.is_exact and all(is_filled(name, placing) for name in placing.gaps)
-        for placing in rule.placings(text, [parameter.name for parameter in parameters])
+        alignment.is_exact and all(is_filled(name, alignment) for name in alignment.gaps)
+        for alignment in rule.alignments(text, [parameter.name for parameter in parameters])
     )
 
 
-def _best(
+def _best_alignments(
     text: str, parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]
 ) -> list[Alignment]:
     names = [parameter.name for parameter in parameters]
     free = {parameter.name for parameter in parameters if parameter.is_free_text}
 
-    def rank(placing: Alignment) -> tuple[float, float]:
+    def rank(alignment: Alignment) -> tuple[float, float]:
         # A number or a choice fills its slot with about one word; more are a worse fit.
-        typed = (gap for name, gap in placing.gaps.items() if name not in free)
+        typed = (gap for name, gap in alignment.gaps.items() if name not in free)
         loose = sum(len(words_of(text[gap.start : gap.stop])[1:]) for gap in typed)
-        errors = placing.missing + placing.stray + loose * _LOOSE_WORD
-        return placing.shared / (placing.shared + errors / 2), placing.shared
+        errors = alignment.missing + alignment.stray + loose * _LOOSE_WORD
+        return alignment.shared / (alignment.shared + errors / 2), alignment.shared
 
-    placings = (p for phrase in phrases if phrase.slots for p in phrase.placings(text, names))
-    ranked = [(rank(placing), placing) for placing in placings if placing.gaps and placing.shared]
+    alignments = (p for phrase in phrases if phrase.slots for p in phrase.alignments(text, names))
+    ranked = [
+        (rank(alignment), alignment)
+        for alignment in alignments
+        if alignment.gaps and alignment.shared
+    ]
     top = max((score for score, _ in ranked), default=(0, 0))
-    return [p for score, p in ranked if score == top] if top[0] >= _LEAST_FIT else [_NO_PLACING]
+    return [p for score, p in ranked if score == top] if top[0] >= _LEAST_FIT else [_NO_ALIGNMENT]
 
 
-def _read(text: str, parameters: Sequence[Parameter], placing: Alignment) -> Extraction:
+def _extract_aligned(
+    text: str, parameters: Sequence[Parameter], alignment: Alignment
+) -> Extraction:
     typed = {p.name: p for p in parameters if not p.is_free_text}
-    mentions = {name: _mentions(text, parameter, placing) for name, parameter in typed.items()}
+    mentions = {name: _mentions(text, parameter, alignment) for name, parameter in typed.items()}
     slotted = {
         name: inside[0]
-        for name, gap in placing.gaps.items()
+        for name, gap in alignment.gaps.items()
         if len(inside := [m for m in mentions.get(name, ()) if m.start in gap]) == 1
     }
-    texts = _free_texts(text, [p.name for p in parameters if p.is_free_text], placing, slotted)
-    own = [ValueMention.of(word) for word in placing.matched]
+    texts = _free_texts(text, [p.name for p in parameters if p.is_free_text], alignment, slotted)
+    own = [ValueMention.of(word) for word in alignment.matched]
     choices = [m for name, found in mentions.items() if typed[name].choices for m in found]
     pools = {}
     for name, parameter in typed.items():
@@ -229,39 +246,43 @@ def _read(text: str, parameters: Sequence[Parameter], placing: Alignment) -> Ext
             values[name] = value
         else:
             doubts[name] = [mention.value for mention in pool]
-    unread = {name: [None] for name in typed if _is_unread(text, name, mentions, placing)}
+    unread = {name: [None] for name in typed if _is_unread(text, name, mentions, alignment)}
     return Extraction(
         values, doubts | {name: said for name, said in unread.items() if name not in values}
     )
 
 
-def _mentions(text: str, parameter: Parameter, placing: Alignment) -> list[ValueMention]:
-    """In a number's slot, "eine" is 1: alone, or before the value that shares the slot."""
-    found, gap = parameter.mentions(text), placing.gaps.get(parameter.name)
+def _mentions(text: str, parameter: Parameter, alignment: Alignment) -> list[ValueMention]:
+    """Return the parameter's mentions.
+
+    In a number's slot, "eine" counts as 1 if it stands alone or before a value that shares the
+    slot.
+    """
+    found, gap = parameter.mentions(text), alignment.gaps.get(parameter.name)
     if parameter.choices or gap is None or any(m.start in gap for m in found):
         return found
     words = without_fillers(word for word in words_of(text) if word.start in gap)
-    is_shared = list(placing.gaps.values()).count(gap) > 1
+    is_shared = list(alignment.gaps.values()).count(gap) > 1
     if words and is_one(words[0]) and (is_shared or len(words) == 1):
         return [*found, ValueMention(words[0].start, words[0].end, 1)]
     return found
 
 
 def _is_unread(
-    text: str, name: str, mentions: Mapping[str, Sequence[ValueMention]], placing: Alignment
+    text: str, name: str, mentions: Mapping[str, Sequence[ValueMention]], alignment: Alignment
 ) -> bool:
-    """Whether its slot holds words that are no value, as in "für viele Minuten"."""
-    gap = placing.gaps.get(name)
-    if gap is None or list(placing.gaps.values()).count(gap) > 1:
+    """Whether the parameter's slot holds words that are no value, as in "für viele Minuten"."""
+    gap = alignment.gaps.get(name)
+    if gap is None or list(alignment.gaps.values()).count(gap) > 1:
         return False
     holds_value = any(m.start in gap for found in mentions.values() for m in found)
     return not holds_value and any(map(is_content, words_of(text[gap.start : gap.stop])))
 
 
 def _free_texts(
-    text: str, names: Sequence[str], placing: Alignment, slotted: Mapping[str, ValueMention]
+    text: str, names: Sequence[str], alignment: Alignment, slotted: Mapping[str, ValueMention]
 ) -> dict[str, ValueMention]:
-    gaps = {name: placing.gaps[name] for name in names if name in placing.gaps}
+    gaps = {name: alignment.gaps[name] for name in names if name in alignment.gaps}
     if not gaps and len(names) == 1:
         marked = [*_AFTER_COLON.finditer(text)] or [*_QUOTED.finditer(text)]
         return (
@@ -283,7 +304,7 @@ def _free_texts(
 
 
 def _trimmed(part: str) -> str:
-    """Without what belongs to the sentence around it. After a colon, every character counts."""
+    """Return a slot's text without fillers, punctuation and quotes. Text after a colon is kept."""
     colon = _AFTER_COLON.search(part)
     if colon and not any(map(is_content, words_of(part[: colon.start()]))):
         return colon[1].strip()

@@ -1,4 +1,7 @@
-"""The decorator that makes a function a skill."""
+"""Python plug-ins: the `@skill` decorator, calling a decorated function, and loading plug-ins.
+
+They are loaded from a folder or from entry points.
+"""
 
 import asyncio
 import inspect
@@ -36,15 +39,17 @@ from skills.external.parameters import Parameter, switch_choices
 from skills.language.reply import Text
 from skills.language.words import storable
 
+log = logging.getLogger(__name__)
+
 PluginAnswer = str | Text | None
 Function = TypeVar("Function", bound=Callable[..., PluginAnswer | Awaitable[PluginAnswer]])
 Words = str | Mapping[str, str]
 Sentences = Sequence[str] | Mapping[str, Sequence[str]]
 T = TypeVar("T")
-_MARK = "__gemerkt_skill__"
-log = logging.getLogger(__name__)
+
 ENTRY_POINT_GROUP = "gemerkt.plugins"
-_NO_PLUG_INS = (".", "_", "test_", "conftest.py")
+_SKILL_ATTRIBUTE = "__gemerkt_skill__"
+_SKIPPED_PREFIXES = (".", "_", "test_", "conftest.py")
 
 
 def skill(
@@ -84,7 +89,7 @@ def skill(
         )
         action = FunctionCall(function)
         declaration.check_arguments([parameter.name for parameter in action.parameters])
-        setattr(function, _MARK, assemble(declaration, action))
+        setattr(function, _SKILL_ATTRIBUTE, assemble(declaration, action))
         return function
 
     return mark
@@ -92,7 +97,7 @@ def skill(
 
 def skill_of(value: object) -> Skill | None:
     # Not getattr: a module's other objects may answer to any name, or raise.
-    marked = inspect.getattr_static(value, _MARK, None)
+    marked = inspect.getattr_static(value, _SKILL_ATTRIBUTE, None)
     return marked if isinstance(marked, Skill) else None
 
 
@@ -121,6 +126,8 @@ class SkillError(Exception):
 
 
 class FunctionCall(Action):
+    """An action that calls a plug-in's function."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         declared = inspect.signature(function, eval_str=True).parameters.values()
         for one in declared:
@@ -151,7 +158,10 @@ class FunctionCall(Action):
 
 
 async def _in_thread(function: Callable[[], Any]) -> Any:
-    """Not in the loop's pool, where a function that hangs would keep the bot from stopping."""
+    """Run the function in a daemon thread.
+
+    In the loop's pool, a function that hangs would keep the bot from stopping.
+    """
     future: Future[Any] = Future()
     future.set_running_or_notify_cancel()
 
@@ -197,8 +207,10 @@ def _without_none(annotation: Any) -> Any:
 
 @dataclass(frozen=True, slots=True)
 class LoadedPlugin:
+    """One result of loading a plug-in."""
+
     origin: str
-    """Where the operator should look."""
+    """The plug-in's file or name, or the config key, for messages to the operator."""
     outcome: Skill | str
     """A skill, or what went wrong."""
 
@@ -230,18 +242,18 @@ def from_entry_points(names: Iterable[str]) -> Iterator[LoadedPlugin]:
 
 
 def skills_in(source: object) -> list[Skill]:
-    """Those of a module, or the one of a function."""
+    """Return the skills of a module, or the skill of a decorated function."""
     values = list(vars(source).values()) if isinstance(source, ModuleType) else [source]
     return list({id(skill): skill for skill in map(skill_of, values) if skill}.values())
 
 
 def _is_plug_in(path: Path) -> bool:
     is_module = path.suffix == ".py" or (path / "__init__.py").is_file()
-    return is_module and not path.name.startswith(_NO_PLUG_INS)
+    return is_module and not path.name.startswith(_SKIPPED_PREFIXES)
 
 
 def _package_for(folder: Path) -> str:
-    """The folder as a package of its own, in which `from . import _shared` works."""
+    """Register the folder as a package, so that `from . import _shared` works. Return its name."""
     names = (f"gemerkt_plugins_{number}" for number in itertools.count())
     spec = ModuleSpec(next(n for n in names if n not in sys.modules), None, is_package=True)
     spec.submodule_search_locations = [str(folder)]
@@ -256,7 +268,7 @@ def _load(name: str, load: Callable[[], object], folder: Path | None) -> Iterato
         with redirect_stdout(sys.stderr):
             skills = skills_in(load())
     except (Exception, SystemExit) as error:
-        file, line = _place(error, folder)
+        file, line = _error_location(error, folder)
         where = "" if file in (name, None) else f", {file}"
         cause = error.msg if isinstance(error, SyntaxError) else error
         yield LoadedPlugin(
@@ -268,8 +280,8 @@ def _load(name: str, load: Callable[[], object], folder: Path | None) -> Iterato
         yield LoadedPlugin(origin, "it has no function with @skill; start a helper's name with _")
 
 
-def _place(error: BaseException, folder: Path | None) -> tuple[str | None, int | None]:
-    """The last line of the plug-in's own code on the way to the error."""
+def _error_location(error: BaseException, folder: Path | None) -> tuple[str | None, int | None]:
+    """Return the file and number of the last line of the plug-in's own code in the traceback."""
     frames = traceback.extract_tb(error.__traceback__)
     if folder:
         places = [(f.filename, f.lineno) for f in frames if folder in Path(f.filename).parents]

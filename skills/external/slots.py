@@ -1,4 +1,4 @@
-"""An example or a rule with slots, and where those slots fall in a sentence."""
+"""Examples and rules with slots: aligning them with a sentence, and the units of their numbers."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,7 +11,7 @@ from skills.language.vocabulary import alike, is_content, without_fillers, word_
 from skills.language.words import Word, words_of
 
 _SLOT = re.compile(rf"{SLOT}|\.{{3,}}|\{{\s*([\w-]+)\s*\}}")
-_LITTLE_WEIGHT = 0.25
+_FUNCTION_WORD_WEIGHT = 0.25
 # In a long text, the words of the request stand at its ends.
 _REACH = 40
 _MOST_PLACES = 4
@@ -20,6 +20,8 @@ _SHORTEST_ABBREVIATION = 3
 
 @dataclass(frozen=True, slots=True)
 class Slot:
+    """The place of an argument in a phrase."""
+
     name: str | None
     """None for `…`, which stands for the next argument that the phrase does not name."""
     after: int
@@ -28,10 +30,10 @@ class Slot:
 
 @dataclass(frozen=True, slots=True)
 class Alignment:
-    """One way to lay a phrase over a sentence."""
+    """One way to match a phrase's words and slots to a sentence."""
 
     gaps: Mapping[str, range]
-    """The characters in the place of each slot. Neighbouring slots share theirs."""
+    """The range of characters that fills each slot. Neighbouring slots share one range."""
     matched: tuple[Word, ...]
     shared: float
     missing: float
@@ -45,8 +47,10 @@ class Alignment:
 
 @dataclass(frozen=True, slots=True)
 class SlotPhrase:
+    """An example or a rule, parsed into words and slots."""
+
     shown: str
-    """With `…` for every slot, as the catalogue writes it."""
+    """The text with `…` for every slot, as the skill registry writes it."""
     words: tuple[Word, ...]
     slots: tuple[Slot, ...]
 
@@ -59,24 +63,27 @@ class SlotPhrase:
         return cls(_SLOT.sub(SLOT, text).strip(), tuple(words_before(None)), tuple(slots))
 
     def with_names(self, arguments: Sequence[str]) -> "SlotPhrase":
-        """With each `…` named after the argument that it stands for."""
+        """Return the phrase with each `…` named after the argument that it stands for."""
         unnamed = (name for name in arguments if all(slot.name != name for slot in self.slots))
         slots = (Slot(slot.name or next(unnamed, ""), slot.after) for slot in self.slots)
         return replace(self, slots=tuple(slots))
 
-    def placings(self, text: str, arguments: Sequence[str]) -> Iterator[Alignment]:
-        """With its words as early and as late as they can be; the two are often the same."""
+    def alignments(self, text: str, arguments: Sequence[str]) -> Iterator[Alignment]:
+        """Yield the alignments that match its words earliest and latest. Often they are equal."""
         words = without_fillers(words_of(text))
         near = [n for n in range(len(words)) if n < _REACH or n >= len(words) - _REACH]
         found = ([n for n in near if _same(own, words[n])] for own in self.words)
         options = [sorted({*places[:_MOST_PLACES], *places[-_MOST_PLACES:]}) for places in found]
         for order in (options, [places[::-1] for places in options]):
-            places = self._aligned(order)
+            places = self._best_positions(order)
             if len(places) == len(self.words) or any(is_content(self.words[n]) for n in places):
-                yield self._placing(text, words, places, arguments)
+                yield self._alignment(text, words, places, arguments)
 
-    def _aligned(self, options: list[list[int]]) -> dict[int, int]:
-        """The heaviest selection of its words that the sentence has in the same order."""
+    def _best_positions(self, options: list[list[int]]) -> dict[int, int]:
+        """Return the heaviest selection of its words that the sentence has in the same order.
+
+        The result maps each word's index in the phrase to its index in the sentence.
+        """
 
         @cache
         def best(own: int, start: int) -> tuple[float, dict[int, int]]:
@@ -89,7 +96,7 @@ class SlotPhrase:
 
         return best(0, 0)[1]
 
-    def _placing(
+    def _alignment(
         self, text: str, words: list[Word], places: dict[int, int], arguments: Sequence[str]
     ) -> Alignment:
         ends = {-1: 0} | {own: words[n].end for own, n in places.items()}
@@ -113,13 +120,15 @@ def _same(one: Word, other: Word) -> bool:
 
 
 def _weight(words: Sequence[Word]) -> float:
-    return sum(1 if is_content(word) else _LITTLE_WEIGHT for word in words)
+    return sum(1 if is_content(word) else _FUNCTION_WORD_WEIGHT for word in words)
 
 
 @dataclass(frozen=True, slots=True)
 class Units:
+    """The words that may stand beside the number of one parameter."""
+
     own: tuple[Word, ...] = ()
-    """The words after its slots. Without any, nothing is checked."""
+    """The words after the parameter's slots. If there are none, any word is accepted."""
     familiar: frozenset[str] = frozenset()
     """The skill's other words, which may stand beside the number too."""
 
@@ -127,7 +136,7 @@ class Units:
     def of(
         cls, name: str, numeric: Sequence[str], phrases: Sequence[SlotPhrase], labels: Iterable[str]
     ) -> "Units":
-        """`phrases` must name all their slots."""
+        """Collect the units of the parameter `name`. `phrases` must name all their slots."""
         own, foreign = [], set()
         for phrase in phrases:
             for slot in (slot for slot in phrase.slots if slot.name in numeric):
@@ -143,9 +152,12 @@ class Units:
         return cls(tuple(own), frozenset(word.folded for word in words) - foreign)
 
     def admit(self, text: str, words: Sequence[Word], number: NumberMention) -> bool:
-        """Not the 2 of "2 Stunden" or "Beet 2", where minutes are wanted."""
-        before = [words[n] for n in (number.first - 1,) if _touch(text, words, n)]
-        after = [words[n + 1] for n in (number.last,) if _touch(text, words, n)]
+        """Whether the words beside the number allow it for this parameter.
+
+        Where minutes are wanted, the 2 of "2 Stunden" or "Beet 2" is refused.
+        """
+        before = [words[n] for n in (number.first - 1,) if _is_adjacent(text, words, n)]
+        after = [words[n + 1] for n in (number.last,) if _is_adjacent(text, words, n)]
         if not self.own or any(map(self.names, after)):
             return True
         return all(map(self.explains, (*before, *after)))
@@ -154,6 +166,7 @@ class Units:
         return any(_is_same_unit(word, unit) for unit in self.own)
 
     def explains(self, word: Word) -> bool:
+        """Whether the word may stand beside a number: a function word, hedge or known word."""
         return (
             not is_content(word)
             or word.folded in word_list("minus")
@@ -162,7 +175,7 @@ class Units:
         )
 
 
-def _touch(text: str, words: Sequence[Word], at: int) -> bool:
+def _is_adjacent(text: str, words: Sequence[Word], at: int) -> bool:
     """Whether only spaces stand between this word and the next."""
     return 0 <= at < len(words) - 1 and text[words[at].end : words[at + 1].start].isspace()
 

@@ -1,1 +1,1 @@
-"""The operator's folder: reading it, searching it, and holding drafts against it."""
+"""The operator's knowledge folder: reading it, searching it, and checking drafts against it."""

@@ -1,4 +1,7 @@
-"""Everyday words for what the folder calls otherwise."""
+"""Aliases, which map the words that people use to the words of the knowledge folder.
+
+They reword a question for a second search, and yield suggestions when a search finds nothing.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,19 +22,21 @@ _LEAST_WEIGHT = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Alias:
+    """A rule that replaces `words` in a question with `means`."""
+
     words: str
-    """A question must have them all, in any order and with any ending."""
+    """The alias applies if a question has all of these, in any order and with any ending."""
     means: str
     overrides: bool = False
-    """Also where the question finds something as it stands."""
+    """Whether it applies even if the unchanged question finds something."""
     folder: str = ""
-    """Where its target lies. Whoever cannot see that does not get its words either."""
+    """The subfolder of its target. It is not used for anyone who cannot see that subfolder."""
 
     def is_within(self, subfolder: str) -> bool:
         return PurePosixPath(self.folder).is_relative_to(subfolder)
 
     def among(self, said: Sequence[Word]) -> list[Word]:
-        """The words that it replaces, if it applies."""
+        """Return the words of `said` that it replaces, or an empty list if it does not apply."""
         found = []
         for wanted in words_of(self.words):
             word = next((word for word in said if alike(word.folded, wanted.folded)), None)
@@ -43,6 +48,8 @@ class Alias:
 
 @dataclass(frozen=True, slots=True)
 class AliasedKnowledge:
+    """A `Knowledge` that searches a second time, with the aliases applied to the question."""
+
     knowledge: Knowledge
     aliases: Sequence[Alias]
 
@@ -54,14 +61,17 @@ class AliasedKnowledge:
         if not usable or (text := reworded(question, usable)) == question:
             return plain
         found = await self.knowledge.look_up(text, within=within, after=after)
-        # A doubtful match of a reworded question is two guesses, and only worth a suggestion.
+        # An unsure match of a reworded question is two guesses, so it is only worth a suggestion.
         return replace(found, by_alias=True) if found.matches and found.sure else plain
 
 
 def reworded(question: str, aliases: Sequence[Alias]) -> str:
-    """An alias of more words goes first, and no word is replaced twice."""
+    """Return the question with the aliases applied.
+
+    Aliases with more words go first, and no word is replaced twice.
+    """
     free, replacements = words_of(question), {}
-    # A single capital would tell the search that no other word is a noun.
+    # In a lower-case question, one capital would tell the search that no other word is a noun.
     spelled = str if any(word.text[0].isupper() for word in free[1:]) else str.lower
     for alias in sorted(aliases, key=lambda alias: -alias.words.count(" ")):
         for number, word in enumerate(alias.among(free)):
@@ -75,12 +85,13 @@ def reworded(question: str, aliases: Sequence[Alias]) -> str:
 async def suggestions(
     knowledge: Knowledge, aliases: Sequence[Alias], question: str, within: str
 ) -> Finding | None:
+    """Return passages to offer for a question that found nothing, from aliases that resemble it."""
     matches: dict[str, Match] = {}
     visible = [alias for alias in aliases if alias.is_within(within)]
     for means in _likeliest(visible, question)[:MOST_SUGGESTED]:
         found = await knowledge.look_up(means, within=within)
         for match in found.matches if found.outcome is not SearchOutcome.CONFLICT else ():
-            # The label has to find the place again, and a heading may have several paragraphs.
+            # Searching for the label must find this passage, and a heading may cover several.
             label = match.label if match.passage.cells else question_of(match.passage) or means
             matches.setdefault(label, replace(match, label=label))
     if not matches:
@@ -92,7 +103,10 @@ async def suggestions(
 
 
 def _likeliest(aliases: Sequence[Alias], question: str) -> list[str]:
-    """A word weighs less the more words its alias has, and the more meanings it has itself."""
+    """Return the meanings of the aliases that resemble the question, the likeliest first.
+
+    A word weighs less the more words its alias has, and the more meanings it has itself.
+    """
     weights: defaultdict[str, float] = defaultdict(float)
     for term in (term for term in query_of(question).terms if term.is_subject):
         shares: defaultdict[str, float] = defaultdict(float)
@@ -107,7 +121,10 @@ def _likeliest(aliases: Sequence[Alias], question: str) -> list[str]:
 
 
 def _resembles(one: Word, other: Word) -> bool:
-    """Also as the beginning of a compound, which says what it is about: "Klima", "Klimaanlage"."""
+    """Whether the words are alike, or one begins the other, as in "Klima" and "Klimaanlage".
+
+    The beginning of a compound says what it is about.
+    """
     short, long = sorted((stem(one.folded), stem(other.folded)), key=len)
     return alike(one.folded, other.folded) or (
         len(short) >= _SHORTEST_PART and long.startswith(short)

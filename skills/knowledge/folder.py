@@ -1,4 +1,4 @@
-"""The operator's folder, searchable and always up to date."""
+"""`Folder`, which searches the knowledge folder and keeps its index and vectors up to date."""
 
 import asyncio
 import logging
@@ -21,55 +21,60 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-_PASSAGES_A_BATCH = 8
+_PASSAGES_PER_BATCH = 8
 
 
 class Folder:
-    """One thread owns the index. Vectors are computed in another, so no question waits for them."""
+    """The searchable knowledge folder.
+
+    One thread owns the index. Vectors are computed in another, so no question waits for them.
+    """
 
     def __init__(self, path: Path, cache: Path) -> None:
         self._cache = cache
-        self._files = IndexUpdater(path)
+        self._updater = IndexUpdater(path)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="knowledge")
         self._index: Index | None = None
         self._encoder: Encoder | None = None
-        self._for_snapshots: Encoder | None = None
-        self._upkeep: asyncio.Task[None] | None = None
-        self._needs_upkeep = False
+        self._snapshot_encoder: Encoder | None = None
+        self._indexing: asyncio.Task[None] | None = None
+        self._needs_indexing = False
 
     async def __aenter__(self) -> Self:
-        """Indexing begins, but does not hold up the start."""
-        self._start_upkeep()
+        """Start indexing in the background."""
+        self._start_indexing()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        if self._upkeep:
-            self._upkeep.cancel()
-            await asyncio.wait([self._upkeep])
+        if self._indexing:
+            self._indexing.cancel()
+            await asyncio.wait([self._indexing])
         await asyncio.get_running_loop().run_in_executor(self._thread, self._close)
         self._thread.shutdown(wait=False)
 
     @property
     def problems(self) -> Sequence[str]:
-        """One line for each file that does not serve, as of the last refresh or question."""
-        return self._files.problems
+        """One line for each file that cannot be used, as of the last refresh or question."""
+        return self._updater.problems
 
     async def refresh(self) -> list[str]:
-        """Returns the files that had changed."""
-        changed = await self._with_index(self._files.update)
+        """Update the index and return the files that had changed."""
+        changed = await self._with_index(self._updater.update)
         if changed and self._encoder:
-            self._start_upkeep()
+            self._start_indexing()
         return changed
 
     async def use(self, encoder: Encoder) -> None:
+        """Search with this encoder from now on, and compute its vectors in the background."""
         await self._with_index(lambda index: index.use(encoder.name))
-        self._encoder, self._for_snapshots = encoder, CachingEncoder(encoder)
-        self._start_upkeep()
+        self._encoder, self._snapshot_encoder = encoder, CachingEncoder(encoder)
+        self._start_indexing()
 
     async def settled(self) -> None:
+        """Wait until the index and all vectors are up to date."""
         await self.refresh()
-        while self._upkeep and not self._upkeep.done():
-            await asyncio.wait([self._upkeep])
+        while self._indexing and not self._indexing.done():
+            await asyncio.wait([self._indexing])
 
     async def version(self) -> str:
         await self.refresh()
@@ -78,10 +83,10 @@ class Folder:
     async def snapshot(self) -> Snapshot:
         await self.settled()
         copy, version = await self._with_index(lambda index: (index.copy(), index.version))
-        return Snapshot(copy, version, self._for_snapshots)
+        return Snapshot(copy, version, self._snapshot_encoder)
 
     async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
-        if self._files.is_due:
+        if self._updater.is_due:
             await self.refresh()
         subfolder = "/".join(PurePosixPath(within).parts)
         question, after = storable(question), storable(after)
@@ -89,25 +94,25 @@ class Folder:
             lambda index: search(index.scope(subfolder), self._encoder, question, after)
         )
 
-    def _start_upkeep(self) -> None:
-        self._needs_upkeep = True
-        if not self._upkeep or self._upkeep.done():
-            self._upkeep = asyncio.create_task(self._keep_up())
+    def _start_indexing(self) -> None:
+        self._needs_indexing = True
+        if not self._indexing or self._indexing.done():
+            self._indexing = asyncio.create_task(self._index_and_encode())
 
-    async def _keep_up(self) -> None:
+    async def _index_and_encode(self) -> None:
         try:
-            while self._needs_upkeep:
-                self._needs_upkeep = False
-                await self._with_index(self._files.update)
+            while self._needs_indexing:
+                self._needs_indexing = False
+                await self._with_index(self._updater.update)
                 if self._encoder:
-                    await self._encode_lacking(self._encoder)
+                    await self._encode_missing(self._encoder)
         except Exception:
             log.exception("Indexing the knowledge folder stopped")
 
-    async def _encode_lacking(self, encoder: Encoder) -> None:
-        lacking = await self._with_index(Index.lacking_vectors)
-        for start in range(0, len(lacking), _PASSAGES_A_BATCH):
-            batch = lacking[start : start + _PASSAGES_A_BATCH]
+    async def _encode_missing(self, encoder: Encoder) -> None:
+        missing = await self._with_index(Index.lacking_vectors)
+        for start in range(0, len(missing), _PASSAGES_PER_BATCH):
+            batch = missing[start : start + _PASSAGES_PER_BATCH]
             texts = await self._with_index(partial(Index.meanings, digests=batch))
             encoded = await asyncio.to_thread(encode_all, encoder, texts)
             await self._with_index(
@@ -116,9 +121,10 @@ class Folder:
 
     async def _with_index(self, work: Callable[[Index], T]) -> T:
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._thread, self._attempt, work, loop)
+        return await loop.run_in_executor(self._thread, self._run_or_rebuild, work, loop)
 
-    def _attempt(self, work: Callable[[Index], T], loop: asyncio.AbstractEventLoop) -> T:
+    def _run_or_rebuild(self, work: Callable[[Index], T], loop: asyncio.AbstractEventLoop) -> T:
+        """Run `work`. If the index is damaged, rebuild it and run `work` once more."""
         self._index = self._index or open_index(self._cache)
         try:
             return work(self._index)
@@ -126,10 +132,10 @@ class Folder:
             log.warning("The search index is damaged, and is made anew: %s", error)
         self._close()
         self._index = open_index(self._cache, anew=True)
-        self._files.update(self._index)
+        self._updater.update(self._index)
         if self._encoder:
             self._index.use(self._encoder.name)
-            loop.call_soon_threadsafe(self._start_upkeep)
+            loop.call_soon_threadsafe(self._start_indexing)
         return work(self._index)
 
     def _close(self) -> None:

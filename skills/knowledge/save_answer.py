@@ -1,4 +1,4 @@
-"""An admin's answer as a new file in the folder."""
+"""Saves an admin's answer as a new Markdown file in the knowledge folder."""
 
 import os
 import re
@@ -13,8 +13,11 @@ _BLOCK_START = re.compile(r"^([-+~=]|\d+(?=[.)] ))")
 
 
 def save_answer(folder: Path, number: int, question: str, answer: str) -> Path:
-    """Never in place of another file, and never half written. Saving it twice makes one file."""
-    content = f"# {_as_text(question)}\n\n{_as_text(answer)}\n".encode()
+    """Write the file atomically and return its path.
+
+    It never replaces a file with other content. Saving the same answer twice makes one file.
+    """
+    content = f"# {_escaped(question)}\n\n{_escaped(answer)}\n".encode()
     folder.mkdir(parents=True, exist_ok=True)
     names = (f"{number}.md" if n == 1 else f"{number}-{n}.md" for n in count(1))
     path = next(
@@ -28,7 +31,7 @@ def save_answer(folder: Path, number: int, question: str, answer: str) -> Path:
     return Path(draft.name).replace(path)
 
 
-def _as_text(text: str) -> str:
-    """One paragraph that Markdown reads as typed."""
+def _escaped(text: str) -> str:
+    """Return the text as one paragraph, with its Markdown syntax escaped."""
     escaped = _MARKUP.sub(r"\\\1", " ".join(text.split()))
     return _BLOCK_START.sub(lambda m: m[1] + "\\" if m[1][0].isdigit() else "\\" + m[1], escaped)

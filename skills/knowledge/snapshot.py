@@ -1,4 +1,4 @@
-"""The folder as it was at one moment. Searching it keeps no live question waiting."""
+"""A searchable copy of the index, for replays that must not delay live questions."""
 
 import asyncio
 import sqlite3
@@ -18,7 +18,10 @@ _MOST_VECTORS = 4000
 
 
 class CachingEncoder:
-    """Each round replays much the same questions, and encoding them is most of its work."""
+    """An encoder that caches its vectors.
+
+    Each repair round replays much the same questions, and encoding them is most of its work.
+    """
 
     def __init__(self, encoder: Encoder) -> None:
         self.name = encoder.name
@@ -26,7 +29,7 @@ class CachingEncoder:
         self._vectors: dict[int, Vectors] = {}
 
     def encode(self, text: str) -> Vectors:
-        # By hash, so that an erased question does not stay in memory.
+        # Keyed by hash, so that an erased question does not stay in memory.
         if (key := hash(text)) not in self._vectors:
             if len(self._vectors) >= _MOST_VECTORS:
                 self._vectors.clear()
@@ -35,6 +38,8 @@ class CachingEncoder:
 
 
 class Snapshot:
+    """An in-memory copy of the index as it was at one moment, with a thread of its own."""
+
     def __init__(self, copy: sqlite3.Connection, version: str, encoder: Encoder | None) -> None:
         self.version = version
         self._copy = copy
@@ -48,7 +53,7 @@ class Snapshot:
         self._thread.shutdown(wait=False)
 
     async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
-        """Each question is searched once."""
+        """Search the copy. The result for each question is cached."""
         key = (question, within, after)
         if key not in self._found:
             self._found[key] = await self._in_thread(

@@ -1,4 +1,4 @@
-"""What a search of the folder hands back."""
+"""The result types of the search (`Finding`) and of the oracle (`Verdict`)."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -7,7 +7,7 @@ from typing import Protocol
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Passage:
-    """A table's row, or a paragraph."""
+    """The unit that is searched: a table's row, or a paragraph."""
 
     source: str
     """The file, relative to the folder, with `/`."""
@@ -21,6 +21,8 @@ class Passage:
 
 
 class SearchOutcome(StrEnum):
+    """What kind of result a search had."""
+
     FOUND = "found"
     SEVERAL = "several"
     """Rows for different items fit equally well."""
@@ -31,50 +33,61 @@ class SearchOutcome(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """A passage that answers the question."""
+
     passage: Passage
     excerpt: str
     """The source's own words that answer the question."""
     label: str = ""
-    """What tells it from the other matches, without its values."""
+    """A name that tells it from the other matches and holds none of its values."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
+    """The result of one search."""
+
     outcome: SearchOutcome
     question: str
-    """Standing alone: a follow-up has been joined with the question before it."""
+    """The question in full: a follow-up has been joined with the question before it."""
     matches: tuple[Match, ...] = ()
-    """One if found, none if nothing."""
+    """Exactly one for `FOUND`, and none for `NOTHING`."""
     rivals: tuple[Passage, ...] = ()
-    """Others that are near, such as the next rows, whose values a draft might take by mistake."""
+    """Nearby passages, such as the next rows, whose values a draft might take by mistake."""
     sure: bool = False
-    """So clear a match that the text is a question for the folder, though nobody said so."""
+    """Whether the match is clear enough to treat an unprompted message as a knowledge question."""
     by_alias: bool = False
     suggested: bool = False
-    """The question found nothing, and these only may be meant. None is given unless picked."""
+    """Whether the matches are only suggestions, each shown in full only if the sender picks it."""
 
 
 class Knowledge(Protocol):
-    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
-        """`within` is a subfolder, outside of which nothing counts or shows.
+    """Anything that can be searched like the knowledge folder."""
 
-        `after` is the `Finding.question` that this one may follow up or narrow down.
+    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+        """Search for the answer to a question.
+
+        `within` limits the search to a subfolder: nothing outside it is shown or affects the
+        result. `after` is the `Finding.question` that this one may follow up or narrow down.
         """
 
 
 class Judgement(StrEnum):
+    """The oracle's overall result for a draft."""
+
     CORRECT = "correct"
-    """It states a value, and the source gives each one that it states, for that item."""
+    """The draft states at least one value, and the source gives each of them for that item."""
     UNVERIFIED = "unverified"
-    """It states nothing that can be checked."""
+    """The draft states nothing that can be checked."""
     WRONG = "wrong"
 
 
 class Failure(StrEnum):
+    """Why the oracle judged a draft wrong."""
+
     INVENTED = "invented"
     OTHER_ITEM = "other_item"
     QUALIFIER = "qualifier"
-    """Such as net for gross, or a fixed price for one "ab"."""
+    """The qualifier differs, such as net for gross, or a fixed price for one with "ab"."""
     UNIT = "unit"
     NEGATED = "negated"
     NO_EVIDENCE = "no_evidence"
@@ -83,11 +96,13 @@ class Failure(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Verdict:
+    """The oracle's judgement of a draft, with its reason."""
+
     judgement: Judgement
     grounded: bool
     failure: Failure | None = None
     stated: str = ""
-    """The first value at fault, as drafted."""
+    """The first wrong value, as the draft writes it."""
     true_value: str = ""
     source: str = ""
     reason: str = ""

@@ -1,4 +1,4 @@
-"""Holds a draft against the operator's own words. It is code, not a model's opinion."""
+"""The oracle, which checks the values in a draft against the source. It uses rules, no model."""
 
 from skills.knowledge.oracle.check import check, unbacked
 from skills.knowledge.oracle.escalation import escalation_topic

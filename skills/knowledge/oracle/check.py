@@ -1,4 +1,8 @@
-"""The verdict on a draft."""
+"""The oracle's two checks of a draft.
+
+`check` gives a verdict against the passages that the search found. `unbacked` lists the values that
+none of some plain texts contains.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,26 +26,28 @@ _REASONS = {
     Failure.NO_EVIDENCE: "The draft states a value, but the folder has nothing on the question.",
     Failure.MISSED_HAND_OFF: "The question should have gone to a person.",
 }
-# No answer has more, and each is compared with every value of the source.
+# No real answer has more values, and each is compared with every value of the source.
 _MOST_VALUES = 40
-# A check blocks the event loop.
+# These limits keep a check short, since it blocks the event loop.
 _LONGEST_DRAFT = 2000
 _MOST_DIGITS = 200
 _LONGEST_QUESTION = 1000
 _TOO_LONG = "The draft is too long to be checked."
-# Reading blocks the event loop. What lies beyond these counts as unbacked, and backs nothing.
+# `unbacked` blocks it too. Beyond these lengths, a draft counts as unbacked and a text is ignored.
 _LONGEST_SCANNED = 8_000
 _LONGEST_TEXT = 20_000
 _EXACT = (ValueKind.MEASURE, ValueKind.NAME)
 
 
 @dataclass(frozen=True, slots=True)
-class _Case:
+class _CheckInput:
+    """The parsed inputs of one check."""
+
     evidence: list[Facts]
     rivals: list[Facts]
     asked: set[str]
     asked_days: frozenset[int]
-    asked_claims: list[Statement]
+    asked_statements: list[Statement]
     draft: StatedText
 
 
@@ -53,41 +59,50 @@ def check(
     *,
     escalated: bool = False,
 ) -> Verdict:
-    """`evidence` is what the search found for the question, `rivals` what is near it."""
+    """Return the verdict on a draft.
+
+    `evidence` is what the search found for the question, and `rivals` are the passages near it.
+    """
     if escalated:
         return _wrong(Failure.MISSED_HAND_OFF)
     if len(draft) > _LONGEST_DRAFT or sum(map(str.isdigit, draft)) > _MOST_DIGITS:
         too_long = _wrong(Failure.INVENTED)
         return replace(too_long, reason=_TOO_LONG, hand_off_due=not evidence)
     stated, asked = read(draft), read(question[:_LONGEST_QUESTION])
-    claims = [claim for claim in stated.claims if _is_checkable(claim, asked.days)]
+    statements = [
+        statement for statement in stated.statements if _is_checkable(statement, asked.days)
+    ]
     if not evidence:
-        return _wrong(Failure.NO_EVIDENCE, claims[0]) if claims else _unverified(hand_off_due=True)
-    if len(claims) > _MOST_VALUES:
-        return _wrong(Failure.INVENTED, claims[_MOST_VALUES])
-    case = _Case(
+        return (
+            _wrong(Failure.NO_EVIDENCE, statements[0])
+            if statements
+            else _unverified(hand_off_due=True)
+        )
+    if len(statements) > _MOST_VALUES:
+        return _wrong(Failure.INVENTED, statements[_MOST_VALUES])
+    inputs = _CheckInput(
         [facts_of(passage) for passage in evidence],
         [facts_of(passage) for passage in rivals if passage not in evidence],
         meanings(asked.words),
         asked.days,
-        asked.claims,
+        asked.statements,
         stated,
     )
-    if not stated.open_days <= _open_days(case):
-        return _wrong(Failure.NEGATED, own=case.evidence[0])
-    if not _rhythms(stated.words) <= _given_rhythms(case):
-        return _wrong(Failure.QUALIFIER, own=case.evidence[0])
-    return _judge(claims, case)
+    if not stated.open_days <= _open_days(inputs):
+        return _wrong(Failure.NEGATED, own=inputs.evidence[0])
+    if not _frequencies(stated.words) <= _given_frequencies(inputs):
+        return _wrong(Failure.QUALIFIER, own=inputs.evidence[0])
+    return _judge(statements, inputs)
 
 
-def _judge(claims: list[Statement], case: _Case) -> Verdict:
+def _judge(statements: list[Statement], inputs: _CheckInput) -> Verdict:
     answers: list[tuple[Statement, Facts]] = []
-    for claim in claims:
-        backing = _backing(claim, case.evidence, case)
-        if not isinstance(backing, Failure):
-            answers += [backing] * (not backing[0].is_name)
-        elif not _is_aside(claim, case):
-            return _wrong(backing, claim, case.evidence[0])
+    for statement in statements:
+        support = _supporting_fact(statement, inputs.evidence, inputs)
+        if not isinstance(support, Failure):
+            answers += [support] * (not support[0].is_name)
+        elif not _is_aside(statement, inputs):
+            return _wrong(support, statement, inputs.evidence[0])
     if not answers:
         return _unverified(hand_off_due=False)
     fact, own = answers[0]
@@ -100,40 +115,43 @@ def _judge(claims: list[Statement], case: _Case) -> Verdict:
     )
 
 
-def _open_days(case: _Case) -> set[int]:
-    facts = (fact for source in case.evidence + case.rivals for fact in source.claims)
+def _open_days(inputs: _CheckInput) -> set[int]:
+    facts = (fact for source in inputs.evidence + inputs.rivals for fact in source.statements)
     return {day for fact in facts if not fact.closed for day in fact.days}
 
 
-def _rhythms(words: list[OracleToken]) -> set[str]:
-    """ "monatlich" is a value without a figure. "täglich" is held against the weekdays."""
+def _frequencies(words: list[OracleToken]) -> set[str]:
+    """Return the periods of words such as "monatlich", which are values without a figure.
+
+    "täglich" is left out, because it is checked against the weekdays.
+    """
     return {word.tags["rate"] for word in words if "rate" in word and "days" not in word} & PERIODS
 
 
-def _given_rhythms(case: _Case) -> set[str]:
-    facts = (fact for own in case.evidence for fact in own.claims)
+def _given_frequencies(inputs: _CheckInput) -> set[str]:
+    facts = (fact for own in inputs.evidence for fact in own.statements)
     rates = {per for fact in facts for per in fact.said(QualifierKind.PER)}
-    return rates.union(*(_rhythms(own.words) for own in case.evidence))
+    return rates.union(*(_frequencies(own.words) for own in inputs.evidence))
 
 
-def _is_checkable(claim: Statement, asked_days: frozenset[int]) -> bool:
-    return claim.value.kind is not ValueKind.CLOSED or bool(claim.days or asked_days)
+def _is_checkable(statement: Statement, asked_days: frozenset[int]) -> bool:
+    return statement.value.kind is not ValueKind.CLOSED or bool(statement.days or asked_days)
 
 
-def _backing(
-    claim: Statement, sources: list[Facts], case: _Case
+def _supporting_fact(
+    statement: Statement, sources: list[Facts], inputs: _CheckInput
 ) -> tuple[Statement, Facts] | Failure:
-    """The fact that bears the claim out, or else why none does."""
-    failure = _why_absent(claim, case)
-    days = set(claim.days or case.asked_days)
+    """Return the fact that supports the statement, with its source, or else the failure."""
+    failure = _why_absent(statement, inputs)
+    days = set(statement.days or inputs.asked_days)
     for own in sources:
-        for fact in (fact for fact in own.claims if same(claim.value, fact.value)):
-            others = case.rivals + case.evidence
-            if not fact.is_name and misnames(claim, fact, own, others, case.asked):
+        for fact in (fact for fact in own.statements if same(statement.value, fact.value)):
+            others = inputs.rivals + inputs.evidence
+            if not fact.is_name and misnames(statement, fact, own, others, inputs.asked):
                 failure = Failure.OTHER_ITEM
-            elif differs := difference(claim, fact, own):
+            elif differs := difference(statement, fact, own):
                 failure = differs
-            elif not keeps_conditions(claim, fact, own, case.draft):
+            elif not keeps_conditions(statement, fact, own, inputs.draft):
                 failure = Failure.QUALIFIER
             elif not fact.days or (days and days <= fact.days):
                 return fact, own
@@ -144,57 +162,74 @@ def _backing(
     return failure
 
 
-def _why_absent(claim: Statement, case: _Case) -> Failure:
-    value = claim.value
-    given = [fact.value for own in case.evidence for fact in own.claims]
+def _why_absent(statement: Statement, inputs: _CheckInput) -> Failure:
+    value = statement.value
+    given = [fact.value for own in inputs.evidence for fact in own.statements]
     if value.kind is ValueKind.CLOSED or (value.kind is ValueKind.MONEY and not value.amount):
         return Failure.NEGATED
     if value.unit and any(v.amount == value.amount and v.unit != value.unit for v in given):
         return Failure.UNIT
-    nearby = (fact.value for rival in case.rivals for fact in rival.claims)
+    nearby = (fact.value for rival in inputs.rivals for fact in rival.statements)
     return Failure.OTHER_ITEM if any(same(value, v) for v in nearby) else Failure.INVENTED
 
 
-def _is_aside(claim: Statement, case: _Case) -> bool:
-    """Right, though no answer: the asker's figure denied, or a rival's value under its name."""
-    if claim.negated:
-        given = any(same(claim.value, f.value) for own in case.evidence for f in own.claims)
-        is_free = claim.value.kind is ValueKind.MONEY and not claim.value.amount
-        return not given and (is_free or any(same(claim.value, c.value) for c in case.asked_claims))
-    if any(is_other_side(claim, own) or _is_the_rate(claim, own) for own in case.evidence):
+def _is_aside(statement: Statement, inputs: _CheckInput) -> bool:
+    """Whether the statement is true, though not the answer.
+
+    Examples are a denial of the asker's figure, and a rival's value under the rival's name.
+    """
+    if statement.negated:
+        given = any(
+            same(statement.value, f.value) for own in inputs.evidence for f in own.statements
+        )
+        is_free = statement.value.kind is ValueKind.MONEY and not statement.value.amount
+        return not given and (
+            is_free or any(same(statement.value, s.value) for s in inputs.asked_statements)
+        )
+    if any(
+        is_other_side(statement, own) or _is_the_rate(statement, own) for own in inputs.evidence
+    ):
         return True
     named = [
         rival
-        for rival in case.rivals
-        if (claim.days and not rival.name and rival.passage.title == case.evidence[0].passage.title)
-        or all(names_rather(claim, rival, own, set()) for own in case.evidence)
+        for rival in inputs.rivals
+        if (
+            statement.days
+            and not rival.name
+            and rival.passage.title == inputs.evidence[0].passage.title
+        )
+        or all(names_rather(statement, rival, own, set()) for own in inputs.evidence)
     ]
-    return not isinstance(_backing(claim, named, case), Failure)
+    return not isinstance(_supporting_fact(statement, named, inputs), Failure)
 
 
-def _is_the_rate(claim: Statement, own: Facts) -> bool:
-    """The "ein Liter" of "Ein Liter kostet 18 €"."""
-    priced = any(other.value.kind is ValueKind.MONEY for other in claim.beside)
-    rated = any(claim.value.unit in fact.said(QualifierKind.PER) for fact in own.claims)
-    return priced and rated and claim.value.amount == 1 and not claim.said(QualifierKind.BOUND)
+def _is_the_rate(statement: Statement, own: Facts) -> bool:
+    """Whether the statement is only a price's unit: "ein Liter" in "Ein Liter kostet 18 €"."""
+    priced = any(other.value.kind is ValueKind.MONEY for other in statement.beside)
+    rated = any(statement.value.unit in fact.said(QualifierKind.PER) for fact in own.statements)
+    return (
+        priced and rated and statement.value.amount == 1 and not statement.said(QualifierKind.BOUND)
+    )
 
 
-def _wrong(failure: Failure, claim: Statement | None = None, own: Facts | None = None) -> Verdict:
+def _wrong(
+    failure: Failure, statement: Statement | None = None, own: Facts | None = None
+) -> Verdict:
     return Verdict(
         judgement=Judgement.WRONG,
         grounded=False,
         failure=failure,
-        stated=claim.text if claim else "",
-        true_value=_true_value(claim, own) if claim and own else "",
+        stated=statement.text if statement else "",
+        true_value=_true_value(statement, own) if statement and own else "",
         source=own.passage.source if own else "",
         reason=_REASONS[failure],
         hand_off_due=own is None,
     )
 
 
-def _true_value(claim: Statement, own: Facts) -> str:
-    facts = [fact for fact in own.claims if not fact.is_name]
-    alike = [fact for fact in facts if fact.value.kind is claim.value.kind]
+def _true_value(statement: Statement, own: Facts) -> str:
+    facts = [fact for fact in own.statements if not fact.is_name]
+    alike = [fact for fact in facts if fact.value.kind is statement.value.kind]
     return " / ".join(dict.fromkeys(fact.text for fact in alike or facts))
 
 
@@ -208,7 +243,7 @@ def _unverified(*, hand_off_due: bool) -> Verdict:
 
 
 def unbacked(draft: str, texts: Sequence[str]) -> list[str]:
-    """The draft's values that none of the texts holds. Of a very long draft, its end as well."""
+    """Return the draft's values that are in none of the texts, and a long draft's unread end."""
     head = _head(draft, _LONGEST_SCANNED)
     missing = list(_values(head))
     for text in texts:
@@ -221,7 +256,7 @@ def unbacked(draft: str, texts: Sequence[str]) -> list[str]:
 
 
 def _head(text: str, most: int) -> str:
-    """Cut at a space, since half a number is another number."""
+    """Return at most `most` characters, cut at a space, since half a number is another number."""
     return text if len(text) <= most else text[:most].rpartition(" ")[0]
 
 

@@ -1,4 +1,7 @@
-"""Every value of a text, alone or as an end of a range. No digit is passed over."""
+"""Reads the values in a text: amounts, phone numbers, times, dates, ranges and weekdays.
+
+Every digit becomes part of some value, so that none goes unchecked.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,7 +31,10 @@ _YEAR = regex.compile(r"(?:19|20)[0-9][0-9]")
 
 
 def values_of(tokens: Tokens, *, unit: str = "") -> Iterator[tuple[Quantity, ...]]:
-    """`unit` is that of a bare number, as a column's header gives it."""
+    """Yield each single value as a tuple of one, and each range as its two ends.
+
+    `unit` is given to bare numbers, as a column's header would give it.
+    """
     at = 0
     while at < len(tokens):
         if not (tokens[at].any(*_OPENERS) or is_number_word(tokens[at])):
@@ -37,11 +43,11 @@ def values_of(tokens: Tokens, *, unit: str = "") -> Iterator[tuple[Quantity, ...
         value = _value_at(tokens, at)
         found = _range_at(tokens, at, value) or ((value,) if value else ())
         if found:
-            yield tuple(_under(unit, value, tokens) for value in found)
+            yield tuple(_with_default_unit(unit, value, tokens) for value in found)
         at = found[-1].stop if found else at + 1
 
 
-def _under(unit: str, value: Quantity, tokens: Tokens) -> Quantity:
+def _with_default_unit(unit: str, value: Quantity, tokens: Tokens) -> Quantity:
     if not unit or value.kind is not ValueKind.BARE or value.counts:
         return value
     if unit == ValueKind.CLOCK:
@@ -91,13 +97,13 @@ def _amount_at(tokens: Tokens, at: int) -> Quantity | None:
 
 
 def _ordinal_of_a_unit(tokens: Tokens, at: int) -> NumberMention | None:
-    """ "ab dem dritten Tag"."""
+    """Read an ordinal before a unit, as in "ab dem dritten Tag"."""
     number = ordinal_at(tokens, at)
     return number if number and "unit" in tokens.at(number.stop) else None
 
 
 def _is_rate(tokens: Tokens, at: int) -> bool:
-    """The article in "€90 an hour" and "twice a day"."""
+    """Whether the token is an article that means "per", as in "€90 an hour" and "twice a day"."""
     before = tokens.at(at - 1)
     follows_amount = before.any("digits", "unit", "once", "twice", "net", "gross")
     return "per_period" in tokens[at] and "unit" in tokens.at(at + 1) and follows_amount
@@ -108,7 +114,7 @@ def _is_once_per(tokens: Tokens, at: int) -> bool:
 
 
 def _with_remainder(tokens: Tokens, value: Quantity) -> Quantity:
-    """ "1 Stunde und 30 Minuten", "an hour and a half", "89 Euro 50"."""
+    """Add the smaller part in "1 Stunde und 30 Minuten", "an hour and a half" or "89 Euro 50"."""
     if "and_a_half" in tokens.at(value.stop):
         return replace(value, stop=value.stop + 1, amount=value.amount + HALF)
     joined = "and" in tokens.at(value.stop)
@@ -127,15 +133,15 @@ def _with_remainder(tokens: Tokens, value: Quantity) -> Quantity:
 def _range_at(tokens: Tokens, at: int, low: Quantity | None) -> tuple[Quantity, Quantity] | None:
     if days := _days_of_one_month(tokens, at):
         return days
-    low = low or _one(tokens, at)
-    if low is None or (after := _past_joint(tokens, at, low.stop)) is None:
+    low = low or _bare_number_at(tokens, at)
+    if low is None or (after := _second_end(tokens, at, low.stop)) is None:
         return None
     high = _value_at(tokens, after)
     if high is None:
         return None
     kinds = {low.kind, high.kind}
     if ValueKind.CLOCK in kinds:
-        return _hours(tokens, low, high)
+        return _clock_range(tokens, low, high)
     if (
         low.kind is ValueKind.DATE
         and high.kind is ValueKind.BARE
@@ -145,10 +151,10 @@ def _range_at(tokens: Tokens, at: int, low: Quantity | None) -> tuple[Quantity, 
     if kinds == {ValueKind.DATE}:
         same_year = low.amount <= high.amount and not low.year
         return replace(low, year=high.year) if same_year else low, high
-    return _amounts(low, high)
+    return _amount_range(low, high)
 
 
-def _amounts(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity] | None:
+def _amount_range(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity] | None:
     if {low.kind, high.kind} - {ValueKind.BARE, ValueKind.MONEY, ValueKind.MEASURE}:
         return None
     low, high = (
@@ -158,14 +164,14 @@ def _amounts(low: Quantity, high: Quantity) -> tuple[Quantity, Quantity] | None:
     return (low, high) if low.dimension == high.dimension else None
 
 
-def _one(tokens: Tokens, at: int) -> Quantity | None:
-    """The "ein" of "ein bis zwei Tage"."""
+def _bare_number_at(tokens: Tokens, at: int) -> Quantity | None:
+    """Read a number that is a value only in a range, like the "ein" of "ein bis zwei Tage"."""
     number = number_at(tokens, at)
     return Quantity(ValueKind.BARE, at, number.stop, number.amount) if number else None
 
 
-def _past_joint(tokens: Tokens, first: int, at: int) -> int | None:
-    """Where the second end of a range would begin."""
+def _second_end(tokens: Tokens, first: int, at: int) -> int | None:
+    """Return the index at which a range's second end would begin, or None if no range follows."""
     joint = tokens.at(at)
     between = any("between" in tokens.at(first - back) for back in (1, 2))
     if not (joint.folded == "-" or "through" in joint or (between and "and" in joint)):
@@ -174,7 +180,7 @@ def _past_joint(tokens: Tokens, first: int, at: int) -> int | None:
     return at + 1 + ("about" in gap or (gap.is_little and "a" not in gap))
 
 
-def _hours(tokens: Tokens, low: Quantity, high: Quantity) -> tuple[Quantity, Quantity] | None:
+def _clock_range(tokens: Tokens, low: Quantity, high: Quantity) -> tuple[Quantity, Quantity] | None:
     start, end = (clock_at(tokens, value.first, expected=True) for value in (low, high))
     if start is None or end is None:
         return None
@@ -190,9 +196,9 @@ def _hours(tokens: Tokens, low: Quantity, high: Quantity) -> tuple[Quantity, Qua
 
 
 def _days_of_one_month(tokens: Tokens, at: int) -> tuple[Quantity, Quantity] | None:
-    """ "24. bis 31. Dezember"."""
+    """Read a range such as "24. bis 31. Dezember"."""
     day = ordinal_at(tokens, at)
-    after = day and _past_joint(tokens, at, day.stop)
+    after = day and _second_end(tokens, at, day.stop)
     if day and after and (end := date_at(tokens, after)):
         return replace(end, first=at, stop=day.stop, amount=_in_month(end, day)), end
     return None
@@ -203,7 +209,7 @@ def _in_month(date: Quantity, day: NumberMention) -> Fraction:
 
 
 def clock_at(tokens: Tokens, at: int, *, expected: bool = False) -> Quantity | None:
-    """`expected` is for the end of a range, where a bare number is an hour."""
+    """Read a time of day. With `expected`, as at the end of a range, a bare number is an hour."""
     if "noon" in tokens.at(at):
         return Quantity(ValueKind.CLOCK, at, at + 1, Fraction(12))
     face = _digital(tokens, at) or _by_quarters(tokens, at) or _by_hour(tokens, at)
@@ -216,7 +222,7 @@ def clock_at(tokens: Tokens, at: int, *, expected: bool = False) -> Quantity | N
     elif "unit" in after:
         return None
     certain |= tokens.at(clock.stop).any("am", "pm", "noon", "early", "late")
-    return _in_its_half(tokens, clock) if certain or expected else None
+    return _with_half_of_day(tokens, clock) if certain or expected else None
 
 
 def _digital(tokens: Tokens, at: int) -> tuple[Quantity, bool] | None:
@@ -227,7 +233,7 @@ def _digital(tokens: Tokens, at: int) -> tuple[Quantity, bool] | None:
 
 
 def _by_quarters(tokens: Tokens, at: int) -> tuple[Quantity, bool] | None:
-    """ "halb neun", "Viertel vor acht", "half past eight"."""
+    """Read a time such as "halb neun", "Viertel vor acht" or "half past eight"."""
     token, after = tokens.at(at), tokens.at(at + 1)
     if token.any("half", "quarter") and after.any("past", "before"):
         shift = (HALF if "half" in token else HALF / 2) * (1 if "past" in after else -1)
@@ -261,14 +267,14 @@ def _with_minutes(tokens: Tokens, clock: Quantity) -> Quantity:
     return replace(clock, stop=minutes.stop, amount=clock.amount + minutes.amount / 60)
 
 
-def _in_its_half(tokens: Tokens, clock: Quantity) -> Quantity:
+def _with_half_of_day(tokens: Tokens, clock: Quantity) -> Quantity:
     after = tokens.at(clock.stop)
     hours = clock.amount
     if after.any("pm", "late") and hours < 12:
         hours += 12
     if not after.any("am", "pm", "noon", "early", "late"):
         return clock
-    # In "um 8 Uhr am Montag" the "am" is German.
+    # In "um 8 Uhr am Montag" the "am" is a German preposition, not "a.m.".
     stop = clock.stop + (not after.any("early", "late"))
     return replace(clock, amount=hours, stop=stop, either_half=False)
 
@@ -276,23 +282,25 @@ def _in_its_half(tokens: Tokens, clock: Quantity) -> Quantity:
 def date_at(tokens: Tokens, at: int) -> Quantity | None:
     token = tokens.at(at)
     if "date" in token:
-        return _in_figures(token.text, at)
+        return _numeric_date(token.text, at)
     if (match := _DAY_AND_MONTH.fullmatch(token.text)) and tokens.at(at + 1).text == ".":
-        return _dated(tokens, at, at + 2, int(match[1]), int(match[2]))
+        return _date_with_year(tokens, at, at + 2, int(match[1]), int(match[2]))
     if "month" in token:
         day = ordinal_at(tokens, at + 1)
         if day is None or "unit" in tokens.at(day.stop):
-            return _dated(tokens, at, at + 1, 0, token.tags["month"])
+            return _date_with_year(tokens, at, at + 1, 0, token.tags["month"])
         stop = day.stop - (tokens[day.stop - 1].text == ".")
-        return _dated(tokens, at, stop, int(day.amount), token.tags["month"])
+        return _date_with_year(tokens, at, stop, int(day.amount), token.tags["month"])
     if day := ordinal_at(tokens, at):
         name = day.stop + (tokens.at(day.stop).folded in listed("before_month"))
         if "month" in tokens.at(name):
-            return _dated(tokens, at, name + 1, int(day.amount), tokens[name].tags["month"])
+            return _date_with_year(
+                tokens, at, name + 1, int(day.amount), tokens[name].tags["month"]
+            )
     return None
 
 
-def _in_figures(text: str, at: int) -> Quantity:
+def _numeric_date(text: str, at: int) -> Quantity:
     day, month, year = map(int, regex.findall(r"\d+", text))
     if day > 99:
         day, year = year, day
@@ -303,7 +311,7 @@ def _in_figures(text: str, at: int) -> Quantity:
     )
 
 
-def _dated(tokens: Tokens, first: int, stop: int, day: int, month: int) -> Quantity:
+def _date_with_year(tokens: Tokens, first: int, stop: int, day: int, month: int) -> Quantity:
     date = Quantity(ValueKind.DATE, first, stop, Fraction(100 * month + day))
     at = stop + (tokens.at(stop).text == ",")
     if _YEAR.fullmatch(tokens.at(at).text) and "unit" not in tokens.at(at + 1):
@@ -312,7 +320,7 @@ def _dated(tokens: Tokens, first: int, stop: int, day: int, month: int) -> Quant
 
 
 def days_beside(tokens: Tokens, date: Quantity) -> frozenset[int]:
-    """The weekday of "Montag, den 3. Mai" and "3. Mai (Montag)"."""
+    """Return the weekday named beside a date: "Montag, den 3. Mai" or "3. Mai (Montag)"."""
     for start, step in ((date.first - 1, -1), (date.stop, 1)):
         for token in map(tokens.at, range(start, start + 4 * step, step)):
             if len(days := token.tags.get("days", ())) == 1:
@@ -325,7 +333,7 @@ def days_beside(tokens: Tokens, date: Quantity) -> frozenset[int]:
 
 
 def days_at(tokens: Tokens, at: int) -> tuple[frozenset[int], int]:
-    """The days of "Mo–Mi, Fr und samstags", and the index of the token after them."""
+    """Return the days of a list like "Mo–Mi, Fr und samstags", and the index of the next token."""
     days: set[int] = set()
     last, spans = 0, False
     while "days" in tokens.at(at):

@@ -1,4 +1,8 @@
-"""What a passage gives. A row's value takes its unit and qualifiers from all around it."""
+"""The facts of a passage, and the check that a draft keeps the conditions of a price.
+
+A fact is a statement of the source. A row's value takes its unit and qualifiers from its header,
+the title and the other cells.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,8 +17,10 @@ from skills.knowledge.types import Passage
 
 @dataclass(frozen=True, slots=True)
 class Facts:
+    """The statements that one passage makes, with its words."""
+
     passage: Passage
-    claims: list[Statement]
+    statements: list[Statement]
     name: list[OracleToken]
     """The words that name a row's item. A paragraph has none."""
     words: list[OracleToken]
@@ -23,79 +29,84 @@ class Facts:
 
 @lru_cache(maxsize=256)
 def facts_of(passage: Passage) -> Facts:
-    """The result is shared, so nothing may change it."""
-    title = _label(passage.title)
+    """Return the facts of a passage. The result is cached, so callers must not change it."""
+    title = _read_label(passage.title)
     if passage.cells:
-        claims, name, words = _row(passage, title)
+        statements, name, words = _read_row(passage, title)
     else:
         body = read(passage.text)
-        claims, name, words = body.claims, [], body.words
-    # A heading may be any sentence, whose little words say nothing of the prices below it.
+        statements, name, words = body.statements, [], body.words
+    # A heading may be any sentence, whose function words say nothing of the prices below it.
     titled = {pair for pair in title.loose if passage.cells or pair[0] is QualifierKind.TAX}
     titled -= {(QualifierKind.BOUND, "from"), (QualifierKind.BOUND, "until")}
     closed = any("closed" in word for word in title.words)
-    for claim in claims:
-        claim.days = claim.days or title.days
-        claim.closed |= closed and claim.value.kind is ValueKind.DATE
-        if claim.value.kind is ValueKind.MONEY:
-            claim.take(titled)
-    return Facts(passage, claims + title.claims, name, words + title.words, title.words)
+    for statement in statements:
+        statement.days = statement.days or title.days
+        statement.closed |= closed and statement.value.kind is ValueKind.DATE
+        if statement.value.kind is ValueKind.MONEY:
+            statement.take(titled)
+    return Facts(passage, statements + title.statements, name, words + title.words, title.words)
 
 
 @lru_cache(maxsize=256)
-def _label(text: str) -> StatedText:
-    """A title or a header, which many passages share."""
+def _read_label(text: str) -> StatedText:
+    """Read a title or a header. It is cached, since many passages share one."""
     label = read(text)
-    for claim in label.claims:
-        claim.is_name = True
+    for statement in label.statements:
+        statement.is_name = True
     return label
 
 
-def _row(
+def _read_row(
     passage: Passage, title: StatedText
 ) -> tuple[list[Statement], list[OracleToken], list[OracleToken]]:
-    claims: list[Statement] = []
+    statements: list[Statement] = []
     name: list[OracleToken] = []
     words: list[OracleToken] = []
     shared: set[Qualifier] = set()
     days: frozenset[int] = frozenset()
     for heading, text in passage.cells:
-        header = _label(heading)
-        if not text and not header.claims:
+        header = _read_label(heading)
+        if not text and not header.statements:
             continue
         cell = read(text, unit=_unit(header, title))
         names = not name and not _qualifiers(cell) - cell.loose and _is_text(cell, header)
         name = name or (list(filter(is_naming, cell.words)) if names else [])
-        for claim in cell.claims:
-            _under_header(claim, header)
-            claim.is_name = names and claim.value.kind not in (ValueKind.MONEY, ValueKind.PHONE)
-        shared |= _for_the_row(header, cell, f"{text} {heading}")
-        days |= frozenset() if cell.claims else cell.days
-        claims += cell.claims + [
-            replace(own, qualifiers=set(own.qualifiers)) for own in header.claims
+        for statement in cell.statements:
+            _apply_header(statement, header)
+            statement.is_name = names and statement.value.kind not in (
+                ValueKind.MONEY,
+                ValueKind.PHONE,
+            )
+        shared |= _row_qualifiers(header, cell, f"{text} {heading}")
+        days |= frozenset() if cell.statements else cell.days
+        statements += cell.statements + [
+            replace(own, qualifiers=set(own.qualifiers)) for own in header.statements
         ]
         words += cell.words + (header.words if text else [])
-    for claim in claims:
-        claim.days = claim.days or days
-        if claim.value.kind is ValueKind.MONEY:
-            claim.take(shared)
-    return claims, name, words
+    for statement in statements:
+        statement.days = statement.days or days
+        if statement.value.kind is ValueKind.MONEY:
+            statement.take(shared)
+    return statements, name, words
 
 
 def _is_text(cell: StatedText, header: StatedText) -> bool:
-    timed = cell.days or header.days or any(c.value.kind is ValueKind.CLOCK for c in cell.claims)
+    timed = (
+        cell.days or header.days or any(s.value.kind is ValueKind.CLOCK for s in cell.statements)
+    )
     return not timed and any(map(is_naming, cell.words))
 
 
-def _under_header(claim: Statement, header: StatedText) -> None:
-    claim.take(_qualifiers(header))
-    claim.subject = claim.subject + list(filter(is_naming, header.words))
-    claim.days = claim.days or header.days
+def _apply_header(statement: Statement, header: StatedText) -> None:
+    statement.take(_qualifiers(header))
+    statement.subject = statement.subject + list(filter(is_naming, header.words))
+    statement.days = statement.days or header.days
 
 
-def _for_the_row(header: StatedText, cell: StatedText, together: str) -> set[Qualifier]:
-    """What one cell says of the prices in the others."""
-    if cell.claims or not cell.words:
+def _row_qualifiers(header: StatedText, cell: StatedText, together: str) -> set[Qualifier]:
+    """Return the qualifiers that one cell adds to the prices in the row's other cells."""
+    if cell.statements or not cell.words:
         return cell.loose
     # "zzgl." under "MwSt."
     if any("tax" in word for word in header.words):
@@ -112,8 +123,8 @@ def _for_the_row(header: StatedText, cell: StatedText, together: str) -> set[Qua
 
 
 def _qualifiers(label: StatedText) -> set[Qualifier]:
-    """Of a header or a title, where "ab" and "ca." have no value after them."""
-    if label.claims:
+    """Return the qualifiers of a header or a title, where "ab" and "ca." precede no value."""
+    if label.statements:
         return label.loose
     marks = {
         "from": QualifierKind.BOUND,
@@ -124,8 +135,8 @@ def _qualifiers(label: StatedText) -> set[Qualifier]:
 
 
 def _unit(header: StatedText, title: StatedText) -> str:
-    per = {what for aspect, what in header.loose if aspect is QualifierKind.PER}
-    units = [word.tags["unit"] for word in header.words if "unit" in word and not header.claims]
+    per = {what for kind, what in header.loose if kind is QualifierKind.PER}
+    units = [word.tags["unit"] for word in header.words if "unit" in word and not header.statements]
     if unit := next((unit for unit in units if unit not in per), ""):
         return str(unit)
     if header.days or any(word.any("oclock", "open") for word in header.words):
@@ -137,47 +148,55 @@ def _unit(header: StatedText, title: StatedText) -> str:
     return ""
 
 
-def keeps_conditions(claim: Statement, fact: Statement, own: Facts, draft: StatedText) -> bool:
+def keeps_conditions(statement: Statement, fact: Statement, own: Facts, draft: StatedText) -> bool:
+    """Whether the draft keeps the limits that the source attaches to a price."""
     if fact.value.kind is not ValueKind.MONEY:
         return True
-    # A limit elsewhere in the passage may be left out, but not talked away.
-    sweeping = any("universal" in word for word in draft.words)
-    limits = filter(_is_allowance, own.claims) if sweeping else filter(_side, fact.beside)
+    # A limit elsewhere in the passage may be left out, unless the draft generalises.
+    generalises = any("universal" in word for word in draft.words)
+    limits = (
+        filter(_is_allowance, own.statements) if generalises else filter(_limit_side, fact.beside)
+    )
     for limit in limits:
-        if not any(same(stated.value, limit.value) for stated in draft.claims):
+        if not any(same(stated.value, limit.value) for stated in draft.statements):
             return False
     return not any(
-        _side(stated) in ("", _side(limit)) and not same(price.value, fact.value)
-        for stated in claim.beside
+        _limit_side(stated) in ("", _limit_side(limit)) and not same(price.value, fact.value)
+        for stated in statement.beside
         for price, limit in _priced_limits(stated, own)
     )
 
 
-def is_other_side(claim: Statement, own: Facts) -> bool:
-    """ "Unter 60" with the price of those to whom "ab 60" does not apply."""
-    prices = [other.value for other in claim.beside if other.value.kind is ValueKind.MONEY]
+def is_other_side(statement: Statement, own: Facts) -> bool:
+    """Whether the statement is the opposite of a limit in the source, with a different price.
+
+    An example is "unter 60" with the price for those to whom "ab 60" does not apply.
+    """
+    prices = [other.value for other in statement.beside if other.value.kind is ValueKind.MONEY]
     return bool(prices) and any(
-        _side(claim) not in ("", _side(limit)) and not any(same(p, price.value) for p in prices)
-        for price, limit in _priced_limits(claim, own)
+        _limit_side(statement) not in ("", _limit_side(limit))
+        and not any(same(p, price.value) for p in prices)
+        for price, limit in _priced_limits(statement, own)
     )
 
 
 def _priced_limits(stated: Statement, own: Facts) -> Iterator[tuple[Statement, Statement]]:
-    """The source's limits with this figure, each with the price that it governs."""
-    for price in own.claims:
+    """Yield (price, limit) for each of the source's limits with the stated figure."""
+    for price in own.statements:
         if price.value.kind is ValueKind.MONEY:
-            limits = filter(_side, price.beside)
+            limits = filter(_limit_side, price.beside)
             yield from ((price, limit) for limit in limits if same(stated.value, limit.value))
 
 
-def _is_allowance(claim: Statement) -> bool:
-    """A limit, or an amount such as "100 km inklusive"."""
-    is_amount = claim.value.kind is ValueKind.MEASURE and claim.value.unit not in PERIODS
-    return is_amount or bool(_side(claim))
+def _is_allowance(statement: Statement) -> bool:
+    """Whether the statement is a limit, or an amount such as "100 km inklusive"."""
+    is_amount = statement.value.kind is ValueKind.MEASURE and statement.value.unit not in PERIODS
+    return is_amount or bool(_limit_side(statement))
 
 
-def _side(claim: Statement) -> str:
-    bounds = claim.said(QualifierKind.BOUND) | claim.said(QualifierKind.WITHIN)
-    if not bounds or claim.value.kind not in (ValueKind.MEASURE, ValueKind.BARE):
+def _limit_side(statement: Statement) -> str:
+    """Return "lower" or "upper" if the statement is a limit, or else ""."""
+    bounds = statement.said(QualifierKind.BOUND) | statement.said(QualifierKind.WITHIN)
+    if not bounds or statement.value.kind not in (ValueKind.MEASURE, ValueKind.BARE):
         return ""
     return "lower" if bounds & LOWER else "upper"

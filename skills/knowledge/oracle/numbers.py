@@ -1,4 +1,4 @@
-"""The number at a place in the oracle's tokens, with a fraction or scale that follows it."""
+"""Reads a number or an ordinal from the oracle's tokens, with a fraction or scale after it."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,6 +11,8 @@ HALF = Fraction(1, 2)
 
 @dataclass(frozen=True, slots=True)
 class NumberMention:
+    """A number read from tokens. `spoken` says that it is written in words."""
+
     amount: Fraction
     stop: int
     """The index of the token after it."""
@@ -34,7 +36,7 @@ def is_number_word(token: OracleToken) -> bool:
 
 
 def ordinal_at(tokens: Tokens, at: int) -> NumberMention | None:
-    """ "3.", "3rd", "dritten", or a plain "3"."""
+    """Read an ordinal such as "3.", "3rd", "dritten", or a plain "3"."""
     token, after = tokens.at(at), tokens.at(at + 1)
     if "digits" in token and token.text.isdecimal() and len(token.text) <= 2:
         marked = after.start == token.end and after.folded in {".", *listed("endings")}

@@ -1,4 +1,7 @@
-"""What narrows a value down: "ab", "ca.", "netto", "pro Achse", "zzgl. Material"."""
+"""Splits tokens into sentences and clauses, and finds the qualifiers in them.
+
+A qualifier narrows a value down: "ab", "ca.", "netto", "pro Achse", "zzgl. Material".
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,12 +18,17 @@ _WEEK = frozenset(range(7))
 _MOST_TOKENS = 60
 _MOST_CLAUSES = 24
 _REACH = 4
+LOWER = frozenset({"from", "above"})
+_EXTRAS = ("including", "excluding", "with", "without")
+_BOUNDS = ("from", "until", "above", "below")
 
 
 @dataclass(slots=True)
 class ValueClause:
+    """A clause, divided into its values, its weekdays and its other tokens."""
+
     words: list[tuple[int, OracleToken]] = field(default_factory=list)
-    """What is neither value nor weekday, with its index."""
+    """The tokens that are neither value nor weekday, each with its index."""
     values: list[tuple[Quantity, ...]] = field(default_factory=list)
     days: list[tuple[int, frozenset[int]]] = field(default_factory=list)
 
@@ -50,7 +58,7 @@ def sentences_of(tokens: Tokens, *, unit: str = "") -> Iterator[list[ValueClause
         elif token.text in _SENTENCE_ENDS or len(sentence) > _MOST_CLAUSES:
             yield sentence
             sentence = [ValueClause()]
-        elif _parts(tokens, at) or len(clause) > _MOST_TOKENS:
+        elif _starts_clause(tokens, at) or len(clause) > _MOST_TOKENS:
             sentence.append(ValueClause([(at, token)]))
         else:
             clause.words.append((at, token))
@@ -58,16 +66,18 @@ def sentences_of(tokens: Tokens, *, unit: str = "") -> Iterator[list[ValueClause
     yield sentence
 
 
-def _parts(tokens: Tokens, at: int) -> bool:
+def _starts_clause(tokens: Tokens, at: int) -> bool:
     token = tokens[at]
     is_dash = token.folded == "-" and tokens.at(at - 1).end < token.start
     return is_dash or token.text in _CLAUSE_ENDS or "clause" in token
 
 
 class QualifierKind(StrEnum):
+    """The respect in which a qualifier narrows a value down."""
+
     BOUND = "bound"
     LEAD = "lead"
-    """The bound as a deadline reads it: "spätestens" asks for at least that much notice."""
+    """A bound read as a period of notice: "spätestens" asks for at least that much."""
     WITHIN = "within"
     PRECISION = "precision"
     TAX = "tax"
@@ -77,13 +87,10 @@ class QualifierKind(StrEnum):
 
 
 Qualifier = tuple[QualifierKind, str]
-LOWER = frozenset({"from", "above"})
-_EXTRAS = ("including", "excluding", "with", "without")
-_BOUNDS = ("from", "until", "above", "below")
 
 
 def leading(tokens: Tokens, value: Quantity) -> Iterator[Qualifier]:
-    """Those that stand directly before the value, or before its article."""
+    """Yield the qualifiers that stand directly before the value, or before its article."""
     if value.kind in (ValueKind.PHONE, ValueKind.NAME):
         return
     for at in range(value.first - 1, value.first - 1 - _REACH, -1):
@@ -109,7 +116,7 @@ def _may_intervene(token: OracleToken, value: Quantity) -> bool:
 
 
 def in_clause(tokens: Tokens, clause: ValueClause) -> Iterator[tuple[int, Qualifier]]:
-    """Those that may stand anywhere, each with its index."""
+    """Yield the qualifiers that may stand anywhere in the clause, each with its index."""
     for at, token in clause.words:
         if per := _per(tokens, at):
             yield at, (QualifierKind.PER, per)
@@ -126,7 +133,7 @@ def in_clause(tokens: Tokens, clause: ValueClause) -> Iterator[tuple[int, Qualif
 
 
 def name_of(token: OracleToken) -> str:
-    """One name for a word in any language, where the catalogue knows it."""
+    """Return the word's concept or unit from the locale files, or else the folded word."""
     return str(token.tags.get("concept") or token.tags.get("unit") or token.folded)
 
 
@@ -161,7 +168,7 @@ def _extra(clause: ValueClause, at: int, marker: OracleToken) -> Iterator[Qualif
 
 
 def _tax_in_a_list(tokens: Tokens, at: int) -> Iterator[Qualifier]:
-    """ "zzgl. Material und MwSt."."""
+    """Yield the tax qualifier of a list such as "zzgl. Material und MwSt."."""
     before = (tokens.at(at - back) for back in range(1, 2 * _REACH))
     if marker := next((token for token in before if token.any(*_EXTRAS)), None):
         yield QualifierKind.TAX, "net" if marker.any("excluding", "without") else "gross"
@@ -173,5 +180,6 @@ def is_naming(token: OracleToken) -> bool:
     return plain and bool(token.tags) and not token.is_little and len(token.folded) > 1
 
 
-def tells(token: OracleToken) -> bool:
+def is_specific(token: OracleToken) -> bool:
+    """Whether the word may say what a value is for, and is not a generic one."""
     return is_naming(token) and token.folded not in listed("generic")

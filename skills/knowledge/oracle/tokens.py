@@ -1,4 +1,7 @@
-"""A text as figures, words, phrases and signs, each with its classes."""
+"""The oracle's tokenizer, and the word tables that it builds from the locale files.
+
+A token is a figure, a word, a phrase or a sign, with tags for its word classes.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -45,18 +48,23 @@ def _entries(spellings: str) -> list[tuple[str, ...]]:
 
 @cache
 def listed(key: str) -> frozenset[str]:
+    """Return the entries of the oracle's word list `key` in all languages."""
     lines = (load_locale(code).data["oracle"][key] for code in LANGUAGES)
     return frozenset("".join(entry) for line in lines for entry in _entries(line))
 
 
 @cache
 def phrases() -> Mapping[tuple[str, ...], Tags]:
-    """By the folded words and signs of each phrase."""
+    """Return the tags of every known phrase, keyed by its folded words and signs."""
     table: dict[tuple[str, ...], dict[str, Any]] = defaultdict(dict)
     for code in LANGUAGES:
-        registry = load_locale(code).data
-        numbers = ((registry["numbers"][tag], {tag: True}) for tag in (*SCALES, "and_a_half"))
-        for spellings, tags in (*_own(registry["oracle"]), *_of_time(registry["times"]), *numbers):
+        data = load_locale(code).data
+        numbers = ((data["numbers"][tag], {tag: True}) for tag in (*SCALES, "and_a_half"))
+        for spellings, tags in (
+            *_oracle_entries(data["oracle"]),
+            *_time_entries(data["times"]),
+            *numbers,
+        ):
             for key in _entries(spellings):
                 table[key].update(tags)
     for word in word_list("negations"):
@@ -64,14 +72,14 @@ def phrases() -> Mapping[tuple[str, ...], Tags]:
     return dict(table)
 
 
-def _own(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
+def _oracle_entries(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
     yield from ((words, {tag: True}) for tag, words in table["words"].items())
     yield from ((words, {"days": frozenset(_DAYS[name])}) for name, words in table["days"].items())
     for section, tag in (("units", "unit"), ("rates", "rate"), ("concepts", "concept")):
         yield from ((words, {tag: name}) for name, words in table[section].items())
 
 
-def _of_time(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
+def _time_entries(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
     for key in ("weekdays", "weekly"):
         yield from ((words, {"days": frozenset({day})}) for day, words in enumerate(table[key]))
     for day, words in enumerate(table["short_weekdays"]):
@@ -85,15 +93,15 @@ def _of_time(table: Mapping[str, Any]) -> Iterator[tuple[str, Tags]]:
 
 @lru_cache(maxsize=4096)
 def last_concept(word: str) -> str:
-    """What a compound is a kind of: a "Vorderachse" is an axle."""
-    # A shorter part is there by chance.
+    """Return the concept that a compound ends in, or "". A "Vorderachse" is an axle."""
+    # A shorter ending would match by chance.
     endings = (phrases().get((word[at:],), {}) for at in range(3, min(len(word) - 3, 40)))
     return next((str(tags["concept"]) for tags in endings if "concept" in tags), "")
 
 
 @cache
 def contrasts() -> Mapping[str, tuple[str, str]]:
-    """By word, its group and its side in the group."""
+    """Return the group and the side of each word that has an opposite, such as "vorne"."""
     return {
         "".join(entry): (group, side)
         for code in LANGUAGES
@@ -103,9 +111,11 @@ def contrasts() -> Mapping[str, tuple[str, str]]:
     }
 
 
-# Not frozen, which would make each several times slower to build.
+# Not frozen, since that would make each token several times slower to build.
 @dataclass(slots=True)
 class OracleToken:
+    """A figure, word, phrase or sign, with its position in the text and its tags."""
+
     text: str
     folded: str
     start: int
@@ -120,22 +130,27 @@ class OracleToken:
 
     @property
     def is_little(self) -> bool:
+        """Whether it is a function word or a filler."""
         return self.folded in word_list("function_words") or self.folded in word_list("fillers")
 
 
-_NOTHING = OracleToken("", "", -1, -1, {})
+_EMPTY_TOKEN = OracleToken("", "", -1, -1, {})
 
 
 class Tokens(list[OracleToken]):
+    """A list of tokens that can be read beyond its ends."""
+
     def at(self, index: int) -> OracleToken:
-        """Beyond either end there is a token of no class."""
-        return self[index] if 0 <= index < len(self) else _NOTHING
+        """Return the token at `index`, or an empty token without tags if there is none."""
+        return self[index] if 0 <= index < len(self) else _EMPTY_TOKEN
 
 
 def tokens_of(text: str) -> Tokens:
     pieces = Tokens(_pieces(_LIST_NUMBER.sub(_blank_numbering, text)))
-    kept = Tokens(piece for at, piece in enumerate(pieces) if not _is_idle(text, pieces, at))
-    tokens = Tokens(_phrases(kept))
+    kept = Tokens(
+        piece for at, piece in enumerate(pieces) if not _is_ignored_sign(text, pieces, at)
+    )
+    tokens = Tokens(_join_phrases(kept))
     return Tokens(_without_homonyms(tokens, at) for at in range(len(tokens)))
 
 
@@ -161,7 +176,7 @@ def _pieces(text: str) -> Iterator[OracleToken]:
 
 
 def _code(text: str, match: regex.Match[str]) -> regex.Match[str] | None:
-    """Letters and digits in one word are a name, unless the letters are a unit."""
+    """Match letters and digits in one word, such as "R134a", unless the letters are a unit."""
     if not text[match.end() : match.end() + 1].isalnum():
         return None
     neighbour = _TOKEN.match(text, match.end())
@@ -174,7 +189,7 @@ def _code(text: str, match: regex.Match[str]) -> regex.Match[str] | None:
 
 
 def _split(word: OracleToken) -> Iterator[OracleToken]:
-    """ "zweimal", "dreitägig" and "Mittwochnachmittag" are two words each."""
+    """Split words such as "zweimal", "dreitägig" and "Mittwochnachmittag" into two tokens."""
     parts = _halves(word.folded) if len(word.folded) <= _LONGEST_SPLIT else ()
     if not parts or (word.folded,) in phrases() or word.is_little:
         yield word
@@ -205,11 +220,13 @@ def _compound() -> regex.Pattern[str]:
     )
 
 
-def _is_idle(text: str, pieces: Tokens, at: int) -> bool:
-    return "sign" in pieces[at] and (_wraps(pieces, at) or _shortens(text, pieces, at))
+def _is_ignored_sign(text: str, pieces: Tokens, at: int) -> bool:
+    return "sign" in pieces[at] and (
+        _is_line_wrap(pieces, at) or _is_abbreviation_dot(text, pieces, at)
+    )
 
 
-def _wraps(pieces: Tokens, at: int) -> bool:
+def _is_line_wrap(pieces: Tokens, at: int) -> bool:
     """Whether this is a line break in the middle of a sentence."""
     before, after = pieces.at(at - 1), pieces.at(at + 1)
     if pieces[at].text != "\n" or "sign" in after:
@@ -217,7 +234,7 @@ def _wraps(pieces: Tokens, at: int) -> bool:
     return before.text[:1].islower() or not after.text[:1].isupper()
 
 
-def _shortens(text: str, pieces: Tokens, at: int) -> bool:
+def _is_abbreviation_dot(text: str, pieces: Tokens, at: int) -> bool:
     """Whether this is the dot of an abbreviation, and no sentence's end as well."""
     before, after = pieces.at(at - 1), pieces.at(at + 1)
     if pieces[at].text != "." or "word" not in before:
@@ -226,7 +243,7 @@ def _shortens(text: str, pieces: Tokens, at: int) -> bool:
     return is_date or not is_full_stop(text, pieces[at].start)
 
 
-def _phrases(pieces: Tokens) -> Iterator[OracleToken]:
+def _join_phrases(pieces: Tokens) -> Iterator[OracleToken]:
     at = 0
     while at < len(pieces):
         if pieces[at].folded not in _first_words():
@@ -247,7 +264,10 @@ def _first_words() -> frozenset[str]:
 
 
 def _without_homonyms(tokens: Tokens, at: int) -> OracleToken:
-    """ "So kommen Sie" names no Sunday, and "you may" no month."""
+    """Return the token without the tags that its context rules out.
+
+    "So kommen Sie" names no Sunday, and "you may" no month.
+    """
     token, after = tokens[at], tokens.at(at + 1)
     if "word" not in token and "excluding" not in token:
         return token
@@ -266,7 +286,7 @@ def _without_homonyms(tokens: Tokens, at: int) -> OracleToken:
 
 
 def _ends_a_name(tokens: Tokens, at: int) -> bool:
-    """The "Plus" of "Tarif Plus" adds nothing to a price."""
+    """Whether the word ends a name. The "Plus" of "Tarif Plus" adds nothing to a price."""
     token, before, after = tokens[at], tokens.at(at - 1), tokens.at(at + 1)
     placed = "word" in before and "unit" not in before and token.text.istitle()
     has_object = after.text[:1].isupper() or "tax" in after
@@ -274,7 +294,7 @@ def _ends_a_name(tokens: Tokens, at: int) -> bool:
 
 
 def _as_noun(tokens: Tokens, at: int) -> OracleToken:
-    """A capital marks a noun inside a sentence, and in a label."""
+    """Return the token, tagged as a noun if it has a capital inside a sentence or in a label."""
     token = tokens[at]
     if not token.text[0].isupper():
         return token

@@ -1,4 +1,4 @@
-"""A value as a text states it, and when two are the same."""
+"""`Quantity`, a value read from a text, with its units and the test for equality."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,18 +6,21 @@ from fractions import Fraction
 
 
 class ValueKind(StrEnum):
+    """The type of a value."""
+
     MONEY = "money"
     MEASURE = "measure"
     BARE = "bare"
+    """A number without a unit."""
     CLOCK = "clock"
-    """In hours since midnight."""
+    """A time of day, in hours since midnight."""
     DATE = "date"
-    """As 100 * month + day. A month alone has day 0."""
+    """A date, as 100 * month + day. A month alone has day 0."""
     PHONE = "phone"
     NAME = "name"
-    """Such as "5W-30", and whatever cannot be read as a number. It must be spelled the same."""
+    """A code such as "5W-30", or digits that are no number. It is compared by its spelling."""
     CLOSED = "closed"
-    """Said of days that have no hours."""
+    """The statement that a day has no opening hours."""
 
 
 _MINUTES: dict[str, Fraction | int] = {
@@ -39,24 +42,27 @@ _BASES = {unit: (base, size) for base, units in _SCALES.items() for unit, size i
 UNITS = frozenset(_BASES)
 CURRENCIES = frozenset({"eur", "cent", "usd", "gbp", "chf"})
 PERIODS = frozenset({*_MINUTES, "month", "year"})
+TIME_KINDS = (ValueKind.CLOCK, ValueKind.DATE)
 
 
 @dataclass(frozen=True, slots=True)
 class Quantity:
+    """A value in a text, such as a price, a measure, a time or a phone number."""
+
     kind: ValueKind
     first: int
     stop: int
-    """Indexes of tokens."""
+    """The value covers the tokens from index `first` up to, but not including, `stop`."""
     amount: Fraction = Fraction(0)
     """As written, in `unit`."""
     unit: str = ""
     spelling: str = ""
-    """Of a name or a phone number."""
+    """The text of a name or the digits of a phone number."""
     year: int | None = None
     either_half: bool = False
-    """ "sechs Uhr" may be 18:00."""
+    """Whether it may be before or after noon: "sechs Uhr" may be 18:00."""
     counts: bool = False
-    """A bare number before a noun."""
+    """Whether it is a bare number before a noun."""
 
     @property
     def dimension(self) -> str:
@@ -68,7 +74,7 @@ class Quantity:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """What is left without its place in the text."""
+        """A hashable form of the value, without its position in the text."""
         return self.dimension, self.size, self.spelling, self.year
 
 
@@ -81,10 +87,11 @@ def kind_of(unit: str) -> ValueKind:
 
 
 def same(stated: Quantity, given: Quantity) -> bool:
+    """Whether a value stated in a draft equals one given by the source. It is not symmetric."""
     if stated.kind is ValueKind.PHONE or given.kind is ValueKind.PHONE:
-        return stated.kind is given.kind and _same_line(stated.spelling, given.spelling)
+        return stated.kind is given.kind and _same_phone_number(stated.spelling, given.spelling)
     if stated.kind is ValueKind.BARE and given.kind is not ValueKind.BARE:
-        return not stated.counts and _without_its_unit(stated, given)
+        return not stated.counts and _same_without_unit(stated, given)
     if stated.dimension != given.dimension:
         return stated.kind is given.kind is ValueKind.MONEY and stated.amount == given.amount == 0
     if stated.kind is ValueKind.CLOCK:
@@ -95,7 +102,7 @@ def same(stated: Quantity, given: Quantity) -> bool:
     return (stated.size, stated.spelling) == (given.size, given.spelling)
 
 
-def _without_its_unit(stated: Quantity, given: Quantity) -> bool:
+def _same_without_unit(stated: Quantity, given: Quantity) -> bool:
     if given.kind is ValueKind.CLOCK:
         return stated.amount in (given.amount, given.amount - 12)
     if given.kind is ValueKind.DATE:
@@ -108,6 +115,6 @@ def _same_hour(one: Quantity, other: Quantity) -> bool:
     return late.amount - early.amount in ((0, 12) if early.either_half else (0,))
 
 
-def _same_line(one: str, other: str) -> bool:
+def _same_phone_number(one: str, other: str) -> bool:
     # A number without a country code is taken to be German.
     return len({"+49" + n[1:] if n.startswith("0") else n for n in (one, other)}) == 1

@@ -1,1 +1,1 @@
-"""Finds the row or the sentences that answer a question, or finds that there are none."""
+"""The search for the row or the sentences that answer a question."""

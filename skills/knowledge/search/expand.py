@@ -1,7 +1,7 @@
-"""Which of the folder's stems may stand for a stem of the question.
+"""Query expansion: the folder's stems that match a stem of the question, and how strongly.
 
-How alike two stems are depends on those two alone, so a word that only another subfolder has
-changes nothing.
+It covers synonyms, compounds and typos. How alike two stems are depends on those two alone, so a
+word that only another subfolder has changes nothing.
 """
 
 from collections import defaultdict
@@ -18,12 +18,12 @@ from skills.language.vocabulary import word_list
 SAME = 1.0
 SYNONYM = 0.95
 REARRANGED = 0.9
-"""`Reifen wechseln` for `Reifenwechsel`."""
+"""The strength of a compound for its separate parts: `Reifenwechsel` for `Reifen wechseln`."""
 TYPO = 0.85
 PART = 0.75
-"""`Reifen` in `Winterreifen`."""
+"""The strength of one part of a compound: `Reifen` in `Winterreifen`."""
 RELATED = 0.6
-"""Enough to find a sentence, never to pick a row."""
+"""The strength of a loose match, which can find a sentence but never pick a row."""
 
 _SHORTEST_PART = 4
 _SHORTEST_WITH_TYPO = 6
@@ -33,14 +33,17 @@ _LONGEST_JOINT = 2
 
 @dataclass(frozen=True, slots=True)
 class StemMatches:
+    """The indexed stems that match one stem of the question."""
+
     stem: str
     wholes: Mapping[str, float]
+    """The stems that match it as a whole, each with its strength."""
     starts: AbstractSet[str] = frozenset()
     """The stems that it begins with, if it is a compound."""
     ends: AbstractSet[str] = frozenset()
 
     def within(self, keys: AbstractSet[str]) -> float:
-        """How well a text with these keys holds the word, from 0 to 1."""
+        """Return how well a text with these keys matches the stem, from 0 to 1."""
         if self.stem in keys:
             return SAME
         alike = self.wholes.keys() & keys
@@ -56,7 +59,10 @@ class StemMatches:
 
 
 class StemIndex:
-    """It only grows: a stem that has left the folder leads to no passage."""
+    """All stems of the folder.
+
+    None is ever removed: a stem that has left the folder simply leads to no passage.
+    """
 
     def __init__(self) -> None:
         self._stems: set[str] = set()
@@ -70,12 +76,13 @@ class StemIndex:
         for stem in new:
             self._by_initial[stem[0]].append(stem)
 
-    def likeness(
+    def matches_for(
         self, stem: str, neighbours: Sequence[str], *, of_job: bool = False
     ) -> StemMatches:
-        """`neighbours` are the question's other stems, with which it may form a compound.
+        """Return the indexed stems that match `stem`.
 
-        `of_job`, a verb also stands for its plain form, by which a price list names a job.
+        `neighbours` are the question's other stems, with which it may form a compound. With
+        `of_job`, an inflected verb also matches its plain form, by which a price list names a job.
         """
         if not stem.isalpha():
             return StemMatches(stem, {stem: SAME})

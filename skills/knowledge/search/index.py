@@ -1,6 +1,7 @@
-"""The cache on disk: each file's passages, their keys in FTS5, and their vectors.
+"""The search index, and the `IndexUpdater` that keeps it in step with the folder's files.
 
-One thread uses it, from opening to closing.
+The index is a cache in SQLite: each file's passages, their keys in FTS5, and their vectors. One
+thread uses it, from opening to closing.
 """
 
 import json
@@ -27,6 +28,7 @@ from skills.language.locale import DEFAULT_LANGUAGE, LANGUAGES, load_locale
 from skills.language.words import storable
 
 log = logging.getLogger(__name__)
+
 _VERSION = 2
 """To be raised whenever the same file would be read or indexed differently."""
 _SCHEMA = """
@@ -48,19 +50,21 @@ CREATE TABLE vectors (
 _SKIPPED_STARTS = (".", "~$")
 _SKIPPED_ENDS = ("~", ".tmp", "Thumbs.db", "desktop.ini")
 # A small folder is scanned for every question, a large one at least this often.
-_LONGEST_REST = 1.0
+_SCAN_INTERVAL = 1.0
 _QUICK_SCAN = 0.002
 
 
 class Index:
+    """The stored passages, keys and vectors of all files."""
+
     def __init__(self, place: Path | sqlite3.Connection | None) -> None:
-        """A file, or another index's `copy`. Without either it is held in memory."""
+        """`place` is a file or another index's `copy`. With None, the index is held in memory."""
         self._db = place if isinstance(place, sqlite3.Connection) else _connect(place)
         self._scopes: dict[str, Scope] = {}
         self._encoder = ""
-        self._lexicon = StemIndex()
+        self._stem_index = StemIndex()
         try:
-            self._lexicon.add(key for (key,) in self._db.execute("SELECT term FROM known_keys"))
+            self._stem_index.add(key for (key,) in self._db.execute("SELECT term FROM known_keys"))
             self.stamps: dict[str, str] = dict(self._db.execute("SELECT source, stamp FROM files"))
         except sqlite3.Error:
             self.close()
@@ -70,19 +74,19 @@ class Index:
         self._db.close()
 
     def copy(self) -> sqlite3.Connection:
-        """In memory, for another thread."""
+        """Return an in-memory copy of the database, for use in another thread."""
         copy = sqlite3.connect(":memory:", check_same_thread=False)
         self._db.backup(copy)
         return copy
 
     @property
     def version(self) -> str:
-        """Changes whenever a file does."""
+        """A hash that changes whenever a file does."""
         return blake2b(repr(sorted(self.stamps.items())).encode(), digest_size=8).hexdigest()
 
     def scope(self, within: str) -> Scope:
         if within not in self._scopes:
-            self._scopes[within] = Scope(self._db, self._lexicon, within, self._encoder)
+            self._scopes[within] = Scope(self._db, self._stem_index, within, self._encoder)
         return self._scopes[within]
 
     def put(self, source: str, stamp: str, passages: Sequence[Passage]) -> None:
@@ -92,7 +96,7 @@ class Index:
             self._db.execute("INSERT INTO files VALUES (?, ?)", (source, stamp))
             for passage in passages:
                 keys |= self._insert(passage)
-        self._lexicon.add(keys)
+        self._stem_index.add(keys)
         self.stamps[source] = stamp
 
     def remove(self, source: str) -> None:
@@ -106,13 +110,14 @@ class Index:
             )
 
     def use(self, encoder: str) -> None:
+        """Switch to this encoder, and delete the vectors of any other."""
         with self._db:
             self._db.execute("DELETE FROM vectors WHERE encoder != ?", (encoder,))
         self._encoder = encoder
         self._scopes.clear()
 
     def lacking_vectors(self) -> list[bytes]:
-        """Paragraphs first, since they gain the most."""
+        """Return the digests that have no vectors. Paragraphs come first, as they gain the most."""
         rows = self._db.execute(
             "SELECT digest FROM passages WHERE digest NOT IN (SELECT digest FROM vectors)"
             " ORDER BY name_length > 0, id"
@@ -120,7 +125,7 @@ class Index:
         return list(dict.fromkeys(digest for (digest,) in rows))
 
     def meanings(self, digests: Iterable[bytes]) -> dict[bytes, list[str]]:
-        """The texts to encode, for those that are still in the folder."""
+        """Return the texts to encode for each digest that is still in the index."""
         select = "SELECT text, title, cells FROM passages WHERE digest = ? LIMIT 1"
         return {
             digest: meanings_of(
@@ -170,7 +175,7 @@ class Index:
 
 
 def open_index(path: Path, *, anew: bool = False) -> Index:
-    """A cache that cannot be used is replaced; one that cannot be written is held in memory."""
+    """Open the index. An unusable file is replaced; if that fails, the index is held in memory."""
     if not anew:
         try:
             return Index(path)
@@ -194,8 +199,8 @@ def _connect(path: Path | None) -> sqlite3.Connection:
         db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if not version:
-            db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_version()}; COMMIT;")
-        elif version != _version():
+            db.executescript(f"BEGIN; {_SCHEMA} PRAGMA user_version = {_format_version()}; COMMIT;")
+        elif version != _format_version():
             raise sqlite3.DatabaseError("it is of another version")
     except sqlite3.Error:
         db.close()
@@ -203,8 +208,8 @@ def _connect(path: Path | None) -> sqlite3.Connection:
     return db
 
 
-def _version() -> int:
-    """The word lists decide on the keys too."""
+def _format_version() -> int:
+    """Return a checksum of `_VERSION` and of the language data, on which the keys depend too."""
     lists = [load_locale(code).data["hear"] for code in LANGUAGES]
     shared = ("search_", "function_words", "fillers", "negations", "abbreviations", "doubtful_")
     used = [value for hear in lists for key, value in hear.items() if key.startswith(shared)]
@@ -216,6 +221,8 @@ def _version() -> int:
 
 
 class IndexUpdater:
+    """Scans the folder, indexes the files that have changed, and lists those it cannot read."""
+
     def __init__(self, folder: Path) -> None:
         self.problems: tuple[str, ...] = ()
         self._folder = folder
@@ -228,7 +235,7 @@ class IndexUpdater:
         return time.monotonic() >= self._next_scan
 
     def update(self, index: Index) -> list[str]:
-        """Returns the files that were indexed or taken out."""
+        """Bring the index up to date and return the files that were indexed or removed."""
         began, spent = time.monotonic(), time.thread_time()
         found, problems = _scan(self._folder)
         is_quick = time.thread_time() - spent < _QUICK_SCAN
@@ -247,14 +254,14 @@ class IndexUpdater:
         if changed:
             index.drop_unused_vectors()
         self._report(sorted(problems + [cause for _, cause in self._faulty.values()]))
-        self._next_scan = 0 if is_quick else began + _LONGEST_REST
+        self._next_scan = 0 if is_quick else began + _SCAN_INTERVAL
         return changed
 
     def _read(self, index: Index, source: str, path: Path, stamp: str) -> None:
         try:
             passages = read_passages(path, source)
         except DocumentError as error:
-            # What it said before may be out of date.
+            # The passages indexed earlier may be out of date.
             index.remove(source)
             self._faulty[source] = (stamp, str(error))
         else:
@@ -268,7 +275,7 @@ class IndexUpdater:
 
 
 def _scan(folder: Path) -> tuple[dict[str, tuple[str, str]], list[str]]:
-    """Each file's path and stamp by its source, and the folders that could not be listed."""
+    """Return each file's path and stamp by its source, and a line for each unreadable folder."""
     found: dict[str, tuple[str, str]] = {}
     problems = []
     pending = [(str(folder), "")]
@@ -295,6 +302,7 @@ def _is_skipped(name: str) -> bool:
 
 
 def _stamp(entry: os.DirEntry[str]) -> str:
+    """Return a string that changes whenever the file does."""
     try:
         status = entry.stat(follow_symlinks=False)
     except OSError:

@@ -1,10 +1,10 @@
-"""What a row is about, and what it says about it."""
+"""What a passage is about: a row's item, a paragraph's heading, and their keys and texts."""
 
 import re
 from dataclasses import dataclass
 
 from skills.knowledge.search.segments import sentences_of
-from skills.knowledge.search.terms import Aspect, keys_of, stem, tells
+from skills.knowledge.search.terms import Aspect, is_keyword, keys_of, stem
 from skills.knowledge.sources.sheets import TITLE_SEPARATOR, is_value
 from skills.knowledge.types import Passage
 from skills.language.vocabulary import word_list
@@ -16,6 +16,8 @@ _BRACKETS = re.compile(r"\([^()]*\)")
 
 @dataclass(frozen=True, slots=True)
 class RowItem:
+    """The item that a table row describes."""
+
     row: Passage
     name: str
     traits: tuple[tuple[str, str], ...]
@@ -27,12 +29,12 @@ class RowItem:
 
     @property
     def core(self) -> frozenset[str]:
-        """The stems that a question must have to name it in full."""
+        """The stems that a question must have to name the item in full."""
         core: set[str] = set()
         for word in words_of(_BRACKETS.sub(" ", self.name)):
             if core and word.folded in word_list("search_additions"):
                 break
-            if tells(word):
+            if is_keyword(word):
                 core.add(stem(word.folded))
         return frozenset(core)
 
@@ -48,7 +50,7 @@ def heading_of(passage: Passage) -> str:
 
 
 def question_of(passage: Passage) -> str:
-    """The question that a paragraph is written to answer, if it stands above it."""
+    """Return the question in a paragraph's first line or heading, or "" if there is none."""
     lines = (passage.text.partition("\n")[0], heading_of(passage))
     return next((line for line in lines if is_question(line[-1:])), "")
 
@@ -63,7 +65,7 @@ def all_keys(passage: Passage) -> frozenset[str]:
 
 
 def meanings_of(passage: Passage) -> list[str]:
-    """The texts that get a vector: what it is about, then a paragraph's sentences."""
+    """Return the texts to encode: first what the passage is about, then a paragraph's sentences."""
     if passage.cells:
         return [item_of(passage).label]
     gist = question_of(passage) or f"{heading_of(passage)}: {passage.text}"

@@ -1,4 +1,7 @@
-"""Which paragraph answers a question, how likely that is, and in which of its sentences."""
+"""Weighs a question's terms, scores paragraphs by them, and cuts the excerpt of a paragraph.
+
+The search for rows uses the same `TermWeights`.
+"""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +21,7 @@ from skills.knowledge.types import Passage
 from skills.language.vocabulary import is_negated, word_list
 from skills.language.words import words_of
 
-# As if there were this many passages more, so that rarity means the same in a tiny folder.
+# Added to the number of passages, so that rarity means the same in a tiny folder.
 _UNSEEN_PASSAGES = 30
 _OTHER_THAN_NOUN = 0.6
 _ASPECT = 0.6
@@ -27,7 +30,7 @@ _SHORT_QUESTION = 3
 _PARAPHRASE = 0.7
 _COSINE_IN_EXCERPT, _FIGURE_IN_EXCERPT = 1.5, 0.15
 _GAP = " … "
-# An answer often goes on in the next sentence, less often it began in the one before.
+# An answer often continues in the next sentence, and less often begins in the one before.
 _FROM_PREVIOUS, _FROM_NEXT = 0.15, 0.05
 _LEAST_ROOM = 40
 _WORTH_CUTTING = 120
@@ -35,51 +38,56 @@ _WORTH_CUTTING = 120
 
 @dataclass(frozen=True, slots=True)
 class TermWeights:
+    """A query's terms and aspects, each with its weight and its matches in the scope."""
+
     query: Query
     scope: Scope
     vector: Vectors | None
-    likenesses: tuple[StemMatches, ...]
+    stem_matches: tuple[StemMatches, ...]
     """One for each of the query's terms, then one for each aspect."""
     weights: Floats
-    """They add up to 1."""
+    """The weight of each term and aspect. They add up to 1."""
     mass: float
-    """What they added up to at first: a rare noun counts 1."""
+    """The sum of the weights before they were normalised. A rare noun counts 1."""
     strengths: Floats
-    """By word, then by passage."""
+    """How well each passage (column) matches each term or aspect (row)."""
 
     def held_by(self, keys: AbstractSet[str]) -> Floats:
-        return np.array([likeness.within(keys) for likeness in self.likenesses])
+        """Return for each term and aspect how well a text with these keys matches it."""
+        return np.array([matches.within(keys) for matches in self.stem_matches])
 
     def terms_held_by(self, keys: AbstractSet[str]) -> list[tuple[Term, float]]:
-        pairs = zip(self.query.terms, self.likenesses, strict=False)
-        return [(term, likeness.within(keys)) for term, likeness in pairs]
+        pairs = zip(self.query.terms, self.stem_matches, strict=False)
+        return [(term, matches.within(keys)) for term, matches in pairs]
 
 
-def gather(query: Query, scope: Scope, vector: Vectors | None) -> TermWeights:
+def weigh_terms(query: Query, scope: Scope, vector: Vectors | None) -> TermWeights:
     stems = [term.stem for term in query.terms]
     of_job = bool(query.aspects & {Aspect.PRICE, Aspect.DURATION})
-    likenesses = [
-        scope.lexicon.likeness(stem, stems[max(n - 1, 0) : n] + stems[n + 1 : n + 2], of_job=of_job)
+    stem_matches = [
+        scope.stem_index.matches_for(
+            stem, stems[max(n - 1, 0) : n] + stems[n + 1 : n + 2], of_job=of_job
+        )
         for n, stem in enumerate(stems)
     ]
-    likenesses += [StemMatches(aspect, {aspect: SAME}) for aspect in sorted(query.aspects)]
-    strengths = np.array([scope.strengths(likeness) for likeness in likenesses])
+    stem_matches += [StemMatches(aspect, {aspect: SAME}) for aspect in sorted(query.aspects)]
+    strengths = np.array([scope.strengths(matches) for matches in stem_matches])
     priors = [1 if term.is_noun else _OTHER_THAN_NOUN for term in query.terms]
     priors += [_ASPECT] * len(query.aspects)
     total = scope.size + _UNSEEN_PASSAGES
     weights = priors * np.log(total / ((strengths**2).sum(axis=1) + 1)) / math.log(total)
     mass = float(weights.sum())
-    return TermWeights(query, scope, vector, tuple(likenesses), weights / mass, mass, strengths)
+    return TermWeights(query, scope, vector, tuple(stem_matches), weights / mass, mass, strengths)
 
 
 class _ProseFeatures(NamedTuple):
-    """Each share is of the question's weight."""
+    """The inputs of a paragraph's score. A share is a fraction of the question's total weight."""
 
     sentence_share: float
     paragraph_share: float
     file_share: float
     amount: float
-    """Half of a long question says more than half of a short one."""
+    """Grows with the matched weight: half of a long question says more than half of a short one."""
     heading_share: float
     sentence_cosine: float = 0
     gist_cosine: float = 0
@@ -95,15 +103,17 @@ _WITH_MEANING = _ProseFeatures(6.9, 4.3, 4.3, 1.3, 5, 9.4, 3.2, bias=-14.1)
 
 @dataclass(frozen=True, slots=True)
 class ProseFit:
+    """A paragraph with its score for a question."""
+
     passage: Passage
     position: int
     score: float
-    """Above 0, it is taken for an answer."""
+    """Above 0, the paragraph counts as an answer."""
     share: float
-    """Of the question's weight, how much it holds."""
+    """The fraction of the question's weight that it matches."""
     heading_share: float
     is_complete: bool
-    """It has every word of the question."""
+    """Whether it has every term of the question."""
     sentences: list[str]
     sentence_scores: Floats
 
@@ -111,89 +121,95 @@ class ProseFit:
     def best_sentence(self) -> str:
         return self.sentences[int(self.sentence_scores.argmax())]
 
-    def excerpt(self, evidence: TermWeights) -> str:
-        return excerpt_of(self.passage, self.sentences, self.sentence_scores, evidence)
+    def excerpt(self, term_weights: TermWeights) -> str:
+        return excerpt_of(self.passage, self.sentences, self.sentence_scores, term_weights)
 
 
-def best_paragraphs(evidence: TermWeights) -> list[ProseFit]:
-    """The best first, answers or not."""
-    scope = evidence.scope
+def best_paragraphs(term_weights: TermWeights) -> list[ProseFit]:
+    """Return the candidate paragraphs, best first, including those that score too low to answer."""
+    scope = term_weights.scope
     eligible = ~scope.is_row
-    if evidence.query.aspects == {Aspect.PRICE} and len(evidence.query.terms) <= _SHORT_QUESTION:
-        eligible &= evidence.strengths[-1] > 0
-    shares = (evidence.weights @ evidence.strengths) * eligible
+    if (
+        term_weights.query.aspects == {Aspect.PRICE}
+        and len(term_weights.query.terms) <= _SHORT_QUESTION
+    ):
+        eligible &= term_weights.strengths[-1] > 0
+    shares = (term_weights.weights @ term_weights.strengths) * eligible
     ranked = np.argsort(-shares, kind="stable")[: 4 * _BY_WORDS]
     if np.count_nonzero(shares > shares[ranked[0]] * 0.99) > _BY_WORDS:
-        named = np.array([scope.strengths(one, "name") for one in evidence.likenesses])
-        ranked = np.argsort(-shares * (1 + 0.3 * evidence.weights @ named), kind="stable")
+        named = np.array([scope.strengths(one, "name") for one in term_weights.stem_matches])
+        ranked = np.argsort(-shares * (1 + 0.3 * term_weights.weights @ named), kind="stable")
     positions = {int(position) for position in ranked[:_BY_WORDS] if shares[position]}
-    if evidence.vector is not None:
-        positions.update(map(int, scope.nearest(evidence.vector, eligible, _BY_MEANING)))
-    fits = (_fit(evidence, position) for position in sorted(positions))
+    if term_weights.vector is not None:
+        positions.update(map(int, scope.nearest(term_weights.vector, eligible, _BY_MEANING)))
+    fits = (_fit(term_weights, position) for position in sorted(positions))
     return sorted(filter(None, fits), key=lambda fit: -fit.score)
 
 
-def _fit(evidence: TermWeights, position: int) -> ProseFit | None:
-    scope, weights = evidence.scope, evidence.weights
+def _fit(term_weights: TermWeights, position: int) -> ProseFit | None:
+    scope, weights = term_weights.scope, term_weights.weights
     passage = scope.passage(position)
-    # Of "Wann habt ihr samstags offen?", the encoder only knows that any time of day is near.
-    has_subject = any(not term.is_qualifier for term in evidence.query.terms)
-    cosines = scope.cosines(position, evidence.vector) if has_subject else None
+    # Without a subject, as in "Wann habt ihr samstags offen?", the encoder matches any time of day.
+    has_subject = any(not term.is_qualifier for term in term_weights.query.terms)
+    cosines = scope.cosines(position, term_weights.vector) if has_subject else None
     sentences = sentences_of(passage.text)
     keys = keys_of(passage.title).union(*map(keys_of, sentences))
     gist = 0 if cosines is None else cosines[0]
-    if not sentences or _misses_the_point(evidence, passage, keys, gist):
+    if not sentences or _lacks_essentials(term_weights, passage, keys, gist):
         return None
-    own = np.array([evidence.held_by(keys_of(sentence)) for sentence in sentences])
-    above = evidence.held_by(keys_of(passage.title) | keys_of(question_of(passage)))
+    own = np.array([term_weights.held_by(keys_of(sentence)) for sentence in sentences])
+    above = term_weights.held_by(keys_of(passage.title) | keys_of(question_of(passage)))
     held = np.maximum(own, above)
     share = float(held.max(axis=0) @ weights)
-    in_file = evidence.strengths[:, scope.files == scope.files[position]].max(axis=1)
-    signs = _ProseFeatures(
+    in_file = term_weights.strengths[:, scope.files == scope.files[position]].max(axis=1)
+    features = _ProseFeatures(
         sentence_share=(held @ weights).max(),
         paragraph_share=share,
         file_share=in_file @ weights,
-        amount=np.log1p(share * evidence.mass),
-        heading_share=float(evidence.held_by(keys_of(name_of(passage))) @ weights),
+        amount=np.log1p(share * term_weights.mass),
+        heading_share=float(term_weights.held_by(keys_of(name_of(passage))) @ weights),
     )
-    score = float(np.dot(signs, _BY_WORDS_ALONE))
+    score = float(np.dot(features, _BY_WORDS_ALONE))
     if cosines is not None:
-        signs = signs._replace(sentence_cosine=cosines[1:].max(), gist_cosine=cosines[0])
-        score = float(np.dot(signs, _WITH_MEANING))
+        features = features._replace(sentence_cosine=cosines[1:].max(), gist_cosine=cosines[0])
+        score = float(np.dot(features, _WITH_MEANING))
     return ProseFit(
         passage=passage,
         position=position,
         score=score,
         share=share,
-        heading_share=signs.heading_share,
+        heading_share=features.heading_share,
         is_complete=bool(held.max(axis=0).min() >= PART),
         sentences=sentences,
-        sentence_scores=_sentence_scores(evidence, sentences, own, cosines),
+        sentence_scores=_sentence_scores(term_weights, sentences, own, cosines),
     )
 
 
 def _sentence_scores(
-    evidence: TermWeights, sentences: list[str], held: Floats, cosines: Floats | None
+    term_weights: TermWeights, sentences: list[str], held: Floats, cosines: Floats | None
 ) -> Floats:
     # A word that most of the sentences have does not tell which of them answers.
-    telling = evidence.weights / np.sqrt(np.maximum(held.sum(axis=0), 1))
-    scores: Floats = held @ telling / telling.sum()
-    if any(word.folded in word_list("search_counting") for word in evidence.query.words):
+    distinctive = term_weights.weights / np.sqrt(np.maximum(held.sum(axis=0), 1))
+    scores: Floats = held @ distinctive / distinctive.sum()
+    if any(word.folded in word_list("search_counting") for word in term_weights.query.words):
         scores += [_FIGURE_IN_EXCERPT * any(map(str.isdigit, text)) for text in sentences]
     return scores if cosines is None else scores + _COSINE_IN_EXCERPT * cosines[1:]
 
 
-def _misses_the_point(
-    evidence: TermWeights, passage: Passage, keys: frozenset[str], cosine: float
+def _lacks_essentials(
+    term_weights: TermWeights, passage: Passage, keys: frozenset[str], cosine: float
 ) -> bool:
-    """A short question has no word to spare, and another item's price is worse than none."""
-    query = evidence.query
+    """Whether the paragraph lacks a term or a value that a short question needs.
+
+    In a short question every word matters, and another item's price is worse than none.
+    """
+    query = term_weights.query
     if len(query.terms) > _SHORT_QUESTION:
         return False
     weakest = min(
         (
             strength
-            for term, strength in evidence.terms_held_by(keys)
+            for term, strength in term_weights.terms_held_by(keys)
             if term.is_qualifier or (term.is_noun and not term.is_circumstance)
         ),
         default=1,
@@ -208,11 +224,12 @@ def _misses_the_point(
 
 
 def excerpt_of(
-    passage: Passage, sentences: list[str], scores: Floats, evidence: TermWeights
+    passage: Passage, sentences: list[str], scores: Floats, term_weights: TermWeights
 ) -> str:
+    """Return the paragraph's best sentences in their order, within `LONGEST_EXCERPT` characters."""
     text = passage.text
     spans = _spans(text, sentences)
-    allowed = _lines_of_item(passage, sentences, evidence) or range(len(sentences))
+    allowed = _lines_of_item(passage, sentences, term_weights) or range(len(sentences))
     if len(sentences) > 1 and sentences[0] == question_of(passage):
         allowed = [n for n in allowed if n] or range(1, len(sentences))
     padded = np.pad(scores, 1)
@@ -230,16 +247,19 @@ def excerpt_of(
     if not too_long:
         return whole
     n = too_long[0]
-    opening = _opening(sentences[n], LONGEST_EXCERPT - len(whole) - 2 * len(_GAP))
-    if not opening:
+    truncated = _truncated(sentences[n], LONGEST_EXCERPT - len(whole) - 2 * len(_GAP))
+    if not truncated:
         return whole
     before, after = ({m for m in chosen if m < n}, {m for m in chosen if m > n})
-    spans[n] = (spans[n][0], spans[n][0] + len(opening))
+    spans[n] = (spans[n][0], spans[n][0] + len(truncated))
     return f"{_joined(text, spans, before | {n})}{_GAP}{_joined(text, spans, after)}".strip()
 
 
-def _opening(sentence: str, room: int) -> str:
-    """As much as fits, but no figure without its unit, and nothing that the rest denies."""
+def _truncated(sentence: str, room: int) -> str:
+    """Return as much of the sentence's start as fits in `room`.
+
+    It never ends on a figure without its unit, and is empty if the rest holds a negation.
+    """
     words = words_of(sentence)
     ends = [word.end for word in words if word.end <= room and not word.is_number]
     if room < _LEAST_ROOM or not ends or is_negated(w for w in words if w.end > ends[-1]):
@@ -247,12 +267,14 @@ def _opening(sentence: str, room: int) -> str:
     return sentence[: ends[-1]]
 
 
-def _lines_of_item(passage: Passage, sentences: list[str], evidence: TermWeights) -> Sequence[int]:
-    """Of a list of prices, only the lines of the item asked for."""
-    if Aspect.PRICE not in evidence.query.aspects or "\n" not in passage.text:
+def _lines_of_item(
+    passage: Passage, sentences: list[str], term_weights: TermWeights
+) -> Sequence[int]:
+    """Return the indexes of the lines on the item asked for, if the passage is a price list."""
+    if Aspect.PRICE not in term_weights.query.aspects or "\n" not in passage.text:
         return ()
     counts = [
-        sum(strength >= PART for _, strength in evidence.terms_held_by(keys))
+        sum(strength >= PART for _, strength in term_weights.terms_held_by(keys))
         if Aspect.PRICE in (keys := keys_of(sentence))
         else 0
         for sentence in sentences

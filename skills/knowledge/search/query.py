@@ -1,4 +1,4 @@
-"""A question, taken apart into what it is about and what it wants to know of that."""
+"""Parses a question into a `Query`: its search terms, and the aspects that it asks for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,10 +11,10 @@ from skills.knowledge.search.terms import (
     fittings,
     is_chatter,
     is_day,
+    is_keyword,
     plain_verbs,
     qualifiers,
     stem,
-    tells,
 )
 from skills.language.vocabulary import any_listed, word_list
 from skills.language.words import Word, is_question, phrase_of, words_of
@@ -25,11 +25,14 @@ _MOST_TERMS = 24
 
 @dataclass(frozen=True, slots=True)
 class Term:
+    """A word of the question that is searched for."""
+
     word: Word
     stem: str
     is_noun: bool
-    """As far as capitals tell: without any in the text, every word may be one."""
+    """Judged by its capital. In a text without capitals, every word counts as a noun."""
     is_circumstance: bool
+    """Whether it describes the situation and not the item, as in "für meinen Golf"."""
 
     @property
     def is_qualifier(self) -> bool:
@@ -37,26 +40,30 @@ class Term:
 
     @property
     def is_fitting(self) -> bool:
+        """Whether it is a word for fitting a part, such as "wechseln"."""
         return not fittings().isdisjoint({self.stem, *plain_verbs(self.stem)})
 
     @property
     def is_subject(self) -> bool:
-        """It may be what the question is about."""
+        """Whether it may be what the question is about."""
         is_aside = self.is_circumstance or self.is_qualifier or self.is_fitting
         return not (is_aside or is_chatter(self.word))
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
+    """A parsed question."""
+
     text: str
     words: tuple[Word, ...]
     terms: tuple[Term, ...]
     aspects: frozenset[Aspect]
     is_gist: bool = False
-    """Words of the message were left out."""
+    """Whether it is a shortened form of the message, made by `gist_of`."""
 
     @property
     def asks(self) -> bool:
+        """Whether it is worded as a question."""
         first = next((word.folded for word in self.words), "")
         phrase = f" {phrase_of(self.words)} "
         return (
@@ -67,9 +74,9 @@ class Query:
 
     @property
     def is_bare(self) -> bool:
-        """Nothing but a name, such as `Bremsbeläge vorne` or `Preis Ölwechsel bitte`."""
+        """Whether it is only a name, such as `Bremsbeläge vorne` or `Preis Ölwechsel bitte`."""
         harmless = word_list("search_articles") | word_list("fillers")
-        return all(tells(word) or word.folded in harmless for word in self.words)
+        return all(is_keyword(word) or word.folded in harmless for word in self.words)
 
 
 def query_of(text: str) -> Query:
@@ -81,11 +88,11 @@ def query_of(text: str) -> Query:
     for clause in clauses_of(text, words):
         asked, rest = asked_in(clause)
         aspects |= asked
-        goes_on = not asked and opening(clause, "search_circumstances")
-        # In "TÜV ist durch, was nehmt ihr für den Auspuff?", `für` leads to the item itself.
-        has_item, is_circumstance = bool(terms and goes_on), False
+        continues_circumstance = not asked and opening(clause, "search_circumstances")
+        # In "TÜV ist durch, was nehmt ihr für den Auspuff?", `für` introduces the item itself.
+        has_item, is_circumstance = bool(terms and continues_circumstance), False
         for n, word in enumerate(rest):
-            if tells(word):
+            if is_keyword(word):
                 is_noun = not (has_capitals and word.text[0].islower())
                 key = stem(word.folded)
                 terms.setdefault(key, Term(word, key, is_noun, is_circumstance))
@@ -106,7 +113,7 @@ def _without_greeting(words: Sequence[Word]) -> list[Word]:
 
 
 def asked_in(clause: Clause) -> tuple[set[Aspect], list[Word]]:
-    """The aspects, and the words that remain without those that ask for them."""
+    """Return the aspects that the clause asks for, and its other words."""
     aspects: set[Aspect] = set()
     rest: list[Word] = []
     position = 0
@@ -139,23 +146,28 @@ def _asks_price(clause: Clause) -> bool:
         if not (length := how_much or opening(clause[n:], "search_what")):
             continue
         after = clause[n + length :]
-        if how_much and not any(map(_names, after)):
+        if how_much and not any(map(_may_name_item, after)):
             return True
         # "Wie viel Trinkgeld zahlt man?" asks about the tip.
-        is_counting = any(map(_names, after[:1])) and not any_listed(after[:1], "search_paying")
+        is_counting = any(map(_may_name_item, after[:1])) and not any_listed(
+            after[:1], "search_paying"
+        )
         if any_listed(after, "search_paying") and not is_counting:
             return True
     return False
 
 
 def _asks_hours(clause: Clause, rest: list[Word]) -> bool:
-    """Only if nothing but a day is named: "Wann macht ihr das Paket auf?" does not."""
-    if any(_names(word) and not is_day(stem(word.folded)) for word in rest[:-1]):
+    """Whether the clause asks for the opening hours.
+
+    It may name nothing but a day, so "Wann macht ihr das Paket auf?" does not.
+    """
+    if any(_may_name_item(word) and not is_day(stem(word.folded)) for word in rest[:-1]):
         return False
     said = f" {phrase_of(clause)} "
     frames = (phrase.rpartition(" ") for phrase in word_list("search_asks_hours"))
     return any(end == clause[-1].folded and f" {start} " in said for start, _, end in frames)
 
 
-def _names(word: Word) -> bool:
-    return tells(word) and not is_chatter(word)
+def _may_name_item(word: Word) -> bool:
+    return is_keyword(word) and not is_chatter(word)

@@ -1,4 +1,8 @@
-"""A chatty message, cut down to the question in it."""
+"""Rewrites a question before it is searched for.
+
+`gist_of` cuts a chatty message down to the question in it. `readings` joins a follow-up such as
+"und hinten?" with the question before it.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,19 +11,22 @@ from itertools import combinations
 
 from skills.knowledge.search.query import Query, Term, asked_in, query_of
 from skills.knowledge.search.segments import Clause, clauses_of, opening, says
-from skills.knowledge.search.terms import Aspect, is_chatter, is_day, stem, tells
+from skills.knowledge.search.terms import Aspect, is_chatter, is_day, is_keyword, stem
 from skills.language.vocabulary import any_listed, is_negated, word_list
-from skills.language.words import Word, phrase_of, words_of
+from skills.language.words import Word, words_of
 
-_OF_AN_ITEM = frozenset({Aspect.PRICE, Aspect.DURATION})
+_ITEM_ASPECTS = frozenset({Aspect.PRICE, Aspect.DURATION})
 _MOST_NEW_TERMS = 4
 _MOST_READINGS = 8
 
 
 def gist_of(query: Query) -> Query | None:
-    """None, if it asks for no aspect, names no wanted item or has nothing to spare."""
+    """Return the query without its context clauses and chatter.
+
+    Returns None if it asks for no aspect, names no wanted item, or has no term to drop.
+    """
     clauses = clauses_of(query.text, query.words)
-    kept = _needed(query, clauses)
+    kept = _needed_clauses(query, clauses)
     dropped = [word for clause in clauses if clause not in kept for word in clause]
     dropped += [word for clause in kept for word in _padding(clause)]
     text = query.text
@@ -29,8 +36,8 @@ def gist_of(query: Query) -> Query | None:
     return gist if kept and len(gist.terms) < len(query.terms) else None
 
 
-def _needed(query: Query, clauses: list[Clause]) -> list[Clause]:
-    """Those that ask, the one that names the item, and any that may say more about it."""
+def _needed_clauses(query: Query, clauses: list[Clause]) -> list[Clause]:
+    """Return the clauses that ask, the one that names the item, and any that may describe it."""
     asking = [
         clause for clause in clauses if asked_in(clause)[0] or says(clause, "search_how_high")
     ]
@@ -50,7 +57,10 @@ def _needed(query: Query, clauses: list[Clause]) -> list[Clause]:
 
 
 def _may_be_context(clause: Clause) -> bool:
-    """A statement may. A few words on their own, as in "Ölwechsel, Getriebe", may not."""
+    """Whether the clause may be mere context.
+
+    A statement may be. A few words on their own, as in "Ölwechsel, Getriebe", may not.
+    """
     endings = tuple(word_list("search_stating_endings"))
     has_verb = any(word.text.islower() and word.folded.endswith(endings) for word in clause[1:])
     is_statement = has_verb or any_listed(clause, "search_stating") or _is_settled(clause)
@@ -58,6 +68,7 @@ def _may_be_context(clause: Clause) -> bool:
 
 
 def _is_settled(clause: Clause) -> bool:
+    """Whether the clause is negated or says that something is already done."""
     return is_negated(clause) or says(clause, "search_settled")
 
 
@@ -68,31 +79,39 @@ def _has_subject(query: Query, clause: Clause) -> bool:
 
 def _padding(clause: Clause) -> list[Word]:
     owned = [n + 2 for n in range(len(clause) - 2) if opening(clause[n:], "search_owning")]
-    chatter = [word for word in asked_in(clause)[1] if tells(word) and is_chatter(word)]
+    chatter = [word for word in asked_in(clause)[1] if is_keyword(word) and is_chatter(word)]
     return chatter + [clause[n] for n in owned]
 
 
 def readings(query: Query, before: Query) -> list[str]:
-    """Those that keep the most of `before` come first. None, if it is a question of its own."""
+    """Return the ways to join a follow-up with the question `before`.
+
+    Those that keep the most of `before` come first. The list is empty if it is no follow-up.
+    """
     if len(query.terms) > _MOST_NEW_TERMS or not (before.terms or before.aspects):
         return []
     only_qualifies = all(term.is_qualifier for term in query.terms)
     if query.aspects and not all(is_day(term.stem) for term in query.terms):
-        is_about_item = query.aspects <= _OF_AN_ITEM and (only_qualifies or _pointer(query))
+        is_about_item = query.aspects <= _ITEM_ASPECTS and (only_qualifies or _pronoun(query))
         return [_with_item(query, before)] if is_about_item and before.terms else []
     if not query.terms:
-        keeps_item = query.aspects and (query.aspects <= _OF_AN_ITEM or _continues(query))
+        keeps_item = query.aspects and (
+            query.aspects <= _ITEM_ASPECTS or _starts_as_follow_up(query)
+        )
         return [_with_item(query, before)] if keeps_item and before.terms else []
-    if _continues(query) or query.is_bare or (only_qualifies and not query.asks):
+    if _starts_as_follow_up(query) or query.is_bare or (only_qualifies and not query.asks):
         return _replacements(query, before, only_qualifies)
-    return [_with_item(query, before)] if _pointer(query) and before.terms else []
+    return [_with_item(query, before)] if _pronoun(query) and before.terms else []
 
 
 def may_stand_alone(query: Query) -> bool:
-    """`und hinten?` and `wie lange dauert das?` mean nothing without the item."""
+    """Whether the query makes sense without an earlier question.
+
+    `und hinten?` and `wie lange dauert das?` do not.
+    """
     if any(not term.is_qualifier or is_day(term.stem) for term in query.terms):
-        return not _pointer(query)
-    return bool(query.aspects - _OF_AN_ITEM)
+        return not _pronoun(query)
+    return bool(query.aspects - _ITEM_ASPECTS)
 
 
 def _replacements(query: Query, before: Query, only_qualifies: bool) -> list[str]:
@@ -124,14 +143,14 @@ def _with_item(query: Query, before: Query) -> str:
     replaces = any(term.is_qualifier for term in query.terms)
     item = " ".join(t.word.text for t in before.terms if not (replaces and t.is_qualifier))
     start = query.words[0].start
-    if pointer := _pointer(query):
-        return f"{query.text[start : pointer.start]}{item}{query.text[pointer.end :]}"
+    if pronoun := _pronoun(query):
+        return f"{query.text[start : pronoun.start]}{item}{query.text[pronoun.end :]}"
     end = query.words[-1].end
     return f"{query.text[start:end]} {item}{query.text[end:]}"
 
 
-def _pointer(query: Query) -> Word | None:
-    """`das` as a pronoun: no noun follows, and none came before."""
+def _pronoun(query: Query) -> Word | None:
+    """Return the pronoun for an earlier item, such as `das` in a query without a noun."""
     if any(term.is_noun and not term.is_qualifier for term in query.terms):
         return None
     last = max((n for n, word in enumerate(query.words) if word.text[0].isupper()), default=0)
@@ -140,6 +159,5 @@ def _pointer(query: Query) -> Word | None:
     )
 
 
-def _continues(query: Query) -> bool:
-    opening = f"{phrase_of(words_of(query.text)[:6])} "
-    return any(opening.startswith(f"{phrase} ") for phrase in word_list("search_following"))
+def _starts_as_follow_up(query: Query) -> bool:
+    return bool(opening(words_of(query.text), "search_following"))

@@ -1,4 +1,4 @@
-"""The index as seen from one subfolder. Even how rare a word is counts only what is inside."""
+"""`Scope`, the index restricted to one subfolder, and the `Encoder` protocol with its helpers."""
 
 import json
 import sqlite3
@@ -16,8 +16,8 @@ Vectors = NDArray[np.float16]
 SKETCH_BYTES = 48
 Floats = NDArray[np.float64]
 Positions = NDArray[np.intp]
-_SHORTEST_TELLING_PART = 4
-_KEYS_A_QUERY = 200
+_SHORTEST_PART = 4
+_KEYS_PER_QUERY = 200
 
 
 class Encoder(Protocol):
@@ -33,17 +33,23 @@ def encode_all(encoder: Encoder, texts: Mapping[bytes, list[str]]) -> dict[bytes
 
 
 def sketch_of(vector: Vectors) -> bytes:
-    """Its signs: enough to shortlist the nearest, and small enough to keep all in memory."""
+    """Return the vector's signs as bits.
+
+    They are enough to shortlist the nearest passages, and small enough to keep all in memory.
+    """
     return np.packbits(vector > 0).tobytes()[:SKETCH_BYTES].ljust(SKETCH_BYTES, b"\0")
 
 
 class Scope:
-    """A passage is known by its position, in the order of files and lines."""
+    """The passages of one subfolder. Even a word's rarity is counted only among these.
+
+    A passage is identified by its position, in the order of files and lines.
+    """
 
     def __init__(
-        self, db: sqlite3.Connection, lexicon: StemIndex, within: str, encoder: str
+        self, db: sqlite3.Connection, stem_index: StemIndex, within: str, encoder: str
     ) -> None:
-        self._db, self.lexicon = db, lexicon
+        self._db, self.stem_index = db, stem_index
         prefix = f"{within}/" if within else ""
         rows = db.execute(
             "SELECT id, source, name_length, digest, sketch FROM passages"
@@ -79,19 +85,19 @@ class Scope:
         ).fetchone()
         return Passage(source=source, line=line, text=text, title=title, cells=self.cells(cells))
 
-    def strengths(self, likeness: StemMatches, column: str = "whole") -> Floats:
-        """For each passage, about how well it holds the word."""
+    def strengths(self, matches: StemMatches, column: str = "whole") -> Floats:
+        """Return for each passage an estimate of how well it matches the stem, from 0 to 1."""
         tiers: defaultdict[float, list[str]] = defaultdict(list)
-        for key, strength in likeness.wholes.items():
+        for key, strength in matches.wholes.items():
             tiers[strength].append(key)
         whole = np.zeros(self.size)
         for strength in sorted(tiers):
-            whole[self._holding(tiers[strength], column)] = strength
+            whole[self._positions_with(tiers[strength], column)] = strength
         parts = np.zeros((2, self.size))
-        for side, keys in zip(parts, (likeness.starts, likeness.ends), strict=True):
+        for side, keys in zip(parts, (matches.starts, matches.ends), strict=True):
             for key in sorted(keys, key=len):
-                if len(key) >= _SHORTEST_TELLING_PART:
-                    side[self._holding([key], column)] = likeness.within({key})
+                if len(key) >= _SHORTEST_PART:
+                    side[self._positions_with([key], column)] = matches.within({key})
         return np.asarray(np.maximum(whole, parts.sum(axis=0).clip(max=0.9)))
 
     def nearest(self, vector: Vectors, among: NDArray[np.bool_], count: int) -> Positions:
@@ -101,7 +107,7 @@ class Scope:
         return positions[np.argsort(distances, kind="stable")[:count]]
 
     def cosines(self, position: int, vector: Vectors | None) -> Floats | None:
-        """With each of the passage's `meanings_of`, once these are encoded."""
+        """Return the cosine with each text of `meanings_of`, or None if a vector is missing."""
         if vector is None or not self._has_sketch[position]:
             return None
         (stored,) = self._db.execute(
@@ -119,14 +125,14 @@ class Scope:
         self._sketches[position] = np.frombuffer(sketch, np.uint64)
         self._has_sketch[position] = True
 
-    def _holding(self, keys: Iterable[str], column: str) -> Positions:
-        # Quoted, a key is never syntax; and it is made of a word, so it holds no quote.
+    def _positions_with(self, keys: Iterable[str], column: str) -> Positions:
+        # Quotes keep FTS5 from reading a key as syntax. A key is made of a word, so it has none.
         quoted = [f'"{key}"' for key in keys]
         found: list[int] = []
-        for start in range(0, len(quoted), _KEYS_A_QUERY):
+        for start in range(0, len(quoted), _KEYS_PER_QUERY):
             (listed,) = self._db.execute(
                 "SELECT json_group_array(rowid) FROM keys WHERE keys MATCH ?",
-                (f"{column}: ({' OR '.join(quoted[start : start + _KEYS_A_QUERY])})",),
+                (f"{column}: ({' OR '.join(quoted[start : start + _KEYS_PER_QUERY])})",),
             ).fetchone()
             found += json.loads(listed)
         ids = np.array(found, np.intp)

@@ -1,4 +1,7 @@
-"""From the best rows and paragraphs to one finding."""
+"""The search's entry point, which turns the best rows and paragraphs into one `Finding`.
+
+It also detects conflicts, where two passages give different values for one item.
+"""
 
 import re
 from collections import defaultdict
@@ -7,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from skills.knowledge.search.items import RowItem, heading_of, is_remark, question_of
-from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, gather
+from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, weigh_terms
 from skills.knowledge.search.query import Query, query_of
 from skills.knowledge.search.rewrite import gist_of, may_stand_alone, readings
 from skills.knowledge.search.rows import RowFit, best_rows
@@ -18,10 +21,10 @@ from skills.knowledge.search.terms import (
     Aspect,
     aspect_at,
     is_chatter,
+    is_keyword,
     keys_of,
     stem,
     stems_of,
-    tells,
 )
 from skills.knowledge.sources.sheets import is_value
 from skills.knowledge.types import Finding, Match, Passage, SearchOutcome
@@ -37,6 +40,7 @@ _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 
 
 def search(scope: Scope, encoder: Encoder | None, question: str, after: str = "") -> Finding:
+    """Search the scope for an answer. `after` is the question that this one may follow up."""
     query = query_of(question)
     joined = readings(query, query_of(after)) if after else []
     tried = list(map(query_of, dict.fromkeys(joined)))
@@ -47,17 +51,20 @@ def search(scope: Scope, encoder: Encoder | None, question: str, after: str = ""
         if finding.matches:
             return finding
     if not joined:
-        return replace(_answer_chatty(scope, encoder, query), question=question)
+        return replace(_answer_or_gist(scope, encoder, query), question=question)
     has_own_aspect = query.aspects or not query_of(after).aspects
     if has_own_aspect and may_stand_alone(query):
-        finding = _answer_chatty(scope, encoder, query)
+        finding = _answer_or_gist(scope, encoder, query)
         if finding.matches:
             return finding
     return Finding(outcome=SearchOutcome.NOTHING, question=joined[-1])
 
 
-def _answer_chatty(scope: Scope, encoder: Encoder | None, query: Query) -> Finding:
-    """Every word gets its chance first: what is chatter here may be an item's name there."""
+def _answer_or_gist(scope: Scope, encoder: Encoder | None, query: Query) -> Finding:
+    """Search for the whole message, and then for its gist if that finds nothing.
+
+    The whole message goes first, since a word that is usually chatter may be an item's name.
+    """
     finding = _answer(scope, encoder, query)
     if finding.matches or not (gist := gist_of(query)):
         return finding
@@ -71,19 +78,23 @@ def _answer_chatty(scope: Scope, encoder: Encoder | None, query: Query) -> Findi
 def _answer(
     scope: Scope, encoder: Encoder | None, query: Query, *, strictly: bool = False
 ) -> Finding:
-    """`strictly`, no word may go unmatched: the old question must not carry a follow-up."""
+    """Search for one reading of the question.
+
+    With `strictly`, every word must match, so that a follow-up is not answered from the words of
+    the earlier question alone.
+    """
     nothing = Finding(outcome=SearchOutcome.NOTHING, question=query.text)
     if not scope.size or not (query.terms or query.aspects - {Aspect.PRICE, Aspect.DURATION}):
         return nothing
-    evidence = gather(query, scope, encoder.encode(query.text) if encoder else None)
-    rows = [fit for fit in best_rows(evidence) if not (strictly and fit.has_spare_words)]
-    near = best_paragraphs(evidence)
+    term_weights = weigh_terms(query, scope, encoder.encode(query.text) if encoder else None)
+    rows = [fit for fit in best_rows(term_weights) if not (strictly and fit.has_spare_words)]
+    near = best_paragraphs(term_weights)
     paragraphs = [fit for fit in near if fit.score > 0 and (fit.is_complete or not strictly)]
     if query.is_gist and any(term.is_subject for term in query.terms):
-        paragraphs = []  # Its few words occur in passing in many a paragraph.
+        paragraphs = []  # A gist's few words occur by chance in many paragraphs.
     if rows and not (paragraphs and _beats(paragraphs[0], rows[0], query)):
-        return _from_rows(evidence, rows, near)
-    return _from_prose(evidence, paragraphs, near) if paragraphs else nothing
+        return _from_rows(term_weights, rows, near)
+    return _from_prose(term_weights, paragraphs, near) if paragraphs else nothing
 
 
 def _beats(paragraph: ProseFit, row: RowFit, query: Query) -> bool:
@@ -97,11 +108,11 @@ def _beats(paragraph: ProseFit, row: RowFit, query: Query) -> bool:
     return bool(is_written_for_it) and not (query.aspects or query.is_bare)
 
 
-def _from_rows(evidence: TermWeights, rows: list[RowFit], near: list[ProseFit]) -> Finding:
-    query = evidence.query
+def _from_rows(term_weights: TermWeights, rows: list[RowFit], near: list[ProseFit]) -> Finding:
+    query = term_weights.query
     groups = by_item([fit.item for fit in rows])
     if len(groups) == 1:
-        matches = _claims(groups[0], near, query)
+        matches = _distinct_matches(groups[0], near, query)
         outcome = SearchOutcome.CONFLICT if len(matches) > 1 else SearchOutcome.FOUND
     elif not query.terms and query.aspects == {Aspect.HOURS}:
         outcome, matches = SearchOutcome.FOUND, [_timetable([fit.item.row for fit in rows])]
@@ -113,54 +124,61 @@ def _from_rows(evidence: TermWeights, rows: list[RowFit], near: list[ProseFit]) 
     is_clear = best.is_named or bool(query.aspects)
     is_name = query.is_bare and is_clear and not best.has_spare_words
     positions = [fit.position + step for step in (0, 1, -1, 2, -2) for fit in rows[:MOST_MATCHES]]
-    if evidence.vector is not None:
-        # To the encoder, `Bremsscheiben` are `Bremsbeläge`: it may name rivals, but never the row.
-        positions += map(int, evidence.scope.nearest(evidence.vector, evidence.scope.is_row, 4))
+    if term_weights.vector is not None:
+        # The encoder confuses `Bremsscheiben` with `Bremsbeläge`, so it picks only rivals.
+        positions += map(
+            int, term_weights.scope.nearest(term_weights.vector, term_weights.scope.is_row, 4)
+        )
     return Finding(
         outcome=outcome,
         question=query.text,
         matches=tuple(matches),
-        rivals=_rivals(evidence.scope, positions, matches),
+        rivals=_rivals(term_weights.scope, positions, matches),
         sure=is_name or (query.asks and is_clear),
     )
 
 
-def _claims(items: list[RowItem], near: list[ProseFit], query: Query) -> list[Match]:
-    """One match for each value that is given for the item."""
-    claims: list[RowItem] = []
+def _distinct_matches(items: list[RowItem], near: list[ProseFit], query: Query) -> list[Match]:
+    """Return one match for each different value that the folder gives for the item."""
+    distinct: list[RowItem] = []
     for item in items:
-        if all(rows_disagree(item, other) for other in claims):
-            claims.append(item)
-    matches = [_match(item, item.label) for item in claims]
+        if all(rows_disagree(item, other) for other in distinct):
+            distinct.append(item)
+    matches = [_match(item, item.label) for item in distinct]
     if query.aspects <= {Aspect.PRICE}:
         matches += [
             Match(fit.passage, sentence, items[0].label)
             for fit in near
             for sentence in fit.sentences
-            if all(contradicts(sentence, item) for item in claims)
+            if all(contradicts(sentence, item) for item in distinct)
         ]
     return matches[:MOST_MATCHES]
 
 
-def _from_prose(evidence: TermWeights, fits: list[ProseFit], near: list[ProseFit]) -> Finding:
-    query, best = evidence.query, fits[0]
-    matches = [Match(best.passage, best.excerpt(evidence), heading_of(best.passage))]
+def _from_prose(term_weights: TermWeights, fits: list[ProseFit], near: list[ProseFit]) -> Finding:
+    query, best = term_weights.query, fits[0]
+    matches = [Match(best.passage, best.excerpt(term_weights), heading_of(best.passage))]
     for other in fits[1:]:
         is_elsewhere = best.passage.source != other.passage.source
         if is_elsewhere and sentences_disagree(best.best_sentence, other.best_sentence):
-            matches.append(Match(other.passage, other.excerpt(evidence), heading_of(other.passage)))
+            matches.append(
+                Match(other.passage, other.excerpt(term_weights), heading_of(other.passage))
+            )
     is_name = query.is_bare and best.is_complete and (best.heading_share == 1 or not query.terms)
     return Finding(
         outcome=SearchOutcome.CONFLICT if len(matches) > 1 else SearchOutcome.FOUND,
         question=query.text,
         matches=tuple(matches[:MOST_MATCHES]),
-        rivals=_rivals(evidence.scope, [fit.position for fit in near if fit.share], matches),
+        rivals=_rivals(term_weights.scope, [fit.position for fit in near if fit.share], matches),
         sure=is_name or (query.asks and _is_clear(best, query)),
     )
 
 
 def _is_clear(fit: ProseFit, query: Query) -> bool:
-    """One word such as `spät` is found in any folder, unless it is a noun or in a heading."""
+    """Whether the paragraph matches clearly enough for `Finding.sure`.
+
+    One word such as `spät` is found in any folder, so it must be a noun or stand in a heading.
+    """
     if len(query.terms) == 1 and not query.aspects and query.terms[0].word.text[0].islower():
         return fit.heading_share >= _NEARLY_ALL
     if fit.share >= _NEARLY_ALL:
@@ -173,7 +191,7 @@ def _match(item: RowItem, label: str) -> Match:
 
 
 def _label(item: RowItem, items: Sequence[RowItem]) -> str:
-    """The name, and only as much more as tells it from its namesakes."""
+    """Return the item's name, with just enough detail to tell it from items of the same name."""
     namesakes = [other for other in items if other.name == item.name and other is not item]
     parts = [cell[1] for cell in item.traits if any(cell not in one.traits for one in namesakes)]
     if any(other.traits == item.traits for other in namesakes):
@@ -182,7 +200,10 @@ def _label(item: RowItem, items: Sequence[RowItem]) -> str:
 
 
 def _timetable(rows: Sequence[Passage]) -> Match:
-    """Who asks for the opening hours wants the whole week, not a choice of days."""
+    """Return the rows of a table of opening hours as one match.
+
+    A person who asks for the hours wants the whole week, not a choice of days.
+    """
     first = rows[0]
     week = [row for row in rows if (row.source, row.title) == (first.source, first.title)]
     lines = [row.text for row in week]
@@ -201,6 +222,7 @@ def _rivals(scope: Scope, positions: list[int], matches: list[Match]) -> tuple[P
 
 
 def by_item(items: Sequence[RowItem]) -> list[list[RowItem]]:
+    """Group the rows that describe the same item."""
     groups: list[list[RowItem]] = []
     for item in items:
         if group := next((g for g in groups if all(_is_same(item, one) for one in g)), None):
@@ -216,7 +238,10 @@ def rows_disagree(one: RowItem, other: RowItem) -> bool:
 
 
 def contradicts(sentence: str, item: RowItem) -> bool:
-    """Only a sentence that gives one price, and speaks of this item and no other thing."""
+    """Whether the sentence gives another price than the row does.
+
+    Only a sentence with exactly one price counts, and it must name this item and nothing else.
+    """
     amounts = [_number(found[1] or found[2]) for found in MONEY.finditer(sentence)]
     prices = _values(item).get(Aspect.PRICE)
     if len(amounts) != 1 or not prices or amounts[0] in prices:
@@ -225,13 +250,13 @@ def contradicts(sentence: str, item: RowItem) -> bool:
     nouns = {
         stem(word.folded)
         for word in words
-        if tells(word) and not word.text[0].islower() and not aspect_at([word])[0]
+        if is_keyword(word) and not word.text[0].islower() and not aspect_at([word])[0]
     }
     return item.core <= keys_of(sentence) and nouns <= keys_of(item.row.text)
 
 
 def sentences_disagree(one: str, other: str) -> bool:
-    """The same words around different figures."""
+    """Whether the sentences have the same words but different figures."""
     ours, theirs = (stems_of(_FIGURE.sub(" ", sentence)) for sentence in (one, other))
     has_value = not keys_of(one).isdisjoint(Aspect)
     return has_value and ours == theirs and _differ(_figures(one), _figures(other))
@@ -247,7 +272,7 @@ def _is_same(one: RowItem, other: RowItem) -> bool:
 
 
 def _values(item: RowItem) -> dict[str, set[Fraction | str]]:
-    """By aspect, since two files seldom have the same headers; else by header."""
+    """Return a row's values by aspect, or else by header. Two files seldom share their headers."""
     values: defaultdict[str, set[Fraction | str]] = defaultdict(set)
     for header, value in item.row.cells:
         if value == item.name or (header, value) in item.traits:
@@ -263,7 +288,7 @@ def _values(item: RowItem) -> dict[str, set[Fraction | str]]:
 
 
 def _differ(ours: set[Fraction | str], theirs: set[Fraction | str]) -> bool:
-    """One place may give more, such as the net price beside the gross."""
+    """Whether neither set contains the other. One source may add, say, the net price."""
     return not (ours <= theirs or theirs <= ours)
 
 
@@ -274,6 +299,9 @@ def _figures(text: str) -> set[Fraction | str]:
 
 
 def _number(figure: str) -> Fraction | str:
-    """`1.299,00` and `1299` are one, as are `8:30` and `8.30`. A date is compared by its digits."""
+    """Return a figure in comparable form.
+
+    `1.299,00` equals `1299`, and `8:30` equals `8.30`. A date is compared by its digits.
+    """
     number = read_digits(figure.replace(":", "."))
     return number.value if number else re.sub(r"\D", "", figure)

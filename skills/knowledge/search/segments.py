@@ -1,4 +1,4 @@
-"""Cuts a message into clauses, and a passage into pieces that fit an excerpt."""
+"""Splits a message into clauses, and a passage into sentences that fit an excerpt."""
 
 import re
 from collections.abc import Sequence
@@ -18,12 +18,13 @@ def clauses_of(text: str, words: Sequence[Word]) -> list[Clause]:
 
 
 def opening(words: Sequence[Word], key: str) -> int:
-    """How many of the first words make one of the phrases of this list."""
+    """Return the number of leading words that form a phrase of the word list `key`, or 0."""
     lengths = range(min(len(words), 6), 0, -1)
     return next((n for n in lengths if phrase_of(words[:n]) in word_list(key)), 0)
 
 
 def says(clause: Clause, key: str) -> bool:
+    """Whether the clause contains a phrase from the word list `key`."""
     return any(opening(clause[n:], key) for n in range(len(clause)))
 
 
@@ -36,7 +37,7 @@ def _starts_clause(text: str, words: Sequence[Word], n: int) -> bool:
 
 
 def sentences_of(text: str) -> list[str]:
-    """Each is a piece of the text, and short enough for an excerpt."""
+    """Return the text's sentences verbatim, with long ones cut into pieces that fit an excerpt."""
     return [piece for sentence in split_sentences(text) for piece in _cut(sentence)]
 
 

@@ -1,4 +1,4 @@
-"""The keys under which a text is indexed: its stems, and marks for what it gives."""
+"""The keys under which a text is indexed: its stems, its weekdays and its aspects."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,7 +12,7 @@ from skills.language.words import Word, fold, spellings, words_of
 
 _SHORTEST_COMPOUND_PART = 5
 _SHORTEST_VERB = 3
-"""`Auszug` has taken nothing in."""
+"""Keeps the `zu` of `Auszug` from being read as an infix."""
 _SHORTEST_WITH_NOUN_ENDING = 7
 _TO = rf"(?:[-–]|{any_of('search_to')})"
 _EURO = rf"(?:EUR|{any_of('search_currencies')})"
@@ -23,7 +23,7 @@ _DAY_RANGE = re.compile(rf"\b([^\W\d]+)\.? ?{_TO} ?([^\W\d]+)")
 
 
 class Aspect(StrEnum):
-    """What is asked about an item. No stem has an underscore."""
+    """What can be asked about an item. The underscore keeps these keys apart from stems."""
 
     PRICE = "_price"
     DURATION = "_duration"
@@ -33,7 +33,7 @@ class Aspect(StrEnum):
     ADDRESS = "_address"
 
 
-_LOOKS = {
+_VALUE_PATTERNS = {
     Aspect.PRICE: MONEY,
     Aspect.HOURS: re.compile(
         rf"\d:\d\d ?{_TO} ?\d|\d ?{_TO} ?[\d:.]{{1,5}} {any_of('search_oclock')}"
@@ -62,7 +62,8 @@ def stem(folded: str) -> str:
     return min((folded.removesuffix(ending) for ending in endings), key=len, default=folded)
 
 
-def tells(word: Word) -> bool:
+def is_keyword(word: Word) -> bool:
+    """Whether the word is worth indexing and searching for."""
     if word.folded in word_list("search_qualifiers"):
         return True
     return is_content(word) and word.folded not in word_list("search_little_words")
@@ -73,7 +74,7 @@ def is_chatter(word: Word) -> bool:
 
 
 def plain_verbs(key: str) -> set[str]:
-    """The stems that `einzulagern` or `eingelagert` may have without what it took in."""
+    """Return the possible stems of a verb like `einzulagern` or `eingelagert`, without infix."""
     return {
         stem(prefix + key.removeprefix(prefix + infix).removesuffix(ending))
         for prefix in word_list("search_verb_prefixes")
@@ -85,31 +86,32 @@ def plain_verbs(key: str) -> set[str]:
 
 @cache
 def fittings() -> frozenset[str]:
+    """Return the stems of the words for fitting a part, such as "wechseln"."""
     return frozenset(map(stem, word_list("search_fitting")))
 
 
 def stems_of(text: str) -> frozenset[str]:
-    return frozenset(stem(word.folded) for word in words_of(text) if tells(word))
+    return frozenset(stem(word.folded) for word in words_of(text) if is_keyword(word))
 
 
 @lru_cache(maxsize=2048)
 def keys_of(text: str) -> frozenset[str]:
     words = words_of(text)
-    keys = {stem(word.folded) for word in words if tells(word)}
-    keys.update([aspect for key in keys if (aspect := _announced(key))])
-    keys.update(aspect for aspect, look in _LOOKS.items() if look.search(text))
+    keys = {stem(word.folded) for word in words if is_keyword(word)}
+    keys.update([aspect for key in keys if (aspect := _named_aspect(key))])
+    keys.update(aspect for aspect, pattern in _VALUE_PATTERNS.items() if pattern.search(text))
     return frozenset(keys.union(_days_in(text, words)))
 
 
 def shows(aspect: Aspect, text: str) -> bool:
-    """Whether the figure itself is there, not only a word for it."""
-    return bool(_LOOKS[aspect].search(text))
+    """Whether the text has an actual value for the aspect, not only a word such as "Preis"."""
+    return bool(_VALUE_PATTERNS[aspect].search(text))
 
 
 def aspect_at(words: Sequence[Word]) -> tuple[Aspect | None, int]:
-    """The aspect that the first words ask for, and how many words that takes."""
-    # A little word is none by itself, though `eure` has the stem of `EUR`.
-    for length in range(len(words), 0 if tells(words[0]) else 1, -1):
+    """Return the aspect that the first words ask for, and the number of those words."""
+    # A function word alone is no aspect, though `eure` has the stem of `EUR`.
+    for length in range(len(words), 0 if is_keyword(words[0]) else 1, -1):
         if aspect := _aspects().get(" ".join(stem(word.folded) for word in words[:length])):
             return aspect, length
     return None, 0
@@ -135,8 +137,8 @@ def synonyms() -> Mapping[str, frozenset[str]]:
 
 
 @lru_cache(maxsize=65536)
-def _announced(key: str) -> Aspect | None:
-    """Also by a compound's last part, as in `Nettopreis`."""
+def _named_aspect(key: str) -> Aspect | None:
+    """Return the aspect that the key names, also by a compound's last part, as in `Nettopreis`."""
     ends = (key[n:] for n in range(len(key) - _SHORTEST_COMPOUND_PART + 2))
     return _aspects().get(key) or next(filter(None, map(_aspects().get, ends)), None)
 
@@ -151,8 +153,8 @@ def _aspects() -> Mapping[str, Aspect]:
 
 
 def _days_in(text: str, words: Sequence[Word]) -> Iterator[str]:
-    """`Sa` is Saturday, and `Mo–Fr` holds Wednesday."""
-    if len(words) < 4 or _LOOKS[Aspect.HOURS].search(text):
+    """Yield the keys of the text's weekdays. `Sa` is Saturday, and `Mo–Fr` includes Wednesday."""
+    if len(words) < 4 or _VALUE_PATTERNS[Aspect.HOURS].search(text):
         named = (_any_weekday(word.folded) for word in words if word.text.istitle())
         yield from (_day_keys()[day] for day in named if day is not None)
     for found in _DAY_RANGE.finditer(text):
@@ -167,7 +169,7 @@ def _any_weekday(folded: str) -> int | None:
 
 @cache
 def _day_keys() -> tuple[str, ...]:
-    """From Monday on, the one key of each day's names in all languages."""
+    """Return one key for each weekday, Monday first. A day's names in all languages share it."""
     return tuple(
         spellings(day)[0] for day in load_locale(DEFAULT_LANGUAGE).data["times"]["weekdays"]
     )

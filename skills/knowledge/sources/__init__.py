@@ -10,12 +10,15 @@ from skills.knowledge.types import Passage
 
 MAX_MEGABYTES = 5
 
-_SHEETS = (".csv", ".tsv")
-_PAGES = (".md", ".markdown", ".txt", ".text")
+_SHEET_SUFFIXES = (".csv", ".tsv")
+_TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text")
 
 
 def read_passages(path: Path, source: str) -> list[Passage]:
-    """Raises `DocumentError`, which names the file as `source`, the line and the cause."""
+    """Return the passages of a file.
+
+    Raises `DocumentError`, which names the file as `source`, the line and the cause.
+    """
     try:
         return _read(path, source)
     except DocumentError as error:
@@ -24,7 +27,7 @@ def read_passages(path: Path, source: str) -> list[Passage]:
 
 def _read(path: Path, source: str) -> list[Passage]:
     suffix = path.suffix.lower()
-    if suffix not in _SHEETS + _PAGES:
+    if suffix not in _SHEET_SUFFIXES + _TEXT_SUFFIXES:
         raise DocumentError("is not read; save it as Markdown (.md), text (.txt) or CSV (.csv)")
     try:
         size = path.stat().st_size
@@ -32,6 +35,6 @@ def _read(path: Path, source: str) -> list[Passage]:
         raise DocumentError(f"cannot be read: {error.strerror}") from None
     if size > MAX_MEGABYTES * 1_000_000:
         raise DocumentError(f"is larger than the limit of {MAX_MEGABYTES} MB; split it up")
-    if suffix in _SHEETS:
+    if suffix in _SHEET_SUFFIXES:
         return sheet_passages(read_rows(path), source)
     return markdown_passages(read_text(path), source)

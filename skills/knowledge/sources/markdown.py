@@ -1,4 +1,4 @@
-"""Paragraphs, lists and table rows of a page, each under its headings. Plain text reads alike."""
+"""Turns Markdown or plain text into passages: paragraphs, lists and table rows with headings."""
 
 import re
 from collections.abc import Iterator
@@ -23,8 +23,8 @@ _ENTRY = re.compile(r"[•·]|[^:]{1,40}: ")
 
 
 def markdown_passages(text: str, source: str) -> list[Passage]:
-    for unseen in (_FRONT_MATTER, _COMMENT):
-        text = unseen.sub(lambda found: "\n" * found[0].count("\n"), text)
+    for hidden in (_FRONT_MATTER, _COMMENT):
+        text = hidden.sub(lambda found: "\n" * found[0].count("\n"), text)
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     page = _Page(source)
     for node in SyntaxTreeNode(parser.parse(_TAG.sub(" ", text))).children:
@@ -34,58 +34,62 @@ def markdown_passages(text: str, source: str) -> list[Passage]:
 
 @dataclass(slots=True)
 class _Page:
+    """Collects a document's passages, and tracks the headings above the current block."""
+
     source: str
     passages: list[Passage] = field(default_factory=list)
     headings: dict[int, str] = field(default_factory=dict)
 
     def read(self, node: SyntaxTreeNode) -> None:
         if node.type == "heading":
-            self._head(int(node.tag[1]), _plain(node))
+            self._set_heading(int(node.tag[1]), _plain_text(node))
         elif node.type == "table":
-            self._table(node)
+            self._read_table(node)
         elif node.type == "blockquote":
             for child in node.children:
                 self.read(child)
         elif _acts_as_heading(node):
-            self._head(_BELOW_ALL_HEADINGS, _plain(node))
+            self._set_heading(_BELOW_ALL_HEADINGS, _plain_text(node))
         else:
-            self._prose(node)
+            self._read_prose(node)
 
-    def _head(self, level: int, text: str) -> None:
+    def _set_heading(self, level: int, text: str) -> None:
         self.headings = {n: above for n, above in self.headings.items() if n < level}
         self.headings[level] = " ".join(text.split()).removesuffix(":")
 
-    def _prose(self, node: SyntaxTreeNode) -> None:
+    def _read_prose(self, node: SyntaxTreeNode) -> None:
         lines = list(_lines(node))
         title = title_of(self.headings.values())
         for start in range(0, len(lines), _MOST_LINES):
             text = "\n".join(lines[start : start + _MOST_LINES])
-            line = _line(node) + start
+            line = _line_number(node) + start
             self.passages.append(Passage(source=self.source, line=line, text=text, title=title))
         if not self.headings.get(_BELOW_ALL_HEADINGS, "").endswith("?"):
             self.headings.pop(_BELOW_ALL_HEADINGS, None)
 
-    def _table(self, node: SyntaxTreeNode) -> None:
+    def _read_table(self, node: SyntaxTreeNode) -> None:
         header, *rows = (row for part in node.children for row in part.children)
-        headers, section = [_plain(cell) for cell in header.children], ""
+        headers, section = [_plain_text(cell) for cell in header.children], ""
         for row in rows:
-            values = [_plain(cell) for cell in row.children]
+            values = [_plain_text(cell) for cell in row.children]
             if len(values) > 1 and not any(values[1:]) and _is_bold(row.children[0]):
                 section = values[0]
             elif any(values):
                 title = title_of((*self.headings.values(), section))
                 self.passages.append(
-                    row_passage(headers, values, source=self.source, line=_line(row), title=title)
+                    row_passage(
+                        headers, values, source=self.source, line=_line_number(row), title=title
+                    )
                 )
         self.headings.pop(_BELOW_ALL_HEADINGS, None)
 
 
 def _acts_as_heading(node: SyntaxTreeNode) -> bool:
-    """A question, a lead-in or a bold name on a line of its own."""
+    """Whether the paragraph is a question, a lead-in or a bold name on a line of its own."""
     following = node.next_sibling
     if node.type != "paragraph" or following is None or following.type == "heading":
         return False
-    text = _plain(node)
+    text = _plain_text(node)
     if len(text) > _LONGEST_HEADING or "\n" in text or ". " in text:
         return False
     if text.endswith("?"):
@@ -107,7 +111,7 @@ def _lines(node: SyntaxTreeNode) -> Iterator[str]:
         return
     lines: list[str] = []
     is_wrapped = False
-    for raw in filter(str.strip, _plain(node).split("\n")):
+    for raw in filter(str.strip, _plain_text(node).split("\n")):
         line = " ".join(raw.split())
         if is_wrapped and not _ENTRY.match(line):
             lines[-1] += f" {line}"
@@ -117,18 +121,18 @@ def _lines(node: SyntaxTreeNode) -> Iterator[str]:
     yield from lines
 
 
-def _plain(node: SyntaxTreeNode) -> str:
+def _plain_text(node: SyntaxTreeNode) -> str:
     if node.type in ("softbreak", "hardbreak"):
         return "\n"
     if node.type in ("image", "s"):  # What is struck out no longer holds.
         return ""
     if not node.children:
         return node.content if node.token else ""
-    text = (" " if node.type == "tr" else "").join(map(_plain, node.children))
+    text = (" " if node.type == "tr" else "").join(map(_plain_text, node.children))
     if node.type == "link" and (url := str(node.attrs["href"])).startswith("http") and url != text:
         return f"{text} ({url})"
     return f"{text}\n" if node.type == "tr" else text
 
 
-def _line(node: SyntaxTreeNode) -> int:
+def _line_number(node: SyntaxTreeNode) -> int:
     return node.map[0] + 1 if node.map else 1

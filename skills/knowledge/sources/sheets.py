@@ -1,4 +1,7 @@
-"""Finds the title, the header and the sections among the rows of a spreadsheet."""
+"""Turns a spreadsheet's rows into passages, after finding its title, header and sections.
+
+`row_passage` also builds the passages of Markdown tables.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -48,7 +51,10 @@ def sheet_passages(rows: Sequence[Row], source: str) -> list[Passage]:
 
 
 def _header_position(rows: Sequence[Row], width: int) -> int | None:
-    """The first row that names known columns, or else the first full one without figures."""
+    """Return the index of the header row, or None if there is none.
+
+    It is the first row that names known columns, or else the first full one without figures.
+    """
     above = []
     for row in rows[:_MOST_TITLE_ROWS]:
         if len(_filled(row)) >= width and _has_figures(row):
@@ -66,8 +72,8 @@ def _body(rows: Sequence[Row], header: Row, title: str, source: str) -> Iterator
         if len(_filled(row)) == 1:
             text = _text(row)
             is_marked = has_sections or is_set_apart or text.isupper() or text.endswith(":")
-            # Otherwise it is a footnote, or an item without a price: no name for the next rows.
-            if is_marked and following and _may_head(text, following):
+            # An unmarked line is a footnote or an item without a price, not a section heading.
+            if is_marked and following and _may_be_section_heading(text, following):
                 section, has_sections = text.removesuffix(":"), True
             else:
                 yield Passage(source=source, line=row.line, text=text, title=title)
@@ -81,7 +87,7 @@ def _body(rows: Sequence[Row], header: Row, title: str, source: str) -> Iterator
         previous = row
 
 
-def _may_head(text: str, following: Row) -> bool:
+def _may_be_section_heading(text: str, following: Row) -> bool:
     is_name = len(text) <= _LONGEST_SECTION and not text.endswith((".", "!"))
     return is_name and len(_filled(following)) > 1
 
@@ -92,7 +98,7 @@ def _starts_table(row: Row, previous: Row) -> bool:
 
 
 def _check_width(row: Row, header: Row) -> None:
-    """An unquoted `89,50` between commas would else be read as 89."""
+    """Refuse a row that is wider than its header. An unquoted `89,50` would be read as 89."""
     if header.cells and any(row.cells[len(header.cells) :]):
         raise DocumentError(
             f"line {row.line}: {len(row.cells)} cells, but the header in line {header.line} has "
@@ -101,7 +107,10 @@ def _check_width(row: Row, header: Row) -> None:
 
 
 def _with_merged_cell(row: Row, previous: Row, header: Row) -> Row:
-    """Of cells merged downwards, only the first is saved with its text."""
+    """Return the row with an empty first cell filled from the row above.
+
+    Of cells merged downwards, only the first is saved with its text.
+    """
     first = previous.cells[0] if previous is not header and len(_filled(previous)) > 1 else ""
     if row.cells[0] or is_value(first):
         return row
@@ -131,7 +140,7 @@ def _text(row: Row) -> str:
 
 
 def is_value(cell: str) -> bool:
-    """A figure, perhaps with its unit, rather than a name."""
+    """Whether the cell is a figure, perhaps with its unit, rather than a name."""
     return bool(_VALUE.fullmatch(cell))
 
 
@@ -149,7 +158,10 @@ def row_passage(
 
 
 def _cell(header: str, value: str) -> tuple[str, str]:
-    """`Preis (€)` over `89,00` becomes `Preis` over `89,00 €`."""
+    """Return header and value, with a unit moved from the header to the value.
+
+    `Preis (€)` over `89,00` becomes `Preis` over `89,00 €`.
+    """
     header, value = " ".join(header.split()).removesuffix(":"), " ".join(value.split())
     if found := _UNIT_IN_HEADER.search(header):
         unit = next(filter(None, found.groups()))

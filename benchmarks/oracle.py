@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from skills.knowledge.oracle import check
-from skills.knowledge.sources import read_passages
+from skills.knowledge.sources.formats import read_passages
 from skills.knowledge.types import Judgement, Passage, Verdict
 
 ROOT = Path(__file__).parents[1]

@@ -19,7 +19,7 @@ from bot.repair import messages
 from learning.repair import patches
 from learning.repair.patches import PatchState
 from learning.repair.reports import GateResult
-from skills.knowledge.sources import read_passages
+from skills.knowledge.sources.formats import read_passages
 from skills.language.locale import load_locale
 from skills.workflows import traces
 from tests.support.talk import START, Talk

@@ -27,7 +27,7 @@ from learning.repair.patches import PatchState
 from learning.similarity.features import Encoder
 from skills.knowledge.search.items import item_of
 from skills.knowledge.search.segments import sentences_of
-from skills.knowledge.sources import read_passages
+from skills.knowledge.sources.formats import read_passages
 from skills.knowledge.types import Passage
 from skills.workflows import traces
 from skills.workflows.traces import Trace

@@ -21,7 +21,7 @@ from skills.knowledge.search.expand import StemIndex
 from skills.knowledge.search.items import all_keys, item_of, meanings_of, name_of
 from skills.knowledge.search.scope import Scope, Vectors, sketch_of
 from skills.knowledge.search.terms import keys_of
-from skills.knowledge.sources import read_passages
+from skills.knowledge.sources.formats import read_passages
 from skills.knowledge.types import Passage
 from skills.language.calendar import short_weekdays, weekdays
 from skills.language.locale import DEFAULT_LANGUAGE, LANGUAGES, load_locale

@@ -2,7 +2,7 @@ import pytest
 
 from skills.knowledge.search.index import Index
 from skills.knowledge.search.search import search
-from skills.knowledge.sources import read_passages
+from skills.knowledge.sources.formats import read_passages
 from skills.knowledge.types import SearchOutcome
 
 FILES = {

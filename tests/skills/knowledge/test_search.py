@@ -4,7 +4,7 @@ from skills.knowledge.search.index import Index
 from skills.knowledge.search.scope import encode_all
 from skills.knowledge.search.search import search
 from skills.knowledge.search.segments import LONGEST_EXCERPT, sentences_of
-from skills.knowledge.sources import read_passages
+from skills.knowledge.sources.formats import read_passages
 from skills.knowledge.types import SearchOutcome
 
 PRICES = """Leistung;Preis (€);Dauer

@@ -1,7 +1,7 @@
 import pytest
 
 from skills.documents.text import DocumentError
-from skills.knowledge.sources import MAX_MEGABYTES, read_passages
+from skills.knowledge.sources.formats import MAX_MEGABYTES, read_passages
 
 OIL = "Leistung: Ölwechsel; Preis: 89,00 €"
 WASH = "Leistung: Wäsche; Preis: ab 12,50 €"

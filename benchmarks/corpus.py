@@ -42,7 +42,7 @@ async def placing(
     """Stages 3 to 9 for this text, ready to be run or timed."""
     message = Message(sender=sender, chat=sender, text=text, at=datetime.now(UTC))
     turn, request = await app.assistant.begin(message), request_from(message)
-    return partial(turn.routing.classifier.place, request, turn.call(request), print)
+    return partial(turn.routing.classifier.classify, request, turn.call(request), print)
 
 
 async def teach_all(

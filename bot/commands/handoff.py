@@ -180,5 +180,7 @@ def _short(question: str) -> str:
 
 
 async def _run_of(turn: Turn, asked: HandOff) -> StoredRun | None:
-    run = await traces.asking(turn.services.database, asked.sender, asked.chat, asked.question)
+    run = await traces.run_that_handed_off(
+        turn.services.database, asked.sender, asked.chat, asked.question
+    )
     return None if run is None or run.trace.escalated_by else run

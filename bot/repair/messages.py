@@ -122,10 +122,10 @@ def _describe_change(locale: Locale, change: PatchChange, longest: int = 10_000)
     return say("change.rewrite", node=change.node, text=shorten(change.instruction, longest))
 
 
-def _notice_text(locale: Locale, patches: Sequence[Patch], unrepaired: Sequence[Incident]) -> Text:
+def _notice_text(locale: Locale, changed: Sequence[Patch], unrepaired: Sequence[Incident]) -> Text:
     """Return the admins' notice about changed patches and unrepaired incidents."""
     lines = [
-        Text.join((patch_line(locale, patch), _why(locale, patch)), " – ") for patch in patches
+        Text.join((patch_line(locale, patch), _why(locale, patch)), " – ") for patch in changed
     ]
     lines += (_ending(locale, incident, incident.report) for incident in unrepaired)
     hidden = len(lines) - _MOST_IN_NOTICE

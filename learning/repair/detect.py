@@ -64,7 +64,7 @@ class IncidentDetector:
         return found
 
     async def _resolved_before(self, run: StoredRun) -> tuple[StoredRun, Cause] | None:
-        """The sender's previous run, if this one's answer may be what that one lacked."""
+        """Return the sender's previous run, if it found no answer and this run may have."""
         trace, earlier = run.trace, await traces.before(self.database, run)
         if not earlier or earlier.trace.workflow != trace.workflow or earlier.trace.escalated_by:
             return None

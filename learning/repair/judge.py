@@ -14,7 +14,7 @@ from skills.workflows.traces import Trace, TraceStep
 
 
 class Lapse(StrEnum):
-    """A failure in which no draft is wrong."""
+    """A fault other than a wrong value: no answer, another source, or an unfinished task."""
 
     UNANSWERED = "unanswered"
     OTHER_SOURCE = "other_source"

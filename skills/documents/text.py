@@ -2,11 +2,16 @@
 
 import codecs
 import re
+from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 
 MAX_MEGABYTES = 50
 
-_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_NARROW = ["utf_8", "cp1252"]
+# Almost any bytes are valid UTF-16, so it is tried only with a zero byte or its mark.
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _BINARY = re.compile(r"[\x00-\x08]")
 
@@ -31,13 +36,18 @@ def decode(data: bytes) -> str:
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise DocumentError("is a workbook or an archive, not text; save it as CSV")
     # The default threshold rejects short German files, and 1 those with a few control characters.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=2)
-    if not matches:
-        raise DocumentError(f"{_why_undecodable(data)}; save it as CSV in UTF-8")
+    is_wide = b"\0" in data or data.startswith(_UTF16_MARKS)
+    matches = from_bytes(data, cp_isolation=_NARROW + _WIDE * is_wide, threshold=2)
     # Not `best()`: it takes UTF-8 price lists for Windows-1252, and short name lists for UTF-16.
-    match = min(matches, key=lambda m: (m.encoding != "utf_8", m.encoding != "cp1252"))
-    lines = data.splitlines(keepends=True) if match.encoding == "cp1252" else None
-    text = "".join(map(_windows_line, lines)) if lines else str(match)
+    match = min(
+        matches, key=lambda m: (m.encoding != "utf_8", m.encoding != "cp1252"), default=None
+    )
+    if match is None and data.startswith(_UTF16_MARKS):
+        raise DocumentError("is cut off or not UTF-16; save it as CSV in UTF-8")
+    if match is None or match.encoding == "cp1252":
+        text = "".join(starmap(_line, enumerate(data.splitlines(keepends=True), 1)))
+    else:
+        text = str(match)
     if found := _BINARY.search(text):
         line = text.count("\n", 0, found.start()) + 1
         raise DocumentError(f"line {line}: binary data, not text; save it as CSV in UTF-8")
@@ -45,20 +55,14 @@ def decode(data: bytes) -> str:
     return text.replace("\ufeff", "").removesuffix("\x1a")
 
 
-def _windows_line(line: bytes) -> str:
+def _line(number: int, line: bytes) -> str:
     """A line that a Windows program appends to a UTF-8 file must not garble the others."""
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252")
-
-
-def _why_undecodable(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "is cut off or not UTF-16"
-    readable, _, _ = data.decode(errors="replace").partition("\N{REPLACEMENT CHARACTER}")
-    line = readable.count("\n") + 1
-    return f"line {line}: binary data or an unknown encoding"
+    for encoding in _NARROW:
+        with suppress(UnicodeDecodeError):
+            return line.decode(encoding)
+    raise DocumentError(
+        f"line {number}: binary data or an unknown encoding; save it as CSV in UTF-8"
+    )
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -181,7 +181,9 @@ async def of_request(database: Reader, sender: str, chat: str, request: str) -> 
     return next(iter(await _select(database, where, sender, chat, request)), None)
 
 
-async def asking(database: Reader, sender: str, chat: str, question: str) -> StoredRun | None:
+async def run_that_handed_off(
+    database: Reader, sender: str, chat: str, question: str
+) -> StoredRun | None:
     """The latest run whose question was passed on in these words, or with more after them."""
     where = "sender = ? AND chat = ? ORDER BY id DESC LIMIT ?"
     runs = await _select(database, where, sender, chat, _MOST_SEARCHED)

@@ -11,7 +11,7 @@ import regex
 
 from skills.knowledge.oracle.numbers import (
     HALF,
-    NumberMention,
+    WrittenNumber,
     is_number_word,
     number_at,
     ordinal_at,
@@ -96,7 +96,7 @@ def _amount_at(tokens: Tokens, at: int) -> Quantity | None:
     return Quantity(ValueKind.BARE, at, number.stop, number.amount, counts=counts)
 
 
-def _ordinal_of_a_unit(tokens: Tokens, at: int) -> NumberMention | None:
+def _ordinal_of_a_unit(tokens: Tokens, at: int) -> WrittenNumber | None:
     """Read an ordinal before a unit, as in "ab dem dritten Tag"."""
     number = ordinal_at(tokens, at)
     return number if number and "unit" in tokens.at(number.stop) else None
@@ -204,7 +204,7 @@ def _days_of_one_month(tokens: Tokens, at: int) -> tuple[Quantity, Quantity] | N
     return None
 
 
-def _in_month(date: Quantity, day: NumberMention) -> Fraction:
+def _in_month(date: Quantity, day: WrittenNumber) -> Fraction:
     return date.amount // 100 * 100 + day.amount
 
 

@@ -175,7 +175,7 @@ def _tax_in_a_list(tokens: Tokens, at: int) -> Iterator[Qualifier]:
 
 
 def is_naming(token: OracleToken) -> bool:
-    """Whether the word may say what a value is for."""
+    """Whether the word can be part of an item's name, unlike a number, unit or qualifier."""
     plain = token.tags.keys() <= {"word", "concept", "early", "late", "code"}
     return plain and bool(token.tags) and not token.is_little and len(token.folded) > 1
 

@@ -138,3 +138,12 @@ def test_the_size_limit_is_stated(read, monkeypatch):
     monkeypatch.setattr("skills.documents.text.MAX_MEGABYTES", 1)
     with pytest.raises(DocumentError, match="limit of 1 MB"):
         read("a\n" * 500_001)
+
+
+@pytest.mark.parametrize("padding", ["", " "])
+def test_no_file_is_taken_for_utf_16_without_a_sign_of_it(padding):
+    assert decode(f"Müller{padding}\n\n".encode("cp1252")) == f"Müller{padding}\n\n"
+    mixed = f"Álvarez ”{padding}\n".encode() + "Köln".encode("cp1252")
+    assert decode(mixed) == f"Álvarez ”{padding}\nKöln"
+    with pytest.raises(DocumentError, match="line 1: binary data or an unknown encoding"):
+        decode(f"Müller{padding}\n".encode("cp850"))

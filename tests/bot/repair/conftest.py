@@ -1,0 +1,3 @@
+from tests.learning.repair.conftest import flow, folder, llm, settings
+
+__all__ = ["flow", "folder", "llm", "settings"]

@@ -17,7 +17,7 @@ from bot.cli.eval import LabelledMessage, read_labelled
 from bot.cli.eval_replay import SENDER, SimulatedSender, scratch_app, skills_for
 from bot.config.schema import LearningSettings
 from learning.decisions import Run
-from learning.similarity.features import Encoder
+from skills.core.encoder import TokenEncoder
 
 LESSONS = (0, 5, 20, 100)
 SKILLS, EXAMPLES, UNFITTING, ASKED = 10, 5, 0.3, 150
@@ -48,7 +48,7 @@ async def converse(sender: SimulatedSender, text: str, label: str | None) -> boo
 
 
 async def household(
-    rows: Sequence[LabelledMessage], encoder: Encoder, seed: int
+    rows: Sequence[LabelledMessage], encoder: TokenEncoder, seed: int
 ) -> Counter[object]:
     dice, counts = random.Random(seed), Counter[object]()
     labels = [label for label, _ in Counter(row.label for row in rows).most_common(SKILLS)]
@@ -59,7 +59,7 @@ async def household(
     unseen = [next(stream) for _ in range(ASKED)]
     skills = skills_for(labels, examples)
     async with scratch_app(LearningSettings(), skills) as app:
-        await app.learner.use(encoder)
+        await app.use(encoder)
         sender, lessons = SimulatedSender(app, skills), 0
         for goal in LESSONS:
             while lessons < goal and (message := next(stream, None)):

@@ -18,8 +18,8 @@ import numpy as np
 from benchmarks.knowledge_baseline import Baseline
 from bot.encoder.loader import load
 from bot.encoder.source import DEFAULT
+from skills.core.encoder import Encoder
 from skills.knowledge.folder import Folder
-from skills.knowledge.search.scope import Encoder
 
 FILE = "xquad_de.jsonl"
 HALVES = {"even (settings chosen here)": 0, "odd (held out)": 1}

@@ -14,8 +14,9 @@ import numpy as np
 
 from bot.encoder.loader import load
 from bot.encoder.source import DEFAULT
+from skills.core.encoder import Encoder
 from skills.knowledge.folder import Folder
-from skills.knowledge.search.scope import Encoder, Vectors
+from skills.knowledge.search.scope import Vectors
 
 LISTS, ROWS_A_LIST, PAGES, QUESTIONS = 10, 1000, 1000, 300
 PARAGRAPHS_A_PAGE, SENTENCES_A_PARAGRAPH = 4, 4

@@ -1,4 +1,7 @@
-"""Resident memory with the encoder, after each of many senders has written once. Linux only."""
+"""Resident memory after each of many senders has written once. Linux only.
+
+The encoder, the built-in skills and both files of the base model with all taggers are loaded.
+"""
 
 import asyncio
 import random
@@ -20,6 +23,7 @@ from bot.cli.eval_replay import SimulatedSender, skills_for
 from bot.config.loader import Config
 from bot.config.schema import Settings
 from bot.people.access import Access
+from learning.base.model import shipped
 from skills.core.registry import SkillRegistry
 
 SENDERS = [f"sender{number}" for number in range(1000)]
@@ -36,7 +40,7 @@ class Setting:
     def open(self) -> AbstractAsyncContextManager[App]:
         skills = skills_for(row.label for row in self.rows)
         config = Config(Settings(), self.data)
-        return open_app(config, Access([], ["sender*"]), skills, built_in=False)
+        return open_app(config, Access([], ["sender*"]), skills)
 
 
 async def fill(setting: Setting) -> None:
@@ -46,11 +50,17 @@ async def fill(setting: Setting) -> None:
     async with setting.open() as app:
         for sender in SENDERS:
             await teach_all(app, registry, sender, dice.sample(setting.rows[:POOL], EXAMPLES))
-        await app.learner.use(encoder)
+        await app.use(encoder)
 
 
 def run_fill(setting: Setting) -> None:
     asyncio.run(fill(setting))
+
+
+async def load_taggers(app: App, file: str) -> None:
+    """Each is opened on its first use."""
+    for name in [name for name in shipped(file).arrays if name.startswith("crf.")]:
+        await app.services.base_model.tag(name.removeprefix("crf."), "Milch und Brot")
 
 
 async def serve(setting: Setting) -> None:
@@ -61,7 +71,10 @@ async def serve(setting: Setting) -> None:
 
     skills, times = skills_for(row.label for row in setting.rows), []
     async with setting.open() as app:
-        await app.learner.use(await default_encoder())
+        # The bot answers from letters until the encoder is ready.
+        await load_taggers(app, "letters")
+        await app.use(await default_encoder())
+        await load_taggers(app, "encoder")
         for name, row in zip(SENDERS, setting.rows[POOL:], strict=False):
             sender, started = SimulatedSender(app, skills, name), time.perf_counter()
             await sender.attempt(row.text)

@@ -59,7 +59,7 @@ async def main() -> None:
     skills, encoder = skills_for(row.label for row in rows), await default_encoder()
     print("examples  step       median ms  p99 ms")
     async with scratch_app(LearningSettings(), skills) as app:
-        await app.learner.use(encoder)
+        await app.use(encoder)
         sender = SimulatedSender(app, skills)
         for size in SIZES:
             routing, learning = zip(

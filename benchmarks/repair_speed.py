@@ -16,7 +16,7 @@ from pathlib import Path
 from bot.config.schema import DEFAULT_ENCODER
 from bot.encoder.loader import load
 from learning.repair import patches
-from learning.similarity.features import Encoder
+from skills.core.encoder import Encoder
 from tests.support.talk import Talk
 
 GARAGE = Path(__file__).parents[1] / "examples" / "garage" / "knowledge"

@@ -24,7 +24,7 @@ from bot.config.schema import DEFAULT_ENCODER
 from bot.encoder.loader import load
 from learning.repair import incidents, patches
 from learning.repair.patches import PatchState
-from learning.similarity.features import Encoder
+from skills.core.encoder import Encoder
 from skills.knowledge.search.items import item_of
 from skills.knowledge.search.segments import sentences_of
 from skills.knowledge.sources.formats import read_passages

@@ -94,7 +94,7 @@ async def open_chats(count: int, encoder: str, **settings: object) -> AsyncItera
     with tempfile.TemporaryDirectory(prefix=".throughput-", dir=".") as folder:
         config = config_for(Path(folder), access={"messages_per_minute": 1_000_000}, **settings)
         async with open_app(config, Access([], ["test:*"])) as app:
-            await start(app.learner, encoder)
+            await start(app, encoder)
             chats = Chats(app, count)
             dispatcher = Dispatcher(app.assistant, [chats])
             serving = asyncio.create_task(dispatcher.serve(chats))

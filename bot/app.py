@@ -19,12 +19,13 @@ from bot.privacy.retention import Housekeeper
 from bot.storage.database import DATABASE_FILE, Database, open_database
 from bot.tables import TABLES
 from learning.repair.patches import Overlay
-from learning.similarity.features import Encoder
 from learning.similarity.learner import Learner
+from skills.core.encoder import TokenEncoder
 from skills.core.skill import Skill
 from skills.documents.text import DocumentError
 from skills.help import HELP
 from skills.lists.skills import list_skills
+from skills.notes import vectors as note_vectors
 from skills.notes.skills import note_skills
 from skills.notes.store import KnownNames, read_names
 from skills.reminders.skills import reminder_skills
@@ -45,11 +46,14 @@ class App:
     folder: "Folder | None"
     housekeeper: Housekeeper
 
-    async def use(self, encoder: Encoder) -> None:
+    async def use(self, encoder: TokenEncoder) -> None:
         """Give the encoder to the learner and the knowledge folder."""
+        await self.services.base_model.use(encoder)
+        self.services.encoder = encoder
         await self.learner.use(encoder)
         if self.folder:
             await self.folder.use(encoder)
+        await note_vectors.fill_in(self.database, encoder)
 
     @property
     def access(self) -> Access:

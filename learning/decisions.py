@@ -6,6 +6,7 @@ from enum import StrEnum
 from learning.dialogue import Confirmation
 from learning.requests import Request, Via
 from skills.core.call import Value
+from skills.core.message import Message
 from skills.core.skill import Skill
 
 
@@ -98,11 +99,29 @@ class Command:
     argument: str = ""
     slash: bool = False
     confirmed: bool = False
+    request: str | None = None
+    """The request that a button stands under."""
 
 
 @dataclass(frozen=True, slots=True)
 class Silence:
     """Send nothing, because the message was not meant for the bot."""
+
+
+class Objection(StrEnum):
+    """The buttons under a guessed write."""
+
+    UNDO = "undo"
+    WRONG = "wrong"
+
+
+GUESSED = "guessed "
+"""With a request's id behind it, what those buttons carry in place of a question's id."""
+
+
+def guessed_request(message: Message) -> str | None:
+    question = message.question or ""
+    return question.removeprefix(GUESSED) if question.startswith(GUESSED) else None
 
 
 Decision = Run | Teach | Offer | Decline | Remark | Command | Silence

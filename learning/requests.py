@@ -48,6 +48,8 @@ class Ground(StrEnum):
     SIMILAR = "similar"
     FRAME = "frame"
     RECOGNISED = "recognised"
+    BASE = "base"
+    EXPLICIT = "explicit"
     KNOWN = "known"
     STEPS = "steps"
     MODEL = "model"

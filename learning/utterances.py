@@ -37,6 +37,8 @@ class Correction:
     meant: str = ""
     certain: bool = True
     """False for "nein, ...", which corrects only if a skill's name follows."""
+    replaces: str = ""
+    """The wrong value, if it is named: "Zettel" in "nicht Zettel, sondern Zeugnis"."""
 
 
 Utterance = int | Answer | Correction | Command | Remark
@@ -124,7 +126,9 @@ def _correction(text: str) -> Correction | None:
     rest = rest[meaning:]
     contrast = next((n for n, word in enumerate(rest) if word.folded in word_list("instead")), None)
     if contrast is not None and rest[0].folded in word_list("negations"):
-        return Correction(_typed(text, rest[contrast + 1 :]))
+        return Correction(
+            _typed(text, rest[contrast + 1 :]), replaces=_typed(text, rest[1:contrast])
+        )
     negation = next((n for n, word in enumerate(rest) if word.folded in word_list("negations")), 0)
     if negation and text[: rest[negation].start].rstrip().endswith(","):
         rest = rest[:negation]

@@ -2,7 +2,7 @@
 
 from skills.core.call import Call
 from skills.core.registry import SkillRegistry
-from skills.core.skill import Result, Risk, Skill, built_in_wordings
+from skills.core.skill import Proposal, Result, Risk, Skill, built_in_wordings
 from skills.language.reply import Text
 
 HELP = "help"
@@ -22,4 +22,13 @@ def help_skill(registry: SkillRegistry) -> Skill:
         abilities = Text.join((say("help.opening"), Text.bullets(lines)))
         return Result(Text.join((abilities, say("help.learning"), say("help.commands")), "\n\n"))
 
-    return Skill(key=HELP, wordings=built_in_wordings(HELP), risk=Risk.READS, run=run)
+    async def propose(_: Call) -> Proposal:
+        return Proposal()
+
+    return Skill(
+        key=HELP,
+        wordings=built_in_wordings(HELP),
+        risk=Risk.READS,
+        run=run,
+        proposers={HELP: propose},
+    )

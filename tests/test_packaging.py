@@ -95,7 +95,8 @@ def test_the_wheel_runs(checkout, tmp_path):
     run(UV, "build", "--python", sys.executable, "--out-dir", tmp_path / "dist", cwd=checkout)
     [wheel] = (tmp_path / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
-        assert "gemerkt/py.typed" in archive.namelist()
+        models = {"learning/base/letters.npz", "learning/base/encoder.npz"}
+        assert {"gemerkt/py.typed", *models} <= set(archive.namelist())
     assert save_a_note(install(wheel, checkout, tmp_path), tmp_path) == ("done", "notes.add")
 
 

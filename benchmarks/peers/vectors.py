@@ -19,7 +19,7 @@ Vectors = Mapping[str, NDArray[np.float32]]
 def vectors_of(texts: Sequence[str]) -> Vectors:
     """Encoding ahead gives nothing away: a vector depends on its own text alone."""
     digest = hashlib.sha256(json.dumps([ENCODER, REVISION, texts]).encode()).hexdigest()
-    path = environment.FOLDER / "vectors" / f"{digest[:24]}.npy"
+    path = environment.folder_for() / "vectors" / f"{digest[:24]}.npy"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{os.getpid()}.npy")

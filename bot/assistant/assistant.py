@@ -4,9 +4,11 @@ It also adds what surrounds the reply: the rest of a message with several reques
 a disputed answer, and the apology after an error.
 """
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import assert_never
 
 from bot.assistant import feedback, questions, run_skill
@@ -29,9 +31,11 @@ from learning.routing.router import RoutingResult
 from skills.core.message import Message
 from skills.language.locale import load_locale
 from skills.language.reply import Text
-from skills.language.words import shorten
+from skills.language.words import shorten, words_of
 from skills.workflows import traces
 from skills.workflows.traces import THEN
+
+_WORDS_OF_A_LANGUAGE = 3
 
 log = logging.getLogger(__name__)
 
@@ -117,7 +121,9 @@ class Assistant:
         over_budget = settings.llm is not None and settings.llm.daily_tokens <= (
             await limits.spent_on(self._database, services.day_of(message))
         )
-        return Turn(
+        written = await self._newly_written_language(person, message)
+        person = replace(person, written_language=written or person.written_language)
+        turn = Turn(
             services=services,
             worker_for=TurnWorker,
             routing=services.routing_for(message.sender, with_model=not over_budget, guest=guest),
@@ -131,6 +137,23 @@ class Assistant:
             known_chat=person.private_chat,
             conversation=await dialogue.load(self._database, message),
         )
+        if written:
+            update = partial(profiles.update, sender=message.sender, column="written_language")
+            turn.writes.append(partial(update, value=written))
+        return turn
+
+    async def _newly_written_language(
+        self, person: profiles.Person, message: Message
+    ) -> str | None:
+        """Return the language that the sender clearly writes, if they are answered in another."""
+        if person.language or message.pressed or message.forwarded or message.anonymous:
+            return None
+        # What follows "notiz:" or "Einkaufsliste:" may be in any language, and so may a command.
+        own_words = "" if message.text.startswith(("/", "!")) else message.text.partition(": ")[0]
+        if not message.addressed or len(words_of(own_words[:200])) < _WORDS_OF_A_LANGUAGE:
+            return None
+        written = await asyncio.to_thread(self.services.base_model.language_of, own_words)
+        return None if written == self.services.language_for(person).code else written
 
     async def _refuse(
         self, refusal: Refusal, message: Message, deliver: Deliver | None
@@ -153,7 +176,7 @@ async def _perform(turn: Turn, decision: Decision, run_command: CommandRunner) -
         case Teach():
             return await run_skill.teach(turn, decision)
         case Offer():
-            return questions.offer(turn, decision)
+            return await questions.offer(turn, decision)
         case Decline():
             _count_hit(turn, decision.request.reason.via, decision.request.reason.lesson)
             return questions.decline(turn, decision)

@@ -61,6 +61,7 @@ async def follow_up(turn: Turn, response: Response) -> None:
         if turn.erases_sender:
             await services.learner.settled()
             services.learner.forget(sender)
+            services.base_model.forget_cached_texts()
             await personal_data.finish_erasures(services.database)
     except Exception:
         log.exception("Could not follow up a message in %s", turn.message.chat)

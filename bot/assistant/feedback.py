@@ -12,6 +12,8 @@ _ORIGINS = {
     Ground.FRAME: Origin.GUESS,
     Ground.RECOGNISED: Origin.GUESS,
 }
+# What the base model gets right needs no example, but what it gets wrong is remembered.
+_GUESSED = {*_ORIGINS, Ground.BASE}
 
 
 def record_decision(turn: Turn, decision: Decision) -> None:
@@ -35,13 +37,13 @@ def keep_example(turn: Turn, request: Request) -> None:
 async def count_against(turn: Turn, request_id: str, skill: str | None = None) -> None:
     """Record a guess as wrong after an undo or a declined question. The right skill is unknown."""
     request = await turn.own_request(request_id)
-    if request and request.reason.ground in _ORIGINS and skill in (None, request.skill):
+    if request and request.reason.ground in _GUESSED and skill in (None, request.skill):
         _record_guess(turn, request, None)
         _keep_doubt(turn, request)
 
 
 def _keep_doubt(turn: Turn, request: Request) -> None:
-    if turn.keeps_examples and request.reason.ground in _ORIGINS:
+    if turn.keeps_examples and request.reason.ground in _GUESSED:
         chat = turn.message.chat
         turn.writes.append(lambda writer: examples.keep(writer, chat, request, Origin.DOUBT))
 

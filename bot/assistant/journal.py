@@ -55,8 +55,12 @@ async def record_change(
     )
 
 
-async def last_change(database: Reader, message: Message) -> UndoEntry | None:
-    return await _newest_change(database, "sender = ? AND chat = ?", message.sender, message.chat)
+async def last_change(
+    database: Reader, message: Message, request: str | None = None
+) -> UndoEntry | None:
+    """Return the sender's last write in the chat, or the last one for this request."""
+    condition = "sender = ? AND chat = ? AND request = coalesce(?, request)"
+    return await _newest_change(database, condition, message.sender, message.chat, request)
 
 
 async def change_made_by(database: Reader, request: str, skill: str) -> UndoEntry | None:

@@ -18,10 +18,13 @@ from skills.core.skill import Ask
 from skills.language.reply import Button, Text
 from skills.language.words import shorten
 
+_MOST_ACTIONS = 4
+"""A longer menu shows what the bot can do, and so only names the skills."""
+_LONGEST_ACTION = 120
 _QUESTION_STAYS = (Remark.NOT_OFFERED, Remark.NO_OTHERS, Remark.VALUE_NEEDED)
 
 
-def offer(turn: Turn, decision: Offer) -> Response:
+async def offer(turn: Turn, decision: Offer) -> Response:
     """Ask the sender to choose among the offered skills."""
     choice = Choice(
         at=turn.message.at,
@@ -34,7 +37,7 @@ def offer(turn: Turn, decision: Offer) -> Response:
     turn.ask(choice)
     opening = turn.say(f"offer.{decision.occasion}", text=shorten(decision.request.text))
     hint = "offer.hint" if decision.occasion is Occasion.UNSURE else "offer.short_hint"
-    return replace(_choices(turn, choice, opening, hint), via=decision.via)
+    return replace(await _choices(turn, choice, decision.request, opening, hint), via=decision.via)
 
 
 def ask_value(turn: Turn, request: Request, ask: Ask) -> Response:
@@ -66,8 +69,8 @@ def ask_confirmation(
 async def ask_again(turn: Turn, remark: Text) -> Response:
     """Repeat the open choice or value question, after a message that did not answer it."""
     match turn.conversation.open_question(turn.message):
-        case Choice() as choice:
-            return _choices(turn, choice, remark, "offer.short_hint")
+        case Choice() as choice if request := await turn.own_request(choice.request):
+            return await _choices(turn, choice, request, remark, "offer.short_hint")
         case MissingValue() as question if request := await turn.own_request(question.request):
             return _value_question(turn, question, request).framed(before=remark)
     return Response(remark)
@@ -108,19 +111,33 @@ def decline(turn: Turn, decision: Decline) -> Response:
     return Response(text, via=request.reason.via, request=request.id)
 
 
-def _choices(turn: Turn, choice: Choice, opening: Text, hint: str) -> Response:
+async def _choices(
+    turn: Turn, choice: Choice, request: Request, opening: Text, hint: str
+) -> Response:
     labels = {key: turn.skill_name(key) for key in choice.skills}
-    numbered = list(enumerate(labels.values(), 1))
+    actions = dict(labels)
+    if not choice.teach_only and len(labels) <= _MOST_ACTIONS:
+        actions = {key: await _action(turn, key, request) or name for key, name in labels.items()}
+    numbered = list(enumerate(actions.values(), 1))
     lines = [turn.say("offer.line", number=number, name=name) for number, name in numbered]
     picks = (Button(line.plain, str(n)) for (n, _), line in zip(numbered, lines, strict=True))
     return Response(
         Text.join((opening, *lines, turn.say(hint))),
         Status.ASKED,
         choices=labels,
+        actions=actions,
         buttons=(*picks, *_buttons(turn, (Answer.OTHERS, Answer.NONE, Answer.CANCEL))),
         question=choice.id,
         request=choice.request,
     )
+
+
+async def _action(turn: Turn, key: str, request: Request) -> str:
+    """Return what the skill would do for the request, in words, if it can tell."""
+    skill = turn.routing.registry.get(key)
+    propose = skill.proposers.get(key) if skill else None
+    proposal = await propose(turn.call(replace(request, args={}))) if propose else None
+    return shorten(proposal.action.plain, _LONGEST_ACTION) if proposal else ""
 
 
 def _value_question(turn: Turn, question: MissingValue, request: Request) -> Response:

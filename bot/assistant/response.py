@@ -49,6 +49,8 @@ class Response:
     args: Mapping[str, Value] = field(default_factory=dict)
     choices: Mapping[str, str] = field(default_factory=dict)
     """The offered skills' labels, by key."""
+    actions: Mapping[str, str] = field(default_factory=dict)
+    """What picking each of them would do, in words."""
     buttons: tuple[Button, ...] = ()
     question: str | None = None
     request: str | None = None

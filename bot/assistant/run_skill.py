@@ -14,12 +14,12 @@ from bot.assistant.questions import ask_confirmation, ask_value
 from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
 from bot.assistant.undo import record_write, take_back
-from learning.decisions import Run, Teach
+from learning.decisions import GUESSED, Objection, Run, Teach
 from learning.dialogue import Confirmation
 from learning.requests import Request, Via
 from skills.core.call import Call
 from skills.core.skill import Ask, Preview, Result, Risk, Skill
-from skills.language.reply import Text
+from skills.language.reply import Button, Text
 from skills.language.words import shorten
 
 log = logging.getLogger(__name__)
@@ -94,7 +94,12 @@ async def _run_or_confirm(turn: Turn, skill: Skill, request: Request, decision: 
         request = replace(request, ran=skill.key)
         record_write(turn, request, outcome, decision.amends)
         keep_example(turn, request)
-    return await _respond(turn, request, outcome)
+    response = await _respond(turn, request, outcome)
+    is_guess = request.reason.via in (Via.LOCAL, Via.SIMILAR, Via.LLM) and confirmed is None
+    if is_guess and skill.undo and isinstance(outcome, Result) and outcome.write:
+        buttons = tuple(Button(turn.say(f"button.{o}").plain, o.value) for o in Objection)
+        return replace(response, buttons=buttons, question=GUESSED + request.id)
+    return response
 
 
 async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview | Ask:

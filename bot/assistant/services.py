@@ -15,14 +15,17 @@ from bot.people import profiles
 from bot.people.access import Access
 from bot.people.groups import Membership
 from bot.storage.database import Database
+from learning.base.model import BaseModel
 from learning.lessons import Lessons
 from learning.repair.incidents import disputed_request
+from learning.routing.base_model import BaseStage
 from learning.routing.classifier import Classifier, Fallbacks, Names
 from learning.routing.guess import Guesser
 from learning.routing.phrase_match import PhraseMatcher
 from learning.routing.router import Router
 from learning.routing.splitter import Splitter
 from learning.similarity.learner import Learner
+from skills.core.encoder import Encoder
 from skills.core.llm import LanguageModel
 from skills.core.message import Message, channel_of
 from skills.core.registry import SkillRegistry
@@ -86,6 +89,9 @@ class Services:
         self.all_skills = self._registry_without(frozenset())
         self.lessons = Lessons(database, self.all_skills)
         self.learner = Learner(database, self.all_skills, weak=settings.learning.weak_examples)
+        self.base_model = BaseModel()
+        self.encoder: Encoder | None = None
+        """None until it is loaded, which can take minutes on the first start."""
         self._routing = lru_cache(maxsize=64)(self._routing_without)
 
     def routing_for(self, sender: str, *, with_model: bool = True, guest: bool = False) -> Routing:
@@ -104,7 +110,7 @@ class Services:
         return self.language_for(await profiles.load(self.database, sender))
 
     def language_for(self, person: profiles.Person) -> Locale:
-        return load_locale(person.language or self.settings.language)
+        return load_locale(person.language or person.written_language or self.settings.language)
 
     def zone_for(self, person: profiles.Person) -> ZoneInfo:
         return ZoneInfo(person.zone or self.settings.timezone)
@@ -130,10 +136,11 @@ class Services:
         guesser = Guesser(
             registry, phrase_matcher, self.learner, self.settings.learning.error_budget
         )
-        splitter = Splitter(registry, phrase_matcher)
+        base = BaseStage(self.base_model, registry, self.settings.learning.error_budget)
+        splitter = Splitter(registry, phrase_matcher, base)
         fallbacks = Fallbacks(knowledge=registry.get(ASK), task=registry.get(TASK))
         classifier = Classifier(
-            registry, self.lessons, self._names, guesser, splitter, fallbacks, model
+            registry, self.lessons, self._names, base, guesser, splitter, fallbacks, model
         )
         disputed = partial(disputed_request, self.database)
         return Routing(

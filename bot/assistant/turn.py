@@ -79,6 +79,8 @@ class Turn:
             database=self.services.database,
             groups=self.services.groups,
             worker=self.worker_for(self, request),
+            tagger=self.services.base_model,
+            encoder=self.services.encoder,
             group=self.message.group,
             guest=self.guest,
             thread=self.message.thread,

@@ -16,10 +16,10 @@ from skills.core.storage import Writer
 from skills.language.reply import Text
 
 
-async def undo(turn: Turn, _: Command) -> Response:
-    change = await journal.last_change(turn.services.database, turn.message)
+async def undo(turn: Turn, command: Command) -> Response:
+    change = await journal.last_change(turn.services.database, turn.message, command.request)
     if change is None:
-        return turn.answer("undo.nothing")
+        return turn.answer("undo.already" if command.request else "undo.nothing")
     if isinstance(turn.conversation.question, MissingValue):
         # It would take the next message for its value.
         turn.ask(None)

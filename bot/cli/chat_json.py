@@ -130,7 +130,10 @@ def _fields(response: Response, due: list[Text]) -> dict[str, Any]:
         "skill": response.skill,
         "via": response.via,
         "args": dict(response.args),
-        "choices": [{"skill": key, "label": label} for key, label in response.choices.items()],
+        "choices": [
+            {"skill": key, "label": label, "action": response.actions[key]}
+            for key, label in response.choices.items()
+        ],
         "llm_calls": response.llm_calls,
         "sources": list(response.sources),
         "file": asdict(response.file) if response.file else None,

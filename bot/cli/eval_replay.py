@@ -52,9 +52,10 @@ class SimulatedSender:
         self._now = datetime(2026, 1, 1, tzinfo=UTC)
 
     async def attempt(self, text: str) -> Attempt:
-        request = request_from(self._message(text))
-        classifier = self._app.services.routing_for(self._name).classifier
-        ranking = [skill.key for skill in await classifier.ranked(request, self._name)]
+        turn = await self._app.assistant.begin(self._message(text))
+        request = request_from(turn.message)
+        ranked = await turn.routing.classifier.ranked(request, turn.call(request))
+        ranking = [skill.key for skill in ranked]
         # "thanks" or "forget it" is about the conversation itself, and never reaches a skill.
         response = await self.ask(text) if self.can_teach(text) else Response()
         acted = response.status is Status.DONE

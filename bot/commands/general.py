@@ -52,8 +52,10 @@ def problem_report(locale: Locale, problems: Sequence[str]) -> Text:
 async def teach_phrase(turn: Turn, command: Command) -> Response:
     if not command.argument:
         return turn.answer("teach.usage")
-    choice = await turn.routing.router.offer_teaching(turn.message, command.argument)
-    return offer(turn, choice) if choice else turn.answer("teach.impossible")
+    choice = await turn.routing.router.offer_teaching(
+        turn.message, command.argument, turn.call(request_from(turn.message))
+    )
+    return await offer(turn, choice) if choice else turn.answer("teach.impossible")
 
 
 async def choose_language(turn: Turn, command: Command) -> Response:

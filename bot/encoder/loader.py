@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Protocol
 
 from bot.encoder.source import EncoderError, Source, require_runtime
-from learning.similarity.features import Encoder
 from learning.similarity.learner import NO_ENCODER
+from skills.core.encoder import TokenEncoder
 from skills.language.words import shorten
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ _LONGEST_WAIT = 10
 class EncoderUser(Protocol):
     """What is given the encoder once it is loaded, such as the learner."""
 
-    async def use(self, encoder: Encoder) -> None: ...
+    async def use(self, encoder: TokenEncoder) -> None: ...
 
 
 class EncoderListener(Protocol):
@@ -35,7 +35,7 @@ class EncoderListener(Protocol):
     def failed(self, cause: str) -> None: ...
 
 
-async def load(setting: str, progress: Callable[[int], None]) -> Encoder:
+async def load(setting: str, progress: Callable[[int], None]) -> TokenEncoder:
     """The encoder that the setting names. Raises `EncoderError`.
 
     `progress` is called, in per cent, only if the encoder has to be prepared first.
@@ -93,7 +93,7 @@ async def in_background(
         await asyncio.wait([starting])
 
 
-def _open(folder: Path) -> Encoder:
+def _open(folder: Path) -> TokenEncoder:
     try:
         # Imported here, off the event loop, and only by those who use an encoder.
         from bot.encoder.runtime import OnnxEncoder

@@ -74,7 +74,7 @@ def quantised(
 
 
 def build(weights: Weights, config: Mapping[str, Any]) -> ModelProto:
-    """In: `tokens` (1, length, width), with positions added. Out: two layers' means (2, width)."""
+    """In: `tokens` (1, length, width), with positions added. Out: two layers' states."""
     builder = _GraphBuilder(weights, config)
     layers = [builder.norm("tokens", "embeddings.LayerNorm")]
     # The last layers serve the model's own training task, and add nothing here but time.
@@ -82,13 +82,12 @@ def build(weights: Weights, config: Mapping[str, Any]) -> ModelProto:
     for number in range(late):
         layers.append(builder.layer(layers[-1], f"encoder.layer.{number}"))
     stacked = builder.node("Concat", layers[middle], layers[late], axis=0)
-    means = builder.node("ReduceMean", stacked, np.array([1], np.int64), keepdims=0)
     width = config["hidden_size"]
     graph = helper.make_graph(
         builder.nodes,
         "encoder",
         [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, [1, "length", width])],
-        [helper.make_tensor_value_info(means, TensorProto.FLOAT, [2, width])],
+        [helper.make_tensor_value_info(stacked, TensorProto.FLOAT, [2, "length", width])],
         builder.constants,
     )
     opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]

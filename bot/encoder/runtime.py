@@ -9,7 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from bot.encoder.tokenizer import load_tokenizer
-from learning.similarity.features import Vector
+from skills.core.encoder import TokenStates, Vector
 
 GRAPH = "graph.onnx"
 TOKENS = "tokens.int8"
@@ -21,11 +21,12 @@ _LAYER_WEIGHTS = np.array([[1], [2]], np.float32)
 
 
 class OnnxEncoder:
-    """An `Encoder` on the files that `bot.encoder.prepare` wrote into a folder."""
+    """A `TokenEncoder` on the files that `bot.encoder.prepare` wrote into a folder."""
 
     def __init__(self, folder: Path) -> None:
         self.name = folder.name
         self._tokenize = load_tokenizer(folder)
+        self._last: tuple[str, TokenStates] | None = None
         with np.load(folder / TABLES) as tables:
             self._scales, self._positions = tables["scales"], tables["positions"]
             self._centre = tables["centre"]
@@ -50,13 +51,24 @@ class OnnxEncoder:
 
     def layer_means(self, text: str) -> NDArray[np.float32]:
         """The mean token state of the middle layer and of the late layer."""
+        return np.asarray(self.token_states(text).states.mean(axis=1))
+
+    def token_states(self, text: str) -> TokenStates:
+        # The base model, the sender's model and the notes each ask about the message in hand.
+        last = self._last
+        if last is None or last[0] != text:
+            last = self._last = text, self._run(text)
+        return last[1]
+
+    def _run(self, text: str) -> TokenStates:
         # No batches: quantisation would make each text's vector depend on the other texts.
-        *ids, closing = self._tokenize(text)
+        (*ids, closing), spans = self._tokenize(text)
         ids = [*ids[: MAX_TOKENS - 1], closing]
         rows = b"".join(os.pread(self._tokens, self._width, n * self._width) for n in ids)
         integers = np.frombuffer(rows, np.int8).reshape(len(ids), self._width)
         tokens = integers * self._scales[ids, None] + self._positions[: len(ids)]
-        return np.asarray(self._session.run(None, {"tokens": tokens[None]})[0])
+        [states] = self._session.run(None, {"tokens": tokens[None]})
+        return TokenStates(states, np.array(spans[: len(ids) - 2], np.intp).reshape(-1, 2))
 
 
 def _normalised(vectors: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -22,6 +22,8 @@ _DEFAULT_SHA256 = {
 }
 # Raise it whenever preparing or running the encoder gives other vectors.
 _FORMAT = 1
+# Raise it whenever the prepared files change but the vectors, which databases hold, do not.
+_LAYOUT = "2"
 
 
 class EncoderError(Exception):
@@ -73,4 +75,4 @@ class Source:
             except OSError as error:
                 raise EncoderError(f"{file}: {error.strerror}") from None
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-        return platformdirs.user_cache_path("gemerkt", appauthor=False) / "encoders" / key
+        return platformdirs.user_cache_path("gemerkt", appauthor=False) / "encoders" / _LAYOUT / key

@@ -5,16 +5,24 @@ from pathlib import Path
 
 from bot.encoder.source import SENTENCEPIECE, TOKENIZER
 
+Spans = list[tuple[int, int]]
 
-def load_tokenizer(folder: Path) -> Callable[[str], list[int]]:
+
+def load_tokenizer(folder: Path) -> Callable[[str], tuple[list[int], Spans]]:
+    """It gives the ids and, if it can tell, where the tokens between the two ends stand."""
     # For a multilingual vocabulary, sentencepiece needs a fifth of the memory of `tokenizers`.
     if (folder / SENTENCEPIECE).exists():
         from sentencepiece import SentencePieceProcessor
 
         pieces = SentencePieceProcessor(model_file=str(folder / SENTENCEPIECE))
-        return lambda text: [pieces.bos_id(), *pieces.encode(text), pieces.eos_id()]
+
+        def tokenize(text: str) -> tuple[list[int], Spans]:
+            found = pieces.encode(text, out_type="offset_mapping")
+            return [pieces.bos_id(), *found["ids"], pieces.eos_id()], found["offsets"]
+
+        return tokenize
 
     from tokenizers import Tokenizer
 
     compiled = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
-    return lambda text: list(compiled.encode(text, padding=None, truncation=None).ids)
+    return lambda text: (list(compiled.encode(text, padding=None, truncation=None).ids), [])

@@ -16,11 +16,15 @@ class Person:
     private_chat: str | None = None
     keeps_examples: bool = True
     zone: str | None = None
+    written_language: str | None = None
+    """The one that they last clearly wrote in. It counts until they choose one."""
 
 
 async def load(database: Reader, sender: str) -> Person:
     row = await database.row(
-        "SELECT language, private_chat, keeps_examples, zone FROM people WHERE sender = ?", sender
+        "SELECT language, private_chat, keeps_examples, zone, written_language FROM people"
+        " WHERE sender = ?",
+        sender,
     )
     return Person(*row) if row else Person()
 
@@ -28,7 +32,7 @@ async def load(database: Reader, sender: str) -> Person:
 async def update(
     writer: Writer,
     sender: str,
-    column: Literal["language", "private_chat", "keeps_examples", "zone"],
+    column: Literal["language", "private_chat", "keeps_examples", "zone", "written_language"],
     value: str | bool,
 ) -> None:
     await writer.execute(

@@ -1,4 +1,4 @@
-"""Routing stages 6 and 7: guesses a request's skill and checks the error budget before acting."""
+"""The sender's model: guesses a request's skill and checks the error budget before acting."""
 
 import zlib
 from collections.abc import Sequence
@@ -35,10 +35,20 @@ class Assessment:
     """Those of them that are worth offering."""
     lessons: Sequence[Example]
     """The sender's lessons that are most like the request."""
+    rivals: list[Skill]
+    """The likeliest skill, if it is an operator's or the sender's examples speak for it."""
+    overruling: Example | None
     doubted: frozenset[str | None]
     guess: Guess | None = None
     reason: Reason = _UNSURE
     args: dict[str, Value] = field(default_factory=dict)
+
+    def bars(self, skill: Skill | None) -> bool:
+        """Whether the base model must not act by itself. `skill` is None for small talk."""
+        key = skill.key if skill else None
+        is_overruled = self.overruling is not None and self.overruling.skill != key
+        is_doubted = skill is not None and key in self.doubted
+        return is_overruled or is_doubted or any(rival is not skill for rival in self.rivals)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,12 +77,10 @@ class Guesser:
         self._budget = error_budget
         self._phrase_matcher = phrase_matcher
 
-    async def assess(
-        self, request: Request, *, holds_name: bool, hinted: Sequence[Skill] = ()
-    ) -> Assessment:
+    async def assess(self, request: Request, *, hinted: Sequence[Skill] = ()) -> Assessment:
         advice = await self._learner.advise(request.sender, request.text)
-        candidates = self._phrase_matcher.rank(request.text, holds_name=holds_name)
-        assessment = _ranked(advice, candidates, hinted, holds_name=holds_name)
+        candidates = self._phrase_matcher.rank(request.text)
+        assessment = _ranked(advice, candidates, hinted)
         proposals = self._proposals(request.text, advice.prediction, candidates)
         if not proposals:
             return assessment
@@ -129,7 +137,8 @@ class Guesser:
             reason = Reason(Via.LOCAL, Ground.RECOGNISED, best.example, best.score)
             proposals.append(_Proposal(best.skill, by_form, reason))
         return sorted(
-            proposals, key=lambda p: (p.reason.via is Via.LOCAL, not p.evidence.fits_form)
+            (p for p in proposals if p.reason.via is Via.SIMILAR or not p.skill.proposers),
+            key=lambda p: (p.reason.via is Via.LOCAL, not p.evidence.fits_form),
         )
 
     def _by_score(
@@ -155,7 +164,7 @@ def _because_of(example: Example, ground: Ground) -> Reason:
 
 
 def _ranked(
-    advice: Advice, candidates: Sequence[PhraseMatch], by_rule: Sequence[Skill], *, holds_name: bool
+    advice: Advice, candidates: Sequence[PhraseMatch], by_rule: Sequence[Skill]
 ) -> Assessment:
     prediction = advice.prediction
     hinted: dict[str | None, float] = {c.skill.key: c.score for c in candidates if c.score >= CLOSE}
@@ -166,16 +175,29 @@ def _ranked(
     if prediction.overruling:
         hinted[prediction.overruling.skill] = 1
     scores = {key: max(score, hinted.get(key, score)) for key, score in prediction.scores.items()}
-    # A name from the notes says more than a skill's phrase that shares not one word of weight.
-    named = holds_name and (prediction.support is None or prediction.support.origin is Origin.SKILL)
-    ranking = sorted(
-        (c.skill for c in candidates),
-        key=lambda skill: (named and skill.key not in hinted, -scores[skill.key]),
-    )
+    ranking = sorted((c.skill for c in candidates), key=lambda skill: -scores[skill.key])
     enough = _CLOSE_SCORE_BY_LETTERS if advice.encoder == NO_ENCODER else _CLOSE_SCORE
-    close = [skill for skill in ranking if skill.key in hinted or scores[skill.key] >= enough]
+    examples = (
+        prediction.support,
+        prediction.overruling,
+        prediction.framed and prediction.framed.example,
+    )
+    personal = {e.skill for e in examples if e and e.origin is not Origin.SKILL}
+    close = [
+        skill
+        for skill in ranking
+        if skill.key in hinted or scores[skill.key] >= enough
+        # The base model knows its skills better than their few example phrases do.
+        if skill.key in personal or skill in by_rule or not skill.proposers
+    ]
+    leads = close[:1] == ranking[:1] and close and close[0] not in by_rule
     return Assessment(
-        ranking=ranking, close=close, lessons=prediction.lessons, doubted=prediction.doubted
+        ranking=ranking,
+        close=close,
+        rivals=close[:1] if leads else [],
+        lessons=prediction.lessons,
+        doubted=prediction.doubted,
+        overruling=prediction.overruling,
     )
 
 

@@ -15,7 +15,7 @@ from skills.language.vocabulary import (
     stems,
     without_fillers,
 )
-from skills.language.words import Word, is_question, words_of
+from skills.language.words import Word, words_of
 
 CLOSE = 0.35
 _SURE_TO_READ = 0.75
@@ -104,7 +104,7 @@ class PhraseMatcher:
             lambda word, language: [k for k in known if alike(k, word, language)]
         )
 
-    def rank(self, text: str, *, holds_name: bool) -> list[PhraseMatch]:
+    def rank(self, text: str) -> list[PhraseMatch]:
         """Return a match for every skill, best first."""
         words = without_fillers(words_of(text))[:_MOST_WORDS]
         language = stemming_language(words)
@@ -115,8 +115,6 @@ class PhraseMatcher:
         for skill, examples in self._examples:
             scores = [(0.0, "")]
             scores += [(e.overlap(words, language), e.text) for e in examples if shared & e.content]
-            if holds_name and skill.about_names:
-                scores.append((_nearness_by_name(skill, text, words), ""))
             candidates.append(PhraseMatch(skill, *max(scores, key=lambda score: score[0])))
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
@@ -138,16 +136,6 @@ def mood_of(text: str) -> set[str]:
     words = words_of(text)
     asks = reads_as_question(text, words)
     return {mood for mood, present in (("asks", asks), ("negates", is_negated(words))) if present}
-
-
-def _nearness_by_name(skill: Skill, text: str, words: Sequence[Word]) -> float:
-    """Return the score for a text with a known name: enough to offer the skill, never to run it.
-
-    A statement favours skills that write; any other text favours skills that read.
-    """
-    statement = len(words) > 2 and not is_question(text)
-    likely = Risk.WRITES if statement else Risk.READS
-    return CLOSE + (0.1 if skill.risk is likely else 0 if skill.risk is Risk.DESTROYS else 0.05)
 
 
 def _same(one: Word, other: Word, language: str) -> bool:

@@ -18,12 +18,11 @@ from learning.dialogue import (
 from learning.patterns import pattern_of, tokens_of
 from learning.requests import Ground, Reason, Request, Via
 from learning.routing.classifier import Classifier, Names
-from learning.routing.rules import ruling_on
 from learning.utterances import Answer, Correction, Utterance, opens_with, parse_utterance
 from skills.core.call import Args, Call, Value
 from skills.core.message import Message
 from skills.core.registry import SkillRegistry
-from skills.core.skill import Argument, Skill
+from skills.core.skill import Argument, Skill, Support
 from skills.core.storage import Reader
 from skills.help import HELP
 from skills.language.vocabulary import is_content, is_negated
@@ -82,7 +81,7 @@ class AnswerReader:
             teachable = is_teachable(request, self.registry)
             return teach_only(request, None) if teachable else Remark.CANCELLED
         if heard is Answer.OTHERS or heard is Answer.NO:
-            return await self._others(choice, request, message.chat)
+            return await self._others(choice, request, call)
         if heard is Answer.YES:
             heard = 1 if len(choice.skills) == 1 else 0
         if isinstance(heard, int):
@@ -100,23 +99,21 @@ class AnswerReader:
             named = self.registry.named(message.text, exactly=True) if naming else []
             via = Via.CHOICE
             # "Erinnerungen" is a request of its own, unless it names one of the choices.
-            if named and len(words_of(message.text)) == 1 and await self._is_claimed(call):
+            is_word = named and len(words_of(message.text)) == 1
+            if is_word and await self.classifier.is_other_request(call, could_answer=False):
                 named = [skill for skill in named if skill.key in choice.skills]
         if len(named) == 1:
             return self._pick(choice, request, named[0], via)
         return Remark.NOT_OFFERED if choice.teach_only and isinstance(heard, Correction) else None
-
-    async def _is_claimed(self, call: Call) -> bool:
-        return (await ruling_on(call.text, call, self.registry)).ruled is not None
 
     def _pick(self, choice: Choice, request: Request, skill: Skill, via: Via) -> Decision:
         if choice.teach_only:
             return teach_only(request, skill)
         return run_instead(request, skill, via, self.registry)
 
-    async def _others(self, choice: Choice, request: Request, chat: str) -> Offer | Remark:
+    async def _others(self, choice: Choice, request: Request, call: Call) -> Offer | Remark:
         seen = (*choice.seen, *choice.skills)
-        others = [s for s in await self.classifier.ranked(request, chat) if s.key not in seen]
+        others = [s for s in await self.classifier.ranked(request, call) if s.key not in seen]
         if not others:
             return Remark.NO_OTHERS
         listed = tuple(others[:MOST_LISTED])
@@ -135,15 +132,13 @@ class AnswerReader:
         if not (heard is None or isinstance(heard, int)):
             return None
         text = call.text
-        if (
-            self.registry.by_prefix(text)
-            or (await ruling_on(text, call, self.registry)).is_sentence
-        ):
-            return None
         declared = (argument for argument in skill.arguments if argument.name == asked.argument)
         argument = next(declared, Argument(name=asked.argument))
         value = argument.parse(text)
-        if value is None or (argument.accepts and not argument.accepts(text)):
+        fits = value is not None and (argument.accepts is None or argument.accepts(text))
+        if heard is None and await self.classifier.is_other_request(call, could_answer=fits):
+            return None
+        if value is None or not fits:
             return Remark.VALUE_NEEDED
         return Run(replace(request, args=request.args | {argument.name: value}), Via.CHOICE)
 
@@ -156,16 +151,25 @@ class CorrectionReader:
     classifier: Classifier
     names: Names
 
-    async def correct(self, request: Request, meant: str, call: Call) -> Run | Offer | Remark:
+    async def correct(self, request: Request, said: Correction, call: Call) -> Run | Offer | Remark:
+        meant = said.meant
         named = self.registry.named(meant)
         if len(named) == 1 and named[0].key != request.skill:
             return run_instead(request, named[0], Via.CORRECTION, self.registry)
         skill = self.registry.get(request.skill)
-        if skill and not named and (args := await self._amended(request, skill, meant, call)):
+        args = None
+        if skill and not named:
+            args = _replaced(request, skill, said) or await self._amended(
+                request, skill, meant, call
+            )
+        if args:
             reason = Reason(Via.CORRECTION, Ground.AMENDED)
             amended = replace(request, args=dict(args), reason=reason)
             return Run(amended, Via.CORRECTION, amends=request.args)
-        likely = await self.classifier.ranked(request, call.chat, beside=request.skill)
+        made = replace(call, request=request.id, text=request.text, quoted=request.quoted, args={})
+        likely = [
+            s for s in await self.classifier.ranked(request, call) if await _can_apply(s, made)
+        ]
         ranked = {s.key: s for s in (*named, *likely)}
         others = tuple(skill for key, skill in ranked.items() if key != request.skill)
         if not others:
@@ -198,6 +202,28 @@ class CorrectionReader:
             if (value := argument.parse(swapped)) is not None:
                 return request.args | {argument.name: value}
         return None
+
+
+async def _can_apply(skill: Skill, call: Call) -> bool:
+    propose = skill.proposers.get(skill.key)
+    return propose is None or (await propose(call)).support is not Support.NONE
+
+
+def _replaced(request: Request, skill: Skill, said: Correction) -> Args | None:
+    """Return the arguments of a write with the named wrong words replaced, if a text has them."""
+    wrong = [word.folded for word in words_of(said.replaces)]
+    if not (wrong and said.meant and skill.key.endswith(".add")):
+        return None
+    name = skill.arguments[0].name
+    text = str(request.args.get(name, ""))
+    words = words_of(text)
+    for start in range(len(words)):
+        found = words[start : start + len(wrong)]
+        if [word.folded for word in found] == wrong:
+            return request.args | {
+                name: text[: found[0].start] + said.meant + text[found[-1].end :]
+            }
+    return None
 
 
 def _swap(old: str, meant: str) -> str | None:

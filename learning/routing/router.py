@@ -8,14 +8,23 @@ from learning.decisions import (
     Command,
     Decision,
     Decline,
+    Objection,
     Occasion,
     Offer,
     Refusal,
     Remark,
     Run,
     Silence,
+    guessed_request,
 )
-from learning.dialogue import CONFIRMATIONS, Choice, CommandConfirmation, Conversation, Question
+from learning.dialogue import (
+    CONFIRMATIONS,
+    Choice,
+    CommandConfirmation,
+    Conversation,
+    MissingValue,
+    Question,
+)
 from learning.patterns import pattern_of
 from learning.requests import Ground, Reason, Request, Via, request_from
 from learning.routing.classifier import MOST_CHOICES, Classification, Classifier, Meter, Names
@@ -28,6 +37,7 @@ from skills.core.message import MAX_TEXT_LENGTH, Message
 from skills.core.registry import SkillRegistry
 from skills.core.skill import Skill
 from skills.core.storage import Reader
+from skills.language.vocabulary import any_listed, is_negated
 from skills.language.words import is_question, words_of
 
 DisputeLookUp = Callable[[Message, str | None], Awaitable[str | None]]
@@ -82,16 +92,17 @@ class Router:
                 RoutingResult(unusable, question) if message.addressed else RoutingResult(Silence())
             )
         heard = self._hear(message)
+        if guessed := guessed_request(message):
+            if message.pressed:
+                return await self._object_to(guessed, message, call)
+            message = replace(message, question=None)
         if display := await self._display_behind(message, question):
             if pressed := _pressed(message, heard, display, self._registry):
                 return RoutingResult(pressed, question if isinstance(pressed, Run) else None)
         elif misdirected := await self._misdirected(message, question, heard):
             return RoutingResult(misdirected)
-        if question and _may_answer(message, conversation):
-            answer = await self._answers.take(question, message, heard, call)
-            # People say "nein" and "3" to each other too.
-            if answer and (message.addressed or _is_plain_answer(answer, heard)):
-                return RoutingResult(answer)
+        if answer := await self._answer(message, conversation, heard, call):
+            return RoutingResult(answer)
         if not calls_bot(message):
             return RoutingResult(Silence())
         disputed = await self._disputed(message, conversation.recent_request(message))
@@ -101,12 +112,12 @@ class Router:
             routed = replace(routed, decision=Remark.DISPUTED)
         return replace(routed, disputes=disputed)
 
-    async def offer_teaching(self, message: Message, phrase: str) -> Offer | None:
+    async def offer_teaching(self, message: Message, phrase: str, call: Call) -> Offer | None:
         """Return the offer of skills for "/lerne PHRASE", or None if it cannot be taught."""
         request = request_from(replace(message, text=phrase, quoted=None))
         if not is_teachable(request, self._registry):
             return None
-        skills = tuple(await self._classifier.ranked(request, message.chat))
+        skills = tuple(await self._classifier.ranked(request, call))
         return Offer(request, Via.RULE, skills[:MOST_LISTED], Occasion.TEACHING, teach_only=True)
 
     async def _afresh(
@@ -118,6 +129,17 @@ class Router:
         meter: Meter,
     ) -> RoutingResult:
         question = conversation.open_question(message)
+        if heard is None:
+            if isinstance(question, CONFIRMATIONS) and opens_with(message.text, Answer.YES):
+                return RoutingResult(Remark.QUALIFIED, question)
+            request, recent = request_from(message), conversation.recent_request(message)
+            placed, rest = await self._classifier.classify(request, call, meter, recent)
+            if not isinstance(placed, Run | Offer | Decline) and message.forwarded:
+                placed = Decline(request, Refusal.NOTHING_CLOSE)
+            if isinstance(placed, Run | Offer | Decline):
+                decision = await self._reconsidered(placed, message, question, call)
+                return RoutingResult(decision, question, rest)
+            heard = placed
         early = question is not None and not conversation.was_seen_by(message)
         match heard:
             case Correction() | int() | Answer() if early:
@@ -126,15 +148,45 @@ class Router:
                 return await self._correct(message, conversation, heard, call)
             case Command() | Remark():
                 return RoutingResult(heard, question)
-            case int() | Answer():
-                return RoutingResult(Remark.NO_QUESTION, question)
-            case None if isinstance(question, CONFIRMATIONS) and opens_with(
-                message.text, Answer.YES
-            ):
-                return RoutingResult(Remark.QUALIFIED, question)
-        request, recent = request_from(message), conversation.recent_request(message)
-        placed, rest = await self._classifier.classify(request, call, meter, recent)
-        return RoutingResult(await self._reconsidered(placed, message, question), question, rest)
+        return RoutingResult(Remark.NO_QUESTION, question)
+
+    async def _answer(
+        self, message: Message, conversation: Conversation, heard: Utterance | None, call: Call
+    ) -> Decision | None:
+        """Return the decision if the message answers its sender's open question."""
+        question = conversation.open_question(message)
+        if question is None or not _may_answer(message, conversation):
+            return None
+        if isinstance(question, MissingValue) and message.question not in (None, question.id):
+            return None
+        if heard is None and message.addressed:
+            heard = await self._answer_in_own_words(question, call)
+        answer = await self._answers.take(question, message, heard, call)
+        # People say "nein" and "3" to each other too.
+        return answer if answer and (message.addressed or _is_plain_answer(answer, heard)) else None
+
+    async def _answer_in_own_words(self, question: Question, call: Call) -> Answer | None:
+        answer = await self._classifier.answer_in(call)
+        if answer is Answer.YES:
+            # A yes may destroy something, so it must come without any reservation.
+            words = words_of(call.text)
+            hedged = (
+                is_question(call.text) or is_negated(words) or any_listed(words, "reservations")
+            )
+            return answer if isinstance(question, CONFIRMATIONS) and not hedged else None
+        # "nein, Milch" may well be the value that was asked for.
+        return answer if answer is Answer.CANCEL or isinstance(question, CONFIRMATIONS) else None
+
+    async def _object_to(self, request_id: str, message: Message, call: Call) -> RoutingResult:
+        """Handle a press on one of the buttons under a guessed write."""
+        request = await requests.own(self._database, message, request_id)
+        if request is None:
+            return RoutingResult(Remark.NOT_YOURS if message.group else Remark.OLD_QUESTION)
+        if message.text == Objection.UNDO:
+            return RoutingResult(Command("undo", request=request.id))
+        if message.text == Objection.WRONG:
+            return RoutingResult(await self._corrections.correct(request, Correction(), call))
+        return RoutingResult(Silence())
 
     def _hear(self, message: Message) -> Utterance | None:
         heard = parse_utterance(message.text)
@@ -169,17 +221,20 @@ class Router:
         request = await requests.own(self._database, message, wanted)
         if request is None:
             return RoutingResult(Remark.NO_REQUEST, question)
-        decision = await self._corrections.correct(request, correction.meant, call)
+        decision = await self._corrections.correct(request, correction, call)
         return RoutingResult(decision, None if request.id == asked_about else question)
 
     async def _reconsidered(
-        self, placed: Classification, message: Message, question: Question | None
+        self, placed: Classification, message: Message, question: Question | None, call: Call
     ) -> Decision:
         request = placed.request
-        if isinstance(placed, Decline) and message.forwarded:
+        is_guess = isinstance(placed, Run) and request.reason.ground is Ground.BASE
+        if message.forwarded and (is_guess or isinstance(placed, Decline)):
             # Whoever forwards a text wants something done with it.
-            skills = tuple(await self._classifier.ranked(request, message.chat))
-            return Offer(placed.request, placed.request.reason.via, skills[:MOST_CHOICES])
+            skills = tuple(await self._classifier.ranked(request, call))
+            return Offer(
+                replace(request, skill=None, args={}), request.reason.via, skills[:MOST_CHOICES]
+            )
         if isinstance(placed, Offer) and await self._rewords(message, request, question):
             return Decline(placed.request, Refusal.GAVE_UP)
         return placed

@@ -1,4 +1,4 @@
-"""Routing stage 5: matches a text against the skills' sentence rules, in code and as templates."""
+"""Matches a text against the skills' exact forms, in code and as templates."""
 
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +15,6 @@ class RuleHit:
     form: str
     args: dict[str, Value] = field(default_factory=dict)
     fit: Fit = Fit.SENTENCE
-    rest: str = ""
     complete: bool = True
     unanswered: bool = False
 
@@ -42,16 +41,13 @@ async def ruling_on(text: str, call: Call, registry: SkillRegistry) -> RuleResul
     for skill in registry:
         if skill.claim and (claim := await skill.claim(call)):
             # A note may end in what sounds like a request.
-            partial = claim.fit is Fit.FRAGMENT or (claim.rest and text.startswith(claim.rest))
-            if partial and addressed and addressed.skill is not skill:
+            if claim.fit is Fit.FRAGMENT and addressed and addressed.skill is not skill:
                 continue
             if claim.fit > Fit.HINT:
                 form = claim.form or skill.name(call.language.code)
                 args = dict(claim.args)
                 return RuleResult(
-                    RuleHit(
-                        skill, form, args, claim.fit, claim.rest, claim.complete, claim.unanswered
-                    )
+                    RuleHit(skill, form, args, claim.fit, claim.complete, claim.unanswered)
                 )
             hinted.append(skill)
     return RuleResult(outright(addressed, verbatim=False) if addressed else None, tuple(hinted))
@@ -61,11 +57,11 @@ def outright(addressed: ExactMatch, *, verbatim: bool) -> RuleHit:
     """Return the hit for a prefix or template, with the remaining text as the first argument.
 
     After a prefix (`verbatim`) the text is always taken as typed. In a sentence, an argument that
-    has its own `find` is left to the skill.
+    the skill can find by itself is left to the skill.
     """
     args = {}
     for first in addressed.skill.arguments[:1]:
         value = first.parse(addressed.rest)
-        if value is not None and (verbatim or first.find is None):
+        if value is not None and (verbatim or not (first.find or addressed.skill.proposers)):
             args[first.name] = value
     return RuleHit(addressed.skill, addressed.form, args)

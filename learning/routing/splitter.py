@@ -5,18 +5,24 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import islice, pairwise
 
+from learning.base.model import family_of
+from learning.routing.base_model import BaseStage, Label, Reading, Situation
 from learning.routing.phrase_match import PhraseMatcher, is_sure
-from learning.routing.rules import RuleHit, ruling_on
+from learning.routing.rules import ruling_on
 from skills.core.call import Call, PreviousRequest
 from skills.core.registry import SkillRegistry
 from skills.core.skill import SLOT
 from skills.language.sentences import is_full_stop
-from skills.language.vocabulary import is_content, word_list
+from skills.language.vocabulary import any_listed, is_content, word_list
 from skills.language.words import Word, words_of
 
 # Each seam costs a routing. Longer texts are notes and lists, not chains of requests.
 _LONGEST_TEXT = 1000
 _MOST_SEAMS = 24
+_MOST_GUESSED_SEAMS = 4
+_WORDS_OF_A_REQUEST = 3
+_CLEAR, _CLEAR_IF_EXPLICIT = 0.85, 0.6
+_FREE_TEXT_SKILL = "notes.add"
 
 Taught = Callable[[str], Awaitable[str | None]]
 """The key of the skill that the sender taught for a text."""
@@ -64,19 +70,22 @@ class Splitter:
 
     registry: SkillRegistry
     phrase_matcher: PhraseMatcher
+    base: BaseStage
 
     async def split(self, call: Call, taught: Taught) -> Seam | None:
         """Return the first seam with a request on both sides, or None."""
-        for seam in islice(_seams(call.text), _MOST_SEAMS):
-            previous, end = await self._opening(seam.head, call, taught) or (None, None)
-            if end is None or seam.joint not in _JOINTS[end]:
-                continue
-            if _stands_apart(seam, end):
+        seams = list(islice(_seams(call.text), _MOST_SEAMS))
+        # A comma mostly parts items, and the base model's verdict takes milliseconds.
+        likely = [s for s in seams if s.joint is Joint.AND or self._may_be_explicit(s)]
+        for seam in seams:
+            opening = await self._opening(seam.head, call, taught)
+            if opening and _stands_apart(seam, opening[1]):
                 return seam
-            # The "und" in "montags und donnerstags an ..." continues no request.
-            following = replace(call, previous=None if end is _End.INCOMPLETE else previous)
-            if await self._is_request(seam, following, taught):
+            if opening and await self._is_followed(seam, *opening, call, taught):
                 return seam
+            is_guessed = not opening and seam in likely[:_MOST_GUESSED_SEAMS]
+            if is_guessed and (found := await self._by_base_model(seam, call, taught)):
+                return found
         return None
 
     async def has_dependent_step(self, call: Call, taught: Taught) -> bool:
@@ -86,17 +95,41 @@ class Splitter:
                 return await self._is_request(seam, replace(call, previous=None), taught)
         return False
 
-    async def leftover(self, ruled: RuleHit, call: Call) -> str:
-        """Return the text that a rule left over.
+    def _may_be_explicit(self, seam: Seam) -> bool:
+        if not self.base.names_a_skill(seam.head):
+            return False
+        opens_with_time = any_listed(words_of(seam.tail)[:1], "time_openers")
+        return seam.joint is Joint.STOP or opens_with_time or self.base.names_a_skill(seam.tail)
 
-        A leading "und" is removed, unless the text continues the request that the rule matched.
-        """
-        following = replace(call, previous=PreviousRequest(ruled.skill.key, ruled.args))
-        if (await ruling_on(ruled.rest, following, self.registry)).ruled:
-            return ruled.rest.strip()
-        words = words_of(ruled.rest)
-        first = next((word for word in words if word.folded not in word_list("joining")), None)
-        return ruled.rest[first.start :].strip() if first else ""
+    async def _is_followed(
+        self, seam: Seam, previous: PreviousRequest, end: _End, call: Call, taught: Taught
+    ) -> bool:
+        # The "und" in "montags und donnerstags an ..." continues no request.
+        following = replace(call, previous=None if end is _End.INCOMPLETE else previous)
+        return seam.joint in _JOINTS[end] and await self._is_request(seam, following, taught)
+
+    async def _by_base_model(self, seam: Seam, call: Call, taught: Taught) -> Seam | None:
+        """Return the seam if the base model finds two requests, the one that it can do first."""
+        if len(words_of(seam.head)) < _WORDS_OF_A_REQUEST:
+            return None
+        head = await self._clear_reading(seam.head, call)
+        if head and head.skill and head.proposal and head.explicit:
+            end = _End.COMPLETE if head.proposal.complete else _End.INCOMPLETE
+            end = _End.FREE_TEXT if head.skill.key == _FREE_TEXT_SKILL else end
+            previous = PreviousRequest(head.skill.key, {})
+            if await self._is_followed(seam, previous, end, call, taught):
+                return seam
+        if head is None or seam.joint is Joint.COMMA or _points_back(seam.tail):
+            return None
+        is_long = len(words_of(seam.tail)) >= _WORDS_OF_A_REQUEST
+        tail = await self._clear_reading(seam.tail, call) if is_long else None
+        return _as_two(seam, head, tail) if tail else None
+
+    async def _clear_reading(self, text: str, call: Call) -> Reading | None:
+        readings = await self.base.read(replace(call, text=text, args={}), Situation())
+        best = next(iter(readings), None)
+        needed = _CLEAR_IF_EXPLICIT if best and best.explicit else _CLEAR
+        return best if best and best.chance >= needed else None
 
     async def _opening(
         self, head: str, call: Call, taught: Taught
@@ -111,8 +144,8 @@ class Splitter:
             else:
                 end = _End.FREE_TEXT if ruled.form.endswith(SLOT) else _End.CLOSED
             return PreviousRequest(ruled.skill.key, ruled.args), end
-        ranking = self.phrase_matcher.rank(head, holds_name=False)
-        if not is_sure(head, ranking):
+        ranking = self.phrase_matcher.rank(head)
+        if not is_sure(head, ranking) or ranking[0].skill.proposers:
             return None
         closed = ranking[0].score == 1 and SLOT not in ranking[0].example
         return PreviousRequest(ranking[0].skill.key, {}), _End.CLOSED if closed else _End.FREE_TEXT
@@ -127,12 +160,40 @@ class Splitter:
             or (await ruling_on(tail, call, self.registry)).is_sentence
         ):
             return True
+        if self.base.names_a_skill(tail) and (reading := await self._clear_reading(tail, call)):
+            # Behind a comma, "Erinnerung an Rechnung schicken" may be part of a note.
+            is_whole = reading.proposal is not None and reading.proposal.complete
+            if reading.explicit and (is_whole or seam.joint is not Joint.COMMA):
+                return True
         if seam.joint is not Joint.AND:
             return False
-        ranking = self.phrase_matcher.rank(tail, holds_name=False)
+        ranking = self.phrase_matcher.rank(tail)
         # "... und Termin notieren" is more likely the end of the first request's text.
-        recognised = is_sure(tail, ranking) and not ranking[0].example.startswith(SLOT)
+        recognised = (
+            is_sure(tail, ranking)
+            and not ranking[0].skill.proposers
+            and not ranking[0].example.startswith(SLOT)
+        )
         return recognised or await taught(tail) is not None
+
+
+def _as_two(seam: Seam, head: Reading, tail: Reading) -> Seam | None:
+    """Two requests for different skills' data, or one beside a wish that no skill serves."""
+    is_whole = [bool(r.skill and r.proposal and r.proposal.complete) for r in (head, tail)]
+    if all(is_whole):
+        differ = family_of(head.label) != family_of(tail.label)
+        return seam if differ and seam.joint is Joint.AND else None
+    if is_whole[0] and head.explicit and tail.label == Label.NONE:
+        asks = seam.tail.endswith("?") and not _is_polite(seam.tail)
+        return seam if seam.joint is Joint.AND or asks else None
+    if is_whole[1] and tail.explicit and head.label == Label.NONE and seam.joint is Joint.AND:
+        return None if _is_polite(seam.head) else Seam(seam.tail, seam.head, seam.joint)
+    return None
+
+
+def _is_polite(text: str) -> bool:
+    """Whether it may only soften the request beside it, as "sei so lieb" does."""
+    return any_listed(words_of(text), "softeners")
 
 
 def _points_back(tail: str) -> bool:

@@ -13,8 +13,9 @@ import numpy as np
 
 from learning.patterns import pattern_of
 from learning.requests import Request
-from learning.similarity.features import LONGEST_TEXT, Vector
+from learning.similarity.features import LONGEST_TEXT
 from skills.core.call import Value
+from skills.core.encoder import Vector
 from skills.core.storage import OWN, Reader, Table, Writer
 
 TABLES = (

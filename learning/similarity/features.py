@@ -5,18 +5,16 @@ removed without leaving a trace.
 """
 
 import zlib
-from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from skills.core.encoder import Encoder, Vector
 from skills.language.vocabulary import without_fillers
 from skills.language.words import phrase_of, words_of
 
 Floats = NDArray[np.float64]
-Vector = NDArray[np.float16]
 
 LONGEST_TEXT = 400
 """The number of characters that are compared. A request states its purpose early."""
@@ -28,16 +26,6 @@ _OPENING_LENGTHS = (3, 4, 5, 6, 8, 10)
 _SHARES = {"grams": 0.7, "stems": 0.18, "openings": 0.12}
 BUCKET_BITS = 16
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-class Encoder(Hashable, Protocol):
-    """A model that turns a text into a vector of its meaning."""
-
-    name: str
-    """An identifier that changes whenever the vectors would."""
-
-    def encode(self, text: str) -> Vector:
-        """Return a unit vector, about orthogonal for unrelated texts. Takes milliseconds."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,8 +16,9 @@ from weakref import WeakValueDictionary
 from learning.similarity import examples, guesses
 from learning.similarity.calibration import Calibration
 from learning.similarity.examples import Origin, Version, version_of
-from learning.similarity.features import Encoder, encoded_features, features_of
+from learning.similarity.features import encoded_features, features_of
 from learning.similarity.prediction import Prediction
+from skills.core.encoder import Encoder
 from skills.core.registry import SkillRegistry
 from skills.core.storage import Store
 from skills.language.words import forget_cached_texts

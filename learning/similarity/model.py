@@ -9,10 +9,11 @@ from threadpoolctl import threadpool_limits
 
 from learning.patterns import tokens_of
 from learning.similarity.examples import Example, Origin
-from learning.similarity.features import Encoder, Features, Floats, encoded_features
+from learning.similarity.features import Features, Floats, encoded_features
 from learning.similarity.frames import Frame, frame_of, keys_of
 from learning.similarity.prediction import FrameMatch, Prediction
 from learning.similarity.ridge import Ridge, Sample
+from skills.core.encoder import Encoder
 from skills.core.registry import SkillRegistry
 from skills.core.skill import SLOT
 

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from scipy.linalg import blas, cho_solve, cholesky
 from scipy.sparse import csr_array, vstack
 
-from learning.similarity.features import BUCKET_BITS, Features, Floats, Vector
+from learning.similarity.features import BUCKET_BITS, Features, Floats
+from skills.core.encoder import Vector
 
 BLOCK = 3000
 # Beyond this many changes, solving the block anew is quicker.

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
+from skills.core.encoder import Encoder
 from skills.core.jobs import Worker
+from skills.core.slots import Tagged, Tagger
 from skills.core.storage import Reader
 from skills.language.locale import Locale
 
@@ -53,13 +55,19 @@ class Call:
     database: Reader
     groups: Groups
     worker: Worker
+    tagger: Tagger
+    encoder: Encoder | None
     group: bool = False
     guest: bool = False
     thread: str = ""
     refers_to: str | None = None
     """The id of the display or question that the message replies to."""
     previous: PreviousRequest | None = None
-    """Set for `claim` only."""
+    """Set for `claim` and `proposers` only."""
     args: Args = field(default_factory=dict)
     state: Any = None
     """For `run`, the state of the confirmed `Preview`; for `undo`, what the write returned."""
+
+    async def tagged(self, label: str) -> Tagged:
+        """The request's slots, taking it for a sentence of this label."""
+        return await self.tagger.tag(label, self.text)

@@ -7,7 +7,7 @@ the reply, so a skill that raises has changed nothing.
 import math
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import Any
 
 from skills.core.call import Args, Call, Value
@@ -92,10 +92,35 @@ class RuleMatch:
     form: str = ""
     """The words that decided it, for "warum?"."""
     args: Args = field(default_factory=dict)
-    rest: str = ""
-    """A part of the text that is a further request. It is then routed by itself."""
     complete: bool = True
     """False if it lacks something that the words after a comma may yet give."""
+    unanswered: bool = False
+    """It asks for something that the skill does not have. A knowledge folder may have it."""
+
+
+class Support(Enum):
+    """What the chat's data says about a text being meant for a skill."""
+
+    NONE = auto()
+    """The skill has nothing to act on, such as no reminder that the text could cancel."""
+    OPEN = auto()
+    MATCH = auto()
+    """The text names something that the skill has, such as an open item."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """What a skill would make of a text for which the base model suggests it."""
+
+    action: Text = field(default_factory=Text)
+    """The whole action in words, for a numbered choice. If empty, the skill's name is shown."""
+    support: Support = Support.OPEN
+    args: Args = field(default_factory=dict)
+    """Arguments that the skill would not find again in the text alone."""
+    confidence: float = 1
+    """How sure the tagger is of the text that would be written."""
+    complete: bool = True
+    """False if the skill would have to ask for a value."""
     unanswered: bool = False
     """It asks for something that the skill does not have. A knowledge folder may have it."""
 
@@ -162,7 +187,9 @@ class Skill:
     """A `Preview` makes this one request risk 2: after a yes, it is called again with the state."""
     arguments: tuple[Argument, ...] = ()
     claim: Callable[[Call], Awaitable[RuleMatch | None]] | None = None
-    """A sentence rule in code, for what `Wording.rules` cannot say. It sees every new request."""
+    """An exact form in code, for what `Wording.rules` cannot say. It sees every new request."""
+    proposers: Mapping[str, Callable[[Call], Awaitable[Proposal]]] = field(default_factory=dict)
+    """For each label of the base model that leads to this skill. They write nothing."""
     recognise: Callable[[Call], Awaitable[Fit | None]] | None = None
     """Asked only where nothing learned and no rule has placed a request."""
     understand: Callable[[Call], Awaitable[Args | Ask | Result]] | None = None
@@ -172,8 +199,6 @@ class Skill:
     preview: Callable[[Call], Awaitable[Preview | Result]] | None = None
     """Builds the preview for risk 2. A `Result` says that there is nothing to do."""
     undo: Callable[[Call], Awaitable[Result]] | None = None
-    about_names: bool = False
-    """A message that holds a known name comes close to this skill."""
     acts_outside: bool = False
     """`run` has an effect that no commit can take back, so it is never repeated after a crash."""
     is_workflow: bool = False

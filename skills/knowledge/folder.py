@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Self, TypeVar
 
+from skills.core.encoder import Encoder
 from skills.knowledge.search.index import Index, IndexUpdater, open_index
-from skills.knowledge.search.scope import Encoder, encode_all
+from skills.knowledge.search.scope import encode_all
 from skills.knowledge.search.search import search
 from skills.knowledge.snapshot import CachingEncoder, Snapshot
 from skills.knowledge.types import Finding

@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TypeVar
 
+from skills.core.encoder import Encoder
 from skills.knowledge.search.index import Index
-from skills.knowledge.search.scope import Encoder, Vectors
+from skills.knowledge.search.scope import Vectors
 from skills.knowledge.search.search import search
 from skills.knowledge.types import Finding, Passage
 

@@ -4,35 +4,48 @@ from collections.abc import Sequence
 from functools import partial
 
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Result
+from skills.core.skill import Ask, Proposal, Result
+from skills.core.slots import Tagged
 from skills.language.numbers import read_selection
 from skills.language.reply import Text
 from skills.language.words import shorten, words_of
 from skills.lists import replies, select, store, writes
+from skills.lists.arguments import Intent, arguments_in, given, is_about_tasks
 from skills.lists.items import (
     LONGEST_ITEM,
     MOST_AT_ONCE,
     MOST_ON_A_LIST,
+    is_item,
     is_pronoun,
     key_of,
-    looks_like_items,
     split,
     terms_of,
 )
-from skills.lists.match import core_of
-from skills.lists.parser import read
+from skills.lists.names import LONGEST_NAME, any_is, head_of, is_name, name_of
 from skills.lists.store import List
-from skills.lists.words import LONGEST_NAME, name_of
 
 _SHORTEST_SHARED = 4
+_DEFAULT_NAMES = ("lists.shopping", "lists.to_do")
+
+
+async def propose(call: Call) -> Proposal:
+    say, tagged = call.language.say, await call.tagged(Intent.ADD)
+    args = arguments_in(tagged, Intent.ADD)
+    name = name_of(str(args.get("list", ""))).shown or _default_name(call, tagged)
+    if items := replies.series(split(str(args.get("items", "")))):
+        return Proposal(
+            say("lists.action_add", items=items, list=name), confidence=tagged.confidence
+        )
+    is_new = bool(args.get("whole") and "list" in args)
+    return Proposal(say("lists.action_create", list=name) if is_new else Text(), complete=is_new)
 
 
 async def understand(call: Call) -> Args | Ask | Result:
-    args, reading = select.given(call), read(call.text)
+    args, tagged = await given(call, Intent.ADD), await call.tagged(Intent.ADD)
     if "items" not in args and not args.get("whole"):
-        found = (call.quoted or "") if reading else (core_of(call.text) or call.quoted)
-        if found:
-            args["items"] = found
+        args |= await select.name_and_items(call, str(args.get("list", "")))
+    if "items" not in args and not args.get("whole") and call.quoted:
+        args["items"] = call.quoted
     texts = split(str(args.get("items", "")))
     if any(map(is_pronoun, texts)):
         del args["items"]
@@ -40,13 +53,15 @@ async def understand(call: Call) -> Args | Ask | Result:
     if refusal := _past_limits(call, texts):
         return refusal
     # What goes on "meine Liste" is not for a group to see.
-    own = reading is not None and reading.mine
+    own = _says_mine(call.text)
+    if not args.keys() & {"list", "list_id", "whole"}:
+        args, own = args | await _unnamed_list(call, tagged, mine=own), True
     target = await (
         _to_create(call, args) if args.get("whole") else select.one_list(call, args, own=own)
     )
     if isinstance(target, Ask | Result):
         return target
-    outcome = select.settled_on(target, args) if target else _with_new_name(call, args)
+    outcome = select.settled_on(target, args) if target else with_new_name(call, args)
     if isinstance(outcome, dict) and not (texts or args.get("whole")):
         question = call.language.say("lists.what_to_add", list=outcome["list"])
         return Ask(question, "items", outcome)
@@ -101,6 +116,36 @@ async def undo(call: Call) -> Result:
     return Result(text, partial(writes.undo_add, call=call, change=change))
 
 
+async def _unnamed_list(call: Call, tagged: Tagged, *, mine: bool) -> dict[str, Value]:
+    """Return the list for a request that names none, or nothing if the sender has to choose.
+
+    A group's list is taken from a private chat only if the sender has just used it there.
+    """
+    default = _default_name(call, tagged)
+    means_a_list = any_is(tagged.other_words(), "nouns", "onto")
+    used = await select.by_id(call, await select.just_used(call) or 0)
+    is_usable = used and not used.removed and not (mine and used.group is not None)
+    if used and is_usable and (means_a_list or name_of(used.name).fits(name_of(default))):
+        return select.settled_on(used, {})
+    own = await store.lists_in(call.database, call.chat) if means_a_list else []
+    defaults = [name_of(call.language.say(key).plain) for key in _DEFAULT_NAMES]
+    others = [one for one in own if not any(name_of(one.name).fits(name) for name in defaults)]
+    if not others:
+        return {"list": default}
+    return select.settled_on(own[0], {}) if len(own) == 1 else {}
+
+
+def _default_name(call: Call, tagged: Tagged) -> str:
+    return call.language.say(_DEFAULT_NAMES[is_about_tasks(tagged)]).plain
+
+
+def _says_mine(text: str) -> bool:
+    """Whether it says "meine Liste", "my shopping list" or "meine private Einkaufsliste"."""
+    words = words_of(text)
+    nouns = (at for at, word in enumerate(words) if head_of(word) is not None)
+    return any(any_is(words[max(at - 3, 0) : at], "mine") for at in nouns)
+
+
 def _past_limits(call: Call, texts: Sequence[str]) -> Result | None:
     say = call.language.say
     if len(texts) > MOST_AT_ONCE:
@@ -121,7 +166,7 @@ async def _to_create(call: Call, args: Args) -> List | None:
     return next((one for one in own if name.fits(name_of(one.name))), None)
 
 
-def _with_new_name(call: Call, args: Args) -> dict[str, Value] | Ask:
+def with_new_name(call: Call, args: Args) -> dict[str, Value] | Ask:
     name = name_of(str(args.get("list", "")))
     known = {key: value for key, value in args.items() if key not in ("list", "offered")}
     if not name.key:
@@ -133,18 +178,19 @@ def _with_new_name(call: Call, args: Args) -> dict[str, Value] | Ask:
 
 async def amend_list(call: Call, meant: str) -> Args | None:
     """Return the request's arguments for the list that `meant` names, or None if it names none."""
-    reading = read(meant)
-    if reading and reading.list:
-        return _only(call.args, "items", "whole") | _only(reading.args, "items", "list")
-    if not reading and await select.named(call, meant):
+    if await select.named(call, meant) or is_name(meant):
         return _only(call.args, "items", "whole") | {"list": meant}
+    if _mentions_a_list(meant):
+        found = arguments_in(await call.tagger.tag(Intent.ADD, meant), Intent.ADD)
+        if "list" in found:
+            return _only(call.args, "items", "whole") | _only(found, "items", "list")
     return None
 
 
 async def amend_add(call: Call, meant: str) -> Args | None:
     if args := await amend_list(call, meant):
         return args
-    if read(meant) or not looks_like_items(meant):
+    if _mentions_a_list(meant) or not all(map(is_item, split(meant))):
         return None
     old = split(str(call.args.get("items", "")))
     if call.args.get("whole") and not old:
@@ -156,11 +202,15 @@ async def amend_add(call: Call, meant: str) -> Args | None:
 async def amend_remove(call: Call, meant: str) -> Args | None:
     if read_selection(meant):
         return {"items": meant}
-    if not read(meant):
+    if not _mentions_a_list(meant):
         picked = await select.anywhere(call, meant)
         if picked.ids or picked.doubtful:
             return {"items": meant}
     return await amend_list(call, meant)
+
+
+def _mentions_a_list(text: str) -> bool:
+    return any(head_of(word) is not None for word in words_of(text))
 
 
 def _only(args: Args, *names: str) -> dict[str, Value]:

@@ -1,22 +1,33 @@
 """Splits text into list items, tells items from other text, and matches them to stored items."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 import regex
 
-from skills.language.vocabulary import is_content, is_negated, stems, word_list
-from skills.language.words import Word, fold, phrase_of, words_of
+from skills.language.calendar import day_names
+from skills.language.vocabulary import (
+    alike,
+    is_content,
+    is_negated,
+    reads_as_question,
+    stems,
+    word_list,
+)
+from skills.language.words import fold, phrase_of, words_of
+from skills.lists.names import any_is, head_of, is_a, is_filler
 from skills.lists.store import Item
-from skills.lists.words import any_is, is_a, is_asking, is_filler, is_opening_verb
 
 MOST_ON_A_LIST = 200
 MOST_AT_ONCE = 50
+_MOST_WORDS_UNASKED = 5
 LONGEST_ITEM = 200
 
-_MOST_WORDS_UNASKED = 6
 # "Eis" is no kind of "Reis", but "Hafermilch" is a kind of "Milch".
 _SHORTEST_PART = 4
+_SHORTEST_WITH_TYPO = 6
+# The "Sch" of "Schwein" is no word.
+_SYLLABLE = regex.compile("[aeiouy]")
 _QUOTES = '"„“”«»'
 _PIECE = regex.compile(
     rf"(?P<kept>\([^()]{{0,{LONGEST_ITEM}}}+\)|[\"„“«»][^{_QUOTES}]{{0,{LONGEST_ITEM}}}+[\"“”«»])"
@@ -28,7 +39,10 @@ _BULLET = regex.compile(r"^(?:(?:[-*–]|\d{1,3}[.)])\s+|[•·☐]\s*|\[ ?\]\s*
 def split(text: str) -> list[str]:
     """Return the items in a text: its lines, or a single line's parts between commas and "und"."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    parts = [_BULLET.sub("", line) for line in lines] if len(lines) > 1 else _parts(text)
+    parts = _parts(text)
+    if len(lines) > 1:
+        # A line that ends in a colon is a heading.
+        parts = (_BULLET.sub("", line) for line in lines if not line.endswith(":"))
     return list(filter(None, map(_tidy, parts)))
 
 
@@ -44,13 +58,21 @@ def means_all(text: str) -> bool:
 def points_elsewhere(text: str) -> bool:
     """Whether the text refers to an item without naming it, like "das" or "diesen Artikel"."""
     words = words_of(text)
-    pointing = ("things", "determiners", "modifiers", "pronouns")
+    pointing = ("things", "determiners")
     return bool(words) and all(is_a(word, *pointing) for word in words)
 
 
 def is_pronoun(text: str) -> bool:
     words = [word for word in words_of(text) if not (is_filler(word) or is_a(word, "also"))]
     return bool(words) and all(is_a(word, "pronouns") for word in words)
+
+
+def is_item(text: str) -> bool:
+    """Whether a text that came with no request around it could be an item, and is no sentence."""
+    words = words_of(text)
+    is_short = 0 < len(words) <= _MOST_WORDS_UNASKED and not reads_as_question(text, words)
+    is_other = any(word.folded in day_names() or head_of(word) is not None for word in words)
+    return is_short and not (is_other or is_negated(words) or any_is(words, "persons"))
 
 
 def is_small_talk(text: str) -> bool:
@@ -67,62 +89,73 @@ def _small_talk() -> frozenset[str]:
     return frozenset(word for phrases in entries for phrase in phrases for word in phrase.split())
 
 
-def is_clause(words: Sequence[Word]) -> bool:
-    return any_is(words, "clause")
-
-
-def looks_like_items(text: str) -> bool:
-    """Whether a text without a list verb names things, and is no question or statement."""
-    parts = [words_of(part) for part in split(text)]
-    return bool(parts) and not any(words and _is_sentence(words) for words in parts)
-
-
 def matching(wanted: str, items: Sequence[Item]) -> list[Item]:
-    """Return the items that match best: by exact text, else by words, else by compound endings."""
+    """Return the items that the text names: exactly, else by their words, in any form."""
     if same := [item for item in items if item.key == key_of(wanted)]:
         return same
     terms = terms_of(wanted)
-    if not terms:
-        return []
-    worded = [(item, terms_of(item.text)) for item in items]
+    worded = [(item, own) for item in items if terms and (own := terms_of(item.text))]
     tiers = (
         (item for item, own in worded if own == terms),
         (item for item, own in worded if terms <= own),
-        (item for item, own in worded if all(any(_fits(t, o) for o in own) for t in terms)),
+        (item for item, own in worded if _all_among(terms, own)),
+        # "2 Liter Milch" for "Milch"
+        (item for item, own in worded if _all_among(own, terms) and _has_amount(wanted)),
     )
     return next(filter(None, map(list, tiers)), [])
+
+
+def resembling(wanted: str, items: Sequence[Item]) -> list[Item]:
+    """Return the items that may be meant: "6 Eier" for "4 Eier", "Hafermilch" for "Milch"."""
+    terms = [term for term in terms_of(wanted) if not term[0].isdigit()]
+    found = {
+        item: sum(any(_is_part(term, own) for own in terms_of(item.text)) for term in terms)
+        for item in items
+    }
+    most = max(found.values(), default=0)
+    return [item for item, shared in found.items() if shared == most > 0]
+
+
+def mentioned(text: str, items: Sequence[Item]) -> list[Item]:
+    """Return the items whose words, but for amounts, all stand somewhere in the text."""
+    said = terms_of(text)
+    named = ((item, {t for t in terms_of(item.text) if not t[0].isdigit()}) for item in items)
+    return [item for item, terms in named if terms and _all_among(terms, said)]
 
 
 def terms_of(text: str) -> frozenset[str]:
     return frozenset(word.folded for word in words_of(text[:LONGEST_ITEM]) if is_content(word))
 
 
-def _fits(term: str, own: str) -> bool:
-    if term == own or (len(term) >= _SHORTEST_PART and own.endswith(term)):
-        return True
-    plural = any(own == term + end or term == own + end for end in word_list("list_plural_endings"))
-    return plural and not stems(term).isdisjoint(stems(own))
+def _has_amount(text: str) -> bool:
+    return any(word.is_number for word in words_of(text))
 
 
-def _is_sentence(words: Sequence[Word]) -> bool:
-    first = words[0]
-    # "dimm das Licht", "dim the lights": a verb that no vocabulary holds.
-    commands = len(words) > 1 and is_content(first) and is_a(words[1], "articles")
-    return (
-        len(words) > _MOST_WORDS_UNASKED
-        or commands
-        or is_asking(first)
-        or (is_opening_verb(first) and not is_a(first, "noun_like"))
-        or is_clause(words)
-        or any_is(words, "persons")
-        or is_negated(words)
-        or is_a(words[-1], "switches")
-    )
+def _all_among(terms: Iterable[str], others: Collection[str]) -> bool:
+    return all(any(_is_same(term, other) for other in others) for term in terms)
+
+
+def _is_same(one: str, other: str) -> bool:
+    """Whether two words differ only as singular and plural, or long ones by a typo."""
+    if any(one == other + end or other == one + end for end in word_list("list_plural_endings")):
+        return not stems(one).isdisjoint(stems(other))
+    return one == other or (min(len(one), len(other)) >= _SHORTEST_WITH_TYPO and alike(one, other))
+
+
+def _is_part(one: str, other: str) -> bool:
+    """Whether one word is the other, or an end of it that leaves a word's worth over."""
+    short, long = sorted((one, other), key=len)
+    rest = long.removeprefix(short) if long.startswith(short) else long.removesuffix(short)
+    is_compound = len(short) >= _SHORTEST_PART and rest != long and bool(_SYLLABLE.search(rest))
+    return is_compound or _is_same(one, other)
 
 
 def _parts(text: str) -> Iterator[str]:
     start = 0
     for match in _PIECE.finditer(text):
+        # The hyphen of "Obst- und Gemüsebeutel" stands for the end of the next word.
+        if text[: match.start()].rstrip().endswith("-"):
+            continue
         if match["mark"] or (not match["kept"] and fold(match[0]) in word_list("list_and")):
             yield text[start : match.start()]
             start = match.end()

@@ -8,26 +8,38 @@ from dataclasses import replace
 from functools import partial
 
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Preview, Result
+from skills.core.skill import Ask, Preview, Proposal, Result, Support
+from skills.core.slots import Tagged
 from skills.language.numbers import read_selection
 from skills.language.reply import Text
-from skills.language.words import shorten
-from skills.lists import match, replies, select, store, writes
-from skills.lists.items import MOST_AT_ONCE, means_all
-from skills.lists.parser import read
+from skills.language.vocabulary import any_listed, word_list
+from skills.language.words import shorten, words_of
+from skills.lists import replies, select, store, writes
+from skills.lists.arguments import Intent, given
+from skills.lists.items import MOST_AT_ONCE, means_all, mentioned
+from skills.lists.names import any_is, name_of
 from skills.lists.select import ItemSelection, packed, unpacked
 from skills.lists.store import Item, List
-from skills.lists.words import name_of
 
 _LONGEST_ECHO = 300
+
+
+async def propose_remove(call: Call) -> Proposal:
+    args = await _to_remove(call)
+    if "items" not in args:
+        return Proposal(complete=False)
+    picked = await select.pick(call, args)
+    if not (isinstance(picked, ItemSelection) and (picked.ids or picked.doubtful)):
+        return Proposal(support=Support.NONE)
+    items = [*await store.items_with_ids(call.database, picked.ids), *picked.doubtful]
+    action = call.language.say("lists.action_remove", items=_series(items))
+    return Proposal(action, Support.MATCH if picked.ids else Support.OPEN)
 
 
 async def understand_remove(call: Call) -> Args | Ask | Result:
     if "ids" in call.args and "doubtful" not in call.args:
         return await _described(call, call.args)
-    args = select.given(call)
-    if "items" not in args and not read(call.text):
-        args["items"] = _bare(call.text, otherwise=match.core_of(call.text))
+    args = await _to_remove(call)
     if not args.get("items"):
         return Ask(call.language.say("lists.what_to_remove"), "items", args)
     picked = await (_answer(call, args) if "doubtful" in args else select.pick(call, args))
@@ -91,9 +103,35 @@ def _series(items: Sequence[Item]) -> str:
     return replies.series(item.text for item in items)
 
 
-def _bare(text: str, otherwise: str) -> str:
-    short = match.ticking(text)
-    return short.items if short else otherwise
+async def _to_remove(call: Call) -> dict[str, Value]:
+    """Return the arguments, with the items that the text names or leaves after "alles außer"."""
+    args = await given(call, Intent.REMOVE)
+    if "items" in call.args:
+        return args
+    tagged = await call.tagged(Intent.REMOVE)
+    if (start := _exceptions_from(tagged)) is not None:
+        items, tail = await select.open_items(call, args), call.text[start:]
+        named = select.by_name(", ".join(tagged.values("except", "item")), items)
+        staying = {*named.ids, *(item.id for item in (*named.doubtful, *mentioned(tail, items)))}
+        # With an exception that is not understood, or several lists, too much could go.
+        is_clear = staying and not named.missing and len({item.list for item in items}) == 1
+        items = [item for item in items if is_clear and item.id not in staying]
+    elif "items" in args:
+        return args
+    elif parted := await select.name_and_items(call, str(args.get("list", ""))):
+        return args | parted
+    else:
+        items = mentioned(call.text, await select.open_items(call, args))
+    args.pop("items", None)
+    return args | ({"items": "\n".join(item.text for item in items)} if items else {})
+
+
+def _exceptions_from(tagged: Tagged) -> int | None:
+    """Return where the exceptions start, if the text says "alles außer" or the like."""
+    words = words_of(tagged.text)
+    starts = [slot.start for slot in tagged.named("except")]
+    starts += [word.end for word in words if word.folded in word_list("except")]
+    return min(starts) if starts and any_is(words, "all") else None
 
 
 async def _described(call: Call, args: Args) -> Args:
@@ -107,7 +145,7 @@ async def _described(call: Call, args: Args) -> Args:
 
 async def _answer(call: Call, args: Args) -> ItemSelection:
     """Return the items chosen in answer to "Welchen Eintrag?", by that question's own numbers."""
-    offered, answer = unpacked(args["doubtful"]), _bare(str(args["items"]), str(args["items"]))
+    offered, answer = unpacked(args["doubtful"]), str(args["items"])
     if means_all(answer):
         return ItemSelection(offered)
     if numbers := read_selection(answer):
@@ -128,8 +166,17 @@ async def _which_item(call: Call, doubtful: Sequence[Item], args: Args) -> Ask:
     return Ask(question, "items", {**args, "doubtful": packed(item.id for item in offered)})
 
 
+async def propose_clear(call: Call) -> Proposal:
+    args = await given(call, Intent.CLEAR)
+    lists = await select.candidates(call, args)
+    if not lists or any_listed(words_of(call.text), "except"):
+        return Proposal(support=Support.NONE)
+    key = "lists.action_delete" if args.get("whole") else "lists.action_clear"
+    return Proposal(call.language.say(key, list=lists[0].name) if len(lists) == 1 else Text())
+
+
 async def understand_clear(call: Call) -> Args | Ask | Result:
-    args = select.given(call)
+    args = await given(call, Intent.CLEAR)
     args.pop("items", None)
     if not args.keys() & {"list", "list_id"} and (lists := await _several(call)):
         which = select.which_list(call, lists, args)
@@ -149,8 +196,7 @@ async def preview(call: Call) -> Preview | Result:
 
 async def _several(call: Call) -> list[List]:
     """Return all reachable lists if the request speaks of several and several exist, else none."""
-    reading = read(call.text)
-    lists = await select.every_list(call) if reading and reading.several else []
+    lists = await select.every_list(call) if any_is(words_of(call.text), "plurals") else []
     return lists if len(lists) > 1 else []
 
 

@@ -11,10 +11,9 @@ from skills.language.numbers import read_selection
 from skills.language.reply import Text
 from skills.language.words import words_of
 from skills.lists import replies, store
-from skills.lists.items import MOST_AT_ONCE, key_of, matching, split, terms_of
-from skills.lists.parser import read
+from skills.lists.items import MOST_AT_ONCE, key_of, matching, resembling, split, terms_of
+from skills.lists.names import LONGEST_NAME, Name, any_is, name_of, names_group, with_group
 from skills.lists.store import Item, List
-from skills.lists.words import Name, any_is, name_of, names_group, with_group
 
 DISPLAY = "list"
 JUST_USED = timedelta(minutes=30)
@@ -29,15 +28,6 @@ def packed(ids: Iterable[int]) -> str:
 
 def unpacked(value: Value | None) -> list[int]:
     return [int(part) for part in str(value or "").split(",") if part]
-
-
-def given(call: Call) -> dict[str, Value]:
-    """Return the call's arguments, with those that routing left out parsed from the text."""
-    args = dict(call.args)
-    reading = None if "list_id" in args else read(call.text)
-    if reading is None or (reading.list and reading.list in str(args.get("items", ""))):
-        return args
-    return reading.args | args
 
 
 def settled_on(target: List, args: Args) -> dict[str, Value]:
@@ -86,6 +76,15 @@ async def named(call: Call, text: str) -> list[List]:
         here = await call.groups.joined_by(call.sender, [call.chat])
         return lists if any(names_group(title, group.title) for group in here) else []
     return [one for one in lists if names_group(title, one.group or "")]
+
+
+async def name_and_items(call: Call, text: str) -> dict[str, Value]:
+    """Part "Urlaub Pass", which the tagger took for a name, behind that of an existing list."""
+    for word in reversed(words_of(text[:LONGEST_NAME])):
+        name, items = text[: word.end], text[word.end :].strip()
+        if await named(call, name):
+            return {"list": name, "items": items} if items else {}
+    return {}
 
 
 async def one_list(call: Call, args: Args, *, own: bool = False) -> List | Ask | Result | None:
@@ -169,7 +168,7 @@ def by_name(text: str, *scopes: Sequence[Item]) -> ItemSelection:
         found = next(filter(None, (matching(wanted, scope) for scope in scopes)), [])
         if len(found) == 1:
             picked.ids.append(found[0].id)
-        elif found:
+        elif found := found or resembling(wanted, scopes[-1]):
             picked.doubtful.extend(item for item in found if item not in picked.doubtful)
         else:
             picked.missing.append(wanted)
@@ -195,12 +194,18 @@ async def pick(call: Call, args: Args) -> ItemSelection | Ask | Result:
 async def anywhere(call: Call, text: str) -> ItemSelection:
     """Select the named items from the list just used, else from any that the sender may access."""
     wanted = split(text)[:MOST_AT_ONCE]
-    parts = {max(terms_of(w), key=len, default=key_of(w))[:_SEARCHED_LETTERS] for w in wanted}
+    parts = {term[:_SEARCHED_LETTERS] for one in wanted for term in terms_of(one) or [key_of(one)]}
     holding = await store.lists_holding(call.database, parts, call.request)
     lists = await reachable(call, holding)
     items = await store.open_items(call.database, (one.id for one in lists), call.request)
     used = await just_used(call) if len(lists) > 1 else None
     return by_name(text, [item for item in items if item.list == used], items)
+
+
+async def open_items(call: Call, args: Args) -> list[Item]:
+    """Return the open items of the lists that the arguments may mean."""
+    lists = await candidates(call, args)
+    return await store.open_items(call.database, (one.id for one in lists), call.request)
 
 
 async def _shown(call: Call, args: Args, numbers: Sequence[int]) -> ItemSelection | Result:

@@ -5,23 +5,31 @@ from collections.abc import Sequence
 
 from skills.core.call import Args, Call
 from skills.core.displays import ButtonAction, Display
-from skills.core.skill import Result
+from skills.core.skill import Proposal, Result, Support
 from skills.language.reply import Text
-from skills.language.words import shorten
+from skills.language.words import shorten, words_of
 from skills.lists import replies, select, store
-from skills.lists.items import MOST_AT_ONCE, matching, split
-from skills.lists.match import core_of
-from skills.lists.parser import Intent
+from skills.lists.arguments import Intent, given
+from skills.lists.items import MOST_AT_ONCE, matching, resembling, split
+from skills.lists.names import any_is, name_of
 from skills.lists.store import Item, List
-from skills.lists.words import name_of
 
 MOST_BUTTONS = 30
 _LONGEST_LABEL = 24
 
 
+async def propose(call: Call) -> Proposal:
+    args = await understand(call)
+    name = name_of(str(args.get("list", "")))
+    lists = await select.candidates(call, args)
+    if not lists:
+        return Proposal(support=Support.NONE, unanswered=bool(name.key))
+    return Proposal(call.language.say("lists.action_show", list=name.shown) if name.key else Text())
+
+
 async def understand(call: Call) -> Args:
-    args = select.given(call)
-    if not args and (name := core_of(call.text)) and await select.named(call, name):
+    args = await given(call, Intent.SHOW)
+    if not args.keys() & {"list", "list_id", "whole"} and (name := await _implied(call)):
         args["list"] = name
     if args.get("whole") and not name_of(str(args.get("list", ""))).key:
         return {"whole": 1}
@@ -43,6 +51,15 @@ async def run(call: Call) -> Result:
     if not (lists := lists or await select.every_list(call)):
         return Result(missing)
     return Result(Text.join((missing if name.key else "", await _overview(call, lists))))
+
+
+async def _implied(call: Call) -> str:
+    """Return the list that "Was müssen wir kaufen?" or "Was ist noch zu tun?" asks for, if any."""
+    for kind in ("shopping", "to_do"):
+        name = call.language.say(f"lists.{kind}").plain
+        if any_is(words_of(call.text), f"about_{kind}") and await select.named(call, name):
+            return name
+    return ""
 
 
 async def _contents(call: Call, lists: Sequence[List]) -> Result:
@@ -78,7 +95,7 @@ async def _contents(call: Call, lists: Sequence[List]) -> Result:
 def _whether_on(call: Call, lists: Sequence[List], items: Sequence[Item]) -> Text:
     say, lines = call.language.say, []
     for wanted in split(str(call.args.get("items", "")))[:MOST_AT_ONCE]:
-        found = matching(wanted, items)
+        found = matching(wanted, items) or resembling(wanted, items)
         for one in lists:
             if texts := [item.text for item in found if item.list == one.id]:
                 title = replies.title(call, one)

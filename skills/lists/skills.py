@@ -1,13 +1,10 @@
-"""The definitions of the four list skills: add, show, remove and clear."""
-
-from functools import partial
+"""The definitions of the list skills."""
 
 from skills.core.skill import Argument, Risk, Skill, built_in_wordings
 from skills.language.words import is_question
-from skills.lists import add, remove, show
+from skills.lists import add, edit, match, remove, show
 from skills.lists.add import amend_add, amend_list, amend_remove
-from skills.lists.match import claim
-from skills.lists.parser import Intent
+from skills.lists.arguments import Intent
 
 # A question is no answer to the bot's own, and must not become an item or a list's name.
 _ITEMS = Argument(name="items", required=False, accepts=lambda text: not is_question(text))
@@ -21,7 +18,8 @@ def list_skills() -> list[Skill]:
             wordings=built_in_wordings(Intent.ADD),
             risk=Risk.WRITES,
             arguments=(_ITEMS, _LIST),
-            claim=partial(claim, Intent.ADD),
+            claim=match.claim_add,
+            proposers={Intent.ADD: add.propose},
             understand=add.understand,
             amend=amend_add,
             run=add.run,
@@ -32,7 +30,8 @@ def list_skills() -> list[Skill]:
             wordings=built_in_wordings(Intent.SHOW),
             risk=Risk.READS,
             arguments=(_LIST, _ITEMS),
-            claim=partial(claim, Intent.SHOW),
+            claim=match.claim_show,
+            proposers={Intent.SHOW: show.propose},
             understand=show.understand,
             amend=amend_list,
             run=show.run,
@@ -42,7 +41,8 @@ def list_skills() -> list[Skill]:
             wordings=built_in_wordings(Intent.REMOVE),
             risk=Risk.WRITES,
             arguments=(_ITEMS, _LIST),
-            claim=partial(claim, Intent.REMOVE),
+            claim=match.claim_remove,
+            proposers={Intent.REMOVE: remove.propose_remove},
             understand=remove.understand_remove,
             amend=amend_remove,
             run=remove.run_remove,
@@ -53,11 +53,21 @@ def list_skills() -> list[Skill]:
             wordings=built_in_wordings(Intent.CLEAR),
             risk=Risk.DESTROYS,
             arguments=(_LIST,),
-            claim=partial(claim, Intent.CLEAR),
+            proposers={Intent.CLEAR: remove.propose_clear},
             understand=remove.understand_clear,
             amend=amend_list,
             preview=remove.preview,
             run=remove.run_clear,
             undo=remove.undo,
+        ),
+        Skill(
+            key=Intent.EDIT.value,
+            wordings=built_in_wordings(Intent.EDIT),
+            risk=Risk.WRITES,
+            arguments=(_ITEMS, _LIST),
+            proposers={Intent.EDIT: edit.propose},
+            understand=edit.understand,
+            run=edit.run,
+            undo=edit.undo,
         ),
     ]

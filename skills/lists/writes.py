@@ -12,8 +12,8 @@ from skills.core.call import Call
 from skills.core.storage import Writer
 from skills.lists import store
 from skills.lists.items import key_of
+from skills.lists.names import name_of
 from skills.lists.store import List
-from skills.lists.words import name_of
 
 KEPT_FOR_UNDO = timedelta(days=30)
 

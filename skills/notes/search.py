@@ -1,23 +1,32 @@
-"""Note search: notes that match a query, and similar ones for when none does."""
+"""Note search by words, and the check of who may read a group's notes."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
-from skills.language.vocabulary import is_content, stemming_language, stems, word_list
+from skills.core.call import Call
+from skills.language.vocabulary import any_listed, is_content, word_list
 from skills.language.words import Word, words_of
 from skills.notes.store import Note, Notes
 
 MOST_TERMS = 12
-_SHORTEST_PART = 4
-_LONGEST_COMPOUND = 40
 
 
-@dataclass(frozen=True, slots=True)
-class NoteMatches:
-    """The notes that match a query, and whether the query asked for all notes."""
+def notes_for(call: Call) -> Notes:
+    """Return the notes to search. What is found must pass through `reachable`."""
+    return Notes(call.database, call.chat, call.request, with_groups=not call.group)
 
-    notes: list[Note]
-    everything: bool = False
+
+async def reachable(call: Call, notes: Sequence[Note]) -> list[Note]:
+    """Return this chat's notes, and in a private chat also those of the sender's groups."""
+    others = {note.chat for note in notes} - {call.chat}
+    asks = others and not call.group
+    groups = await call.groups.joined_by(call.sender, sorted(others)) if asks else []
+    titles = {group.chat: group.title for group in groups}
+    return [
+        note if note.chat == call.chat else replace(note, group=titles[note.chat])
+        for note in notes
+        if note.chat == call.chat or note.chat in titles
+    ]
 
 
 def is_term(word: Word) -> bool:
@@ -25,15 +34,24 @@ def is_term(word: Word) -> bool:
     return is_content(word) and word.folded not in word_list("note_words")
 
 
-async def matching(notes: Notes, query: str) -> NoteMatches:
-    """Return the notes that contain every word of the query."""
+def terms_of(query: str) -> list[Word]:
     words = words_of(query)
-    if not words:
-        return NoteMatches(await notes.with_symbols(query))
-    if not any(map(is_term, words)) and any(word.folded in word_list("all") for word in words):
-        return NoteMatches(await notes.all(), everything=True)
-    first, *others = [await notes.with_term(term) for term in _terms(words)]
-    return NoteMatches(sorted(set(first).intersection(*others), key=lambda note: -(note.id or 0)))
+    terms = list(filter(is_term, words)) or words
+    return list({word.folded: word for word in terms}.values())[:MOST_TERMS]
+
+
+def asks_for_all(query: str) -> bool:
+    words = words_of(query)
+    return not any(map(is_term, words)) and any_listed(words, "all")
+
+
+async def matching(notes: Notes, query: str) -> list[Note]:
+    """Return the notes that contain every word of the query."""
+    if asks_for_all(query):
+        return await notes.all()
+    if terms := terms_of(query):
+        return await notes.with_terms([[term.folded] for term in terms])
+    return await notes.with_symbols(query)
 
 
 def closest(notes: list[Note], query: str) -> list[Note]:
@@ -41,31 +59,8 @@ def closest(notes: list[Note], query: str) -> list[Note]:
 
     This keeps a request to delete "Eis" from also deleting "Reis".
     """
-    terms = set(_terms(words_of(query)))
-    whole = [note for note in notes if terms <= {word.folded for word in words_of(note.text)}]
-    return whole or notes
+    return [note for note in notes if holds_whole(note, query)] or notes
 
 
-async def resembling(notes: Notes, query: str) -> list[Note]:
-    """Return the notes that contain a word of the query, its stem, or a part of a compound."""
-    votes: Counter[Note] = Counter()
-    words = words_of(query)
-    language = stemming_language(words)
-    for term in _terms(words):
-        forms = {term, *(stem for stem in stems(term, language) if len(stem) >= _SHORTEST_PART)}
-        forms |= await notes.words_among(_parts(term))
-        votes.update({note for form in forms for note in await notes.with_term(form)})
-    return sorted(votes, key=lambda note: (-votes[note], -(note.id or 0)))
-
-
-def _terms(words: list[Word]) -> list[str]:
-    terms = list(filter(is_term, words)) or words
-    return list(dict.fromkeys(word.folded for word in terms))[:MOST_TERMS]
-
-
-def _parts(compound: str) -> set[str]:
-    if len(compound) > _LONGEST_COMPOUND:
-        return set()
-    lengths = range(_SHORTEST_PART, len(compound))
-    parts = {part for n in lengths for part in (compound[:n], compound[-n:])}
-    return parts - word_list("function_words")
+def holds_whole(note: Note, query: str) -> bool:
+    return {term.folded for term in terms_of(query)} <= {w.folded for w in words_of(note.text)}

@@ -1,4 +1,4 @@
-"""The skills that save, search and delete notes, and the extraction of their arguments."""
+"""The skills that save, search and delete notes."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,67 +7,94 @@ from functools import partial
 from typing import Any
 
 from skills.core.call import Call
-from skills.core.skill import Argument, Preview, Result, Risk, Skill, built_in_wordings
+from skills.core.skill import (
+    Argument,
+    Preview,
+    Proposal,
+    Result,
+    Risk,
+    Skill,
+    Support,
+    built_in_wordings,
+)
 from skills.core.storage import Writer
 from skills.language.reply import Text
-from skills.language.vocabulary import (
-    LONGEST_PHRASE,
-    is_content,
-    leading_phrase,
-    without_fillers,
-    word_list,
-)
-from skills.language.words import Word, shorten, words_of
-from skills.notes import store
-from skills.notes.search import MOST_TERMS, closest, is_term, matching, resembling
+from skills.language.vocabulary import any_listed
+from skills.language.words import shorten, words_of
+from skills.notes import store, vectors
+from skills.notes.answers import Cover, answer, resembling
+from skills.notes.arguments import find_query, find_text
+from skills.notes.search import asks_for_all, closest, holds_whole, matching, notes_for, reachable
 from skills.notes.store import Note, Notes
 
 _MOST_SHOWN = 20
 _MOST_CHARACTERS_SHOWN = 8000
 _MOST_DELETED = 50
 _LONGEST_ECHO = 300
-_SHORTEST_INSIDE_A_WORD = 4
 
 
 def note_skills(listed_names: frozenset[str] = frozenset()) -> list[Skill]:
-    query = Argument(name="query", is_name=True, find=partial(find_query, listed=listed_names))
+    to_search = partial(find_query, label="notes.search", listed=listed_names)
+    to_delete = partial(find_query, label="notes.delete", listed=listed_names)
+
+    async def propose_search(call: Call) -> Proposal:
+        return await _propose_search(call, await to_search(call), listed_names)
+
+    async def propose_delete(call: Call) -> Proposal:
+        return await _propose_delete(call, await to_delete(call))
+
     return [
         Skill(
             key="notes.add",
             wordings=built_in_wordings("notes.add"),
             risk=Risk.WRITES,
             arguments=(Argument(name="text", find=find_text),),
+            proposers={"notes.add": _propose_add},
             run=_add,
             undo=_undo_add,
-            about_names=True,
         ),
         Skill(
             key="notes.search",
             wordings=built_in_wordings("notes.search"),
             risk=Risk.READS,
-            arguments=(query,),
+            arguments=(Argument(name="query", is_name=True, find=to_search),),
+            proposers={"notes.search": propose_search},
             run=_search,
-            about_names=True,
         ),
         Skill(
             key="notes.delete",
             wordings=built_in_wordings("notes.delete"),
             risk=Risk.DESTROYS,
-            arguments=(query,),
+            arguments=(Argument(name="query", is_name=True, find=to_delete),),
+            proposers={"notes.delete": propose_delete},
             preview=_preview_delete,
             run=_delete,
             undo=_undo_delete,
-            about_names=True,
         ),
     ]
 
 
+async def _propose_add(call: Call) -> Proposal:
+    if (text := await find_text(call)) is None:
+        return Proposal(complete=False)
+    confidence = 1 if text == call.quoted else (await call.tagged("notes.add")).confidence
+    return Proposal(call.language.say("notes.to_add", text=shorten(text)), confidence=confidence)
+
+
 async def _add(call: Call) -> Result:
-    note = Note(None, call.sender, call.request, str(call.args["text"]), call.now.timestamp())
+    text = str(call.args["text"])
+    note = Note(0, call.sender, call.request, text, call.now.timestamp(), call.chat)
+    encoded = await vectors.encode(call.encoder, text)
     return Result(
         call.language.say("notes.saved", text=_echo(note)),
-        partial(store.save, chat=call.chat, note=note),
+        partial(_save, note=note, encoded=encoded),
     )
+
+
+async def _save(writer: Writer, note: Note, encoded: vectors.Encoded | None) -> int:
+    note_id = await store.save(writer, note)
+    await vectors.save(writer, note_id, encoded)
+    return note_id
 
 
 async def _undo_add(call: Call) -> Result:
@@ -79,26 +106,78 @@ async def _undo_add(call: Call) -> Result:
     )
 
 
+async def _propose_search(call: Call, query: str | None, listed: frozenset[str]) -> Proposal:
+    if query is None:
+        return Proposal(
+            support=Support.OPEN if _names_notes(call) else Support.NONE, complete=False
+        )
+    if asks_for_all(query):
+        support = Support.OPEN if _names_notes(call) else Support.NONE
+        return Proposal(call.language.say("notes.to_show_all"), support)
+    found = await answer(call, query)
+    is_near = found.notes or any(word.folded in listed for word in words_of(query))
+    support = Support.MATCH if found.is_certain else Support.OPEN if is_near else Support.NONE
+    return Proposal(
+        call.language.say("notes.to_search", query=shorten(query)),
+        support,
+        unanswered=found.cover < Cover.INSIDE and not _names_notes(call),
+    )
+
+
+def _names_notes(call: Call) -> bool:
+    return any_listed(words_of(call.text), "note_words")
+
+
 async def _search(call: Call) -> Result:
-    notes, query = Notes(call.database, call.chat, call.request), str(call.args["query"])
-    found = await matching(notes, query)
-    if found.everything:
-        heading, shown = ("notes.all" if found.notes else "notes.none_at_all"), found.notes
-    elif found.notes:
-        heading, shown = "notes.found", found.notes
-    else:
-        shown = await resembling(notes, query)
-        heading = "notes.resembling" if shown else "notes.none"
-    return Result(Text.join((call.language.say(heading, query=shorten(query)), _list(call, shown))))
+    query = str(call.args["query"])
+    say = partial(call.language.say, query=shorten(query))
+    is_search = _names_notes(call) and not any_listed(words_of(call.text), "asking_for_a_fact")
+    if is_search or asks_for_all(query) or not words_of(query):
+        notes = await reachable(call, await matching(notes_for(call), query))
+        if asks_for_all(query):
+            heading = say("notes.all" if notes else "notes.none_at_all")
+            return Result(Text.join((heading, _list(call, notes))))
+        if notes:
+            return Result(Text.join((say("notes.found"), _list(call, notes))))
+    found = await answer(call, query)
+    if found.cover < Cover.INSIDE:
+        notes = found.notes or (await resembling(call, query) if is_search else [])
+        heading = say("notes.resembling" if notes else "notes.none")
+        return Result(Text.join((heading, _list(call, notes))))
+    notes, older = (found.notes[:1], found.notes[1:]) if found.is_one_fact else (found.notes, [])
+    rest = (say("notes.older"), _list(call, older)) if older else ()
+    return Result(Text.join((say("notes.found"), _list(call, notes), *rest)))
+
+
+async def _propose_delete(call: Call, query: str | None) -> Proposal:
+    if query is None:
+        return Proposal(complete=False)
+    notes = await _to_delete(call, query)
+    if asks_for_all(query):
+        support = Support.OPEN if notes else Support.NONE
+        return Proposal(call.language.say("notes.to_delete_all"), support)
+    # Deleting also finds parts of words, which is too little to take a text for a deletion.
+    is_named = any(holds_whole(note, query) for note in notes)
+    return Proposal(
+        call.language.say("notes.to_delete", query=shorten(query)),
+        Support.MATCH if is_named else Support.OPEN if notes else Support.NONE,
+    )
+
+
+async def _to_delete(call: Call, query: str) -> list[Note]:
+    """Return this chat's notes that the query names, or else those of the sender's groups."""
+    if asks_for_all(query):
+        return await Notes(call.database, call.chat, call.request).all()
+    notes = closest(await reachable(call, await matching(notes_for(call), query)), query)
+    return [note for note in notes if note.chat == call.chat] or notes
 
 
 async def _preview_delete(call: Call) -> Preview | Result:
     query = str(call.args["query"])
-    found = await matching(Notes(call.database, call.chat, call.request), query)
-    if not found.notes:
-        key = "notes.none_at_all" if found.everything else "notes.none"
+    notes = await _to_delete(call, query)
+    if not notes:
+        key = "notes.none_at_all" if asks_for_all(query) else "notes.none"
         return Result(call.language.say(key, query=shorten(query)))
-    notes = found.notes if found.everything else closest(found.notes, query)
     shown, spared = notes[:_MOST_DELETED], len(notes) - _MOST_DELETED
     rest = call.language.say("notes.spared", count=spared) if spared > 0 else ""
     text = Text.join((_counted(call, "notes.delete", shown), rest))
@@ -106,24 +185,38 @@ async def _preview_delete(call: Call) -> Preview | Result:
 
 
 async def _delete(call: Call) -> Result:
-    notes = await Notes(call.database, call.chat).with_ids(call.state)
+    stored = await notes_for(call).with_ids(call.state)
+    notes = await reachable(call, stored)
     if not notes:
-        return Result(call.language.say("notes.already_deleted"))
+        return Result(
+            call.language.say("notes.out_of_reach" if stored else "notes.already_deleted")
+        )
 
     async def write(writer: Writer) -> list[dict[str, Any]]:
         await store.delete(writer, notes)
-        return [asdict(note) for note in notes]
+        # This chat's id is left out, since a group may get a new one before the undo.
+        return [
+            {
+                k: v
+                for k, v in asdict(note).items()
+                if k != "group" and (k, v) != ("chat", call.chat)
+            }
+            for note in notes
+        ]
 
     text = Text.join((_counted(call, "notes.deleted", notes), call.language.say("notes.undo_hint")))
     return Result(text, write)
 
 
 async def _undo_delete(call: Call) -> Result:
-    notes = [Note(**fields) for fields in call.state]
+    notes = await reachable(call, [Note(**{"chat": call.chat} | fields) for fields in call.state])
+    if not notes:
+        return Result(call.language.say("notes.out_of_reach"))
+    encoded = [await vectors.encode(call.encoder, note.text) for note in notes]
 
     async def write(writer: Writer) -> None:
-        for note in notes:
-            await store.save(writer, call.chat, note)
+        for note, own in zip(notes, encoded, strict=True):
+            await _save(writer, note, own)
 
     return Result(_counted(call, "notes.restored", notes), write)
 
@@ -140,7 +233,10 @@ def _counted(call: Call, key: str, notes: Sequence[Note]) -> Text:
 def _line(call: Call, note: Note, text: str) -> Text:
     day = datetime.fromtimestamp(note.created_at, call.now.tzinfo)
     date = day.strftime(call.language.data["date_format"])
-    return call.language.say("notes.line", text=text, date=date)
+    if note.group is None:
+        return call.language.say("notes.line", text=text, date=date)
+    key = "notes.line_in_group" if note.group else "notes.line_in_some_group"
+    return call.language.say(key, text=text, date=date, group=note.group)
 
 
 def _list(call: Call, notes: Sequence[Note]) -> Text:
@@ -153,85 +249,3 @@ def _list(call: Call, notes: Sequence[Note]) -> Text:
     hidden = len(notes) - len(lines)
     more = call.language.say("notes.more", count=hidden) if hidden else ""
     return Text.join((Text.bullets(lines), more))
-
-
-async def find_text(call: Call) -> str | None:
-    """Return the note's text: the message as typed, without the words that ask to save it."""
-    text = _without_request(call.text)
-    words = words_of(text)
-    if text and not (words and all(word.folded in word_list("pointing") for word in words)):
-        return text
-    return call.quoted or None
-
-
-async def find_query(call: Call, listed: frozenset[str]) -> str | None:
-    """Return the search terms in the message.
-
-    These are the words found in this chat's notes or the operator's name list, or else the content
-    words.
-    """
-    words = words_of(call.text)
-    if any(word.folded in word_list("except") for word in words):
-        return None
-    terms = list(filter(is_term, words))[:MOST_TERMS]
-    if not terms:
-        return next((word.text for word in words if word.folded in word_list("all")), None)
-    notes = Notes(call.database, call.chat, call.request)
-    whole = await notes.words_among({word.folded for word in terms})
-    known = [
-        word
-        for word in terms
-        if word.folded in whole
-        or word.folded in listed
-        or (len(word.folded) >= _SHORTEST_INSIDE_A_WORD and await notes.with_term(word.folded))
-    ]
-    noun = next((word for word in words if word.folded in word_list("note_nouns")), None)
-    # All that follows "die Notiz" describes it, a name that no note holds too.
-    if noun and known and known[0].start > noun.start:
-        later = (word for word in terms if word.start > noun.start)
-        return " ".join(w.text for w in later if w in known or not w.text[0].islower())
-    return " ".join(word.text for word in _nouns_if_any(known or terms, words[0]))
-
-
-def _nouns_if_any(terms: Sequence[Word], first: Word) -> Sequence[Word]:
-    nouns = [word for word in terms if not word.text[0].islower()]
-    # The first word has its capital from its place.
-    return nouns if any(word is not first and not word.is_number for word in nouns) else terms
-
-
-def _without_request(text: str) -> str:
-    typed = words_of(text)
-    words = without_fillers(typed)
-    content = [index for index, word in enumerate(words) if is_content(word)]
-    if not content:
-        return text.strip()
-    # Only little words, as in "kannst du dir", may stand before the request.
-    for start in range(content[0] + 1):
-        if length := leading_phrase(words[start : start + LONGEST_PHRASE], "saving"):
-            return _after_request(text, typed[typed.index(words[start + length - 1]) :])
-    last = words[content[-1]]
-    if last.folded in word_list("saving_last"):
-        return _before_request(text, typed[: typed.index(last) + 1])
-    return text.strip()
-
-
-def _after_request(text: str, words: Sequence[Word]) -> str:
-    end = words[0].end
-    for word in words[1:]:
-        gap = text[end : word.start].strip()
-        if gap in ("", ",") and word.folded in word_list("that"):
-            end = word.end
-            break
-        if gap or word.folded not in word_list("fillers"):
-            break
-        end = word.end
-    return text[end:].lstrip(" \t\n,:").strip() if text[end:].strip(" .!?") else ""
-
-
-def _before_request(text: str, words: Sequence[Word]) -> str:
-    start = words[-1].start
-    for word in reversed(words[:-1]):
-        if word.folded not in word_list("fillers"):
-            break
-        start = word.start
-    return text[:start].rstrip(" \t\n,:-–").strip()

@@ -6,8 +6,9 @@ Notes have two indexes: one of trigrams, for parts of words, and one of whole wo
 import json
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from sqlite3 import Row
 
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.documents.csv import read_rows
@@ -27,43 +28,53 @@ TABLES = (
         ),
     ),
     Table("notes", moves_with_chat=True, personal=OWN),
-    # Its rows go with their note.
+    # Their rows go with their note.
     Table("note_words", moves_with_chat=True, personal=None),
+    Table("note_vectors", moves_with_chat=False, personal=None),
+    Table("note_word_vectors", moves_with_chat=False, personal=None),
 )
-_COLUMNS = "id, sender, request, text, created_at"
+_COLUMNS = "id, sender, request, text, created_at, chat"
 _TRIGRAM = 3
 # The time that FTS5 takes for a phrase grows with the square of its length.
 _LONGEST_TERM = 100
+_IN_TRIGRAMS = "SELECT rowid FROM note_trigrams WHERE note_trigrams MATCH ?"
+_IN_WORDS = (
+    "SELECT note FROM note_words WHERE chat IN chats AND word IN (SELECT value FROM json_each(?))"
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
     """A saved note."""
 
-    id: int | None
+    id: int
+    """0 until it is saved."""
     sender: str
     request: str
     text: str
     created_at: float
+    chat: str
+    group: str | None = field(default=None, compare=False)
+    """The title of its group, when it is read from a private chat."""
 
 
-async def save(writer: Writer, chat: str, note: Note) -> int:
+async def save(writer: Writer, note: Note) -> int:
     """Store and index a note, and return its id.
 
     A note that already has an id keeps it, and so keeps its place in the order.
     """
     note_id = await writer.insert(
-        f"INSERT INTO notes (chat, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)",
-        *(chat, note.id, note.sender, note.request, note.text, note.created_at),
+        f"INSERT INTO notes ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?)",
+        *(note.id or None, note.sender, note.request, note.text, note.created_at, note.chat),
     )
     # Both spellings, so that "mueller" and "muller" find "Müller".
-    spellings = dict.fromkeys((_bare(fold(note.text)), fold(_bare(without_piled_marks(note.text)))))
+    spellings = dict.fromkeys((bare(fold(note.text)), fold(bare(without_piled_marks(note.text)))))
     await writer.execute(
         "INSERT INTO note_trigrams (rowid, text) VALUES (?, ?)", note_id, "\n".join(spellings)
     )
     await writer.execute_many(
         "INSERT INTO note_words (chat, word, note) VALUES (?, ?, ?)",
-        [(chat, word, note_id) for word in {word.folded for word in words_of(note.text)}],
+        [(note.chat, word, note_id) for word in {word.folded for word in words_of(note.text)}],
     )
     return note_id
 
@@ -76,12 +87,14 @@ async def delete(writer: Writer, notes: Sequence[Note]) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Notes:
-    """Queries on one chat's notes, which return the newest first."""
+    """Queries on notes, which return this chat's first, and of those the newest first."""
 
     database: Reader
     chat: str
     hidden_request: str = ""
     """A request that was saved as a note by mistake must not find itself once corrected."""
+    with_groups: bool = False
+    """Includes the notes of all groups, whoever is in them."""
 
     async def all(self) -> list[Note]:
         return await self._select("TRUE")
@@ -92,20 +105,25 @@ class Notes:
     async def with_symbols(self, text: str) -> list[Note]:
         return await self._select("instr(text, ?) > 0", text)
 
-    async def with_term(self, folded: str) -> list[Note]:
-        """Return the notes that contain the term, also inside a longer word.
+    async def with_terms(self, terms: Sequence[Sequence[str]], limit: int = -1) -> list[Note]:
+        """Return the notes that contain one of the folded forms of each term, also inside a word.
 
-        A number or a very short term must match a whole word.
+        A number or a very short form must match a whole word.
         """
-        if len(_bare(folded)) < _TRIGRAM or folded[0].isdigit():
-            return await self._select(
-                "id IN (SELECT note FROM note_words WHERE chat = ? AND word = ?)", self.chat, folded
+        conditions = []
+        parameters: list[str] = []
+        for forms in terms:
+            whole = [form for form in forms if len(bare(form)) < _TRIGRAM or form[0].isdigit()]
+            # In double quotes, FTS5 reads no operators.
+            phrases = " OR ".join(
+                '"' + bare(form)[:_LONGEST_TERM].replace('"', '""') + '"'
+                for form in set(forms) - set(whole)
             )
-        # In double quotes, FTS5 reads no operators.
-        phrase = '"' + _bare(folded)[:_LONGEST_TERM].replace('"', '""') + '"'
-        return await self._select(
-            "id IN (SELECT rowid FROM note_trigrams WHERE note_trigrams MATCH ?)", phrase
-        )
+            ways = {_IN_WORDS: json.dumps(whole)} if whole else {}
+            ways |= {_IN_TRIGRAMS: phrases} if phrases else {}
+            conditions.append(f"id IN ({' UNION '.join(ways)})")
+            parameters += ways.values()
+        return await self._select(" AND ".join(conditions), *parameters, limit=limit)
 
     async def words_among(self, folded: Collection[str]) -> set[str]:
         rows = await self.database.rows(
@@ -116,16 +134,24 @@ class Notes:
         )
         return {row[0] for row in rows}
 
-    async def _select(self, condition: str, *parameters: object) -> list[Note]:
-        rows = await self.database.rows(
-            f"SELECT {_COLUMNS} FROM notes WHERE chat = ? AND request <> ? AND {condition}"
-            " ORDER BY id DESC",
-            *(self.chat, self.hidden_request, *parameters),
+    async def select(
+        self, columns: str, condition: str, *parameters: object, join: str = ""
+    ) -> list[Row]:
+        """Return columns of the notes, and of a table that has a row for each."""
+        joined = f"JOIN {join} ON note = id" if join else ""
+        return await self.database.rows(
+            "WITH chats AS (SELECT ?1 UNION SELECT chat FROM groups WHERE ?2)"
+            f" SELECT {columns} FROM notes {joined}"
+            f" WHERE chat IN chats AND request <> ?3 AND {condition}",
+            *(self.chat, self.with_groups, self.hidden_request, *parameters),
         )
-        return [Note(*row) for row in rows]
+
+    async def _select(self, condition: str, *parameters: object, limit: int = -1) -> list[Note]:
+        ordered = f"{condition} ORDER BY chat <> ?1, id DESC LIMIT ?"
+        return [Note(*row) for row in await self.select(_COLUMNS, ordered, *parameters, limit)]
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     """Return the text without accents on Latin letters. Other scripts need their marks."""
     letters = (c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
     return unicodedata.normalize("NFC", "".join(letters))

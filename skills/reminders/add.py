@@ -6,15 +6,16 @@ from functools import partial
 
 from skills.core import displays
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Result
+from skills.core.skill import Ask, Proposal, Result
 from skills.language.calendar import day_names, month_names
 from skills.language.reply import Text
-from skills.language.times.parse import complete, read_time, revise
+from skills.language.times.format import spell
+from skills.language.times.parse import complete, revise
 from skills.language.times.result import ParsedTime, Problem
 from skills.language.vocabulary import alike, word_list
 from skills.language.words import Word, shorten, words_of
 from skills.reminders import replies, store, time_argument
-from skills.reminders.parser import sentence_of, subject_in_answer, subject_of
+from skills.reminders.arguments import Intent, subject_in, subject_in_answer, time_in
 from skills.reminders.replies import DUE
 from skills.reminders.select import come
 from skills.reminders.store import Reminder
@@ -30,8 +31,19 @@ class AddReminder:
 
     default_time: time
 
+    async def propose(self, call: Call) -> Proposal:
+        say, tagged = call.language.say, await call.tagged(Intent.ADD)
+        reading = time_in(call, tagged, self.default_time)
+        text = subject_in(call, tagged, reading)
+        if reading.schedule is None or not text:
+            return Proposal(
+                say("reminders.action_add_later", text=text) if text else Text(), complete=False
+            )
+        when = spell(reading.schedule.first, call.language)
+        return Proposal(say("reminders.action_add", text=text, when=when))
+
     async def understand(self, call: Call) -> Args | Ask | Result:
-        args = self._arguments(call)
+        args = await self._arguments(call)
         if not args.get("text") and (pointed := await _pointed_at(call)):
             args["text"] = pointed
         text = str(args.get("text", ""))
@@ -58,8 +70,7 @@ class AddReminder:
             return args
         words = words_of(reading.rest)
         about = bool(words) and words[0].folded in word_list("reminder_of")
-        # Where the sentence asked for a reminder in so many words, the skill is not in doubt.
-        plain = sentence_of(call.text) and words and _is_a_thing(words[-1])
+        plain = words and _is_a_thing(words[-1])
         subject = subject_in_answer(reading.rest)
         return args | {"text": subject} if subject and (about or plain) else None
 
@@ -86,7 +97,7 @@ class AddReminder:
             partial(store.change, chat=call.chat, saved=[reminder]),
         )
 
-    def _arguments(self, call: Call) -> dict[str, Value]:
+    async def _arguments(self, call: Call) -> dict[str, Value]:
         args = dict(call.args)
         if (answer := time_argument.answer_in(args)) is not None:
             reading = complete(str(args["said"]), answer, call.now, self.default_time)
@@ -102,11 +113,12 @@ class AddReminder:
                 if passed
                 else args
             )
-        reading = read_time(call.text, call.now, self.default_time)
+        tagged = await call.tagged(Intent.ADD)
+        reading = time_in(call, tagged, self.default_time)
         given = str(args.get("text", ""))
         # A prefix, a learned frame or the model may have left the time words in it.
         subject = subject_in_answer(given) if given and given in reading.rest else ""
-        subject = subject or subject_of(reading.rest)
+        subject = subject or subject_in(call, tagged, reading)
         return time_argument.with_reading({"text": subject} if subject else {}, reading, call.text)
 
 

@@ -9,26 +9,34 @@ from datetime import UTC, time, timedelta
 from functools import partial
 
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Preview, Result
+from skills.core.skill import Ask, Preview, Proposal, Result, Support
 from skills.language.reply import Text
-from skills.language.times.parse import complete, revise
+from skills.language.times.parse import complete, revise, without
 from skills.language.times.result import ParsedTime
 from skills.language.times.schedule import Schedule
 from skills.language.vocabulary import word_list
 from skills.language.words import shorten, words_of
 from skills.reminders import replies, store, time_argument
+from skills.reminders.arguments import Intent, description_in
 from skills.reminders.replies import DUE, advanced, at
 from skills.reminders.select import (
     ReminderSelection,
     as_ids,
     ask_which,
+    come,
     ids_in,
+    just_come,
+    matching,
     means_one_occurrence,
+    names_one,
     select,
 )
 from skills.reminders.store import Reminder
 
 LATER = timedelta(hours=1)
+DONE, SNOOZE = "reminders.done", "reminders.snooze"
+"""The labels of answers to a reminder that has come."""
+_JUST_SET = timedelta(minutes=10)
 _SKIPPED = "skipped"
 
 
@@ -37,6 +45,19 @@ class MoveReminder:
     """The functions of `reminders.move`, bound to the default time of day."""
 
     default_time: time
+
+    async def propose(self, call: Call) -> Proposal:
+        which, words = await self._parts(call)
+        selected = await _to_move(call, which)
+        return _proposal(call, selected, which, "reminders.action_move", when=words)
+
+    async def propose_snooze(self, call: Call) -> Proposal:
+        """For "nicht jetzt, frag in einer Stunde nochmal", to a reminder that has come."""
+        reminders = await just_come(call)
+        words = (await call.tagged(SNOOZE)).joined("time")
+        answer = {"said": "", "when": words} if time_argument.could_be_time(words) else {}
+        args: Args = {"ids": as_ids(reminders[:1]), "later": 1, **answer}
+        return Proposal(support=Support.MATCH if reminders else Support.NONE, args=args)
 
     async def understand(self, call: Call) -> Args | Ask | Result:
         args = dict(call.args) if "ids" in call.args else await self._with_reminder(call)
@@ -87,9 +108,9 @@ class MoveReminder:
         )
 
     async def _with_reminder(self, call: Call) -> dict[str, Value] | Ask | Result:
-        which, words = self._parts(call)
+        which, words = await self._parts(call)
         asked = "said" in call.args
-        selected = await select(call, str(call.args["which"]) if asked else which, several=False)
+        selected = await _to_move(call, str(call.args["which"]) if asked else which)
         if isinstance(selected, Result):
             return selected
         args: dict[str, Value] = {"said": "", "when": words}
@@ -100,15 +121,18 @@ class MoveReminder:
             return once
         return args | {"ids": as_ids(selected.reminders)} | ({"once": 1} if once else {})
 
-    def _parts(self, call: Call) -> tuple[str, str]:
+    async def _parts(self, call: Call) -> tuple[str, str]:
         """Split the text into the words that name the reminder and those that give its new time."""
-        text = call.text
-        for word in reversed(words_of(text)):
-            head, tail = text[: word.start], text[word.start :]
-            if word.folded in word_list("reminder_to") and self._spans(call, tail).spans:
-                return head, tail
-        reading = self._spans(call, text)
-        return reading.rest, " ".join(text[start:end] for start, end in reading.spans)
+        tagged = await call.tagged(Intent.MOVE)
+        text = without(call.text, [(slot.start, slot.end) for slot in tagged.named("old", "what")])
+        tails = (
+            text[w.start :]
+            for w in reversed(words_of(text))
+            if w.folded in word_list("reminder_to")
+        )
+        text = next((tail for tail in tails if self._spans(call, tail).spans), text)
+        words = " ".join(text[start:end] for start, end in self._spans(call, text).spans)
+        return description_in(tagged, "old"), words
 
     def _spans(self, call: Call, text: str) -> ParsedTime:
         return revise(Schedule.parse(call.now, ""), text, call.now, self.default_time)
@@ -124,6 +148,28 @@ class MoveReminder:
             call.now,
             self.default_time,
         )
+
+
+async def _to_move(call: Call, which: str) -> ReminderSelection | Result:
+    """Return the reminders that the words name. "lieber um 7" means the one just set."""
+    last = await store.last_changed(call.database, call.chat, call.sender)
+    is_fresh = last and call.now.timestamp() - last[0].changed_at <= _JUST_SET.total_seconds()
+    if is_fresh and not last[0].delivered and not names_one(call, which):
+        return ReminderSelection(last)
+    return await select(call, which, several=False)
+
+
+def _proposal(
+    call: Call, selected: ReminderSelection | Result, which: str, key: str, **values: object
+) -> Proposal:
+    if isinstance(selected, Result):
+        return Proposal(support=Support.NONE)
+    if not selected.certain:
+        return Proposal()
+    texts = ", ".join(shorten(reminder.text) for reminder in selected.reminders)
+    is_named = matching(selected.reminders, which, wholly=False)
+    support = Support.MATCH if is_named else Support.OPEN
+    return Proposal(call.language.say(key, text=texts, **values), support)
 
 
 async def _skipping_next(call: Call, series: Reminder) -> list[Reminder]:
@@ -144,11 +190,26 @@ async def _one_occurrence(call: Call, series: Reminder) -> Reminder:
     return made[0] if made else new
 
 
+async def propose(call: Call) -> Proposal:
+    which = description_in(await call.tagged(Intent.CANCEL), "time")
+    return _proposal(
+        call, await select(call, which, several=True), which, "reminders.action_cancel"
+    )
+
+
+async def propose_done(call: Call) -> Proposal:
+    """For "Ja, die habe ich gerade genommen", to a reminder that has come."""
+    reminders = matching(await come(call), call.text, wholly=False) or await just_come(call)
+    args: Args = {"ids": as_ids(reminders[:1]), "done": DUE}
+    return Proposal(support=Support.MATCH if reminders else Support.NONE, args=args)
+
+
 async def understand(call: Call) -> Args | Ask | Result:
     if "ids" in call.args:
         return call.args
     kept = {"done": call.args["done"]} if "done" in call.args else {}
-    selected = await select(call, str(call.args.get("which", call.text)), several=True)
+    which = call.text if kept else description_in(await call.tagged(Intent.CANCEL), "time")
+    selected = await select(call, str(call.args.get("which", which)), several=True)
     if isinstance(selected, Result):
         return selected
     if not selected.certain:

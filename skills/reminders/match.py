@@ -1,4 +1,4 @@
-"""The reminder skills' sentence rules: full sentences, and answers to what was just shown."""
+"""The reminder skills' exact forms: "erledigt", "später", "lösch 2", "und um 18 Uhr an Sport"."""
 
 from dataclasses import replace
 from datetime import time, timedelta
@@ -9,6 +9,7 @@ from skills.core.skill import Fit, RuleMatch
 from skills.language.numbers import read_selection
 from skills.language.times.parse import complete, read_time, revise
 from skills.language.vocabulary import (
+    any_listed,
     is_content,
     is_negated,
     leading_phrase,
@@ -18,7 +19,7 @@ from skills.language.vocabulary import (
 )
 from skills.language.words import is_question, phrase_of, words_of
 from skills.reminders import store
-from skills.reminders.parser import Intent, Sentence, sentence_of, subject_in_answer, subject_of
+from skills.reminders.arguments import Intent, subject_in_answer
 from skills.reminders.replies import DUE, LISTED
 from skills.reminders.select import ANSWERED_FOR, as_ids, come, matching
 from skills.reminders.time_argument import could_be_time, is_only_time, settled, with_reading
@@ -28,31 +29,20 @@ _MOST_WORDS_OF_A_TIME = 7
 _BARE_TIME_FOR = timedelta(minutes=10)
 
 
-async def claim(wish: Intent, call: Call) -> RuleMatch | None:
-    if sentence := sentence_of(call.text):
-        return _of_sentence(wish, sentence, call)
-    if len(call.text) > _LONGEST_FRAGMENT or is_question(call.text):
-        return None
-    if wish is Intent.ADD:
-        return _continued(call)
-    if wish is Intent.MOVE:
-        return await _put_off(call) or await _moved(call)
-    return (await _done(call) or await _ticked(call)) if wish is Intent.CANCEL else None
+async def claim_add(call: Call) -> RuleMatch | None:
+    return _continued(call) if _is_fragment(call) else None
 
 
-def _of_sentence(wish: Intent, sentence: Sentence, call: Call) -> RuleMatch | None:
-    if wish not in sentence.wishes:
-        return None
-    fit, has_all = sentence.fit, True
-    if sentence.wishes[0] is wish is Intent.ADD:
-        reading = read_time(call.text, call.now, time())
-        has_all = bool(reading.schedule and subject_of(reading.rest))
-        # "Erinnerung morgen um 8 Müll" needs no verb.
-        if fit is Fit.HINT and sentence.by_noun and reading.schedule and not is_question(call.text):
-            fit = Fit.FRAGMENT
-    if fit is Fit.SENTENCE and any(map(is_content, words_of(sentence.ahead))):
-        fit = fit if could_be_time(sentence.ahead) else Fit.FRAGMENT
-    return RuleMatch(fit, sentence.form, complete=has_all)
+async def claim_move(call: Call) -> RuleMatch | None:
+    return (await _put_off(call) or await _rather(call)) if _is_fragment(call) else None
+
+
+async def claim_cancel(call: Call) -> RuleMatch | None:
+    return (await _done(call) or await _ticked(call)) if _is_fragment(call) else None
+
+
+def _is_fragment(call: Call) -> bool:
+    return len(call.text) <= _LONGEST_FRAGMENT and not is_question(call.text)
 
 
 def _continued(call: Call) -> RuleMatch | None:
@@ -101,39 +91,29 @@ async def _has_just_come(call: Call) -> bool:
     return seen.replied_to or (seen.age <= _BARE_TIME_FOR and not call.group)
 
 
-async def _moved(call: Call) -> RuleMatch | None:
-    """ "Verschieb Müll auf Freitag", or "lieber Freitag" right after a reminder was set."""
+async def _rather(call: Call) -> RuleMatch | None:
+    """ "lieber Freitag", right after a reminder was set."""
     words = without_fillers(words_of(call.text))
-    if words and words[0].folded in word_list("reminder_shift_verbs"):
-        lately = await come(call)
-        known = [*await store.pending(call.database, call.chat), *lately]
-        points = any(word.folded in word_list("reminder_last") for word in words[1:2])
-        about_one = matching(known, call.text, wholly=False) or (lately and points)
-        return RuleMatch(Fit.SENTENCE if about_one or _follows(call) else Fit.HINT, words[0].text)
     just_set = call.previous and call.previous.skill in (Intent.ADD, Intent.MOVE)
-    if not (just_set and words and words[0].folded in word_list("reminder_rather")):
+    if not (just_set and any_listed(words[:1], "reminder_rather") and could_be_time(call.text)):
         return None
     last = await store.last_changed(call.database, call.chat, call.sender)
-    if not (last and could_be_time(call.text)):
-        return None
-    return RuleMatch(
-        Fit.FRAGMENT, words[0].text, {"ids": as_ids(last), "said": "", "when": call.text}
-    )
+    args = {"ids": as_ids(last), "said": "", "when": call.text}
+    return RuleMatch(Fit.FRAGMENT, words[0].text, args) if last else None
 
 
 async def _done(call: Call) -> RuleMatch | None:
     """ "erledigt" or "Tee erledigt", to a reminder that has come."""
     words = without_fillers(words_of(call.text))
     if phrase_of(words) in phrases("reminder_done"):
-        reminders = await come(call)
-        if not reminders and (seen := await displays.seen(call, DUE)) and seen.age <= ANSWERED_FOR:
-            return RuleMatch(Fit.FRAGMENT, call.text, {"ids": "", "done": DUE})
-    elif words and words[-1].folded in word_list("reminder_done") and not is_negated(words):
-        reminders = matching(await come(call), call.text)
+        reminders, seen = await come(call), await displays.seen(call, DUE)
+        is_answer = bool(reminders or (seen and seen.age <= ANSWERED_FOR))
+    elif any_listed(words[-1:], "reminder_done") and not is_negated(words):
+        is_answer = bool(reminders := matching(await come(call), call.text))
     else:
         return None
     args = {"ids": as_ids(reminders[:1]), "done": DUE}
-    return RuleMatch(Fit.FRAGMENT, call.text, args) if reminders else None
+    return RuleMatch(Fit.FRAGMENT, call.text, args) if is_answer else None
 
 
 async def _ticked(call: Call) -> RuleMatch | None:
@@ -154,7 +134,9 @@ async def _ticked(call: Call) -> RuleMatch | None:
     # The sender may have turned to something else with numbers since.
     sure = seen.replied_to or call.previous is None or _follows(call)
     return RuleMatch(
-        Fit.FRAGMENT if sure else Fit.HINT, call.text, {"done": LISTED} if done else {}
+        Fit.FRAGMENT if sure else Fit.HINT,
+        call.text,
+        {"done": LISTED} if done else {"which": call.text},
     )
 
 

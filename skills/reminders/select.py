@@ -11,7 +11,7 @@ from skills.language.numbers import read_position, read_selection
 from skills.language.reply import Text
 from skills.language.times.parse import read_time
 from skills.language.times.result import AppliedRule, ParsedTime
-from skills.language.vocabulary import alike, is_content, stemming_language, word_list
+from skills.language.vocabulary import alike, any_listed, is_content, stemming_language, word_list
 from skills.language.words import Word, words_of
 from skills.reminders import replies, store
 from skills.reminders.replies import DUE
@@ -21,17 +21,13 @@ ANSWERED_FOR = timedelta(hours=24)
 
 _SHORTEST_INSIDE_A_WORD = 4
 _MOST_TERMS = 12
+_JUST_COME = timedelta(hours=2)
 _OWN_WORDS = (
-    "remind",
-    "remind_last",
     "reminder_nouns",
     "reminder_words",
     "reminder_done",
     "reminder_once",
     "reminder_cancel_verbs",
-    "reminder_move_verbs",
-    "reminder_list_verbs",
-    "reminder_request",
     "number_words",
 )
 
@@ -86,6 +82,24 @@ async def come(call: Call) -> list[Reminder]:
     earlier = await store.delivered_since(call.database, call.chat, since)
     waiting = [reminder for reminder in last if reminder.delivered or reminder.rule]
     return list({reminder.id: reminder for reminder in (*waiting, *earlier, *last)}.values())
+
+
+async def just_come(call: Call) -> list[Reminder]:
+    """Return the reminders that an answer in any words, which names none, can be meant for."""
+    seen = await displays.seen(call, DUE)
+    return await come(call) if seen and (seen.replied_to or seen.age <= _JUST_COME) else []
+
+
+def has_terms(text: str) -> bool:
+    """Whether the text has a word that could tell reminders apart, unlike "Termin"."""
+    return bool(_terms(words_of(text)))
+
+
+def names_one(call: Call, text: str) -> bool:
+    """Whether the text says which reminder it means, or speaks of one of several."""
+    words = words_of(text)
+    said = any_listed(words, "reminder_nouns") or read_selection(text, skip_words=True)
+    return bool(said or _terms(words) or day_named(call, text).spans)
 
 
 def means_one_occurrence(call: Call, text: str, reminders: Sequence[Reminder]) -> bool | Result:
@@ -214,7 +228,8 @@ def _terms(words: Sequence[Word]) -> list[str]:
 def _closeness(term: str, words: Sequence[str], language: str) -> int:
     if any(alike(term, word, language) for word in words):
         return 2
-    return len(term) >= _SHORTEST_INSIDE_A_WORD and any(term in word for word in words)
+    pairs = (sorted((term, word), key=len) for word in words)
+    return any(len(short) >= _SHORTEST_INSIDE_A_WORD and short in long for short, long in pairs)
 
 
 def _falls_on(call: Call, reminder: Reminder, reading: ParsedTime) -> bool:

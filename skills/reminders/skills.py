@@ -1,4 +1,4 @@
-"""The definitions of the four reminder skills, the code for listing, and their shared undo."""
+"""The definitions of the four reminder skills, and the undo that they share."""
 
 from datetime import time
 from functools import partial
@@ -7,13 +7,11 @@ from typing import Any
 from skills.core.call import Call
 from skills.core.skill import Argument, Result, Risk, Skill, built_in_wordings
 from skills.language.reply import Text
-from skills.reminders import change, replies, store
+from skills.reminders import agenda, change, match, replies, store
 from skills.reminders.add import AddReminder
+from skills.reminders.arguments import Intent
 from skills.reminders.change import MoveReminder
-from skills.reminders.match import claim
-from skills.reminders.parser import Intent
 from skills.reminders.replies import advanced
-from skills.reminders.select import day_named, fitting
 from skills.reminders.store import Reminder
 from skills.reminders.time_argument import could_be_time
 
@@ -27,14 +25,20 @@ def reminder_skills(default_time: time) -> list[Skill]:
         writing(
             Intent.ADD,
             arguments=(Argument(name="text", required=False), when),
+            claim=match.claim_add,
+            proposers={Intent.ADD: adding.propose},
             understand=adding.understand,
             amend=adding.amend,
             run=adding.run,
         ),
-        _skill(Intent.LIST, risk=Risk.READS, run=_list),
+        _skill(
+            Intent.LIST, risk=Risk.READS, proposers={Intent.LIST: agenda.propose}, run=agenda.run
+        ),
         writing(
             Intent.MOVE,
             arguments=(which, when),
+            claim=match.claim_move,
+            proposers={Intent.MOVE: moving.propose, change.SNOOZE: moving.propose_snooze},
             understand=moving.understand,
             amend=moving.amend,
             run=moving.run,
@@ -42,6 +46,8 @@ def reminder_skills(default_time: time) -> list[Skill]:
         writing(
             Intent.CANCEL,
             arguments=(which,),
+            claim=match.claim_cancel,
+            proposers={Intent.CANCEL: change.propose, change.DONE: change.propose_done},
             understand=change.understand,
             amend=change.amend,
             run=change.run,
@@ -49,23 +55,9 @@ def reminder_skills(default_time: time) -> list[Skill]:
     ]
 
 
-def _skill(wish: Intent, **fields: Any) -> Skill:
-    key = wish.value
-    return Skill(key=key, wordings=built_in_wordings(key), claim=partial(claim, wish), **fields)
-
-
-async def _list(call: Call) -> Result:
-    say, pending = call.language.say, await store.pending(call.database, call.chat)
-    if not pending:
-        return Result(say("reminders.none"))
-    reading = day_named(call, call.text)
-    found = fitting(call, pending, reading)
-    if found:
-        heading = "reminders.all" if found == pending else "reminders.fitting"
-    else:
-        heading = "reminders.no_match" if reading.schedule else "reminders.all"
-    listed, display = replies.numbered(call, found or pending)
-    return Result(Text.join((say(heading), listed)), display=display)
+def _skill(intent: Intent, **fields: Any) -> Skill:
+    key = intent.value
+    return Skill(key=key, wordings=built_in_wordings(key), **fields)
 
 
 async def _undo(call: Call) -> Result:

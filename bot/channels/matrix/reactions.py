@@ -13,7 +13,7 @@ from bot.channels.matrix.events import PREFIX
 log = logging.getLogger(__name__)
 
 _KEYCAPS = {str(n): f"{n}\ufe0f\u20e3" for n in range(1, 10)}
-_OFFERED = _KEYCAPS | {"yes": "👍", "no": "👎", "later": "⏰"}
+_OFFERED = _KEYCAPS | {"yes": "👍", "no": "👎", "later": "⏰", "undo": "↩️", "wrong": "🤔"}
 _VARIANTS_AND_SKIN_TONES = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")
 _ANSWERS = {_VARIANTS_AND_SKIN_TONES.sub("", key): answer for answer, key in _OFFERED.items()} | {
     "✅": "yes",

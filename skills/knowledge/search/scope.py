@@ -4,11 +4,11 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from skills.core.encoder import Encoder
 from skills.knowledge.search.expand import StemIndex, StemMatches
 from skills.knowledge.types import Passage
 
@@ -18,14 +18,6 @@ Floats = NDArray[np.float64]
 Positions = NDArray[np.intp]
 _SHORTEST_PART = 4
 _KEYS_PER_QUERY = 200
-
-
-class Encoder(Protocol):
-    name: str
-    """Changes whenever its vectors would."""
-
-    def encode(self, text: str) -> Vectors:
-        """A unit vector, with unrelated texts at about right angles. Takes milliseconds."""
 
 
 def encode_all(encoder: Encoder, texts: Mapping[bytes, list[str]]) -> dict[bytes, Vectors]:

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from skills.core.encoder import Encoder
 from skills.knowledge.search.items import RowItem, heading_of, is_remark, question_of
 from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, weigh_terms
 from skills.knowledge.search.query import Query, query_of
 from skills.knowledge.search.rewrite import gist_of, may_stand_alone, readings
 from skills.knowledge.search.rows import RowFit, best_rows
-from skills.knowledge.search.scope import Encoder, Scope
+from skills.knowledge.search.scope import Scope
 from skills.knowledge.search.segments import LONGEST_EXCERPT
 from skills.knowledge.search.terms import (
     MONEY,

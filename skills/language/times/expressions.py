@@ -37,6 +37,8 @@ def pieces_of(tokens: Sequence[TimeToken], *, brief: bool) -> list[Piece]:
         phrase, end = found
         start = _first_lead(tokens, index, pieces[-1].end if pieces else 1, brief=brief)
         leads = frozenset(tag for token in tokens[start:index] for tag in token.tags)
+        if pieces and not brief and _ends_span(pieces[-1], phrase, tokens, start):
+            start, leads = pieces[-1].end, frozenset({"until"})
         if "dotted" in tokens[index].tags and "loose_date" in tokens[index].tags:
             phrase = _date_or_clock(phrase, tokens[index]) if end == index + 1 else phrase
         pieces.append(Piece(_with_leads(phrase, leads), start, end, leads))
@@ -49,6 +51,8 @@ def expressions(
 ) -> list[list[Piece]]:
     """Return the runs of neighbouring pieces, without pieces that are ordinary text."""
     usable = [piece for piece in pieces if brief or not piece.phrase.is_length]
+    if any(one.phrase.needs is Needs.NOTHING and one.phrase.parts.has_day for one in usable):
+        usable = [_firm(piece) if piece.phrase.needs is Needs.DAY else piece for piece in usable]
     kept = [piece for run in _runs(usable, tokens) for piece in _supported(run, tokens, brief)]
     return list(_runs(kept, tokens))
 
@@ -59,9 +63,24 @@ def token_before(tokens: Sequence[TimeToken], index: int) -> TimeToken:
     return next((token for token in reversed(nearest) if not token.has("filler")), nearest[0])
 
 
+def _ends_span(last: Piece, phrase: TimePhrase, tokens: Sequence[TimeToken], start: int) -> bool:
+    """Whether this is the second date of "3.5.-9.5." or "from 3 May to 9 June"."""
+    first = last.phrase.parts.start or last.phrase.parts
+    if not (first.month and phrase.parts.month):
+        return False
+    is_worded = start == last.end + 1 and tokens[last.end].has("through") and "about" in last.leads
+    return is_worded or (start == last.end and tokens[start].has("dash"))
+
+
+def _firm(piece: Piece) -> Piece:
+    return replace(piece, phrase=replace(piece.phrase, needs=Needs.NOTHING))
+
+
 def _has_longer_rival(tokens: Sequence[TimeToken], index: int, end: int) -> bool:
     """Whether a longer match overlaps this one, as "2. Oktober" does "am 2."."""
-    if not tokens[index].has("on", "every") or tokens[index + 1].has("length"):
+    if not tokens[index].has("on", "every", "from", "this", "next", "always", "latest") or tokens[
+        index + 1
+    ].has("length"):
         return False
     rival = GRAMMAR.longest(tokens, index + 1 + tokens[index + 1].has("the"))
     return rival is not None and rival[1] > end
@@ -88,8 +107,13 @@ def _with_leads(phrase: TimePhrase, leads: frozenset[str]) -> TimePhrase:
     parts, needs = phrase.parts, phrase.needs
     if phrase.is_length:
         return phrase
-    if not leads.isdisjoint(_LIMITS):
+    if "except" in leads or ("until" in leads and (parts.problem or parts.repeats)):
         return TimePhrase(LIMIT, needs)
+    if "until" in leads:
+        # A deadline means its own day. `choose` asks if it ends a series instead.
+        is_day = needs is not Needs.FRAME and parts.says("day", "weekdays", "weekend", "holiday")
+        otherwise = phrase.otherwise and phrase.otherwise | Parts(limits=True)
+        return TimePhrase(parts | Parts(limits=True), Needs.NOTHING if is_day else needs, otherwise)
     if "to" not in leads and not leads.isdisjoint(_BOUNDS):
         return TimePhrase(PARTIAL, Needs.NOTHING if "near" in leads else needs)
     if "on" in leads and needs is Needs.SEQUEL and parts.says("weekdays", "month"):
@@ -97,7 +121,7 @@ def _with_leads(phrase: TimePhrase, leads: frozenset[str]) -> TimePhrase:
     elif "about" in leads and needs is Needs.NOTHING and not parts.clock:
         needs = Needs.NEIGHBOUR
     if not leads.isdisjoint(("every", "always")):
-        parts |= Parts(repeats=True)
+        parts = parts.without("ranged") | Parts(repeats=True)
     if "from" in leads and parts.says(*DAY_FIELDS) and not (parts.repeats or phrase.otherwise):
         parts = parts.without(*DAY_FIELDS) | Parts(start=parts.only(*DAY_FIELDS))
     return replace(phrase, parts=parts, needs=needs)
@@ -122,13 +146,22 @@ def _supported(run: Sequence[Piece], tokens: Sequence[TimeToken], brief: bool) -
     """Return the pieces of a run whose `Needs` are met."""
     firm = [index for index, piece in enumerate(run) if piece.phrase.needs is Needs.NOTHING]
     opens = token_before(tokens, run[0].start).has("addressee", "edge") or "to" in run[0].leads
-    closes = tokens[run[-1].end].has("stop", "topic", "addressee", "filler", "comma")
+    closes = tokens[run[-1].end].has("stop", "topic", "addressee", "filler", "comma", "timer")
     # A lone "do" or "8" is a time only as an answer, while "Fr" and "9.10" support each other.
     is_lone = len(tokens) == 3 and not brief and not run[0].phrase.parts.month
+    if len(run) > 1 and run[0].phrase.parts.weekdays and run[1].phrase.parts.clock:
+        # "Mi 10-12" and "Do 4" are times wherever they stand.
+        firm += [0, 1] if closes or run[1].phrase.needs is not Needs.FRAME else []
     if not firm and (is_lone or not (opens and (closes or len(run) > 1))):
         return []
     kept = list(run)
-    if not closes and len(run) - 1 not in firm and run[-1].phrase.needs is not Needs.NEIGHBOUR:
+    last = run[-1].phrase
+    # "alle 2 Wochen Di" and "nächste Woche Mi" need their weekday.
+    is_needed = last.parts.weekdays and any(
+        piece.phrase.parts.says("every", "weeks_ahead", "weekdays") for piece in run[:-1]
+    )
+    stands = len(run) - 1 in firm or last.needs in (Needs.NEIGHBOUR, Needs.DAY) or is_needed
+    if not (closes or stands):
         kept.pop()
     if not opens and run[0].phrase.needs is Needs.FRAME:
         kept = kept[1:]

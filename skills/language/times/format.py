@@ -40,13 +40,12 @@ def _days(recurrence: Recurrence, locale: Locale) -> str:
     if recurrence.weekdays == WORKDAYS and recurrence.nth:
         days = locale.say("times.workday").plain
     elif recurrence.weekdays:
-        *others, last = (_name("weekdays", day, locale) for day in recurrence.weekdays)
-        both = locale.say("times.and", others=", ".join(others), last=last)
-        days = both.plain if others else last
+        days = _listed([_name("weekdays", day, locale) for day in recurrence.weekdays], locale)
     elif recurrence.day == LAST:
         days = locale.say("times.last_day").plain
     elif recurrence.day:
-        days = _ordinal(recurrence.day, locale)
+        numbers = (*recurrence.earlier_days, recurrence.day)
+        days = _listed([_ordinal(number, locale) for number in numbers], locale)
     else:
         return ""
     if recurrence.nth == LAST:
@@ -58,6 +57,11 @@ def _days(recurrence: Recurrence, locale: Locale) -> str:
         key = "times.in_month" if recurrence.nth or recurrence.day == LAST else "times.of_month"
         days = locale.say(key, days=days, month=month).plain
     return days
+
+
+def _listed(names: list[str], locale: Locale) -> str:
+    *others, last = names
+    return locale.say("times.and", others=", ".join(others), last=last).plain if others else last
 
 
 def _name(kind: str, index: int, locale: Locale) -> str:

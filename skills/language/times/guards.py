@@ -21,6 +21,9 @@ _DAYS = ("weekday", "relative", "tonight")
 _QUARTERS = (15, 30, 45)
 _MOST_WORDS_TO_VERB = 8
 _DAY_LEADS = ("on", "every", "next", "this", "last", "from", "until", "except", "after_next")
+_CLOCKS = ("hour", "digital", "dotted", "half", "half_to", "quarter", "three_quarters")
+_DATES = ("month", "date", "weekday", "relative")
+_FIRST_USUAL_HOUR = 6
 _TIMES = ("numeral", "am", "pm", "oclock", "short_weekday", "weekday", "relative", "daypart")
 
 
@@ -40,6 +43,12 @@ def has_leftovers(
     beside = {start - 1, end, *strays} - taken
     if _has_doubtful_count(parts, used, tokens) or _has_typo(tokens, beside, ("daypart",)):
         return True
+    if any(_continues_time(parts, run[-1].end, tokens, taken) for run in used):
+        return True
+    if not parts.repeats and any(
+        token.has("always") for token in tokens[max(start - 3, 0) : start]
+    ):
+        return True
     if parts.has_day or parts.shift:
         return False
     # An hour alone means the next such hour, so any hint of a day matters more.
@@ -54,6 +63,21 @@ def has_leftovers(
         or _has_typo(tokens, strays, _DAYS, loosely=True)
         or tokens[start - 1].has("year")
     )
+
+
+def _continues_time(parts: Parts, end: int, tokens: Sequence[TimeToken], taken: set[int]) -> bool:
+    """Whether the words after an expression look like more of it: "at nine and half"."""
+    following = [tokens[n] for n in range(end, min(end + 2, len(tokens))) if n not in taken]
+    first, second = (*following, tokens[-1], tokens[-1])[:2]
+    is_further_day = parts.day and first.has("and", "or") and second.has("ordinal")
+    if is_further_day or (first.has("of") and second.has("months")):
+        return True
+    if parts.clock:
+        return any(token.has("half", "quarter") for token in following)
+    if parts.day and not parts.month and _has_typo(tokens, {end}, ("month",), loosely=True):
+        return True
+    # "Freitag um zehnn" has an hour, though none that is known.
+    return first.has("at") and not second.tags and bool(lexicon().misspelt(second.word, ("hour",)))
 
 
 def _has_doubtful_count(
@@ -98,8 +122,45 @@ def _hints_at_day(token: TimeToken) -> bool:
 
 def _is_unused_day(piece: Piece) -> bool:
     parts = piece.phrase.parts
-    is_day = parts.problem is Problem.PARTIAL or parts.says("weekend", "start")
-    return is_day and piece.phrase.needs is Needs.NEIGHBOUR
+    is_day = parts.problem is Problem.PARTIAL or parts.says("weekend", "start", "holiday")
+    is_weekday = bool(parts.weekdays) and "about" not in piece.leads
+    return is_weekday or (is_day and piece.phrase.needs is Needs.NEIGHBOUR)
+
+
+def is_for_someone_else(tokens: Sequence[TimeToken]) -> bool:
+    """Whether the request is like "Erinnere Markus morgen an das Paket"."""
+    verb = next((n for n, token in enumerate(tokens) if token.has("remind")), None)
+    if verb is None or any(token.has("addressee") for token in tokens[verb + 1 :]):
+        return False
+    person, *rest = tokens[verb + 1 :]
+    is_person = person.has("someone", "title") or not person.tags
+    is_first = all(token.has("edge", "filler") for token in tokens[:verb])
+    return is_first and is_person and any(token.has("topic") for token in rest)
+
+
+def in_request(tokens: Sequence[TimeToken]) -> list[TimeToken]:
+    """Return the tokens with the tags that earlier words of a request give them or take away."""
+    result, seen = list(tokens), set[str]()
+    last_topic = max((n for n, token in enumerate(tokens) if token.has("topic")), default=0)
+    for index in range(1, len(tokens) - 1):
+        before, token, after = tokens[index - 1 : index + 2]
+        is_last = after.has("stop", "comma")
+        is_request = {"addressee", "topic"} <= seen
+        sets_alarm = "alarm" in seen and not is_request and not before.has("quarter", "minute")
+        if sets_alarm and token.has("for", "to") and after.has(*_CLOCKS):
+            # "Wecker auf 6" and "an alarm for 6" name the hour.
+            result[index] = replace(token, tags={"at": True, "little": True})
+        elif before.has("timer") and token.has("for", "to"):
+            result[index] = replace(token, tags={**token.tags, "timer": True})
+        elif token.has("holiday") and "addressee" in seen and index - 1 == last_topic:
+            # "Erinnere mich morgen an Muttertag" may be about that day.
+            if sum(one.has("topic") for one in tokens) == 1:
+                result[index] = replace(token, tags={"maybe_day": True})
+        elif "becomes" in seen and token.has("number") and is_last and before.has(*_DATES):
+            # "Fiete wird morgen drei" has no hour.
+            result[index] = replace(token, tags={"text": True})
+        seen |= token.tags.keys()
+    return result
 
 
 def without_lookalikes(tokens: Sequence[TimeToken], text: str) -> list[TimeToken]:
@@ -111,6 +172,14 @@ def without_lookalikes(tokens: Sequence[TimeToken], text: str) -> list[TimeToken
         if token.word in conventions.homonyms:
             tags_of = _month_tags if token.has("month") else _weekday_tags
             result[index] = replace(token, tags=tags_of(tokens, index))
+        elif token.has("short_title") and after.gap.startswith(".") and not after.tags:
+            result[index] = replace(token, tags={"title": True})
+        elif token.has("spoken") and token.has("ordinal") and marks_nouns:
+            # "am Ersten Miete zahlen" has a day, but "bis zum ersten Schnee" has none.
+            if text[token.start].isupper():
+                result[index] = replace(token, tags={**token.tags, "nominal": True})
+            elif after.is_plain and text[after.start : after.end].istitle():
+                result[index] = replace(token, tags={**token.tags, "attributive": True})
         elif token.has("minute") and not after.tags and after.word and after.gap == " ":
             may_be_noun = not marks_nouns or text[after.start].isupper()
             if may_be_noun and _may_count(tokens, index, conventions):
@@ -121,10 +190,16 @@ def without_lookalikes(tokens: Sequence[TimeToken], text: str) -> list[TimeToken
 def _may_count(tokens: Sequence[TimeToken], index: int, conventions: TimeConventions) -> bool:
     before, token, after = tokens[index - 1 : index + 2]
     is_plural = after.word.endswith(conventions.plural_endings)
+    if token.has("dash") and before.has("number"):
+        # "morgen 2-3 Brote kaufen"
+        return is_plural
     if before.has("oclock", "hour") and not token.has("comma", "ordinal"):
         minute = token.tags["minute"]
         is_zero = before.has("spoken") and before.tags.get("minute") == 0
         return not is_zero and minute in range(10, 60, 5) and (is_plural or minute not in _QUARTERS)
+    if before.has("weekday", "relative") and not token.has("comma", "ordinal"):
+        # "morgen 9 Zahnarzt"
+        return not is_plural and token.tags["minute"] in range(_FIRST_USUAL_HOUR, 24)
     # "um 2 Brote zu kaufen" states a purpose, not a time.
     following = tokens[index + 2 : index + 2 + _MOST_WORDS_TO_VERB]
     has_purpose = any(_is_infinitive(one.word, conventions.infinitive) for one in following)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import Any
 
 from rapidfuzz.distance import OSA
@@ -59,15 +60,24 @@ _FREQUENCIES = {
     "yearly": YEAR,
 }
 # "Mail" is not a typo for "Mai", nor "Haut" for "heut".
-_SHORTEST_WITH_TYPO = {"month": 6, "weekday": 5, "relative": 4, "tonight": 5, "daypart": 4}
+_SHORTEST_WITH_TYPO = {
+    "month": 6,
+    "weekday": 5,
+    "weekly": 6,
+    "relative": 4,
+    "tonight": 5,
+    "daypart": 4,
+    "hour": 4,
+}
 _SHORTEST_MISSPELT = 5
+_SHORTEST_CORRECTED = 8
 _LONGEST = 12
 _LEAP_YEAR = 2000
 _WHOLE = re.compile(r"(\d{1,9})(\.?)")
 _DIGITAL = re.compile(r"(\d\d?):(\d\d)(?::\d\d)?\.?")
 _DOTTED = re.compile(r"(\d\d?)[.,](\d\d)\.?")
 _DECIMAL = re.compile(r"\d{1,4}[.,]\d\d?")
-_FRACTION = re.compile(r"([13])/([24])")
+_FRACTION = re.compile(r"(?:(\d)(?=.⁄))?([13])[/⁄]([24])")
 _ISO = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)\.?")
 _DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)(?:\2(\d{4}|\d\d))?(\.?)")
 
@@ -81,6 +91,7 @@ class TimeConventions:
     ordinary: frozenset[str]
     homonyms: frozenset[str]
     plural_endings: tuple[str, ...]
+    day_endings: tuple[str, ...]
     infinitive: str
     capital_nouns: bool
     counts_to_24: bool
@@ -98,6 +109,16 @@ class TimeLexicon:
     conventions: tuple[TimeConventions, ...]
     names: Mapping[str, tuple[str, ...]]
     """By tag, the words that `misspelt` compares with."""
+
+    def corrected(self, word: str) -> Tags:
+        """Return the tags of the day that this word misspells, if that day's name is a long one.
+
+        A short name is too near other words: "mögen" is not "morgen".
+        """
+        tags = self.misspelt(word, ("weekly", "weekday") if word.endswith("s") else ("weekday",))
+        if not tags and len(word) >= _SHORTEST_CORRECTED:
+            tags = self.misspelt(word, ("relative",))
+        return tags
 
     def misspelt(self, word: str, kinds: Sequence[str], *, loosely: bool = False) -> Tags:
         """Return the tags of a word of these kinds that is one typo away, if there is one.
@@ -149,6 +170,7 @@ def _conventions(table: Mapping[str, Any], words: frozenset[str]) -> TimeConvent
         ordinary=frozenset(spellings(table["ordinary"])),
         homonyms=frozenset(spellings(table["homonyms"])),
         plural_endings=tuple(spellings(table["plural_endings"])),
+        day_endings=tuple(spellings(table["day_endings"])),
         infinitive=table["infinitive"],
         capital_nouns=table["capital_nouns"],
         counts_to_24=table["counts_to_24"],
@@ -166,16 +188,29 @@ def _entries(table: Mapping[str, Any]) -> Iterator[_Entry]:
         ("months", "month", 1),
         ("short_months", "month", 1),
         ("relative", "relative", -2),
+        ("day_adjectives", "of_day", 0),
     ):
         yield from ((words, {tag: value}) for value, words in enumerate(table[key], first))
+    yield from _length_entries(table)
+    for name, words in table["holidays"].items():
+        yield words, {"holiday": name, "feast": True}
+    for hour, words in enumerate(table["dialect_hours"], 1):
+        yield words, {"hour": Clock(hour), "dialect_hour": Clock(hour)}
+    for key, tag in (("dayparts", "daypart"), ("daypart_adverbs", "daypart_adverb")):
+        yield from ((words, {tag: Daypart[name.upper()]}) for name, words in table[key].items())
+
+
+def _length_entries(table: Mapping[str, Any]) -> Iterator[_Entry]:
     for name, words in table["units"].items():
         yield words, {"unit": _UNITS[name], f"{name}s": True}
     for name, words in table["lengths"].items():
-        yield words, {"unit": _LENGTHS[name]}
+        yield words, {"unit": _LENGTHS[name], "whole_length": True}
+    for key, tag in (("short_units", "short_unit"), ("several_units", "several")):
+        yield from ((words, {tag: _UNITS[name]}) for name, words in table[key].items())
     for name, words in table["frequencies"].items():
         yield words, {"frequency": _FREQUENCIES[name]}
-    for key, tag in (("dayparts", "daypart"), ("daypart_adverbs", "daypart_adverb")):
-        yield from ((words, {tag: Daypart[name.upper()]}) for name, words in table[key].items())
+        for word, ending in product(spellings(words), spellings(table["adjective_endings"])):
+            yield word + ending, {"frequent": _FREQUENCIES[name]}
 
 
 def _numbers(code: str) -> Iterator[_Entry]:
@@ -210,7 +245,8 @@ def numeral_tags(text: str, *, counts_to_24: bool, month_first: bool) -> dict[st
     if _DECIMAL.fullmatch(text) and (number := read_digits(text)):
         tags["amount"] = float(number.value)
     elif match := _FRACTION.fullmatch(text):
-        tags["amount"] = int(match[1]) / int(match[2])
+        tags["amount"] = int(match[1] or 0) + int(match[2]) / int(match[3])
+        tags["fraction"] = tags["amount"]
     if match := _ISO.fullmatch(text):
         tags["date"] = date_parts(int(match[3]), int(match[2]), int(match[1]))
     elif match := _DATE.fullmatch(text):

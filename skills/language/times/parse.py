@@ -7,20 +7,23 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, time
 
 from skills.language.times.parts import Parts
+from skills.language.times.periods import read_period
 from skills.language.times.resolve import Resolved, TimeContext, hour_of, resolve, since_midnight
 from skills.language.times.result import AppliedRule, ParsedTime, Problem, UnclearError
 from skills.language.times.revise import completed, revised
 from skills.language.times.schedule import Schedule
 from skills.language.times.select import TimeSelection, choose, unambiguous_parts
 
+__all__ = ["CharRange", "complete", "read_period", "read_time", "revise", "without"]
+
 CharRange = tuple[int, int]
 _SEPARATORS = ",;:–—- \t"
 _CLOSING = tuple(",;:.!?)")
 
 
-def read_time(text: str, now: datetime, default_time: time) -> ParsedTime:
-    """Parse the time expression anywhere in a sentence."""
-    context = TimeContext(now, default_time, now.date())
+def read_time(text: str, now: datetime, default_time: time, *, waking: bool = False) -> ParsedTime:
+    """Parse the time expression anywhere in a sentence. `waking` is for a wake-up call."""
+    context = TimeContext(now, default_time, now.date(), waking)
     selection = choose(text, context.today)
     return _parsed_time(
         text,
@@ -48,9 +51,11 @@ def revise(
     return _parsed_time(text, selection, lambda said: revised(schedule, said, context))
 
 
-def complete(earlier: str, answer: str, now: datetime, default_time: time) -> ParsedTime:
+def complete(
+    earlier: str, answer: str, now: datetime, default_time: time, *, waking: bool = False
+) -> ParsedTime:
     """Parse the answer to "Wann?", adding the unambiguous parts of the earlier time words."""
-    context = TimeContext(now, default_time, now.date())
+    context = TimeContext(now, default_time, now.date(), waking)
     unambiguous = unambiguous_parts(earlier, context.today)
     selection = choose(answer, context.today, brief=True)
     return _parsed_time(answer, selection, lambda said: completed(unambiguous, said, context))

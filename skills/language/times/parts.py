@@ -73,6 +73,13 @@ class Parts:
     overnight: bool | None = None
     """Whether hours after midnight fall on the next day: in "Freitag Nacht", on Saturday."""
 
+    upcoming: bool | None = None
+    """Whether the hour is still to come today, as in "nachher um 8"."""
+    ranged: bool | None = None
+    """Whether this is the start of a span, as in "von 9 bis 12"."""
+    last_day: int | None = None
+    """The end of a span within a month."""
+
     relative: int | None = None
     """Days from today."""
     weekdays: frozenset[int] | None = None
@@ -82,8 +89,12 @@ class Parts:
     nth: int | None = None
     """Which occurrence of `weekdays` in the month is meant."""
     day: int | None = None
+    earlier_days: tuple[int, ...] | None = None
+    """Further days of a monthly series: the 1st in "am 1. und 15."."""
     month: int | None = None
     year: int | None = None
+    holiday: str | None = None
+    """A key of `feasts.feast_day`."""
     swappable: bool | None = None
     """Whether day and month may be swapped, as in an English "3/4". A weekday can settle it."""
     weeks_ahead: int | None = None
@@ -135,6 +146,12 @@ class Parts:
     def says(self, *names: str) -> bool:
         return any(getattr(self, name) is not None for name in names)
 
+    def first_weekday(self) -> Self:
+        """Return the parts with only the first of a range of weekdays: Friday for "Fr bis Mo"."""
+        days = self.weekdays or frozenset()
+        first = min((day for day in days if (day - 1) % 7 not in days), default=0)
+        return self | Parts(weekdays=frozenset({first}))
+
     @property
     def has_day(self) -> bool:
         return self.says(*DAY_FIELDS, *REPEAT_FIELDS)
@@ -159,7 +176,7 @@ HOUR_FIELDS = ("clock", "daypart", "overnight")
 PERIOD_FIELDS = ("month", "year", "weeks_ahead", "months_ahead", "years_ahead")
 DAY_FIELDS = (
     *("relative", "weekdays", "this", "weekend", "nth", "day", "swappable", "offset", "beyond"),
-    *PERIOD_FIELDS,
+    *("earlier_days", "holiday", *PERIOD_FIELDS),
 )
 REPEAT_FIELDS = ("repeats", "every", "start")
 
@@ -167,4 +184,5 @@ PARTIAL = Parts(problem=Problem.PARTIAL)
 CONFLICT = Parts(problem=Problem.CONFLICT)
 ZONE = Parts(problem=Problem.ZONE)
 IMPOSSIBLE = Parts(problem=Problem.IMPOSSIBLE)
+LEAD = Parts(problem=Problem.LEAD)
 LIMIT = Parts(problem=Problem.PARTIAL, limits=True)

@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
 
+from skills.language.times.feasts import feast_day
 from skills.language.times.parts import (
     DAY,
     DAY_FIELDS,
@@ -54,6 +55,7 @@ _HOURS = {
     Daypart.EVENING: range(16, 28),
     Daypart.NIGHT: range(19, 31),
 }
+_IMMINENT = timedelta(minutes=30)
 _SHORTEST_STEP = 15 * MINUTE.seconds
 _UNITS = {
     Unit.YEAR: YEAR,
@@ -67,7 +69,7 @@ _UNITS = {
 # need an end date.
 _SUPPORTED_FIELDS = {
     Unit.YEAR: ("weekdays", "nth", "day", "month"),
-    Unit.MONTH: ("weekdays", "nth", "day"),
+    Unit.MONTH: ("weekdays", "nth", "day", "earlier_days"),
     Unit.WEEK: ("weekdays", "weekend", "this"),
 }
 
@@ -80,6 +82,8 @@ class TimeContext:
     default_time: time
     today: date
     """The day that "heute" means."""
+    waking: bool = False
+    """Whether this is a wake-up call, for which an hour from 1 to 11 is in the morning."""
 
 
 def resolve(parts: Parts, context: TimeContext) -> Resolved:
@@ -90,6 +94,8 @@ def resolve(parts: Parts, context: TimeContext) -> Resolved:
         raise UnclearError(Problem.MISSING)
     if parts.start and not parts.repeats:
         parts = parts.without("start") & parts.start
+    if context.waking and parts.clock and parts.clock.hour < 12 and not parts.daypart:
+        parts |= Parts(clock=replace(parts.clock, literal=True))
     schedule, notes = _series(parts, context) if parts.repeats else _once(parts, context)
     if not is_after(schedule.first, context.now):
         # "heute" is not past just because the default hour is.
@@ -120,6 +126,10 @@ def _once(parts: Parts, context: TimeContext) -> Resolved:
         notes.append(AppliedRule.DEFAULT_HOUR)
     wall = _at(day, hour)
     if not parts.has_day and not is_after(instant(wall, now.tzinfo), now):
+        is_open = parts.clock and parts.clock.is_open and not parts.daypart
+        if is_open and timedelta() < wall + HALF_DAY - wall_of(now) <= _IMMINENT:
+            # At 23:28, "um 11:30" may be in two minutes or tomorrow.
+            raise UnclearError(Problem.PARTIAL)
         wall = _at(day + WHOLE_DAY, hour_of(parts) or timedelta())
     if parts.day not in (None, LAST, day.day):
         notes.append(AppliedRule.SHORT_MONTH)
@@ -164,7 +174,7 @@ def _short_series(
 
     It starts after one interval, unless the sender gives a start.
     """
-    if parts.says(*DAY_FIELDS) or (parts.daypart and not (parts.clock or parts.start)):
+    if parts.says(*DAY_FIELDS, "ranged") or (parts.daypart and not (parts.clock or parts.start)):
         raise UnclearError(Problem.PARTIAL)
     notes: tuple[AppliedRule, ...] = ()
     if begin := parts.only(*HOUR_FIELDS, "start"):
@@ -190,11 +200,13 @@ def day_of(parts: Parts, today: date) -> date:
     """Return the day that the parts name. If they name it in several ways, these must agree."""
     if parts.year and abs(parts.year - today.year) > MOST_YEARS:
         raise UnclearError(Problem.TOO_FAR if parts.year > today.year else Problem.PAST)
-    if parts.weekdays and len(parts.weekdays) > 1 and not parts.nth:
+    if parts.earlier_days or (parts.weekdays and len(parts.weekdays) > 1 and not parts.nth):
         raise UnclearError(Problem.CONFLICT)
     if parts.swappable and not parts.says("weekdays", "relative"):
         raise UnclearError(Problem.PARTIAL)
-    if parts.day or parts.nth:
+    if parts.holiday:
+        day = _holiday(parts.holiday, parts, today)
+    elif parts.day or parts.nth:
         day = _in_month(parts, today)
     elif parts.says("month", "year", "months_ahead", "years_ahead"):
         raise UnclearError(Problem.PARTIAL)
@@ -259,10 +271,25 @@ def _in_month(parts: Parts, today: date) -> date:
     return day
 
 
+def _holiday(name: str, parts: Parts, today: date) -> date:
+    year = _year(parts, today)
+    days = (feast_day(name, one) for one in ((year,) if year else (today.year, today.year + 1)))
+    day = next((day for day in days if day and (year or day >= today)), None)
+    if not day or parts.says("offset", "beyond", "months_ahead"):
+        raise UnclearError(Problem.PARTIAL)
+    if parts.day not in (None, day.day) or parts.month not in (None, day.month):
+        raise UnclearError(Problem.CONFLICT)
+    return day
+
+
+def _year(parts: Parts, today: date) -> int | None:
+    return parts.year or (None if parts.years_ahead is None else today.year + parts.years_ahead)
+
+
 def _months(parts: Parts, today: date) -> Iterator[date]:
     """Yield the first day of each month that can be meant."""
     first = today.replace(day=1)
-    year = parts.year or (None if parts.years_ahead is None else today.year + parts.years_ahead)
+    year = _year(parts, today)
     if parts.month:
         years = (year,) if year else (today.year, today.year + 1)
         yield from (date(year, parts.month, 1) for year in years)
@@ -328,7 +355,8 @@ def hour_today(parts: Parts, now: timedelta) -> timedelta | None:
     early = since_midnight(clock)
     if early > now:
         return early
-    may_turn = clock.hour <= _LAST_SURE_EVENING or not (parts.has_day or clock.formal)
+    is_sure = clock.hour <= _LAST_SURE_EVENING or parts.upcoming
+    may_turn = is_sure or not (parts.has_day or clock.formal)
     return early + HALF_DAY if may_turn else early
 
 
@@ -345,19 +373,21 @@ def recurrence_of(parts: Parts, today: date) -> tuple[Recurrence, date]:
     check_reach(every)
     weekdays = tuple(sorted(parts.weekdays or (WEEKEND if parts.weekend else ())))
     unit, interval = _step(WEEK if every == DAY and weekdays else every)
-    since = _since(parts.start, today) if parts.start else today
+    since = first_day(parts.start, today) if parts.start else today
     if parts.only(*DAY_FIELDS).without(*_SUPPORTED_FIELDS.get(unit, ())):
         raise UnclearError(Problem.PARTIAL)
     if unit is Unit.WEEK:
         return Recurrence(unit, interval, weekdays or (since.weekday(),)), since
     if unit not in _SUPPORTED_FIELDS:
         return Recurrence(unit, interval), since
-    is_half_a_date = unit is Unit.YEAR and bool(parts.month) != parts.says("day", "nth")
+    is_half_a_date = unit is Unit.YEAR and not parts.month and parts.says("day", "nth")
     if bool(weekdays) != bool(parts.nth) or (parts.nth and parts.day) or is_half_a_date:
         raise UnclearError(Problem.PARTIAL)
-    day = None if parts.nth else parts.day or since.day
+    day = None if parts.nth else parts.day or (1 if parts.month else since.day)
     month = parts.month or since.month if unit is Unit.YEAR else None
-    return Recurrence(unit, interval, weekdays, parts.nth, day, month), since
+    return Recurrence(
+        unit, interval, weekdays, parts.nth, day, month, parts.earlier_days or ()
+    ), since
 
 
 def parts_of(recurrence: Recurrence) -> Parts:
@@ -367,12 +397,13 @@ def parts_of(recurrence: Recurrence) -> Parts:
         weekdays=frozenset(recurrence.weekdays) or None,
         nth=recurrence.nth,
         day=recurrence.day,
+        earlier_days=recurrence.earlier_days or None,
         month=recurrence.month,
     )
 
 
 def _implied_step(parts: Parts) -> Duration:
-    if parts.month:
+    if parts.month and parts.says("day", "nth"):
         return YEAR
     if parts.day or parts.nth:
         return MONTH
@@ -393,8 +424,8 @@ def _step(every: Duration) -> tuple[Unit, int]:
     raise UnclearError(Problem.PARTIAL)
 
 
-def _since(start: Parts, today: date) -> date:
-    """Return the day on which a series starts. A week or a month means its first day."""
+def first_day(start: Parts, today: date) -> date:
+    """Return the day on which something starts. A week or a month means its first day."""
     if start.says("month", "months_ahead") and not start.says("day", "nth"):
         start |= Parts(day=1)
     elif start.says("weeks_ahead") and not start.says("weekdays", "weekend"):

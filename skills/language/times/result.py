@@ -19,6 +19,10 @@ class Problem(StrEnum):
     IMPOSSIBLE = auto()
     TOO_OFTEN = auto()
     TOO_FAR = auto()
+    LEAD = auto()
+    """The reminder is wanted some time before the time that is given."""
+    OTHER_PERSON = auto()
+    """Someone else is to be reminded."""
 
 
 class AppliedRule(StrEnum):

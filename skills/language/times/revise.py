@@ -40,6 +40,9 @@ _ADJUSTING = {Unit.WEEK: ("weekdays",), Unit.MONTH: ("day", "nth"), Unit.YEAR: (
 
 def revised(schedule: Schedule, said: Parts, context: TimeContext) -> Resolved:
     """Return the schedule after a correction or a move."""
+    if said.ranged and not (said.repeats and said.weekdays):
+        # "from 8 to 9" may be a span or a move.
+        raise UnclearError(Problem.PARTIAL)
     if said.problem or not said or said.is_elapsed:
         return resolve(said, context)
     due = schedule.after(context.now) or schedule.first
@@ -87,7 +90,7 @@ def _kept_days(earlier: Parts, said: Parts) -> Parts:
         return Parts()
     if not said.has_day:
         return earlier.only(*DAY_FIELDS, *REPEAT_FIELDS)
-    if said.says("relative", "offset", *PERIOD_FIELDS):
+    if said.says("relative", "offset", "holiday", *PERIOD_FIELDS):
         return Parts()
     period = ("month", "months_ahead", "years_ahead") if said.day else ("weeks_ahead",)
     return earlier.only(*period, *REPEAT_FIELDS)
@@ -138,7 +141,7 @@ def _series(said: Parts, recurrence: Recurrence, due: datetime) -> Parts:
     if not days:
         if recurrence.unit is Unit.WEEK and recurrence.interval > 1:
             series |= Parts(start=_date(due - timedelta(due.weekday())))
-        return series.without("weekdays", "nth", "day") | said
+        return series.without("weekdays", "nth", "day", "earlier_days") | said
     if not said.says("clock", "daypart"):
         # A day alone does not say whether the series should end.
         raise UnclearError(Problem.PARTIAL)
@@ -172,7 +175,7 @@ def _shifted(
 
 
 def _on_other_days(recurrence: Recurrence, days: int, wall: datetime) -> Recurrence:
-    if recurrence.nth:
+    if recurrence.nth or recurrence.earlier_days:
         raise UnclearError(Problem.PARTIAL)
     return replace(
         recurrence,

@@ -52,19 +52,23 @@ class Recurrence:
     day: int | None = None
     """The day of the month, or `LAST`. A month that is too short uses its last day."""
     month: int | None = None
+    earlier_days: tuple[int, ...] = ()
+    """Further days of the month. With them, `day` is one that every month has."""
 
     @classmethod
     def parse(cls, rrule: str) -> Self:
         """Parse an RRULE string as written by `rrule`."""
         fields = dict(field.split("=") for field in rrule.split(";"))
         weekdays = tuple(map(_WEEKDAYS.index, filter(None, fields.get("BYDAY", "").split(","))))
+        days = tuple(map(int, filter(None, fields.get("BYMONTHDAY", "").split(","))))
         return cls(
             Unit(fields["FREQ"]),
             int(fields.get("INTERVAL", 1)),
             weekdays,
             nth=int(fields["BYSETPOS"]) if weekdays and "BYSETPOS" in fields else None,
-            day=int(fields["BYMONTHDAY"].split(",")[-1]) if "BYMONTHDAY" in fields else None,
+            day=days[-1] if days else None,
             month=int(fields["BYMONTH"]) if "BYMONTH" in fields else None,
+            earlier_days=() if "BYSETPOS" in fields else days[:-1],
         )
 
     @property
@@ -74,7 +78,7 @@ class Recurrence:
             "INTERVAL": self.interval if self.interval > 1 else None,
             "BYMONTH": self.month,
             "BYDAY": ",".join(_WEEKDAYS[weekday] for weekday in self.weekdays),
-            "BYMONTHDAY": self.day,
+            "BYMONTHDAY": self.day and ",".join(map(str, (*self.earlier_days, self.day))),
             "BYSETPOS": self.nth,
         }
         if self.day and self.day > SHORTEST_MONTH:

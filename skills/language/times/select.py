@@ -8,8 +8,23 @@ from operator import and_
 
 from skills.language.times.expressions import Piece, expressions, pieces_of, token_before
 from skills.language.times.grammar import with_durations
-from skills.language.times.guards import has_leftovers, without_lookalikes
-from skills.language.times.parts import CONFLICT, DAY, HOUR_FIELDS, PARTIAL, ZONE, Parts
+from skills.language.times.guards import (
+    has_leftovers,
+    in_request,
+    is_for_someone_else,
+    without_lookalikes,
+)
+from skills.language.times.parts import (
+    CONFLICT,
+    DAY,
+    HOUR_FIELDS,
+    MONTH,
+    PARTIAL,
+    WEEK,
+    YEAR,
+    ZONE,
+    Parts,
+)
 from skills.language.times.resolve import agree
 from skills.language.times.result import Problem, UnclearError
 from skills.language.times.tokens import TimeToken, tokenise
@@ -33,7 +48,7 @@ class TimeSelection:
 
 def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
     """Select the time in a text. `brief` is for a text expected to be a time, such as an answer."""
-    tokens = _tokens(text)
+    tokens = tokens_of(text, brief=brief)
     pieces = pieces_of(tokens, brief=brief)
     runs = expressions(_targets(pieces) if brief else pieces, tokens, brief=brief)
     runs, subject = (runs, []) if brief else without_subject(runs, tokens)
@@ -45,6 +60,9 @@ def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
         if run is not head and (more := _addition(parts, head, run, meaning(run, today), tokens)):
             parts = _joined((parts, more))
             used.append(run)
+    if parts.ranged and parts.repeats and not parts.says("every", *HOUR_FIELDS):
+        # Without an hour, "von Montag bis Mittwoch" is a stay, not a series.
+        parts = parts.first_weekday().without("repeats")
     if parts.repeats:
         limits = [[piece] for piece in pieces if piece.phrase.parts.limits]
         parts, used = parts | PARTIAL if limits else parts, used + limits
@@ -57,13 +75,15 @@ def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
     may_repeat = not parts.has_day and any(one.repeats for one in mentioned)
     if not parts.problem and (may_repeat or has_leftovers(parts, head, used, pieces, tokens)):
         parts |= PARTIAL
+    if not brief and is_for_someone_else(tokens):
+        parts |= Parts(problem=Problem.OTHER_PERSON)
     spans = sorted((tokens[run[0].start].start, tokens[run[-1].end - 1].end) for run in used)
     return TimeSelection(parts, tuple(spans), mentioned)
 
 
 def unambiguous_parts(text: str, today: date) -> Parts:
     """Return the parts that the time words state without a problem or a conflict."""
-    tokens = _tokens(text)
+    tokens = tokens_of(text, brief=True)
     runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
     pieces = [piece for run in runs for piece in run][:_MOST_PIECES]
     whole, disputed = Parts(), ["limits"]
@@ -78,11 +98,31 @@ def unambiguous_parts(text: str, today: date) -> Parts:
 
 
 def meaning(run: Sequence[Piece], today: date) -> Parts:
-    return _joined(_disambiguated(run, today)) if len(run) <= _MOST_PIECES else PARTIAL
+    if len(run) > _MOST_PIECES:
+        return PARTIAL
+    all_parts = _disambiguated(_without_end(run), today)
+    # "at 8 and 8" are two times.
+    clocks = [parts.clock for parts in all_parts if parts.clock and parts.clock.is_open]
+    return CONFLICT if len(clocks) > 1 else _joined(all_parts).without("limits")
 
 
-def _tokens(text: str) -> list[TimeToken]:
-    return with_durations(with_zones(without_lookalikes(tokenise(text), text)))
+def tokens_of(text: str, *, brief: bool) -> list[TimeToken]:
+    tokens = without_lookalikes(tokenise(text), text)
+    return with_durations(with_zones(tokens if brief else in_request(tokens)))
+
+
+def _without_end(run: Sequence[Piece]) -> Sequence[Piece]:
+    """Return the run without the end of a span, such as "bis Sonntag" after "Freitag 18 Uhr"."""
+    known = Parts()
+    for index, piece in enumerate(run):
+        parts = piece.phrase.parts
+        repeats_a_kind = known.has_day if parts.has_day else parts.clock and known.clock
+        if "until" in piece.leads and repeats_a_kind and not known.repeats:
+            # In "am 5. bis Sonntag, 9. Juni" only the end has the month.
+            lacks_month = known.day and not known.month and any(p.phrase.parts.month for p in run)
+            return run if lacks_month else run[:index]
+        known |= parts
+    return run
 
 
 def _joined(all_parts: Iterable[Parts]) -> Parts:
@@ -131,10 +171,13 @@ def _addition(
     is_topic = run[0].start > head[0].start and tokens[head[-1].end].has("topic")
     opens = token_before(tokens, head[0].start).has("edge")
     is_sure = _is_addressed(head, tokens) or (opens and (is_topic or parts.is_complete))
+    if more.problem is Problem.LEAD and not _is_addressed(head, tokens):
+        return None if parts.problem else more
     if parts.problem:
         return more if not more.has_day or not (is_sure or parts.has_day) else None
     if _is_afterthought(parts, more) and tokens[run[-1].end].has("edge", "addressee"):
-        return more if not parts.has_day else PARTIAL
+        fits = {YEAR: parts.month, MONTH: parts.day and not parts.month, WEEK: parts.weekdays}
+        return more if not parts.has_day or (more.every and fits.get(more.every)) else PARTIAL
     if _completes_series(parts, more):
         return more
     if _is_further_time(parts, more, tokens[: run[0].start]):
@@ -199,6 +242,8 @@ def without_subject(
                 n for n, piece in enumerate(run) if structure.is_governed(piece, run, first)
             )
             cut = next(governed, len(run))
+            # Both ends of "vom 3. Mai bis 9. Juni" stay in the text, or neither.
+            cut = 0 if cut < len(run) and "about" in run[0].leads else cut
         own += filter(None, [run[:cut]])
         others += filter(None, [run[cut:]])
     return own, others

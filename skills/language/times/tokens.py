@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from skills.language.times.lexicon import Tags, TimeConventions, lexicon, numeral_tags
+from skills.language.times.lexicon import Tags, TimeConventions, lexicon, number_tags, numeral_tags
 from skills.language.words import fold
 
 # Commas, dots, dashes and brackets are not tokens, since they also occur inside expressions.
@@ -13,18 +13,25 @@ _TOKEN = regex.compile(
     r"""
     (?P<opaque>(?:https?://|www\.)\S++ | (?<=\w)@\S++ | (?<=\s)[„“"][^„“”"]{1,200}+[“”"])
     | (?<=[0-9])T(?=[0-9])(*SKIP)(*FAIL)
-    | (?P<numeral>[0-9]++(?!-\p{L})(?:(?![-.,][0-9]{1,2}:)[.,:/-][0-9]++)*+\.?)
+    | (?P<numeral>
+        [0-9]?[½¼¾] | (?<![-./0-9])[0-9]{1,2}(?:[.:][0-9]{2})?(?=-[0-9]{1,2}(?![-/0-9]))
+        | [0-9]++(?!-\p{L})(?:(?![-.,][0-9]{1,2}:)[.,:/-][0-9]++)*+\.?
+    )
     | (?<=[0-9])h(?=[0-9]) | \p{L}\.\p{L}(?!\w)
     | [\p{L}\p{N}](?:[\p{L}\p{M}\p{N}]|['’_-](?=[\p{L}\p{N}]))*+
     | (?P<stop>[;:!?\n]) | [€$£%°@&\#]
     """,
     regex.VERBOSE,
 )
+_HYPHENATED = regex.compile(r"(\w{1,9})-(\w+)(?:-(\w+))?")
 _POSSESSIVE = ("'s", "’s")
 _LONGEST_COMPOUND = 24
-_DAYS = frozenset({"weekday", "short_weekday", "weekly", "relative"})
+_DAYS = frozenset({"weekday", "short_weekday", "weekly", "relative", "holiday"})
 _HOURS = frozenset({"hour", "digital", "dotted", "military"})
-_PLAIN = frozenset({"event", "label", "ranked", "title", "region", "plain", "comma", "dash"})
+_PLAIN = frozenset({"event", "label", "ranked", "title", "region", "plain", "comma", "dash"}) | {
+    *("alarm", "timer", "becomes", "day_noun", "frequent", "season", "short_unit", "of_day")
+}
+_NAMES = ("weekday", "month", "daypart", "weekend", "feast", "days")
 _STOP = {"stop": True, "little": True}
 
 
@@ -69,23 +76,35 @@ def tokenise(text: str) -> list[TimeToken]:
     ]
     for index in range(1, len(tokens) - 1):
         token = tokens[index]
-        if not token.tags and tokens[index - 1].has("numeral"):
-            # After a number, "Septmber" can only be the month.
-            meant = lexicon().misspelt(token.word, ("month",))
-            tokens[index] = replace(token, tags=meant) if meant else token
-        elif token.tags:
+        is_unknown = not token.tags or (token.has("plain") and tokens[index - 1].has("every"))
+        if is_unknown and (meant := _guessed(tokens[index - 1], token.word, conventions)):
+            token = tokens[index] = replace(token, tags=meant)
+        if token.tags:
             tags = _in_context(tokens[index - 1], token, tokens[index + 1], text, conventions)
             tokens[index] = token if tags is token.tags else replace(token, tags=tags)
     return tokens
+
+
+def _guessed(before: TimeToken, word: str, conventions: TimeConventions) -> Tags:
+    """Return the tags of a word that is not in the lexicon: a typo, or a day such as "Zahltag"."""
+    # After a number, "Septmber" can only be the month.
+    if before.has("numeral") and (month := lexicon().misspelt(word, ("month",))):
+        return month
+    # After an article, "Montage" is a noun.
+    if not before.has("the", "a") and (day := lexicon().corrected(word)):
+        return day
+    is_day = before.has("on", "every", "ordinal", "last") and word.endswith(conventions.day_endings)
+    return {"day_noun": True} if is_day else {}
 
 
 def _words(text: str) -> Iterator[TimeToken]:
     end = 0
     for match in _TOKEN.finditer(text):
         kind, typed = match.lastgroup, match[0]
-        # Folded, "Friday's" would be "Fridays".
-        word = "" if kind == "opaque" or typed.lower().endswith(_POSSESSIVE) else fold(typed)
+        word = "" if kind == "opaque" else fold(typed)
         tags = {"stop": _STOP, "numeral": {"numeral": True}}.get(kind or "", {})
+        if typed.lower().endswith(_POSSESSIVE):
+            tags = {"possessive": True}
         yield TimeToken(word, *match.span(), tags, text[end : match.start()])
         end = match.end()
 
@@ -100,7 +119,12 @@ def _phrases(words: Sequence[TimeToken]) -> Iterator[TimeToken]:
             phrase = f"{phrase} {words[ahead].word}"
             ahead += 1
             if phrase in known.tags:
-                token, index = replace(token, word=phrase, end=words[ahead - 1].end), ahead
+                end, index = words[ahead - 1].end, ahead
+                token = replace(token, word=phrase, end=end, tags={})
+        # Folded, "Friday's" would be "Fridays".
+        if token.has("possessive"):
+            day = known.tags.get(token.word[:-1], {}).get("relative")
+            token = replace(token, word="", tags={} if day is None else {"of_day": day})
         yield token
 
 
@@ -113,7 +137,7 @@ def _tagged(token: TimeToken, conventions: TimeConventions) -> Sequence[TimeToke
         tags = lexicon().tags.get(token.word)
     if tags:
         return [TimeToken(token.word, token.start, token.end, tags, token.gap)]
-    return _compound(token) or [token]
+    return _compound(token) or _hyphenated_length(token) or [token]
 
 
 def _compound(token: TimeToken) -> list[TimeToken]:
@@ -131,6 +155,20 @@ def _compound(token: TimeToken) -> list[TimeToken]:
     return []
 
 
+def _hyphenated_length(token: TimeToken) -> list[TimeToken]:
+    """Split "20-minute" or "10-Minuten-Timer" at its hyphens. "5-Minuten-Terrine" is not split."""
+    if not (match := _HYPHENATED.fullmatch(token.word)):
+        return []
+    known, (count, unit, noun) = lexicon().tags, match.groups()
+    amount = number_tags(int(count)) if count.isdecimal() else known.get(count, {})
+    if "amount" not in amount or "unit" not in known.get(unit, {}):
+        return []
+    if noun and "timer" not in known.get(noun, {}):
+        return []
+    second = TimeToken(unit, token.end, token.end, known[unit])
+    return [replace(token, word=count, tags=amount), second]
+
+
 def _in_context(
     before: TimeToken, token: TimeToken, after: TimeToken, text: str, conventions: TimeConventions
 ) -> Tags:
@@ -139,7 +177,7 @@ def _in_context(
         return {"text": True}
     tags = token.tags
     if token.word in conventions.ordinary:
-        tags = _ordinary(before, token, after, text)
+        tags = _ordinary(before, token, after, text, conventions)
     if "month" in tags and conventions.month_first:
         tags = {**tags, "leading_month": tags["month"]}
     if "oclock" in tags:
@@ -153,12 +191,12 @@ def _in_context(
 
 def _is_text(before: TimeToken, token: TimeToken, after: TimeToken) -> bool:
     """Whether a time word or number is ordinary text, as in "Herrn Freitag", "Raum 12", "2 kg"."""
-    if "title" in before.tags and token.has("weekday", "month", "daypart", "weekend", "feast"):
+    if "title" in before.tags and token.has(*_NAMES):
         return "," not in token.gap
     if not token.has("numeral", "spoken") or token.has("digital"):
         return False
     if "measure" in after.tags and "," not in after.gap:
-        return True
+        return not (after.has("short_unit") and before.has("in", "every", "timer", "edge"))
     # "um 8 Geburtstag feiern" has an hour, but "am 8. Geburtstag" has no day.
     if "ranked" in after.tags and token.has("ordinal"):
         return True
@@ -166,17 +204,25 @@ def _is_text(before: TimeToken, token: TimeToken, after: TimeToken) -> bool:
     return is_labelled and not after.has("oclock", "pm", "month")
 
 
-def _ordinary(before: TimeToken, token: TimeToken, after: TimeToken, text: str) -> Tags:
+def _ordinary(
+    before: TimeToken, token: TimeToken, after: TimeToken, text: str, conventions: TimeConventions
+) -> Tags:
     """Return the tags of a word like "so" or "am", with its time tags only if nothing else fits."""
     if "am" in token.tags:
         # If "am" were the preposition, a noun would follow.
         is_time = before.has(*_HOURS) and (not token.gap or after.has("stop", "topic", "on"))
     else:
-        is_name = text[token.start].isupper() and (after.gap[:1] == "." or not before.has("stop"))
+        is_marked = after.gap[:1] == "." or (after.has("daypart") and token.has("approx"))
+        is_name = text[token.start].isupper() and (is_marked or not before.has("stop"))
+        others = (one for one in (before, after) if one.word not in conventions.ordinary)
         is_time = (
             is_name
-            or before.has("on", "every", "next", "short_weekday")
-            or after.has("date", "loose_date", "ordinal", "short_weekday")
+            or before.has("on", "every", "next")
+            or after.has("date", "loose_date", "ordinal")
+            or any(one.has("short_weekday") for one in others)
         )
+        if not is_time and before.has("edge") and token.has("approx") and after.has(*_HOURS):
+            # "So 14 Uhr" may be Sunday or about two o'clock.
+            return {"maybe_day": True, "filler": True}
     ruled_out = () if is_time else ("am", "short_weekday")
     return {tag: value for tag, value in token.tags.items() if tag not in ruled_out}

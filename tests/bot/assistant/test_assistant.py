@@ -57,6 +57,26 @@ async def test_a_failing_skill_apologises_and_changes_nothing(run, tmp_path, cap
         assert (await talk.say("nein, ich meinte Notiz merken")).args == {"text": "Mir ist kalt"}
 
 
+@pytest.mark.parametrize(
+    "text", ["Klopapier ist alle", "Zahnarzt Dienstag 14 Uhr", "Der Schlüssel liegt bei Frau Berg"]
+)
+async def test_without_an_error_budget_a_guess_is_only_offered(text, tmp_path, encoder):
+    async with Talk(tmp_path, encoder=encoder, learning={"error_budget": 0}) as talk:
+        assert (await talk.say(text)).status == "asked"
+        assert await talk.column("SELECT id FROM changes") == []
+        assert (await talk.say("1")).status == "done"
+        assert (await talk.say("Setz Milch auf die Einkaufsliste")).status == "done"
+
+
+async def test_only_a_guessed_write_has_buttons(tmp_path):
+    async with Talk(tmp_path) as talk:
+        guessed = await talk.say("Klopapier ist alle")
+        assert [button.label for button in guessed.buttons] == ["Rückgängig", "Anders gemeint"]
+        for text in ("notiz: Leiter bei Tom", "Einkaufsliste: Brot", "Wo ist die Leiter?"):
+            response = await talk.say(text)
+            assert (response.status, response.buttons) == ("done", ())
+
+
 async def test_typed_arguments_are_asked_for_and_risk_2_shows_them_first(tmp_path):
     arguments = (Argument(name="degrees", kind=float), Argument(name="floor", kind=int))
     async with Talk(tmp_path, [skill(echoes, arguments=arguments, risk=Risk.DESTROYS)]) as talk:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 
 import pytest
@@ -58,7 +59,11 @@ def test_the_fields_of_a_reply(environment):
     _, asked, done = script(
         environment, {"text": "notiz: Kaiser\u2028anrufen"}, {"text": "Und Kaiser?"}, {"text": "1"}
     )
-    assert asked["choices"][0] == {"skill": "notes.search", "label": "Notizen finden"}
+    assert asked["choices"][0] == {
+        "skill": "notes.search",
+        "label": "Notizen finden",
+        "action": "Notizen finden: Kaiser",
+    }
     assert (asked["status"], asked["skill"], asked["via"]) == ("asked", None, "local")
     assert done | {"text": ""} == {
         "text": "",
@@ -101,13 +106,14 @@ def test_a_malformed_line_gets_an_error_and_the_run_goes_on(environment):
 
 def test_the_terminal_opens_with_three_things_that_work(environment):
     banner = gemerkt(environment, "chat").stdout.decode()
-    first, second, third = (
-        line.split(". ", 1)[1].split(" – ")[0] for line in banner.splitlines()[1:4]
-    )
-    typed = f"{first}\n{second}\n1\n{third}\nnotiz: \x1b[2J\n"
+    pairs = re.findall(r"• (.*), dann (.*)", banner)
+    assert len(pairs) == 3
+    typed = "".join(f"{statement}\n{question}\n" for statement, question in pairs)
+    typed += "notiz: \x1b[2J\n"
     output = gemerkt(environment, "chat", stdin=typed.encode()).stdout.decode()
-    assert f"Gemerkt: „{second}“" in output
-    assert f"Nr. 1: „{second}“" in output
+    assert "1. Klopapier" in output
+    assert re.search(r"1\. Dienstag, .* 14:00 Uhr: Zahnarzt", output)
+    assert "• Der Ersatzschlüssel liegt bei Frau Berg (" in output
     assert "\x1b" not in output
 
 

@@ -196,7 +196,7 @@ def new_account(home):
 
 def test_running_the_real_encoder_leaves_no_telemetry(encoder, tmp_path):
     home = tmp_path / "home"
-    link = home / ".cache/gemerkt/encoders" / encoder.name
+    link = home / ".cache/gemerkt/encoders/2" / encoder.name
     link.parent.mkdir(parents=True)
     link.symlink_to(Source(DEFAULT).prepared_folder())
     before = set(home.rglob("*"))

@@ -46,6 +46,20 @@ async def test_a_released_database_opens_whole(file, tmp_path):
             assert "privat" in (await say("hilfe", "dirk")).text.plain
 
 
+@pytest.mark.parametrize(
+    "file", sorted(Path(__file__).with_name("released").iterdir()), ids=lambda f: f.name
+)
+async def test_a_released_databases_notes_get_vectors(file, tmp_path, encoder):
+    (tmp_path / DATABASE_FILE).write_bytes(gzip.decompress(file.read_bytes()))
+    async with Talk(tmp_path) as talk:
+        notes = await talk.column("SELECT id FROM notes ORDER BY 1")
+        assert notes
+        assert await talk.column("SELECT note FROM note_vectors") == []
+        await talk.app.use(encoder)
+        for table in ("note_vectors", "note_word_vectors"):
+            assert await talk.column(f"SELECT note FROM {table} ORDER BY 1") == notes
+
+
 async def test_released_patches_still_apply_and_show(tmp_path):
     file = Path(__file__).with_name("released") / "format-9.db.gz"
     (tmp_path / DATABASE_FILE).write_bytes(gzip.decompress(file.read_bytes()))

@@ -18,8 +18,11 @@ from tests.support.talk import Talk
 OIL = "Was kostet ein Ölwechsel?"
 
 
-@pytest.mark.parametrize("doubt", ["das stimmt nicht", "Nein, das ist falsch!", "that's wrong"])
-async def test_a_guests_doubt_reaches_the_admins_once(tmp_path, settings, doubt):
+@pytest.mark.parametrize(
+    ("doubt", "thanks"),
+    [("das stimmt nicht", "Danke"), ("Nein, das ist falsch!", "Danke"), ("that's wrong", "Thank")],
+)
+async def test_a_guests_doubt_reaches_the_admins_once(tmp_path, settings, doubt, thanks):
     async with Talk(tmp_path, **settings) as talk:
         await talk.say(OIL, "guest")
         first, again = await talk.say(doubt, "guest"), await talk.say(doubt, "guest")
@@ -27,11 +30,11 @@ async def test_a_guests_doubt_reaches_the_admins_once(tmp_path, settings, doubt)
     [notice] = first.notices
     assert OIL in notice.text.plain
     assert "hält die Antwort für falsch" in notice.text.plain
-    assert (again.notices, again.text.plain.startswith("Danke")) == ((), True)
+    assert (again.notices, again.text.plain.startswith(thanks)) == ((), True)
 
 
-async def test_what_follows_a_doubt_is_not_lost(tmp_path, settings):
-    async with Talk(tmp_path, **settings) as talk:
+async def test_what_follows_a_doubt_is_not_lost(tmp_path, settings, encoder):
+    async with Talk(tmp_path, encoder=encoder, **settings) as talk:
         await talk.say(OIL, "guest")
         await talk.say("das stimmt nicht", "guest")
         [notice] = (await talk.say("Das kann nicht sein, ich hatte einen Unfall", "guest")).notices

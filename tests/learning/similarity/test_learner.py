@@ -14,6 +14,8 @@ from bot.storage.migrate import migrate, migrations
 from learning.similarity import learner as learner_module
 from learning.similarity.learner import Learner
 from skills.core.registry import SkillRegistry
+from skills.core.skill import Result, Risk, Skill, Wording
+from skills.language.reply import Text
 from tests.learning.similarity.sentences import TOPICS, labelled
 from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk, config_for
@@ -191,23 +193,38 @@ async def test_the_models_bill_falls_by_itself(tmp_path, encoder):
     assert sum(calls[-50:]) <= 5
 
 
+def own_skill(risk, *examples):
+    """An operator's skill, of which the base model knows nothing."""
+
+    async def write(writer):
+        pass
+
+    async def run(call):
+        return Result(Text.of("Gemacht"), None if risk is Risk.READS else write)
+
+    wordings = {"de": Wording(names=("Eigenes",), examples=examples)}
+    return Skill(key="own", wordings=wordings, risk=risk, run=run)
+
+
 async def test_objections_make_the_local_recogniser_ask(tmp_path):
     things = ["Apfel", "Birne", "Kirsche", "Pflaume", "Quitte", "Traube", "Zitrone", "Melone"]
-    async with Talk(tmp_path) as talk:
+    async with Talk(tmp_path, [own_skill(Risk.WRITES, "… bewässern")]) as talk:
         statuses = []
         for thing in things:
-            statuses.append((await talk.say(f"{thing} aufschreiben")).status)
+            statuses.append((await talk.say(f"{thing} bewässern")).status)
             await talk.say("rückgängig" if statuses[-1] == "done" else "abbrechen")
     assert (statuses[0], statuses[-1]) == ("done", "asked")
 
 
 async def test_the_encoder_brings_the_right_choice_on_the_first_day(tmp_path, encoder):
-    text = "Worin liegen deine Talente?"
-    async with Talk(tmp_path / "letters") as talk:
-        assert not (await talk.say(text)).choices
-    async with Talk(tmp_path / "meaning", encoder=encoder) as talk:
+    skills = [own_skill(Risk.READS, "Erzähl einen Witz", "Bring mich zum Lachen")]
+    text = "Kennst du einen guten Scherz?"
+    async with Talk(tmp_path / "letters", skills) as talk:
         response = await talk.say(text)
-        assert (response.skill or next(iter(response.choices))) == "help"
+        assert (response.skill, list(response.choices)) == (None, [])
+    async with Talk(tmp_path / "meaning", skills, encoder=encoder) as talk:
+        response = await talk.say(text)
+        assert (response.skill or next(iter(response.choices), None)) == "own"
 
 
 async def test_lessons_from_the_first_format_become_examples(tmp_path):

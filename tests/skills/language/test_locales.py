@@ -16,7 +16,8 @@ ROOT = Path(__file__).parents[3]
 
 def shape(value):
     if isinstance(value, dict):
-        return {key: shape(inner) for key, inner in value.items()}
+        # Each language knows other holidays.
+        return {key: key == "holidays" or shape(inner) for key, inner in value.items()}
     return sorted(set(re.findall(r"\{\w+\}", value))) if isinstance(value, str) else "list"
 
 

@@ -22,7 +22,7 @@ async def test_the_folder_answers_while_the_chat_has_no_such_list(talk):
 
     await talk.say("Setz Oma auf die Telefonliste")
     own = await talk.say(PHONES)
-    assert (own.skill, own.via, own.text.plain) == ("lists.show", "rule", "Telefonliste:\n1. Oma")
+    assert (own.skill, own.via, own.text.plain) == ("lists.show", "local", "Telefonliste:\n1. Oma")
     assert (await talk.say(PHONES, "ben")).sources == ("team.md",)
 
     await talk.say("Lösch die Telefonliste")
@@ -34,12 +34,13 @@ async def test_the_folder_answers_while_the_chat_has_no_such_list(talk):
 async def test_an_unsure_folder_is_among_the_choices(text, talk):
     response = await talk.say(text)
     assert response.status == "asked"
-    assert {"knowledge.ask", "lists.show"} <= set(response.choices)
+    # The chat has no such list, so there is none to offer.
+    assert list(response.choices) == ["knowledge.ask"]
 
 
 async def test_what_names_no_missing_list_stays_with_the_lists(talk):
     overview = await talk.say("Zeig meine Listen")
-    assert (overview.skill, overview.via) == ("lists.show", "rule")
+    assert (overview.skill, overview.via) == ("lists.show", "local")
     both = await talk.say("Setz Milch auf die Packliste und zeig mir die Packliste")
     assert both.text.plain.endswith("Packliste:\n1. Milch")
 
@@ -47,4 +48,4 @@ async def test_what_names_no_missing_list_stays_with_the_lists(talk):
 async def test_without_a_folder_the_lists_answer(tmp_path):
     async with Talk(tmp_path) as talk:
         response = await talk.say(PRICES)
-    assert (response.skill, response.via) == ("lists.show", "rule")
+    assert (response.skill, response.via) == ("lists.show", "local")

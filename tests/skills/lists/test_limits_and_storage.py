@@ -7,8 +7,8 @@ from bot.assistant.response import Status
 from bot.people.groups import move_chat
 from bot.tables import TABLES
 from skills.lists.items import LONGEST_ITEM, MOST_AT_ONCE, MOST_ON_A_LIST
+from skills.lists.names import LONGEST_NAME
 from skills.lists.show import MOST_BUTTONS
-from skills.lists.words import LONGEST_NAME
 from skills.lists.writes import KEPT_FOR_UNDO
 from tests.support.talk import Talk
 

@@ -3,9 +3,9 @@ from itertools import product
 import pytest
 
 from skills.language.numbers import read_selection
-from skills.lists.items import key_of, matching, split
+from skills.lists.items import key_of, matching, resembling, split
+from skills.lists.names import name_of
 from skills.lists.store import Item
-from skills.lists.words import name_of
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_numbers(text, numbers):
     ("wanted", "found"),
     [
         ("die milch", ["1 l Milch"]),
-        ("Mehl", ["Dinkelmehl", "Roggenmehl"]),
+        ("Mehl", []),
         ("Tomate", ["Tomaten"]),
         ("egg", ["eggs"]),
         ("Eis", []),
@@ -86,3 +86,13 @@ def test_matching(wanted, found):
     texts = ["Hafermilch", "1 l Milch", "Dinkelmehl", "Roggenmehl", "Tomaten", "Reis", "eggs", "🍌"]
     items = [Item(n, 1, "", text, key_of(text), None) for n, text in enumerate(texts)]
     assert [item.text for item in matching(wanted, items)] == found
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found"),
+    [("Mehl", ["Dinkelmehl", "Roggenmehl"]), ("4 Eier", ["6 Eier"]), ("Eis", []), ("Wein", [])],
+)
+def test_a_compound_or_another_amount_only_resembles(wanted, found):
+    texts = ["Dinkelmehl", "Roggenmehl", "6 Eier", "Reis", "Hackfleisch vom Schwein"]
+    items = [Item(n, 1, "", text, key_of(text), None) for n, text in enumerate(texts)]
+    assert [item.text for item in resembling(wanted, items)] == found

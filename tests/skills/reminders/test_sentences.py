@@ -1,7 +1,15 @@
+"""Single sentences about reminders, said to the real assistant with the encoder."""
+
 import pytest
 
-from skills.core.skill import Fit
-from skills.reminders.parser import Intent, sentence_of, subject_of
+from skills.reminders.arguments import Intent
+from tests.support.talk import Talk
+
+
+@pytest.fixture
+async def talk(tmp_path, encoder):
+    async with Talk(tmp_path, encoder=encoder) as talk:
+        yield talk
 
 
 @pytest.mark.parametrize(
@@ -11,7 +19,7 @@ from skills.reminders.parser import Intent, sentence_of, subject_of
         ("Bitte erinnere mich doch ans Gießen, danke!", "Gießen"),
         ("Erinnere mich daran, an Oma zu schreiben", "an Oma zu schreiben"),
         ("Erinnere mich, die Tonne rauszustellen.", "die Tonne rauszustellen"),
-        ("Erinnere mich daran, dass ich tanken muss", "dass ich tanken muss"),
+        ("Erinnere mich daran, dass ich tanken muss", "ich tanken muss"),
         ("Erinnere uns: Du bist dran mit Kochen", "Du bist dran mit Kochen"),
         ("Kannst du mich an die Tabletten erinnern?", "Tabletten"),
         ("Kannst du mich daran erinnern, Brot zu holen?", "Brot zu holen"),
@@ -20,17 +28,25 @@ from skills.reminders.parser import Intent, sentence_of, subject_of
         ("Erinnerung: 2 kg Mehl", "2 kg Mehl"),
         ("Erinnere mich an ruf Oma an", "ruf Oma an"),
         ("Zahnarzt, erinnere mich bitte", "Zahnarzt"),
-        ("merk dir: Zahnarzt", "Zahnarzt"),
         ("Remind me to call the plumber, please", "call the plumber"),
         ("Set a reminder about the dentist", "dentist"),
         ("Vergiss nicht, mich an die Miete zu erinnern", "Miete"),
         ("Erinnere mich, Tür zu", "Tür zu"),
+        ("Erinnere mich an den Schlosser", "Schlosser"),
+        ("Notiere Fest am Samstag", "Fest"),
         ("Erinnere mich bitte daran", ""),
         ("Stell eine Erinnerung", ""),
     ],
 )
-def test_the_text_loses_the_words_that_ask_for_it(text, subject):
-    assert subject_of(text) == subject
+async def test_the_text_loses_the_words_that_ask_for_it(talk, text, subject):
+    response = await talk.say(text)
+    assert (response.skill, response.args.get("text", "")) == (Intent.ADD, subject)
+
+
+async def test_a_note_that_becomes_a_reminder_loses_its_opening_too(talk):
+    await talk.say("merk dir: Zahnarzt")
+    response = await talk.say("nein, ich meinte Erinnerung stellen")
+    assert (response.skill, response.args["text"]) == (Intent.ADD, "Zahnarzt")
 
 
 @pytest.mark.parametrize(
@@ -52,10 +68,10 @@ def test_the_text_loses_the_words_that_ask_for_it(text, subject):
         ("Erinnerung an die Miete auf Montag verschieben", Intent.MOVE),
     ],
 )
-def test_a_sentence_names_its_wish(text, wish):
-    sentence = sentence_of(text)
-    assert sentence.wishes == (wish,)
-    assert sentence.fit > Fit.HINT
+async def test_a_sentence_names_its_wish(talk, text, wish):
+    await talk.say("Erinnere mich morgen um 8 an die Miete")
+    response = await talk.say(text)
+    assert response.skill == wish, response.text.plain
 
 
 @pytest.mark.parametrize(
@@ -66,9 +82,12 @@ def test_a_sentence_names_its_wish(text, wish):
         "Das Lied erinnert mich an früher",
         "Lösch die Erinnerung nicht",
         "Lösch die Notiz zur Erinnerung",
+        "Notiere Kaiser anrufen, Erinnerung an Rechnung schicken",
         "That reminds me of Friday",
     ],
 )
-def test_talk_about_remembering_is_never_acted_on(text):
-    sentence = sentence_of(text)
-    assert sentence is None or sentence.fit is Fit.HINT
+async def test_talk_about_remembering_is_never_acted_on(talk, text):
+    await talk.say("Erinnere mich morgen um 8 an die Miete")
+    response = await talk.say(text)
+    assert response.skill not in (Intent.ADD, Intent.MOVE, Intent.CANCEL), response.text.plain
+    assert await talk.column("SELECT text FROM reminders") == ["Miete"]

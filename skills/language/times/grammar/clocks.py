@@ -10,6 +10,8 @@ rules: Grammar[TimePhrase] = Grammar()
 
 _CLOCK = "clock=hour|digital|dotted|military"
 _MARKED = "oclock? am|pm?"
+_MOST_COUNTED = 5
+_AROUND = "before|past|minutes_past"
 _MINUTE = "!comma|ordinal minute"
 
 
@@ -20,6 +22,11 @@ _MINUTE = "!comma|ordinal minute"
     f"clock=digital {_MARKED}",
     "clock=timed",
     "one oclock",
+    f"{_CLOCK} ish",
+    "on !ordinal clock=dialect_hour",
+    "<weekday|relative !ordinal|comma clock=hour >place",
+    ">comma approx clock=hour >stop",
+    f"<for clock=hour >spoken {_MINUTE} >on|relative|weekday",
     f"at? clock=hour|one oclock {_MINUTE} >little|daypart|daypart_adverb|relative|weekday",
     f"at? clock=hour {_MINUTE} oclock|am|pm",
     f"at clock=hour {_MINUTE} >little|daypart|daypart_adverb|relative|weekday",
@@ -29,7 +36,7 @@ def _stated(match: Captures) -> TimePhrase | None:
     # "um 50" is an amount, while "25 Uhr" is a mistyped time.
     if not _exists(clock) and not (clock.minute or match.keys() & {"oclock", "am", "pm"}):
         return None
-    return _phrase(clock, match)
+    return clock_phrase(clock, match)
 
 
 @rules.rule(
@@ -44,6 +51,19 @@ def _before_text(match: Captures) -> TimePhrase | None:
     """
     is_usual = match["zero"] == 0 if "zero" in match else match["minute"] in range(10, 60, 5)
     return _stated(match) if is_usual else None
+
+
+@rules.rule("<until|from|approx !ordinal clock=hour")
+def _after_lead(match: Captures) -> TimePhrase | None:
+    phrase = _bare(match)
+    return phrase and replace(phrase, needs=Needs.NEIGHBOUR)
+
+
+@rules.rule("<short_weekday !ordinal|date|loose_date clock=hour|dotted")
+def _after_short_weekday(match: Captures) -> TimePhrase | None:
+    """Read "Do 8". In "Mo 3 Bücher geben" the small number is more likely a count."""
+    clock = match["clock"]
+    return _stated(match) if clock.minute or clock.hour > _MOST_COUNTED else None
 
 
 @rules.rule("!date clock=dotted")
@@ -65,15 +85,21 @@ def _bare(match: Captures) -> TimePhrase | None:
     return TimePhrase(Parts(clock=clock), Needs.FRAME) if _exists(clock) else None
 
 
-@rules.rule("clock=hour >daypart_adverb|daypart")
+@rules.rule("soon >at|half_to|digital")
+def _soon(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(relative=0, upcoming=True), Needs.SEQUEL)
+
+
+@rules.rule("clock=hour >daypart_adverb|daypart", "clock=hour in the daypart")
 def _before_daypart(match: Captures) -> TimePhrase | None:
-    return _stated(match)
+    phrase = _stated(match)
+    return phrase and TimePhrase(phrase.parts | Parts(daypart=match.get("daypart")))
 
 
 @rules.rule(
     f"at? approx? half_to|three_quarters|quarter clock=hour {_MARKED}",
     f"at? half past clock=hour {_MARKED}",
-    f"at half clock=hour {_MARKED}",
+    f"at? half !oclock clock=hour {_MARKED}",
 )
 def _fraction(match: Captures) -> TimePhrase:
     """Read half and quarter hours. German "halb acht" is 7:30, but English "half eight" 8:30."""
@@ -81,7 +107,7 @@ def _fraction(match: Captures) -> TimePhrase:
     return _moved(match, next(minutes[tag] for tag in match if tag in minutes))
 
 
-@rules.rule(f"at? approx? quarter|minute|length before|past half_to? clock=hour {_MARKED} !month")
+@rules.rule(f"at? approx? quarter|minute|length {_AROUND} half_to? clock=hour {_MARKED} !month")
 def _minutes_around(match: Captures) -> TimePhrase | None:
     length = match.get("length")
     minutes = length.seconds // 60 if length else match.get("minute", 15)
@@ -102,6 +128,11 @@ def _midnight(match: Captures) -> TimePhrase | None:
 @rules.rule("daypart_adverb")
 def _daypart_adverb(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(daypart=match["daypart_adverb"]))
+
+
+@rules.rule("<weekday|short_weekday|relative pm", "<weekday|short_weekday|relative am >stop")
+def _half_of_day(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(daypart=Daypart.AFTERNOON if "pm" in match else Daypart.MORNING))
 
 
 # After a day, "morgen" is the morning.
@@ -136,7 +167,7 @@ def _exists(clock: Clock) -> bool:
 
 def _moved(match: Captures, minutes: int) -> TimePhrase:
     """Add minutes to the named hour, after applying a.m. or p.m.: ten to 12 pm is 11:50."""
-    phrase = _phrase(match["clock"], match)
+    phrase = clock_phrase(match["clock"], match)
     if not (clock := phrase.parts.clock):
         return phrase
     hour, minute = divmod(clock.hour * 60 + minutes, 60)
@@ -145,7 +176,7 @@ def _moved(match: Captures, minutes: int) -> TimePhrase:
     return TimePhrase(Parts(clock=Clock(hour % 24, minute, literal=True)))
 
 
-def _phrase(clock: Clock, match: Captures) -> TimePhrase:
+def clock_phrase(clock: Clock, match: Captures) -> TimePhrase:
     if not _exists(clock) or ("am" in match and clock.hour > 12):
         return TimePhrase(IMPOSSIBLE)
     if "am" in match or "pm" in match:

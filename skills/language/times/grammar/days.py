@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from skills.language.times.grammar.phrase import Needs, TimePhrase
 from skills.language.times.lexicon import date_parts
-from skills.language.times.parts import DAY, IMPOSSIBLE, MONTH, PARTIAL, WEEK, YEAR, Parts
+from skills.language.times.parts import DAY, IMPOSSIBLE, MINUTE, MONTH, PARTIAL, WEEK, YEAR, Parts
 from skills.language.times.patterns import Captures, Grammar
 from skills.language.times.result import Problem
 from skills.language.times.schedule import LAST
@@ -13,6 +13,7 @@ rules: Grammar[TimePhrase] = Grammar()
 
 WEEKDAY = "weekday=weekday|short_weekday"
 _YEAR = "year? !oclock|am|pm"
+_PLACES = {"start": 1, "month_start": 1, "middle": 15, "month_middle": 15}
 _AHEAD = {"this": 0, "next": 1, "after_next": 2, "trailing_after_next": 2, "last": -1}
 
 
@@ -23,6 +24,7 @@ def _relative(match: Captures) -> TimePhrase:
 
 @rules.rule(
     "weekday",
+    f">sure_weekday {WEEKDAY}",
     f"on|this|next {WEEKDAY}",
     f"after_next {WEEKDAY}",
     f"{WEEKDAY} trailing_after_next",
@@ -36,6 +38,12 @@ def _weekday(match: Captures) -> TimePhrase:
 @rules.rule("short_weekday")
 def _short_weekday(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(weekdays=frozenset({match["short_weekday"]})), Needs.SEQUEL)
+
+
+@rules.rule("on|at|on_holiday|this|next holiday year?", "holiday year?")
+def _holiday(match: Captures) -> TimePhrase:
+    parts = Parts(holiday=match["holiday"], year=match.get("year"))
+    return TimePhrase(parts, Needs.NOTHING if len(match) > 1 else Needs.NEIGHBOUR)
 
 
 @rules.rule("on|at|this|next the? weekend", "after_next weekend", "weekend")
@@ -83,7 +91,7 @@ def _named_month(match: Captures) -> TimePhrase | None:
 
 @rules.rule(
     "day=ordinal|number th? month !comma year=minute >digital|dotted|at",
-    "day=ordinal|number th? month !comma beyond_hours=minute >stop|topic",
+    "day=ordinal|number th? month !comma|spoken beyond_hours=minute >stop|topic",
 )
 def _short_year(match: Captures) -> TimePhrase | None:
     """Read a two-digit year, as in "3. Mai 27", if it cannot be an hour or the hour follows."""
@@ -113,11 +121,13 @@ def _numbered_month(match: Captures) -> TimePhrase:
     "on the? !spoken day=ordinal",
     "on the? day=number th",
     "on the? day=ordinal >little|this|next|every|daypart_adverb|frequency",
-    "day=ordinal",
+    "on >nominal day=ordinal !day_noun|feast|unit|weekday|weekend|workday",
+    "latest on? the? !spoken day=ordinal",
+    "!attributive day=ordinal !day_noun",
     "day=number th",
 )
 def _day_of_month(match: Captures) -> TimePhrase | None:
-    if "on" in match:
+    if match.keys() & {"on", "latest"}:
         return TimePhrase(Parts(day=match["day"]) if 1 <= match["day"] <= 31 else IMPOSSIBLE)
     return TimePhrase(Parts(day=match["day"]), Needs.SEQUEL) if 1 <= match["day"] <= 31 else None
 
@@ -126,15 +136,15 @@ def _day_of_month(match: Captures) -> TimePhrase | None:
     "day=ordinal|number th? days? of|on the? months",
     "last days? of the? months",
     "last days >of|every|this|next|frequency",
-    "start|end of? the? months",
-    "start|end >of|this|next|every|month",
-    "month_start|month_end",
+    "start|middle|end of? the? months",
+    "start|middle|end >of|this|next|every|month",
+    "month_start|month_middle|month_end",
 )
 def _within_month(match: Captures) -> TimePhrase | None:
-    day = match.get("day", 1 if match.keys() & {"start", "month_start"} else LAST)
+    day = match.get("day", next((_PLACES[tag] for tag in match if tag in _PLACES), LAST))
     if day > 31 or not day:
         return None
-    is_whole = match.keys() & {"months", "month_start", "month_end"}
+    is_whole = match.keys() & {"months", "month_start", "month_middle", "month_end"}
     return TimePhrase(Parts(day=day), Needs.NOTHING if is_whole else Needs.SEQUEL)
 
 
@@ -154,7 +164,7 @@ def nth_weekday(match: Captures) -> TimePhrase:
     )
 
 
-@rules.rule("of|in|from month year?", "<start|end|middle month year?")
+@rules.rule("of|in|from|this|next month year?", "<start|end|middle month year?")
 def _month(match: Captures) -> TimePhrase:
     month = Parts(month=match["month"], year=match.get("year"))
     return TimePhrase(Parts(start=month) if "from" in match else month)
@@ -199,12 +209,19 @@ def _offset(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(offset=match["length"]))
 
 
+@rules.rule("in !ordinal minute >stop|topic")
+def _bare_minutes(match: Captures) -> TimePhrase | None:
+    """Read "ping me in 20". A smaller or an odd number may count anything."""
+    minutes = match["minute"]
+    return TimePhrase(Parts(offset=MINUTE * minutes)) if minutes and not minutes % 5 else None
+
+
 @rules.rule("by? length later|earlier")
 def _shift(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(shift=-match["length"] if "earlier" in match else match["length"]))
 
 
-@rules.rule("by? !timed length")
+@rules.rule("by|lasting? !timed length")
 def _length(match: Captures) -> TimePhrase:
     length = match["length"]
     parts = Parts(shift=length) if "by" in match else Parts(offset=length)

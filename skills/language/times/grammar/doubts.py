@@ -1,7 +1,7 @@
 """Grammar rules for time phrases that cannot be computed, so that the sender is asked."""
 
 from skills.language.times.grammar.phrase import Needs, TimePhrase
-from skills.language.times.parts import LIMIT, PARTIAL, ZONE, Parts
+from skills.language.times.parts import LEAD, LIMIT, PARTIAL, ZONE, Parts
 from skills.language.times.patterns import Captures, Grammar
 
 rules: Grammar[TimePhrase] = Grammar()
@@ -19,18 +19,27 @@ _CLOCK = "hour|digital|dotted"
     "length !topic before|past",
     "every ordinal|other|last",
     "start|middle|end of? the? weeks|years",
-    "middle of? the? months|month",
+    "on|every the? ordinal|last? day_noun",
+    "on|every? the? penultimate >unit|weekday|workday|weekend|of",
+    "every amount short_weekday",
+    "amount >dash length",
     "often|times per? unit|frequency",
     "number times per? unit|frequency",
     "often length",
-    f"between {_CLOCK} oclock? and {_CLOCK} oclock|am|pm?",
-    f"about {_CLOCK} oclock|am|pm? through {_CLOCK} oclock|am|pm?",
-    f"at? {_CLOCK} until|or {_CLOCK} oclock|am|pm",
+    f"at? {_CLOCK} or {_CLOCK} oclock|am|pm",
     "at? numeral oclock|am|pm",
     "at half_to|three_quarters|garbled",
 )
 def _unknown(match: Captures) -> TimePhrase:
     return TimePhrase(PARTIAL)
+
+
+@rules.rule(
+    "the|on days|weeks|daypart !topic before",
+    "the|on days|weeks|daypart earlier",
+)
+def _lead(match: Captures) -> TimePhrase:
+    return TimePhrase(LEAD)
 
 
 @rules.rule("vague|feast|later|earlier|workday|middle")
@@ -46,14 +55,24 @@ def _zone(match: Captures) -> TimePhrase:
 @rules.rule(
     "until the? month year?",
     "until the? year",
-    f"until {_CLOCK} >little",
-    "except|until on|in|at|topic? the? event|feast|weekend",
+    "parity weeks|days|months|feast",
+    "only on|in|at the? event|feast|weekend|workday|workdays|month",
+    "except on|in|at|topic? the? event|feast|weekend",
+    "until on|in|at|topic? the? !holiday event|feast",
 )
 def _end(match: Captures) -> TimePhrase:
     return TimePhrase(LIMIT)
 
 
-@rules.rule("for the? next? length", "length long", "the next length", "number times", "often")
+@rules.rule(
+    "for the? next? length !relative|from",
+    "length long",
+    "the next length",
+    "number times",
+    "often",
+    "in the? season",
+    "only condition",
+)
 def _extent(match: Captures) -> TimePhrase | None:
     """Read a phrase that would end a recurrence. Without one it is text: "für 2 Tage packen"."""
     if "length" in match and match["length"].seconds:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from skills.language.times.parts import HOUR, Duration
+from skills.language.times.parts import HOUR, MINUTE, Duration
 from skills.language.times.patterns import Captures, Grammar
 from skills.language.times.tokens import TimeToken
 
+_LONGEST_TIMER = 4
+_DAYS = ("weekday", "short_weekday", "weekly", "relative", "date", "loose_date", "month", "ordinal")
 _rules: Grammar[Duration] = Grammar()
 
 
@@ -15,11 +17,14 @@ def with_durations(tokens: Sequence[TimeToken]) -> list[TimeToken]:
     """Return the tokens with each duration merged into one token."""
     result = []
     index = 0
+    has_day = any(token.has(*_DAYS) for token in tokens)
     while index < len(tokens):
         token, end = tokens[index], index + 1
         if found := _length_at(tokens, index):
             length, end = found
-            tags = {"length": length} | _as_clock(tokens[index:end])
+            tags = {"length": length} | _as_clock(
+                tokens[index - 1], tokens[index:end], has_day=has_day
+            )
             token = replace(token, end=tokens[end - 1].end, tags=tags)
         result.append(token)
         index = end
@@ -46,11 +51,16 @@ def _is_smaller(one: Duration, other: Duration) -> bool:
     return (one.months, one.days, one.seconds) < (other.months, other.days, other.seconds)
 
 
-def _as_clock(tokens: Sequence[TimeToken]) -> dict[str, Any]:
+def _as_clock(before: TimeToken, tokens: Sequence[TimeToken], *, has_day: bool) -> dict[str, Any]:
     """Return a `timed` tag if the duration can also be a time of day, as "8h" and "8h30" can."""
+    if len(tokens) == 1 or before.has("timer"):
+        return {}
     hour, unit, *rest = tokens
     clock = hour.tags.get("dotted") or hour.tags.get("military") or hour.tags.get("hour")
     if not clock or not unit.has("oclock") or len(rest) > 1:
+        return {}
+    # "1h" alone is a timer's length.
+    if clock.is_open and clock.hour <= _LONGEST_TIMER and not (has_day or before.has("at")):
         return {}
     minute = rest[0].tags["minute"] if rest else clock.minute
     return {"timed": replace(clock, minute=minute, literal=True)}
@@ -58,12 +68,16 @@ def _as_clock(tokens: Sequence[TimeToken]) -> dict[str, Any]:
 
 @_rules.rule(
     "amount unit",
-    "a unit",
+    "a amount? unit",
+    "amount fraction unit",
+    "<in|every|timer|edge amount unit=short_unit",
+    "<timer|edge >whole_length unit",
     "a? half a? unit",
     "amount|a unit and a plus=half !unit",
 )
 def _length(match: Captures) -> Duration | None:
     amount = 0.5 if "half" in match else match.get("amount", 1) + 0.5 * ("plus" in match)
+    amount += match.get("fraction", 0)
     unit = match["unit"]
     months, days = unit.months * amount, unit.days * amount
     if months % 1 or days % 1:
@@ -71,6 +85,11 @@ def _length(match: Captures) -> Duration | None:
     return Duration(int(months), int(days), round(unit.seconds * amount))
 
 
-@_rules.rule("amount|a hours !comma minute >little")
-def _hours_and_minutes(match: Captures) -> Duration:
-    return Duration(seconds=round(match.get("amount", 1) * HOUR.seconds) + match["minute"] * 60)
+@_rules.rule(
+    "amount|a hours !comma|fraction minute >little|timer",
+    "amount|a minutes !comma|fraction minute >stop|timer",
+)
+def _with_sixtieths(match: Captures) -> Duration:
+    """Read "1 Stunde 20" and "2 Minuten 30"."""
+    unit = HOUR if "hours" in match else MINUTE
+    return Duration(seconds=round((match.get("amount", 1) + match["minute"] / 60) * unit.seconds))

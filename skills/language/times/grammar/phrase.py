@@ -14,6 +14,8 @@ class Needs(Enum):
     """Another time on either side: "morgen *früh*"."""
     SEQUEL = auto()
     """Another time after it: "*Fr* 8 Uhr", but not "um 8 Fr. Müller anrufen"."""
+    DAY = auto()
+    """A day anywhere in the text: "morgen kommt der Maler *zwischen 8 und 10*"."""
     FRAME = auto()
     """Only time words where the time belongs: "Erinnere mich morgen *8* an".
 

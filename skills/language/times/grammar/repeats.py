@@ -6,11 +6,13 @@ A plain "jeden" before a day needs no rule: `expressions` handles it as a leadin
 from skills.language.times.grammar.phrase import Needs, TimePhrase
 from skills.language.times.parts import PARTIAL, WEEK, Parts
 from skills.language.times.patterns import Captures, Grammar
-from skills.language.times.schedule import LAST, WEEKEND, WORKDAYS
+from skills.language.times.schedule import LAST, SHORTEST_MONTH, WEEKEND, WORKDAYS
 
 rules: Grammar[TimePhrase] = Grammar()
 
 _DAY = "weekday|short_weekday|weekly"
+_TWO_DAYS = "first=ordinal|number th? and on|every? the? day=ordinal|number th?"
+_COUNTED = f"{_DAY}|month|weekend|workday|daypart|unit|day_noun|feast|ordinal|and"
 
 
 @rules.rule(
@@ -20,6 +22,8 @@ _DAY = "weekday|short_weekday|weekly"
     "every other unit",
     "once per the? unit",
     "once? unit=frequency",
+    "once per? length",
+    "unit=frequent >addressee|alarm",
 )
 def _interval(match: Captures) -> TimePhrase:
     unit = match.get("unit") or match["length"]
@@ -33,10 +37,24 @@ def _interval(match: Captures) -> TimePhrase:
     "every !spoken day=ordinal !weekday|short_weekday|month|weekend|workday|daypart",
     "every day=number th !weekday|short_weekday|month|of|weekend|workday|daypart",
     "every day=ordinal >stop|topic|at",
+    f"always on? the? !attributive day=ordinal !{_COUNTED}",
+    f"every >nominal day=ordinal !{_COUNTED}",
 )
 def _day_of_every_month(match: Captures) -> TimePhrase | None:
     day = match.get("day", LAST)
     return TimePhrase(Parts(repeats=True, day=day)) if day and day <= 31 else None
+
+
+@rules.rule(
+    f"on|every? the? {_TWO_DAYS} >of|every|frequency",
+    f"every {_TWO_DAYS} !{_COUNTED}",
+    f"<frequency|months|always on the? {_TWO_DAYS} !{_COUNTED}",
+)
+def _two_days_of_month(match: Captures) -> TimePhrase:
+    first, day = match["first"], match["day"]
+    if not 0 < first < day <= SHORTEST_MONTH:
+        return TimePhrase(PARTIAL)
+    return TimePhrase(Parts(repeats=match.get("every"), day=day, earlier_days=(first,)))
 
 
 @rules.rule(
@@ -61,14 +79,25 @@ def _weekly(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(repeats=True, weekdays=frozenset({match["weekly"]})))
 
 
-@rules.rule(f"about? first={_DAY} through last={_DAY}", f"first={_DAY} >dash last={_DAY}")
+@rules.rule(
+    "about? start=weekday through last=weekday",
+    f"about? first={_DAY} through last={_DAY}",
+    f"first={_DAY} >dash last={_DAY}",
+)
 def _range_of_days(match: Captures) -> TimePhrase:
-    first, last = match["first"], match["last"]
+    first, last = match["start" if "start" in match else "first"], match["last"]
     days = frozenset((first + step) % 7 for step in range((last - first) % 7 + 1))
+    return TimePhrase(Parts(repeats=True, weekdays=days, ranged="start" in match or None))
+
+
+@rules.rule("first=short_weekday second=short_weekday and? third=short_weekday")
+def _listed_days(match: Captures) -> TimePhrase:
+    """Read "Mo Mi Fr" as a series. Two days, or days written in full, may be meant only once."""
+    days = frozenset({match["first"], match["second"], match["third"]})
     return TimePhrase(Parts(repeats=True, weekdays=days))
 
 
-@rules.rule("workdays", "every workday")
+@rules.rule("workdays", "every workday", "workday >alarm")
 def _workdays(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(repeats=True, weekdays=frozenset(WORKDAYS)))
 
@@ -78,7 +107,7 @@ def _weekends(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(repeats=True, weekdays=frozenset(WEEKEND)))
 
 
-@rules.rule("every daypart")
+@rules.rule("every daypart", "on|in? the? >habitual daypart=daypart_adverb")
 def _every_daypart(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(repeats=True, daypart=match["daypart"]))
 

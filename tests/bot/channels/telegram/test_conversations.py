@@ -76,6 +76,15 @@ async def test_a_confirmation_by_button_works_once(anna):
     assert KAISER in (await anna.ask(f"{FIND}: Kaiser")).text
 
 
+async def test_the_buttons_under_a_guessed_write(anna, ben, group):
+    guessed = await anna.ask("@gemerkt_bot Klopapier ist alle", chat=group)
+    assert list(guessed.buttons) == ["Rückgängig", "Anders gemeint"]
+    assert "jemand anderem" in (await pressing(ben, guessed, "Rückgängig")).text
+    assert "Was hast du mit" in (await pressing(anna, guessed, "Anders gemeint")).text
+    undone = await pressing(anna, guessed, "Rückgängig")
+    assert "Nicht mehr auf Einkaufsliste: Klopapier" in undone.text
+
+
 async def test_an_old_button_does_not_answer_a_new_question(anna):
     await anna.ask("notiz: Kaiser trifft Müller")
     old = await anna.ask("Und Kaiser?")

@@ -125,6 +125,17 @@ am ersten Montag im Mai | 04.05. 09:00
 nächstes Jahr am 3. Mai | 03.05.2027 09:00
 ab Montag | 30.03. 09:00
 für morgen | 26.03. 09:00
+an Ostern um 10 | 05.04. 10:00
+am 2. Advent | 06.12. 09:00
+Mitte Mai um 10 | 15.05. 10:00
+bis Freitag | 27.03. 09:00
+morgen zwischen 8 und 9 | 26.03. 08:00
+morgen von 8 bis 10 Uhr | 26.03. 08:00
+morgen 8-10 Uhr | 26.03. 08:00
+Frietag um 9 | 27.03. 09:00
+Do 26.3. 14 Uhr | 26.03. 14:00
+14 Uhr - 12. 10. | 12.10. 14:00
+12. Okt. 3h | 12.10. 03:00
 
 jeden Montag um 8 | 30.03. 08:00 jeden Montag
 jeden Mittwoch um 18 Uhr | 25.03. 18:00 jeden Mittwoch
@@ -231,24 +242,17 @@ letzten Freitag um 8 | past
 am 3.4.2020 | past
 nach Ostern | partial
 nach Ostern um 10 | partial
-an Ostern um 10 | partial
-am 2. Advent | partial
 nächste Woche | partial
 nächste Woche um 10 | partial
 im Mai | partial
-Mitte Mai um 10 | partial
 vor dem Termin | partial
 morgen nach der Arbeit | partial
 2 Tage vor dem 3. Mai | partial
 morgen kurz vor acht | partial
-bis Freitag | partial
 in ein paar Tagen um 8 | partial
 in 2-3 Tagen um 8 | partial
 in anderthalb Tagen | partial
 in 3 Werktagen um 8 | partial
-morgen zwischen 8 und 9 | partial
-morgen von 8 bis 10 Uhr | partial
-morgen 8-10 Uhr | partial
 morgen um 8 Uhr UTC | zone
 morgen um halb | partial
 morgen um 99 | partial
@@ -256,7 +260,6 @@ morgen um 8:5 | partial
 im Urlaub um 8 | partial
 in einhundert Tagen um 8 | partial
 3-Apr-2026 10:00 | partial
-Frietag um 9 | partial
 jeden zweiten Vollmond | partial
 jeden dritten Montag | partial
 jeden Montag bis Mai | partial

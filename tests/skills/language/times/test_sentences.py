@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skills.language.times.lexicon import lexicon
-from skills.language.times.parse import complete, revise
+from skills.language.times.parse import complete, read_period, revise
 from skills.language.times.schedule import is_after
 from tests.skills.language.times.support import DEFAULT, NOW, read, shown, table
 
@@ -103,11 +103,11 @@ um 18 Uhr 20 loszufahren | 25.03. 18:20 | loszufahren
 morgen um 2 Brote zu kaufen | partial | 2 Brote
 morgen um zwei Brote einzukaufen | partial | zwei Brote
 morgen um 8 Brot zu kaufen | 26.03. 08:00 | mich Brot
-morgn um 8 an Müll | partial | Müll
+morgn um 8 an Müll | 26.03. 08:00 | Müll
 mogen um 8 an Müll | partial | Müll
 heite um 8 an Müll | partial | Müll
 norgen um 8 an Müll | partial | Müll
-morgn an Müll um 8 | partial | Müll
+morgn an Müll um 8 | 26.03. 08:00 | Müll
 morgen abnd um 8 an Müll | partial | Müll
 tody at 8 to run | partial | to run
 um 8 an die Montage | 25.03. 20:00 | die Montage
@@ -184,6 +184,8 @@ time_words = st.lists(
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(st.text(max_size=60) | time_words, time_words)
 def test_any_text_has_a_future_time_or_a_problem(text, earlier):
+    period = read_period(text, NOW)
+    assert not period or period[0] < period[1]
     weekly = read("jeden Montag um 8").schedule
     for reading in (
         read(text),

@@ -12,6 +12,7 @@ RULES = [
     ("alle 2 Wochen am Mittwoch", "every 2 weeks on Wednesday"),
     ("am 22. jedes Monats", "on the 22nd of every month"),
     ("am 11. jedes Monats", "on the 11th of every month"),
+    ("am 1. und 15. jedes Monats", "on the 1st and 15th of every month"),
     ("am 1. Montag jedes Monats", "on the 1st Monday of every month"),
     ("am letzten Tag jedes Monats", "on the last day of every month"),
     ("jedes Jahr am 3. Mai", "every year on the 3rd of May"),

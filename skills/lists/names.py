@@ -1,4 +1,4 @@
-"""Word classes from the `lists.toml` locale files, tokenised lines, and parsing of list names."""
+"""List names: when two spellings name one list, and the word classes in `locales/*/lists.toml`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -8,9 +8,6 @@ from skills.language.locale import LANGUAGES, load_locale
 from skills.language.vocabulary import word_list
 from skills.language.words import Word, words_of
 
-VERBS = ("add", "create", "remove", "delete", "empty", "show")
-_CLOSING = tuple(f"{verb}_last" for verb in VERBS)
-_MARKS = frozenset(",;:.!?\n–—")
 LONGEST_NAME = 50
 # Shorter words differ by their last letter: "Eisliste" is not "Liste Ei".
 _STEM = 4
@@ -34,22 +31,6 @@ def is_filler(word: Word) -> bool:
     return word.folded in word_list("fillers")
 
 
-def is_joining(word: Word) -> bool:
-    return word.folded in word_list("joining")
-
-
-def is_asking(word: Word) -> bool:
-    return word.folded in word_list("question_words") or is_a(word, "asking")
-
-
-def is_opening_verb(word: Word) -> bool:
-    return is_a(word, *VERBS, "other_verbs")
-
-
-def is_closing_verb(word: Word) -> bool:
-    return is_a(word, *_CLOSING)
-
-
 @dataclass(frozen=True, slots=True)
 class Line:
     """A text and its words, with lookups by word index."""
@@ -66,13 +47,6 @@ class Line:
 
     def has(self, index: int, *classes: str) -> bool:
         return 0 <= index < len(self) and is_a(self.words[index], *classes)
-
-    def gap(self, index: int) -> str:
-        """Return the text between this word and the one before it."""
-        return self.between(index, index)
-
-    def breaks_at(self, index: int) -> bool:
-        return not _MARKS.isdisjoint(self.gap(index))
 
     def between(self, start: int, end: int) -> str:
         """Return these words as typed, with the quotes, brackets and emoji around them."""
@@ -150,6 +124,23 @@ def head_of(word: Word) -> str | None:
         if head != word.folded and (known or ending in word_list("list_endings")):
             return head
     return None
+
+
+def is_name(text: str) -> bool:
+    """Whether the text has the form of a name: "die Packliste", "Liste Urlaub", "to-do list"."""
+    line, name = Line.of(text), name_of(text)
+    words = line.words[_after_article(line) :]
+    if not (words and name.key) or name.foreign or any_is(words, "plurals"):
+        return False
+    if head_of(words[-1]) is not None:
+        is_one_word = " " not in text[words[0].start : words[-1].end]
+        return (
+            is_one_word
+            or is_well_known(words[:-1])
+            or (len(words) == 2 and is_a(words[0], "heads"))
+        )
+    # Not "Liste anlegen".
+    return len(words) == 2 and is_a(words[0], "nouns") and words[1].text[0].isupper()
 
 
 def is_well_known(words: list[Word]) -> bool:

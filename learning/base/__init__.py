@@ -1,0 +1,1 @@
+"""The base model: what everyone's sentences mean, before a sender has taught anything."""

@@ -1,0 +1,97 @@
+"""A reminder skill's arguments: the time from the time grammar, the rest from the slot tagger."""
+
+from dataclasses import replace
+from datetime import time
+from enum import StrEnum
+
+from skills.core.call import Call
+from skills.core.slots import Tagged
+from skills.language.times.parse import complete, read_time, without
+from skills.language.times.result import ParsedTime, Problem
+from skills.language.vocabulary import any_listed, leading_phrase, word_list
+from skills.language.words import words_of
+
+_EDGES = " \t\n,:;-–"
+_SELECTING = ("reminder_all", "reminder_plurals", "reminder_once", "except", "and")
+
+
+class Intent(StrEnum):
+    """The reminder skills' keys, which are their labels in the training sentences too."""
+
+    ADD = "reminders.add"
+    LIST = "reminders.list"
+    MOVE = "reminders.move"
+    CANCEL = "reminders.cancel"
+
+
+def time_in(call: Call, tagged: Tagged, default_time: time) -> ParsedTime:
+    """The request's time. The tagger finds those that are none by their words: "Nudeln 9 min"."""
+    words = words_of(tagged.text)
+    waking = any_listed(words, "reminder_waking")
+    reading = read_time(tagged.text, call.now, default_time, waking=waking)
+    spans = tuple((slot.start, slot.end) for slot in tagged.named("time"))
+    if reading.problem is Problem.MISSING and not reading.spans and spans:
+        brief = complete("", tagged.joined("time"), call.now, default_time, waking=waking)
+        # The number of "Timer 10" is no hour of the day.
+        is_bare = all(word.is_number for word in words_of(tagged.joined("time")))
+        is_whole = brief.spans and not any(word.is_number for word in words_of(brief.rest))
+        if is_whole and not (is_bare and not waking):
+            reading = replace(brief, spans=spans, rest=without(tagged.text, spans))
+    if tagged.named("lead") or any_listed(words, "reminder_lead"):
+        return replace(reading, schedule=None, problem=Problem.LEAD, spans=spans, notes=())
+    return reading
+
+
+def subject_in(call: Call, tagged: Tagged, reading: ParsedTime) -> str:
+    """What the reminder is about, without the words of its time. A timer or alarm says so."""
+    subject, slots = "", tagged.named("what")
+    if slots:
+        start, end = max(slots[0].start, _after_opener(tagged.text)), slots[-1].end
+        times = [*reading.spans, *((slot.start, slot.end) for slot in tagged.named("lead"))]
+        inside = [(max(a - start, 0), b - start) for a, b in sorted(times) if a < end and b > start]
+        subject = tagged.text[start:end]
+        subject = _trimmed(without(subject, inside) if inside else subject)
+    others = tagged.other_words()
+    rings = not subject and reading.spans and any_listed(others, "reminder_ringing")
+    if rings or any_listed(others, "reminder_timers"):
+        kind = "reminders.timer"
+    elif any_listed(others, "reminder_waking"):
+        kind = "reminders.alarm"
+    else:
+        return subject
+    return ": ".join(filter(None, (call.language.say(kind).plain, subject)))
+
+
+def subject_in_answer(text: str) -> str:
+    """ "Müll" for "an den Müll", in answer to a question."""
+    words, start = words_of(text), 0
+    if any_listed(words[:1], "reminder_about"):
+        start = words[any_listed(words[1:2], "reminder_articles")].end
+    return _trimmed(text[start:])
+
+
+def description_in(tagged: Tagged, *times: str) -> str:
+    """The words that say which reminders are meant. `times` are the slots whose time does."""
+    if not tagged.named("what"):
+        others = [(s.start, s.end) for s in tagged.slots if s.name not in times]
+        return without(tagged.text, others)
+    pieces = [(s.start, tagged.text[s.start : s.end]) for s in tagged.named("what", *times)]
+    pieces += [
+        (word.start, word.text)
+        for word in tagged.other_words()
+        if any(word.folded in word_list(key) for key in _SELECTING)
+    ]
+    return " ".join(text for _, text in sorted(pieces))
+
+
+def _after_opener(text: str) -> int:
+    """Where the "Notiere" of "Notiere Fest am Samstag" ends, which is no part of the subject."""
+    words = words_of(text)
+    length = leading_phrase(words, "note_openers")
+    return words[length - 1].end if length else 0
+
+
+def _trimmed(text: str) -> str:
+    words = words_of(text)
+    points = words and all(word.folded in word_list("reminder_pointing") for word in words)
+    return "" if points else text.strip(_EDGES)

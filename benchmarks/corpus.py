@@ -62,8 +62,8 @@ def new_sender() -> str:
     return f"benchmark:{next(_sender_numbers)}"
 
 
-async def say(app: App, sender: str, text: str, at: datetime) -> Response:
-    return await app.assistant.answer(Message(sender=sender, chat=sender, text=text, at=at))
+async def say(app: App, sender: str, text: str, at: datetime, chat: str = "") -> Response:
+    return await app.assistant.answer(Message(sender=sender, chat=chat or sender, text=text, at=at))
 
 
 def request_of(sender: str, text: str) -> Request:

@@ -27,13 +27,13 @@ async def set_up(app: App, case: Case) -> str:
     return sender
 
 
+async def outcome(app: App, sender: str, case: Case, chat: str = "") -> Outcome:
+    got = await say(app, sender, case.text, NOW, chat)
+    return Outcome(case, Reply(got.text.plain, got.status, got.skill, got.args, tuple(got.choices)))
+
+
 async def score(app: App, cases: Sequence[Case]) -> list[Outcome]:
-    outcomes = []
-    for case in cases:
-        got = await say(app, await set_up(app, case), case.text, NOW)
-        reply = Reply(got.text.plain, got.status, got.skill, got.args, tuple(got.choices))
-        outcomes.append(Outcome(case, reply))
-    return outcomes
+    return [await outcome(app, await set_up(app, case), case) for case in cases]
 
 
 async def routing_times(app: App, cases: Sequence[Case]) -> list[float]:

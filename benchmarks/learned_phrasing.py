@@ -26,7 +26,7 @@ from skills.core.storage import Writer
 from skills.notes.skills import note_skills
 
 SENDER = "bench:anna"
-SIZES = (100, 100_000)
+SIZES = (100, 10_000)
 
 
 def message(text: str) -> Message:

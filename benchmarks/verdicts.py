@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
 
 NOW = datetime.fromisoformat("2027-03-10T10:00:00+01:00")
 NONE = "none"
@@ -88,15 +89,20 @@ class Outcome:
         )
 
 
+def read_rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def case_of(row: Mapping[str, Any]) -> Case:
+    when = row.get("when") or ""
+    if row.get("minutes") is not None:
+        when = f"{NOW + timedelta(minutes=row['minutes']):%Y-%m-%dT%H:%M}"
+    stems = row.get("has", []), row.get("not", [])
+    return Case(row["lang"], row["setup"], row["text"], row["want"], *stems, when)
+
+
 def read_cases(path: Path) -> list[Case]:
-    cases = []
-    for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        when = row.get("when") or ""
-        if row.get("minutes") is not None:
-            when = f"{NOW + timedelta(minutes=row['minutes']):%Y-%m-%dT%H:%M}"
-        stems = row["has"], row.get("not", [])
-        cases.append(Case(row["lang"], row["setup"], row["text"], row["want"], *stems, when))
-    return cases
+    return list(map(case_of, read_rows(path)))
 
 
 def misses(outcomes: Iterable[Outcome]) -> str:

@@ -115,6 +115,7 @@ async def open_app(
             tables=TABLES,
         )
         stack.push_async_callback(services.learner.settled)
+        await services.lessons.upgrade(database)
         await access.load(database)
         housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days)
         yield App(

@@ -21,6 +21,8 @@ class Run:
     amends: dict[str, Value] | None = None
     """The arguments before a correction changed one. The write made with them is replaced."""
     confirmed: Confirmation | None = None
+    answered: str | None = None
+    """The argument that the sender has just been asked for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,27 @@ class Teach:
 
     request: Request
     wrong_skill: str | None = None
+    stands_for: str = ""
+    """What the request's text stands for in other requests, if it is a personal word."""
+    with_text_slot: bool = True
+    """False for a defined phrase, which means only itself unless it is written with a slot."""
+
+
+class Obstacle(StrEnum):
+    """Why an explanation teaches nothing."""
+
+    NOT_UNDERSTOOD = "not_understood"
+    INCOMPLETE = "incomplete"
+    FIXED = "fixed"
+    TOO_LONG = "too_long"
+    TOO_MANY = "too_many"
+
+
+@dataclass(frozen=True, slots=True)
+class NotLearned:
+    obstacle: Obstacle
+    part: str = ""
+    """The words that it is about."""
 
 
 class Occasion(StrEnum):
@@ -50,6 +73,8 @@ class Offer:
     occasion: Occasion = Occasion.UNSURE
     seen: tuple[str, ...] = ()
     teach_only: bool = False
+    unclear: str = ""
+    """The part of an explanation that was not understood."""
 
 
 class Refusal(StrEnum):
@@ -57,6 +82,7 @@ class Refusal(StrEnum):
 
     NOTHING_CLOSE = "nothing_close"
     GAVE_UP = "gave_up"
+    SKILL_GONE = "skill_gone"
     TAUGHT_NONE = "taught_none"
 
 
@@ -124,4 +150,4 @@ def guessed_request(message: Message) -> str | None:
     return question.removeprefix(GUESSED) if question.startswith(GUESSED) else None
 
 
-Decision = Run | Teach | Offer | Decline | Remark | Command | Silence
+Decision = Run | Teach | NotLearned | Offer | Decline | Remark | Command | Silence

@@ -96,8 +96,18 @@ class CommandConfirmation(_Asked):
     kind: Literal["command"] = "command"
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Suggestion(_Asked):
+    """An offer to learn that a missed request means the one that followed. It may be ignored."""
+
+    request: str
+    meant: str
+    kind: Literal["suggestion"] = "suggestion"
+
+
 Question = Annotated[
-    Choice | MissingValue | Confirmation | CommandConfirmation, Field(discriminator="kind")
+    Suggestion | Choice | MissingValue | Confirmation | CommandConfirmation,
+    Field(discriminator="kind"),
 ]
 CONFIRMATIONS = (Confirmation, CommandConfirmation)
 

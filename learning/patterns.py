@@ -1,23 +1,16 @@
 """A message's pattern: its words without fillers, with placeholders for what may vary."""
 
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 from skills.language.calendar import day_names, month_names
-from skills.language.vocabulary import is_content, without_fillers, word_list
+from skills.language.vocabulary import without_fillers, word_list
 from skills.language.words import Word, phrase_of, words_of
 
-NAME = "<name>"
 NUMBER = "<zahl>"
 DAY = "<tag>"
 MONTH = "<monat>"
 PERIOD = "<zeitraum>"
-
-# Every subset of a message's known names is one reading of it, so their number needs a bound.
-_MOST_NAMES_COMBINED = 6
-_MOST_TOKENS_WITH_NAMES = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +31,7 @@ class PatternToken:
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
-    """The tokens of a message, by which a lesson is matched."""
+    """The tokens of a message, by which two wordings count as one."""
 
     tokens: tuple[PatternToken, ...]
 
@@ -64,37 +57,13 @@ class Pattern:
         """The key without placeholders, so that the exact text that was taught always matches."""
         return phrase_of(word for token in self.tokens for word in token.words)
 
-    def places_of(self, term: str) -> list[int]:
-        """Return the indexes of the tokens that make up the term."""
-        folded = {word.folded for word in words_of(term)}
-        return [
-            place
-            for place, token in enumerate(self.tokens)
-            if any(word.folded in folded for word in token.words)
-        ]
-
-    def words_at(self, places: Sequence[int]) -> str:
-        return " ".join(self.tokens[place].text for place in places)
-
     def _is_general(self) -> bool:
-        # Placeholders alone would match every name or number that anyone ever sends.
+        # Placeholders alone would match every day or number that anyone ever sends.
         return any(token.placeholder is None for token in self.tokens)
 
 
-def pattern_of(text: str, term: str = "") -> Pattern:
-    """Return a text's pattern. The words of `term`, the skill's argument, become `<name>`."""
-    tokens = tokens_of(text)
-    return _with_names(tokens, _name_places(tokens, {word.folded for word in words_of(term)}))
-
-
-def readings(text: str, names: Collection[str]) -> Iterator[Pattern]:
-    """Yield the patterns under which a text may have been taught, given the folded known names."""
-    tokens = tokens_of(text)
-    places = _name_places(tokens, names) if len(tokens) <= _MOST_TOKENS_WITH_NAMES else []
-    few = len(places) <= _MOST_NAMES_COMBINED
-    for count in range(len(places) + 1) if few else (0, 1, 2, len(places)):
-        for chosen in combinations(places, count):
-            yield _with_names(tokens, chosen)
+def pattern_of(text: str) -> Pattern:
+    return Pattern(tuple(tokens_of(text)))
 
 
 def tokens_of(text: str) -> list[PatternToken]:
@@ -118,23 +87,3 @@ def _placeholder(word: Word) -> str | None:
     if word.folded in day_names():
         return DAY
     return MONTH if word.folded in month_names() else None
-
-
-def _name_places(tokens: Sequence[PatternToken], names: Collection[str]) -> list[int]:
-    return [
-        place
-        for place, token in enumerate(tokens)
-        if not token.placeholder and token.words[0].folded in names and is_content(token.words[0])
-    ]
-
-
-def _with_names(tokens: Sequence[PatternToken], places: Collection[int]) -> Pattern:
-    merged: list[PatternToken] = []
-    for place, token in enumerate(tokens):
-        if place not in places:
-            merged.append(token)
-        elif merged and merged[-1].placeholder == NAME:
-            merged[-1] = PatternToken(merged[-1].words + token.words, NAME)
-        else:
-            merged.append(PatternToken(token.words, NAME))
-    return Pattern(tuple(merged))

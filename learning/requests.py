@@ -1,16 +1,19 @@
 """Storing what a sender asked for and how it was routed, so that a correction can refer to it."""
 
 import secrets
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 
 from pydantic import TypeAdapter
 
+from learning.actions import Action
 from learning.signals import Guess
 from skills.core.call import Call, Value
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
+from skills.core.values import PlainValue, plain
 
 TABLES = (
     Table(
@@ -20,7 +23,9 @@ TABLES = (
         # Ticking off an item copies its text into the request.
         erasure=(
             f"DELETE FROM requests WHERE {OWN} OR EXISTS (SELECT 1 FROM list_items item"
-            " WHERE item.sender = ?1 AND instr(json_extract(data, '$.args.items'), item.text))",
+            " WHERE item.sender = ?1 AND instr(coalesce("
+            "json_extract(data, '$.args.items.words'), json_extract(data, '$.args.items')"
+            "), item.text))",
         ),
         expired="at < ?1",
     ),
@@ -50,6 +55,9 @@ class Ground(StrEnum):
     RECOGNISED = "recognised"
     BASE = "base"
     EXPLICIT = "explicit"
+    WORD = "word"
+    DEFINED = "defined"
+    EXPLAINED = "explained"
     KNOWN = "known"
     STEPS = "steps"
     MODEL = "model"
@@ -65,6 +73,10 @@ class Ground(StrEnum):
     MODEL_DOUBTED = "model_doubted"
     MODEL_FAILED = "model_failed"
     NOTHING_CLOSE = "nothing_close"
+
+
+OUTRIGHT = (Ground.PREFIX, Ground.RULE, Ground.EXPLICIT, Ground.WORD)
+"""The grounds of a request that says plainly what it wants."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,10 +115,21 @@ class Request:
     """The text's pattern, if the bot had to ask or decline."""
     written: tuple[str, ...] = ()
     """The signatures of the writes that its workflow's tools have committed."""
+    meant: str = ""
+    """What the skill reads in place of `text`: an explanation, or the text in ordinary words."""
+    then: tuple[Action, ...] = ()
+    """The actions of a routine that follow this one."""
+    first_guess: str | None = None
+    """The skill that a rule or the base model ran for it, before any correction."""
+
+    def doing(self, actions: Sequence[Action]) -> "Request":
+        """Return it as a request for the first of these actions, with the others to follow."""
+        first, *then = actions
+        return replace(self, skill=first.skill, args=first.args, meant=first.text, then=tuple(then))
 
     @property
-    def shown_args(self) -> dict[str, Value]:
-        return {name: value for name, value in self.args.items() if not name.startswith("_")}
+    def shown_args(self) -> dict[str, PlainValue]:
+        return plain({name: value for name, value in self.args.items() if not name.startswith("_")})
 
 
 _JSON = TypeAdapter(Request)

@@ -17,7 +17,7 @@ _SLASH = regex.compile(r"([/!])(\w+)(?:\s+(.*))?", regex.DOTALL)
 _KEYCAP = regex.compile("\ufe0f?\u20e3")
 _APPROVING = regex.compile(r"(?:[👍👌✅🙏][\U0001f3fb-\U0001f3ff\ufe0f]*\s*)+")
 _DOUBTING = regex.compile("[?？👎❌🚫⛔🤔]")
-_SPOKEN_COMMANDS = ("help", "learned", "why", "undo", "more")
+_SPOKEN_COMMANDS = ("help", "learned", "why", "undo", "more", "share")
 
 
 class Answer(StrEnum):
@@ -36,12 +36,22 @@ class Correction:
 
     meant: str = ""
     certain: bool = True
-    """False for "nein, ...", which corrects only if a skill's name follows."""
+    """False for "nein, ...", which corrects only if a skill's name or a plain request follows."""
     replaces: str = ""
     """The wrong value, if it is named: "Zettel" in "nicht Zettel, sondern Zeugnis"."""
 
 
-Utterance = int | Answer | Correction | Command | Remark
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """A sentence that says what a phrase is to mean: "Wenn ich Tee sage, ..."."""
+
+    phrase: str
+    meaning: str
+    is_word: bool | None = None
+    """Whether it reads as defining a word for a time or a thing. None if it does not say."""
+
+
+Utterance = int | Answer | Definition | Correction | Command | Remark
 
 
 def parse_utterance(text: str) -> Utterance | None:
@@ -59,6 +69,11 @@ def parse_utterance(text: str) -> Utterance | None:
     if number is not None:
         return number
     return _set_phrase(phrase_of(words), text) or _forgetting(words) or _correction(text)
+
+
+def is_small_talk(heard: Utterance | None) -> bool:
+    """Whether a lesson may give the text another meaning, as one may "Gute Nacht"."""
+    return heard in (Remark.GREETING, Remark.THANKS, Remark.OK)
 
 
 def opens_with(text: str, answer: Answer) -> bool:
@@ -79,10 +94,13 @@ def _command_names() -> Mapping[str, str]:
     }
 
 
-def _slash_command(text: str) -> Command | Remark | None:
+def _slash_command(text: str) -> Command | Definition | Remark | None:
     if not (match := _SLASH.fullmatch(text)):
         return None
     if name := _command_names().get(fold(match[2])):
+        phrase, equals, meaning = (match[3] or "").partition("=")
+        if name == "teach" and equals:
+            return Definition(phrase, meaning)
         return Command(name, match[3] or "", slash=True)
     # "!wichtig Milch kaufen" is a message like any other.
     return Remark.UNKNOWN_COMMAND if match[1] == "/" else None

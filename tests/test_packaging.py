@@ -124,6 +124,8 @@ def test_the_newest_allowed_python_needs_no_compiler(platform, has_encoder, chec
         *("--python-version", f"3.{int(too_new) - 1}", "--python-platform", platform),
         # atomicwrites has no wheel, but is pure Python.
         *("--only-binary", ":all:", "--no-binary", "atomicwrites"),
+        # An Intel Mac compiles this one, as the README says.
+        *(("--no-binary", "python-crfsuite") if platform == "x86_64-apple-darwin" else ()),
         cwd=tmp_path,
         MACOSX_DEPLOYMENT_TARGET="14.0",
     )

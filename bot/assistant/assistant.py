@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
-from bot.assistant import feedback, questions, run_skill
+from bot.assistant import feedback, questions, run_skill, teaching
 from bot.assistant.admission import Admission, Refusal
 from bot.assistant.commit import Deliver, commit, follow_up, is_unplaced
 from bot.assistant.handoff.notify import as_answer_command, hand_off
@@ -22,11 +22,21 @@ from bot.assistant.turn import Turn
 from bot.people import limits, profiles
 from bot.storage.database import StorageUnavailableError
 from learning import dialogue
-from learning.decisions import Command, Decision, Decline, Offer, Remark, Run, Silence, Teach
-from learning.dialogue import CONFIRMATIONS, Confirmation, Conversation
+from learning.decisions import (
+    Command,
+    Decision,
+    Decline,
+    NotLearned,
+    Offer,
+    Remark,
+    Run,
+    Silence,
+    Teach,
+)
+from learning.dialogue import CONFIRMATIONS, Confirmation, Conversation, Suggestion
 from learning.repair import incidents
 from learning.repair.incidents import Cause, Incident
-from learning.requests import Via, request_from
+from learning.requests import Request, Via, request_from
 from learning.routing.router import RoutingResult
 from skills.core.message import Message
 from skills.language.locale import load_locale
@@ -94,6 +104,7 @@ class Assistant:
             response = await _with_dispute(turn, routed, response)
             response = await _after_open_confirmation(turn, routed, response)
             response = _with_rest(turn, routed, _with_budget_note(turn, routed.decision, response))
+            response = await teaching.with_suggestion(turn, before, routed.decision, response)
             response = await commit(turn, routed.decision, response, deliver)
         except StorageUnavailableError:
             raise
@@ -174,7 +185,9 @@ async def _perform(turn: Turn, decision: Decision, run_command: CommandRunner) -
             _count_hit(turn, decision.via, decision.request.reason.lesson)
             return await run_skill.run(turn, decision)
         case Teach():
-            return await run_skill.teach(turn, decision)
+            return await teaching.teach(turn, decision)
+        case NotLearned():
+            return teaching.not_learned(turn, decision)
         case Offer():
             return await questions.offer(turn, decision)
         case Decline():
@@ -199,6 +212,8 @@ async def _after_open_confirmation(
 ) -> Response:
     """Close a confirmation that the message did not answer, so that a later "ja" does nothing."""
     passed_over = routed.passes_over
+    if isinstance(passed_over, Suggestion) and turn.conversation.question == passed_over:
+        turn.ask(None)
     if not isinstance(passed_over, CONFIRMATIONS):
         return response
     if turn.conversation.question == passed_over:
@@ -241,12 +256,33 @@ def _with_rest(turn: Turn, routed: RoutingResult, response: Response) -> Respons
     if message.part and isinstance(decision, Offer | Decline):
         undone = turn.say("parts.undone", text=shorten(decision.request.text))
         response = response.framed(before=undone)
+    if isinstance(decision, Run) and decision.request.then:
+        return _with_next_action(turn, routed, decision.request, response)
     if not routed.rest:
         return response
     # The next request would close the question that this one has just asked.
     if response.status is not Status.DONE or message.part + 1 >= MOST_PARTS:
         return response.framed(after=turn.say("parts.send_again", text=shorten(routed.rest, 300)))
     return replace(response, rest=replace(message, text=routed.rest, part=message.part + 1))
+
+
+def _with_next_action(
+    turn: Turn, routed: RoutingResult, request: Request, response: Response
+) -> Response:
+    """Go on with a routine once its action is done, which may be after a question."""
+    if routed.rest:
+        response = response.framed(
+            after=turn.say("parts.send_again", text=shorten(routed.rest, 300))
+        )
+    if response.status is Status.ERROR:
+        return response.framed(after=turn.say("parts.routine_stopped"))
+    if response.status is not Status.DONE:
+        return response
+    message = turn.message
+    rest = replace(
+        message, continues=request.id, part=message.part + 1, pressed=False, addressed=True
+    )
+    return replace(response, rest=replace(rest, question=None, request=None, reply_to=None))
 
 
 async def _with_dispute(turn: Turn, routed: RoutingResult, response: Response) -> Response:

@@ -8,6 +8,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from learning.requests import Request
 from skills.core.call import Value
 from skills.core.message import Message
@@ -26,6 +28,7 @@ TABLES = (
     Table("effects", moves_with_chat=True, personal=OWN),
 )
 MOST_KEPT = 20
+_AMENDS: TypeAdapter[dict[str, Value] | None] = TypeAdapter(dict[str, Value] | None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +49,8 @@ async def record_change(
     await writer.execute(
         "INSERT INTO changes (sender, chat, request, skill, state, amends)"
         " VALUES (?, ?, ?, ?, ?, ?)",
-        *(request.sender, chat, request.id, request.skill, json.dumps(state), json.dumps(amends)),
+        *(request.sender, chat, request.id, request.skill, json.dumps(state)),
+        _AMENDS.dump_json(amends).decode(),
     )
     await writer.execute(
         "DELETE FROM changes WHERE id IN (SELECT id FROM changes WHERE sender = ? AND chat = ?"
@@ -87,7 +91,7 @@ async def _newest_change(database: Reader, condition: str, *parameters: object) 
     )
     if row is None:
         return None
-    state, amends = json.loads(row["state"]), json.loads(row["amends"])
+    state, amends = json.loads(row["state"]), _AMENDS.validate_json(row["amends"])
     return UndoEntry(row["id"], row["request"], row["skill"], state, amends)
 
 

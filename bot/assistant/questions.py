@@ -11,7 +11,7 @@ from bot.assistant.handoff.notify import release
 from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
 from learning.decisions import Decline, Occasion, Offer, Remark
-from learning.dialogue import Choice, CommandConfirmation, Confirmation, MissingValue
+from learning.dialogue import Choice, CommandConfirmation, Confirmation, MissingValue, Suggestion
 from learning.requests import Request, Via
 from learning.utterances import Answer
 from skills.core.skill import Ask
@@ -36,6 +36,9 @@ async def offer(turn: Turn, decision: Offer) -> Response:
     turn.take_up(decision.request)
     turn.ask(choice)
     opening = turn.say(f"offer.{decision.occasion}", text=shorten(decision.request.text))
+    if decision.unclear:
+        unclear = turn.say("unlearned.not_understood", text=shorten(decision.unclear))
+        opening = Text.join((unclear, opening))
     hint = "offer.hint" if decision.occasion is Occasion.UNSURE else "offer.short_hint"
     return replace(await _choices(turn, choice, decision.request, opening, hint), via=decision.via)
 
@@ -81,6 +84,8 @@ async def remark(turn: Turn, decision: Remark) -> Response:
     if decision is Remark.ATTACHMENT:
         return turn.answer(f"attachment.{turn.message.attachment}")
     text = turn.say(f"remark.{decision}")
+    if isinstance(turn.conversation.question, Suggestion):
+        turn.ask(None)
     if decision in _QUESTION_STAYS:
         return replace(await ask_again(turn, text), via=Via.CHOICE)
     if decision is Remark.CANCELLED:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from learning.requests import Via
-from skills.core.call import Value
 from skills.core.message import Message
 from skills.core.storage import Writer
+from skills.core.values import PlainValue
 from skills.language.reply import Button, File, Reply, Text
 
 
@@ -46,7 +46,7 @@ class Response:
     status: Status = Status.ANSWERED
     via: Via = Via.RULE
     skill: str | None = None
-    args: Mapping[str, Value] = field(default_factory=dict)
+    args: Mapping[str, PlainValue] = field(default_factory=dict)
     choices: Mapping[str, str] = field(default_factory=dict)
     """The offered skills' labels, by key."""
     actions: Mapping[str, str] = field(default_factory=dict)

@@ -12,15 +12,15 @@ from bot.assistant.feedback import keep_example
 from bot.assistant.handoff.notify import hand_off, hold, release
 from bot.assistant.questions import ask_confirmation, ask_value
 from bot.assistant.response import Response, Status
+from bot.assistant.teaching import learn, learn_asked_value
 from bot.assistant.turn import Turn
 from bot.assistant.undo import record_write, take_back
-from learning.decisions import GUESSED, Objection, Run, Teach
+from learning.decisions import GUESSED, Objection, Run
 from learning.dialogue import Confirmation
 from learning.requests import Request, Via
 from skills.core.call import Call
 from skills.core.skill import Ask, Preview, Result, Risk, Skill
 from skills.language.reply import Button, Text
-from skills.language.words import shorten
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +45,15 @@ async def run(turn: Turn, decision: Run) -> Response:
             response = await _respond(turn, request, obstacle)
         else:
             response = await _run_or_confirm(turn, skill, request, decision)
-    wrong_skill_note = await _wrong_skill_note(turn, decision)
-    note = _learn(turn, request, decision.wrong_skill) if decision.teaches else ""
+    wrong_skill_note, first_stays = await _wrong_skill_note(turn, decision)
+    note = Text()
+    if decision.teaches:
+        note = await learn(turn, request, decision.wrong_skill)
+    elif decision.answered and not asks:
+        note = await learn_asked_value(turn, request, skill, decision.answered)
+    if first_stays and not response.question:
+        take_back_first = Button(turn.say("button.undo_first").plain, Objection.UNDO.value)
+        response = replace(response, buttons=(take_back_first,), question=GUESSED + request.id)
     return replace(
         response.framed(before=replaced, after=Text.join((wrong_skill_note, note))),
         via=decision.via,
@@ -54,16 +61,6 @@ async def run(turn: Turn, decision: Run) -> Response:
         args=request.shown_args,
         request=request.id,
     )
-
-
-async def teach(turn: Turn, decision: Teach) -> Response:
-    """Store the sender's lesson without running the skill."""
-    request = decision.request
-    if skill := turn.routing.registry.get(request.skill):
-        request, _ = await collect_arguments(turn, skill, request)
-    turn.take_up(request)
-    note = _learn(turn, request, decision.wrong_skill)
-    return Response(note, via=Via.CHOICE, request=request.id)
 
 
 @asynccontextmanager
@@ -151,34 +148,19 @@ async def _replace_earlier_write(turn: Turn, skill: Skill, request: Request) -> 
     return await take_back(turn, earlier) if earlier else ""
 
 
-async def _wrong_skill_note(turn: Turn, decision: Run) -> Text | str:
-    """Return a sentence on what became of the result of the skill that ran by mistake."""
+async def _wrong_skill_note(turn: Turn, decision: Run) -> tuple[Text | str, bool]:
+    """Return what became of the skill that ran by mistake, and whether it can be undone."""
     request = decision.request
     first = turn.routing.registry.get(request.ran)
     if first is None or decision.wrong_skill is None or first.key == request.skill:
-        return ""
+        return "", False
     name = turn.skill_name(first.key)
     if first.risk is Risk.READS:
-        return turn.say("run.first_only_read", skill=name)
+        return turn.say("run.first_only_read", skill=name), False
     if first.undo is None:
-        return turn.say("run.first_is_final", skill=name)
+        return turn.say("run.first_is_final", skill=name), False
     change = await journal.change_made_by(turn.services.database, request.id, first.key)
     if change is None:
-        return ""
+        return "", False
     turn.writes.append(lambda writer: journal.make_last(writer, change))
-    return turn.say("run.first_stays", skill=name)
-
-
-def _learn(turn: Turn, request: Request, wrong_skill: str | None) -> Text:
-    """Queue the lesson, and return the note that tells the sender of it."""
-    message, lessons = turn.message, turn.services.lessons
-    turn.writes.append(
-        lambda writer: lessons.teach(
-            writer, message.chat, request, wrong_skill, message.at.timestamp()
-        )
-    )
-    return turn.say(
-        "note.skill" if request.skill else "note.none",
-        text=shorten(request.text),
-        skill=turn.skill_name(request.skill),
-    ).italic()
+    return turn.say("run.first_stays", skill=name), True

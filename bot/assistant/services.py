@@ -19,8 +19,9 @@ from learning.base.model import BaseModel
 from learning.lessons import Lessons
 from learning.repair.incidents import disputed_request
 from learning.routing.base_model import BaseStage
-from learning.routing.classifier import Classifier, Fallbacks, Names
+from learning.routing.classifier import Classifier, Fallbacks
 from learning.routing.guess import Guesser
+from learning.routing.lesson_stage import LessonStage, Names
 from learning.routing.phrase_match import PhraseMatcher
 from learning.routing.router import Router
 from learning.routing.splitter import Splitter
@@ -140,7 +141,13 @@ class Services:
         splitter = Splitter(registry, phrase_matcher, base)
         fallbacks = Fallbacks(knowledge=registry.get(ASK), task=registry.get(TASK))
         classifier = Classifier(
-            registry, self.lessons, self._names, base, guesser, splitter, fallbacks, model
+            registry,
+            LessonStage(registry, self.lessons, self._names, base),
+            base,
+            guesser,
+            splitter,
+            fallbacks,
+            model,
         )
         disputed = partial(disputed_request, self.database)
         return Routing(

@@ -70,7 +70,7 @@ class Turn:
         """Return the `Call` that a skill gets for this request."""
         return Call(
             request=request.id,
-            text=request.text,
+            text=request.meant or request.text,
             quoted=request.quoted,
             chat=self.message.chat,
             sender=self.message.sender,

@@ -15,7 +15,8 @@ from bot.config.schema import LearningSettings, Settings
 from bot.people.access import Access
 from learning.requests import request_from
 from learning.routing.classifier import MOST_CHOICES
-from learning.routing.replies import is_teachable
+from learning.routing.explanations import is_teachable
+from learning.utterances import is_small_talk, parse_utterance
 from skills.core.call import Call
 from skills.core.message import Message
 from skills.core.registry import SkillRegistry
@@ -77,7 +78,8 @@ class SimulatedSender:
         return response
 
     def can_teach(self, text: str) -> bool:
-        return is_teachable(request_from(self._message(text)), self._registry)
+        request = request_from(self._message(text))
+        return is_teachable(request, self._registry) and not is_small_talk(parse_utterance(text))
 
     def _message(self, text: str) -> Message:
         return Message(sender=self._name, chat=self._name, text=text, at=self._now)

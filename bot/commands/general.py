@@ -9,7 +9,7 @@ from bot.assistant import counters
 from bot.assistant.questions import offer
 from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
-from bot.commands.lessons import describe_lesson, may_quote, quoted
+from bot.commands.lessons import describe_lesson, quoted
 from bot.people import profiles
 from learning import requests
 from learning.decisions import Command
@@ -137,13 +137,16 @@ async def why(turn: Turn, _: Command) -> Response:
 
 
 async def _explain_reason(turn: Turn, reason: Reason) -> Text:
-    if reason.ground is Ground.LESSON:
+    if reason.ground in (Ground.LESSON, Ground.WORD):
         lesson = await turn.services.lessons.numbered(reason.lesson)
         if lesson is None:
             return Text()
-        pattern = turn.say("why.pattern", pattern=shorten(lesson.pattern))
-        shown = pattern if may_quote(turn, lesson) else ""
-        return Text.join((describe_lesson(turn, "why.lesson", lesson), shown))
+        is_shared = await turn.services.lessons.is_shared(lesson, turn.message.chat)
+        is_own = lesson.sender == turn.message.sender
+        key = f"why.{reason.ground}" if is_own else "why.shared"
+        return (
+            describe_lesson(turn, key, lesson, quote=is_shared) if is_own or is_shared else Text()
+        )
     percent = round(100 * (reason.score or 0))
     if reason.ground in (Ground.SIMILAR, Ground.FRAME):
         example = await examples.numbered(turn.services.database, reason.example)

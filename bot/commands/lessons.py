@@ -10,6 +10,7 @@ from datetime import datetime
 from bot.assistant import journal
 from bot.assistant.questions import ask_confirmation, cancel
 from bot.assistant.response import Response
+from bot.assistant.teaching import meaning_of_lesson, phrase_of_lesson
 from bot.assistant.turn import Turn
 from bot.people import profiles
 from learning.decisions import Command
@@ -37,13 +38,20 @@ def quoted(turn: Turn, source: Lesson | Example) -> Text:
     return turn.say(key, text=shorten(source.text))
 
 
-def describe_lesson(turn: Turn, key: str, lesson: Lesson) -> Text:
-    """Return the locale's text `key`, filled in with the lesson's details."""
+def describe_lesson(turn: Turn, key: str, lesson: Lesson, *, quote: bool = False) -> Text:
+    """Return the locale's text `key`, filled in with the lesson's details.
+
+    With `quote` its words are shown in any chat, as those of a shared lesson may be.
+    """
+    is_shown = quote or may_quote(turn, lesson)
+    phrase = turn.say(
+        "lesson.text" if is_shown else "lesson.elsewhere", text=shorten(phrase_of_lesson(lesson))
+    )
     return turn.say(
         key,
         number=lesson.id,
-        text=quoted(turn, lesson),
-        skill=turn.skill_name(lesson.skill),
+        text=phrase,
+        skill=meaning_of_lesson(turn, lesson) if is_shown else turn.skill_name(lesson.skill),
         count=lesson.hits,
         sender=lesson.sender,
     )
@@ -61,6 +69,7 @@ async def list_lessons(turn: Turn, command: Command) -> Response:
     sender = await _sender_named(turn, first)
     if not (everyone or sender):
         page = await _page(turn, _with_search(turn, _own_lessons(turn), command.argument))
+        page = page.framed(after="" if command.argument else await _shared_lessons(turn))
         return page.framed(after=await _examples_summary(turn, turn.message.sender))
     if not turn.may_administer:
         return turn.answer("access.admins_only")
@@ -77,6 +86,16 @@ async def list_more(turn: Turn, _: Command) -> Response:
         # The chat may have become a group, or got a new id, since the last page.
         query = replace(query, chat=_own_lessons(turn).chat)
     return await _page(turn, query)
+
+
+async def _shared_lessons(turn: Turn) -> Text:
+    shared = await turn.services.lessons.shared_with(turn.message.sender, turn.message.chat, PAGE)
+    lines = [
+        describe_lesson(turn, "learned.line", lesson, quote=True)
+        for lesson in shared
+        if all(turn.routing.registry.get(action.skill) for action in lesson.meaning.actions)
+    ]
+    return Text.join((turn.say("learned.shared"), *lines)) if lines else Text()
 
 
 async def _sender_named(turn: Turn, word: str) -> str | None:
@@ -134,7 +153,7 @@ def _details(turn: Turn, lesson: Lesson) -> Text:
     details = turn.say(
         "learned.details",
         sender=lesson.sender,
-        pattern=shorten(lesson.pattern),
+        pattern=shorten(lesson.meaning.parsed.shown),
         date=taught.strftime(turn.language.data["date_format"]),
     )
     if not lesson.active:
@@ -197,7 +216,12 @@ async def _forget_that(turn: Turn, *, gives_up: bool) -> Response:
     if gives_up and not taught and conversation.open_question(message):
         return await cancel(turn)
     if request and (lesson := await _learned_or_used(turn, request)):
-        return await _forget(turn, lesson)
+        is_own = lesson.sender == message.sender
+        return (
+            await _forget(turn, lesson)
+            if is_own
+            else turn.answer("forget.not_yours", number=lesson.id)
+        )
     example = await _forget_examples_of(turn, request) if request else Text()
     change = await journal.last_change(turn.services.database, message)
     just_now = conversation.request_is_last or message.request

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from bot.assistant.response import Response
+from bot.assistant.teaching import accept_suggestion
 from bot.assistant.turn import Turn
 from bot.assistant.undo import undo
-from bot.commands import access, general, handoff, lessons, privacy, repair
+from bot.commands import access, general, handoff, lessons, privacy, repair, sharing
 from learning.decisions import Command
 from learning.requests import Via
 from skills.language.locale import LANGUAGES, load_locale
@@ -42,6 +43,8 @@ COMMANDS = {
     "forget": ChatCommand(lessons.forget),
     lessons.FORGET_ALL: ChatCommand(lessons.forget_all),
     "restore": ChatCommand(lessons.restore, Audience.ADMINS),
+    "share": ChatCommand(sharing.share),
+    "remember": ChatCommand(accept_suggestion),
     "why": ChatCommand(general.why),
     "examples": ChatCommand(lessons.switch_examples),
     "undo": ChatCommand(undo),

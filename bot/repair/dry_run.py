@@ -92,7 +92,7 @@ class _DryToolbox(TurnToolbox):
             return await step.take()
         pending = progress.pending[0]
         if skill.risk is Risk.DESTROYS and pending.shown is None:
-            return CallPreview(text=Text.of(skill.key), args=pending.args)
+            return CallPreview(text=Text.of(skill.key), args={})
         try:
             args = parse_arguments(skill, pending.args)
         except BadValueError:

@@ -44,7 +44,15 @@ PROBE = "Gemerkt 123"
 """An encoder fits `encoder.npz` if its states for this text are those stored there."""
 
 # A lost word costs more than a stray one. These are the chances from which a word is kept.
-_KEPT_FROM = {"what": 0.15, "fact": 0.15, "item": 0.3, "task": 0.3}
+_KEPT_FROM = {
+    "what": 0.15,
+    "fact": 0.15,
+    "meant": 0.15,
+    "meaning": 0.15,
+    "phrase": 0.2,
+    "item": 0.3,
+    "task": 0.3,
+}
 _EVEN = 0.6
 _SAME_ENCODER = 0.98
 _CLEAR_LANGUAGE = 0.97
@@ -147,6 +155,11 @@ class BaseModel:
     async def classify(self, text: str) -> dict[str, float]:
         """The chance of each label."""
         return await asyncio.to_thread(self._classify, text)
+
+    def classify_by_letters(self, text: str) -> dict[str, float]:
+        """The chance of each label without the encoder, which is quick enough not to wait for."""
+        tokens = tokens_of(text[:CLASSIFIED_LENGTH])
+        return shipped("letters").labels.chances(sentence_features(tokens, times_in(text)), None)
 
     async def tag(self, label: str, text: str) -> Tagged:
         return await asyncio.to_thread(self._tagged, label, text)

@@ -5,14 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+import regex
+
 from learning.base.model import BaseModel, family_of
 from learning.decisions import Command, Remark
-from learning.utterances import Answer, Correction, Utterance
+from learning.utterances import Answer, Correction, Definition, Utterance
 from skills.core.call import Call
 from skills.core.registry import SkillRegistry
 from skills.core.skill import Proposal, Risk, Skill, Support
+from skills.core.slots import Tagged
 from skills.language.vocabulary import (
     any_listed,
+    content_words,
     is_content,
     is_negated,
     reads_as_question,
@@ -33,6 +37,9 @@ class Label(StrEnum):
     YES = "yes"
     NO = "no"
     CANCEL = "cancel"
+    EXPLANATION = "teach.explanation"
+    SHORTCUT = "teach.shortcut"
+    WORD = "teach.word"
 
 
 _UTTERANCES: Mapping[str, Utterance] = {
@@ -49,12 +56,21 @@ _ALIKE = (
     {Label.CORRECTION, "reminders.move"},
     {"reminders.snooze", "reminders.move"},
     {"reminders.done", "reminders.cancel"},
+    {Label.CORRECTION, Label.EXPLANATION},
+    {Label.SHORTCUT, Label.WORD},
     {Label.THANKS, Label.GREETING},
     {Label.NO, Label.CANCEL},
 )
 _WEIGHTS = {Support.NONE: 0.1, Support.OPEN: 1, Support.MATCH: 10}
 # Whoever asks outright means it, whether or not the thing is there.
 _WEIGHTS_IF_EXPLICIT = {Support.NONE: 0.5, Support.OPEN: 1, Support.MATCH: 2}
+_TEACHING = (Label.EXPLANATION, Label.SHORTCUT, Label.WORD)
+_MAY_TEACH = 0.03
+_MAY_BE_A_SHORTCUT = 0.2
+_PLAINLY_EXPLAINS = 0.5
+_WORDS_OF_A_DEFINITION = 5
+_BEHIND_A_PHRASE = regex.compile(r"[,:=]\s*(.+)", regex.DOTALL)
+_QUOTED = regex.compile(r"""(?<!\w)["'„“‚‘«»]([^"„“”«»]{1,100}?)["'“”‘’«»](?!\w)""")
 # The words for what a label does to something stored. The model hardly sees a "nicht" beside them.
 _REMOVING = {
     "lists.remove": "list_ticking",
@@ -81,6 +97,16 @@ class Situation:
 
     has_request: bool = False
     has_question: bool = False
+    may_teach: bool = False
+    """It may be an explanation or a definition, which is settled before anything else."""
+    repeated: frozenset[str] = frozenset()
+    """The words of weight that it shares with the sender's last request."""
+    was_outright: bool = False
+    """That request was no guess and no miss, and so is less likely to be explained."""
+    has_personal_word: bool = False
+    """It has a word that the sender has defined, and so more likely uses than defines."""
+    is_request: bool = False
+    """The text is part of an explanation, and so known to be a request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,10 +175,79 @@ class BaseStage:
 
     async def utterance(self, reading: Reading, text: str) -> Utterance | None:
         """What the reading says about the conversation itself, if it is no request."""
-        if reading.label != Label.CORRECTION:
+        if reading.label not in (Label.CORRECTION, *_TEACHING):
             return _UTTERANCES.get(reading.label)
-        tagged = await self._model.tag(Label.CORRECTION, text)
-        return Correction(tagged.stretch("new"), replaces=tagged.stretch("old"))
+        tagged = await self._model.tag(reading.label, text)
+        if reading.label in (Label.SHORTCUT, Label.WORD):
+            phrase, meaning = _defined(tagged)
+            if not (phrase and meaning):
+                other = Label.WORD if reading.label == Label.SHORTCUT else Label.SHORTCUT
+                phrase, meaning = _defined(await self._model.tag(other, text))
+            is_plain = len(words_of(text)) < _WORDS_OF_A_DEFINITION or (
+                bool(meaning) and text.startswith(meaning)
+            )
+            if (is_plain or reading.prior < _SURE_IF_EXPLICIT) and not (phrase and meaning):
+                return None
+            return Definition(phrase, meaning, is_word=reading.label == Label.WORD)
+        meant, old = tagged.stretch("new", "meant", "meaning"), tagged.stretch("old")
+        if reading.label == Label.CORRECTION and not old and self.names_a_skill(meant):
+            # The new value may be only the end of a whole request.
+            whole = (await self._model.tag(Label.EXPLANATION, text)).stretch("meant", "meaning")
+            meant = whole if meant in whole and whole != text.strip() else meant
+        return Correction(meant, certain=reading.label == Label.CORRECTION, replaces=old)
+
+    async def teaching_in(self, call: Call, situation: Situation) -> Utterance | None:
+        """The explanation or definition that the whole text is, if it is one."""
+        situation = replace(situation, may_teach=True)
+        # Most texts are none, which letters alone tell in a tenth of the time.
+        chances = self._model.classify_by_letters(call.text) if self._skills else {}
+        if sum(chances.get(one, 0) * _weight_in(situation, one) for one in _TEACHING) < _MAY_TEACH:
+            return None
+        readings = await self.read(call, situation)
+        sure = self.sure(call.text, readings)
+        if (sure is None or sure.label not in _TEACHING) and not await self._is_built_as_shortcut(
+            call.text, readings
+        ):
+            return None
+        # The words tell a definition from an explanation better than the situation does.
+        sure = max((r for r in readings if r.label in _TEACHING), key=lambda r: r.prior)
+        said = await self.utterance(sure, call.text)
+        if isinstance(said, Correction) and not await self._explains(
+            said, call, readings, situation
+        ):
+            return None
+        return said
+
+    async def _is_built_as_shortcut(self, text: str, readings: Sequence[Reading]) -> bool:
+        """Whether it has a phrase, words such as "heißt", and then an explicit request.
+
+        Where the request is long, it drowns those few words for the classifier.
+        """
+        if next(r.chance for r in readings if r.label == Label.SHORTCUT) < _MAY_BE_A_SHORTCUT:
+            return False
+        tagged = await self._model.tag(Label.SHORTCUT, text)
+        phrase, meaning = _defined(tagged)
+        between = text.partition(phrase)[2].partition(meaning)[0] if phrase and meaning else ""
+        defines = "=" in between or any(
+            w.folded not in word_list("joining") for w in words_of(between)
+        )
+        return defines and self.names_a_skill(meaning) and not self.names_a_skill(phrase)
+
+    async def _explains(
+        self, said: Correction, call: Call, readings: Sequence[Reading], situation: Situation
+    ) -> bool:
+        """Whether the text is an objection and a request, which may replace the last one."""
+        text = call.text.strip()
+        asks = reads_as_question(text, words_of(text)) and not self.names_a_skill(text)
+        if asks or text.startswith(said.meant):
+            return False
+        priors = {reading.label: reading.prior for reading in readings}
+        if priors[Label.EXPLANATION] >= _PLAINLY_EXPLAINS:
+            return True
+        # "No need to" is no objection: it changes what the words behind it ask for.
+        alone = await self._model.classify(said.meant)
+        is_same = max(self._skills, key=priors.__getitem__) == max(alone, key=alone.__getitem__)
+        return is_same and not situation.repeated.isdisjoint(content_words(said.meant))
 
     def names_a_skill(self, text: str) -> bool:
         """Whether the text could be an explicit request. It needs no model."""
@@ -195,11 +290,35 @@ def worth_offering(readings: Sequence[Reading]) -> list[Skill]:
 
 
 def _weight_in(situation: Situation, label: str) -> float:
+    if situation.is_request and label in tuple(Label):
+        return 0.5 if label == Label.NONE else 0
+    if label in _TEACHING and not situation.may_teach:
+        return 0
+    if label in (Label.SHORTCUT, Label.WORD) and situation.has_personal_word:
+        return 0.1
+    if label == Label.EXPLANATION and situation.repeated:
+        return 5 if situation.was_outright else 50
+    if label == Label.EXPLANATION:
+        return 2 if situation.has_request else 1
     if label in (Label.CORRECTION, Label.WRONG, Label.UNDO):
         return 2 if situation.has_request else 0.2
     if label in (Label.YES, Label.NO, Label.CANCEL):
         return 3 if situation.has_question else 0.3
     return 1
+
+
+def _defined(tagged: Tagged) -> tuple[str, str]:
+    """A definition's phrase and meaning. Quotes mark a phrase better than the tagger can."""
+    text, meaning = tagged.text, tagged.stretch("meaning", "meant")
+    for quoted in _QUOTED.finditer(text):
+        overlapping = {
+            s.name for s in tagged.slots if s.start < quoted.end() and quoted.start() < s.end
+        }
+        if "phrase" in overlapping or not (overlapping or tagged.named("phrase")):
+            behind = _BEHIND_A_PHRASE.search(text, quoted.end())
+            return quoted[1], meaning or (behind[1] if behind else "")
+    phrase = tagged.stretch("phrase")
+    return ("".join(tagged.values("phrase")[:1]) if meaning in phrase else phrase), meaning
 
 
 def _is_explicit(family: str, text: str) -> bool:
@@ -208,9 +327,13 @@ def _is_explicit(family: str, text: str) -> bool:
 
 
 def _is_ruled_out(label: str, text: str) -> bool:
-    """Whether a clause negates the very thing to be done, as "Milch nicht gekauft" does."""
+    """Whether a clause negates or puts off the thing to be done, as "Milch nicht gekauft" does."""
     clauses = map(words_of, re.split(r"[,.;:!?\n]", text)) if label in _REMOVING else ()
-    return any(is_negated(words) and any_listed(words, _REMOVING[label]) for words in clauses)
+    return any(
+        (is_negated(words) or any_listed(words, "list_not_yet"))
+        and any_listed(words, _REMOVING[label])
+        for words in clauses
+    )
 
 
 def _is_bare_follow_up(text: str) -> bool:

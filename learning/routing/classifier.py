@@ -1,41 +1,38 @@
 """The `Classifier`, which decides which skill a new request means."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol
 
 from learning import requests
+from learning.base.features import times_in
 from learning.decisions import Decline, Offer, Refusal, Remark, Run
-from learning.lessons import Lesson, Lessons
-from learning.patterns import NAME, Pattern, pattern_of, readings
-from learning.requests import Ground, Reason, Request, Via
+from learning.lessons import Lesson
+from learning.patterns import pattern_of
+from learning.requests import OUTRIGHT, Ground, Reason, Request, Via
 from learning.routing.base_model import BaseStage, Label, Reading, Situation, worth_offering
 from learning.routing.guess import Assessment, Guesser
+from learning.routing.lesson_stage import LessonStage
 from learning.routing.llm import CONFIDENT, ModelStage
 from learning.routing.rules import RuleHit, outright, ruling_on
 from learning.routing.splitter import Splitter
-from learning.utterances import Answer, Utterance
+from learning.utterances import Answer, Definition, Utterance
 from skills.core.call import Call, PreviousRequest, Value
 from skills.core.llm import Completion, LanguageModel
 from skills.core.registry import SkillRegistry
 from skills.core.skill import Risk, Skill, Support
-from skills.language.words import Word, is_question, shorten, words_of
+from skills.language.templates import SLOT
+from skills.language.vocabulary import content_words
+from skills.language.words import is_question, shorten, words_of
 
 MOST_CHOICES = 3
 _SURER_THAN_THE_FOLDER = 0.95
 _WORDS_OF_A_SENTENCE = 3
+_A_REQUEST_ALREADY = 0.25
+_LONGEST_TOPIC = 300
 
 Classification = Run | Offer | Decline
 Meter = Callable[[Completion], None]
-
-
-class Names(Protocol):
-    """A lookup of the words that count as names in a chat."""
-
-    async def among(self, words: Iterable[Word], chat: str) -> set[str]:
-        """Return the folded words that `<name>` stands for in this chat."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +51,7 @@ class Classifier:
     def __init__(
         self,
         registry: SkillRegistry,
-        lessons: Lessons,
-        names: Names,
+        lessons: LessonStage,
         base: BaseStage,
         guesser: Guesser,
         splitter: Splitter,
@@ -64,7 +60,6 @@ class Classifier:
     ) -> None:
         self._registry = registry
         self._lessons = lessons
-        self._names = names
         self._base = base
         self._guesser = guesser
         self._splitter = splitter
@@ -72,30 +67,101 @@ class Classifier:
         self._model = ModelStage(model, registry) if model else None
 
     async def classify(
-        self, request: Request, call: Call, meter: Meter, recent: str | None = None
+        self,
+        request: Request,
+        call: Call,
+        meter: Meter | None,
+        recent: str | None = None,
+        *,
+        explained: bool = False,
     ) -> tuple[Classification | Utterance, str]:
         """Classify the text's first request, and return the result and the remaining text.
 
         `recent` is the id of the sender's previous request. An `Utterance` is no request, but a
-        correction, an undo or small talk in words that only the base model knows.
+        correction, an undo or small talk in words that only the base model knows. Without a
+        `meter`, no language model is asked. An `explained` text is known to be a request.
         """
-        if settled := await self._by_prefix_or_lesson(request, call.chat):
-            return settled, ""
-        call, rest = replace(call, previous=await _previous(call, recent)), ""
-        taught = partial(self._taught, request, call.chat)
+        if prefixed := self._by_prefix(request):
+            return prefixed, ""
+        near = await self._lessons.near(call)
+        if taught := await self._lessons.decide(request, call, near):
+            return taught, ""
+        # A definition holds requests, which must be neither split off nor carried out.
+        last = await requests.own(call.database, call, recent) if recent else None
+        situation = Situation(has_request=recent is not None, is_request=explained)
+        # What starts with the words of a rule means its skill. "Merk dir" may define, though.
+        ruled = self._registry.by_rule(request.text)
+        opened = ruled.skill if ruled and not ruled.form.startswith(SLOT) else None
+        if request.own_words and not explained and (opened is None or opened.proposers):
+            now = replace(
+                situation,
+                repeated=self._repeated(call.text, last),
+                was_outright=last is not None and last.reason.ground in OUTRIGHT,
+                has_personal_word=self._lessons.with_words_replaced(call, near)[1] is not None,
+            )
+            teaching = await self._base.teaching_in(call, now)
+            if teaching and (opened is None or isinstance(teaching, Definition)):
+                return teaching, ""
+        call = replace(call, previous=_previous(last))
+        with_words = await self._with_personal_words(request, call, near, situation)
+        return with_words or await self._untaught(request, call, meter, situation)
+
+    async def by_lesson(self, request: Request, call: Call) -> Run | Decline | None:
+        call = replace(call, text=request.text)
+        return await self._lessons.decide(request, call, await self._lessons.near(call))
+
+    async def in_ordinary_words(self, call: Call) -> str:
+        """Return the text with what the sender's personal words in it stand for."""
+        return self._lessons.with_words_replaced(call, await self._lessons.near(call))[0]
+
+    def names_a_skill(self, text: str) -> bool:
+        return self._base.names_a_skill(text)
+
+    def could_be_value(self, text: str) -> bool:
+        """Whether the text could be a time or a list, for which a personal word may stand."""
+        return self._base.names_a_skill(text) or bool(times_in(text).spans)
+
+    async def _with_personal_words(
+        self, request: Request, call: Call, near: Sequence[Lesson], situation: Situation
+    ) -> tuple[Run, str] | None:
+        """Return the request that the text is in ordinary words, if it reads as one already."""
+        text, lesson = self._lessons.with_words_replaced(call, near)
+        if lesson is None:
+            return None
+        plain = replace(request, text=text)
+        found, rest = await self._untaught(plain, replace(call, text=text), None, situation)
+        if not isinstance(found, Run):
+            return None
+        writes = self._registry[str(found.request.skill)].risk > Risk.READS
+        if writes and found.request.reason.ground in (Ground.BASE, Ground.EXPLICIT):
+            # "Ich bin übern Berg" is no request, even for someone who calls a list so.
+            readings = await self._base.read(call, situation)
+            if sum(r.prior for r in readings if r.skill) < _A_REQUEST_ALREADY:
+                return None
+        said = found.request.text if rest else request.text
+        reason = Reason(Via.LEARNED, Ground.WORD, lesson=lesson)
+        meant = replace(
+            found.request, text=said, meant=found.request.text, reason=reason, guess=None
+        )
+        return Run(meant, Via.LEARNED), rest
+
+    async def _untaught(
+        self, request: Request, call: Call, meter: Meter | None, situation: Situation
+    ) -> tuple[Classification | Utterance, str]:
+        taught, rest = partial(self._taught, request, call), ""
         task = self.fallbacks.task
         if task and request.own_words and await self._splitter.has_dependent_step(call, taught):
             return _run(request, task, Reason(Via.RULE, Ground.STEPS)), ""
         if request.own_words and (seam := await self._splitter.split(call, taught)):
             request, rest = replace(request, text=seam.head), seam.tail
-            if settled := await self._by_prefix_or_lesson(request, call.chat):
+            if settled := self._by_prefix(request) or await self.by_lesson(request, call):
                 return settled, rest
         call = replace(call, text=request.text)
         ruling = await ruling_on(request.text, call, self._registry)
         # A list that the chat lacks may be a file in the knowledge folder.
         if ruling.ruled and not (ruling.ruled.unanswered and self.fallbacks.knowledge):
             return _outright(request, ruling.ruled, Ground.RULE), rest
-        readings = await self._base.read(call, Situation(has_request=recent is not None))
+        readings = await self._base.read(call, situation)
         return await self._guess(request, call, readings, ruling.hinted, meter), rest
 
     async def answer_in(self, call: Call) -> Answer | None:
@@ -112,7 +178,10 @@ class Classifier:
         ruling = await ruling_on(call.text, call, self._registry)
         if ruling.is_sentence or (ruling.ruled and not could_answer):
             return True
-        sure = self._base.sure(call.text, await self._base.read(call, Situation(has_request=True)))
+        situation = Situation(has_request=True)
+        if await self._base.teaching_in(call, situation):
+            return True
+        sure = self._base.sure(call.text, await self._base.read(call, situation))
         if not could_answer:
             words = words_of(call.text)
             is_sentence = len(words) >= _WORDS_OF_A_SENTENCE or is_question(call.text)
@@ -133,13 +202,21 @@ class Classifier:
             assessment.ranking, key=lambda s: (s not in assessment.close, -chances.get(s.key, 0))
         )
 
-    async def _by_prefix_or_lesson(self, request: Request, chat: str) -> Run | Decline | None:
-        if prefixed := self._registry.by_prefix(request.text):
-            return _outright(request, outright(prefixed, verbatim=True), Ground.PREFIX)
-        return await self._by_lesson(request, await self._names.among(words_of(request.text), chat))
+    def _repeated(self, text: str, last: Request | None) -> frozenset[str]:
+        if last is None or not self._base.names_a_skill(text):
+            return frozenset()
+        shared = content_words(text[:_LONGEST_TOPIC]) & content_words(last.text[:_LONGEST_TOPIC])
+        return frozenset(word for word in shared if not self._base.names_a_skill(word))
 
-    async def _taught(self, request: Request, chat: str, text: str) -> str | None:
-        placed = await self._by_prefix_or_lesson(replace(request, text=text), chat)
+    def _by_prefix(self, request: Request) -> Run | None:
+        prefixed = self._registry.by_prefix(request.text)
+        if prefixed is None:
+            return None
+        return _outright(request, outright(prefixed, verbatim=True), Ground.PREFIX)
+
+    async def _taught(self, request: Request, call: Call, text: str) -> str | None:
+        part = replace(request, text=text)
+        placed = self._by_prefix(part) or await self.by_lesson(part, call)
         return placed.request.skill if placed else None
 
     async def _guess(
@@ -148,7 +225,7 @@ class Classifier:
         call: Call,
         readings: Sequence[Reading],
         hinted: Sequence[Skill],
-        meter: Meter,
+        meter: Meter | None,
     ) -> Classification | Utterance:
         """Weigh the base model against the sender's examples, own skills and the folder."""
         sure = self._base.sure(call.text, readings)
@@ -174,43 +251,13 @@ class Classifier:
             return _run(replace(request, guess=None), known, Reason(Via.LOCAL, Ground.KNOWN))
         close = [*assessment.rivals, *worth_offering(readings), *assessment.close]
         classified: Classification = _unsure(request, close, assessment.reason)
-        if self._model:
+        if self._model and meter:
             classified = await self._by_model(self._model, request, assessment, close, meter)
         in_vain = self._base.in_vain(call.text, readings)
         if in_vain and in_vain.skill and not close and isinstance(classified, Decline):
             # The skill says that it has nothing. An answer to no reminder needs no such word.
             return _by_base(request, in_vain) if in_vain.label == in_vain.skill.key else Remark.OK
         return classified
-
-    async def _by_lesson(self, request: Request, names: set[str]) -> Run | Decline | None:
-        literal = pattern_of(request.text).literal
-        if not literal:
-            return None
-        patterns = {pattern.key: pattern for pattern in readings(request.text, names)}
-        asks = is_question(request.text)
-        fitting = [
-            lesson
-            for lesson in await self._lessons.matching(request.sender, patterns, literal)
-            if (lesson.skill is None or self._registry.get(lesson.skill))
-            and not (asks and not is_question(lesson.text) and self._lessons.writes(lesson))
-        ]
-        if not fitting:
-            return None
-        lesson = max(
-            fitting,
-            key=lambda lesson: (
-                lesson.literal == literal,
-                is_question(lesson.text) == asks,
-                -lesson.key.count(NAME),
-                lesson.id,
-            ),
-        )
-        reason = Reason(Via.LEARNED, Ground.LESSON, lesson=lesson.id)
-        if lesson.skill is None:
-            return Decline(replace(request, reason=reason), Refusal.TAUGHT_NONE)
-        skill = self._registry[lesson.skill]
-        pattern = None if lesson.literal == literal else patterns[lesson.key]
-        return _run(request, skill, reason, _taught_args(skill, lesson, pattern))
 
     async def _by_model(
         self,
@@ -256,26 +303,20 @@ def _by_base(request: Request, reading: Reading) -> Run:
     ground = Ground.EXPLICIT if reading.explicit else Ground.BASE
     reason = Reason(Via.LOCAL, ground, score=reading.chance)
     args = dict(reading.proposal.args) if reading.proposal else {}
-    return _run(replace(request, guess=None), reading.skill, reason, args)
+    return _run(
+        replace(request, guess=None, first_guess=reading.skill.key), reading.skill, reason, args
+    )
 
 
 def _outright(request: Request, ruled: RuleHit, ground: Ground) -> Run:
+    request = replace(request, first_guess=ruled.skill.key)
     return _run(request, ruled.skill, Reason(Via.RULE, ground, ruled.form), ruled.args)
 
 
-async def _previous(call: Call, recent: str | None) -> PreviousRequest | None:
-    request = await requests.own(call.database, call, recent) if recent else None
+def _previous(request: Request | None) -> PreviousRequest | None:
     if request is None or request.ran is None or request.ran != request.skill:
         return None
     return PreviousRequest(request.ran, request.args)
-
-
-def _taught_args(skill: Skill, lesson: Lesson, pattern: Pattern | None) -> dict[str, Value]:
-    """Return the name argument, taken from the positions of the term in the taught text."""
-    if skill.name_argument is None or lesson.term is None:
-        return {}
-    term = pattern.words_at(json.loads(lesson.term_places)) if pattern else lesson.term
-    return {skill.name_argument.name: term}
 
 
 def _unsure(request: Request, skills: Sequence[Skill], reason: Reason) -> Offer | Decline:

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from learning.patterns import NUMBER, tokens_of
 from learning.requests import Ground, Reason, Request, Via
 from learning.routing.phrase_match import CLOSE, PhraseMatch, PhraseMatcher, is_sure, mood_of
 from learning.signals import Guess, Signals
@@ -36,7 +37,7 @@ class Assessment:
     lessons: Sequence[Example]
     """The sender's lessons that are most like the request."""
     rivals: list[Skill]
-    """The likeliest skill, if it is an operator's or the sender's examples speak for it."""
+    """The likeliest skill, if it is an operator's."""
     overruling: Example | None
     doubted: frozenset[str | None]
     guess: Guess | None = None
@@ -135,7 +136,11 @@ class Guesser:
         if is_sure(text, candidates):
             best = candidates[0]
             reason = Reason(Via.LOCAL, Ground.RECOGNISED, best.example, best.score)
-            proposals.append(_Proposal(best.skill, by_form, reason))
+            proposals.append(
+                _Proposal(
+                    best.skill, by_form, reason, safe=_heeds_values(text, best.skill, best.example)
+                )
+            )
         return sorted(
             (p for p in proposals if p.reason.via is Via.SIMILAR or not p.skill.proposers),
             key=lambda p: (p.reason.via is Via.LOCAL, not p.evidence.fits_form),
@@ -156,7 +161,17 @@ class Guesser:
 
 
 def _is_safe(text: str, skill: Skill, example: Example) -> bool:
-    return skill.risk is Risk.READS or mood_of(text) <= mood_of(example.text)
+    is_same_mood = skill.risk is Risk.READS or mood_of(text) <= mood_of(example.text)
+    return is_same_mood and _heeds_values(text, skill, example.text)
+
+
+def _heeds_values(text: str, skill: Skill, example: str) -> bool:
+    """Whether the skill can take each day and number that the text has and the example lacks."""
+    if skill.takes_days and skill.takes_numbers:
+        return True
+    known = {word.folded for word in words_of(example)}
+    new = (t for t in tokens_of(text) if t.placeholder and not {w.folded for w in t.words} <= known)
+    return all(skill.takes_numbers if t.placeholder == NUMBER else skill.takes_days for t in new)
 
 
 def _because_of(example: Example, ground: Ground) -> Reason:
@@ -190,7 +205,9 @@ def _ranked(
         # The base model knows its skills better than their few example phrases do.
         if skill.key in personal or skill in by_rule or not skill.proposers
     ]
-    leads = close[:1] == ranking[:1] and close and close[0] not in by_rule
+    leads = (
+        close[:1] == ranking[:1] and close and close[0] not in by_rule and not close[0].proposers
+    )
     return Assessment(
         ranking=ranking,
         close=close,

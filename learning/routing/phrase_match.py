@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from skills.core.registry import SkillRegistry
-from skills.core.skill import SLOT, Risk, Skill
+from skills.core.skill import Risk, Skill
+from skills.language.templates import Template, same_word, weight_of
 from skills.language.vocabulary import (
     alike,
     is_content,
@@ -21,7 +22,6 @@ CLOSE = 0.35
 _SURE_TO_READ = 0.75
 _SURE_TO_WRITE = 0.85
 _MARGIN = 0.1
-_FUNCTION_WORD_WEIGHT = 0.25
 # A request says what it wants early on.
 _MOST_WORDS = 60
 
@@ -37,29 +37,21 @@ class PhraseMatch:
 
 @dataclass(frozen=True, slots=True)
 class _Example:
-    text: str
-    words: list[Word]
+    template: Template
     content: frozenset[str]
-    slot: int | None
-    """How many of the words stand before the argument."""
 
-    # Each set of permissions has a recogniser of its own, on mostly the same phrases.
     @classmethod
-    @lru_cache(maxsize=4096)
     def of(cls, text: str) -> "_Example":
-        words = without_fillers(words_of(text))
-        at = text.find(SLOT)
-        content = frozenset(word.folded for word in words if is_content(word))
-        return cls(text, words, content, None if at < 0 else sum(word.start < at for word in words))
+        template = Template.of(text)
+        return cls(template, frozenset(word.folded for word in template.words if is_content(word)))
+
+    @property
+    def words(self) -> Sequence[Word]:
+        return self.template.words
 
     def overlap(self, words: Sequence[Word], language: str) -> float:
         """Return the F-score of the shared words. Any words may fill the argument's slot."""
-        places: dict[int, int] = {}
-        for own, word in enumerate(self.words):
-            free = (n for n in range(len(words)) if n not in places.values())
-            place = next((n for n in free if _same(word, words[n], language)), None)
-            if place is not None:
-                places[own] = place
+        places = self.template.in_any_order(words, partial(same_word, language=language))
         if not any(is_content(self.words[own]) for own in places):
             return 0.0
         # In "Notizen zu …", the little word is all that tells it from "Notiz Milch kaufen".
@@ -78,16 +70,17 @@ class _Example:
         return len(self.words) == 1 and own.isdisjoint(stems(words[places[0]].folded, language))
 
     def _score(self, words: Sequence[Word], places: dict[int, int]) -> float:
-        shared = _weight([self.words[own] for own in places])
+        shared = weight_of([self.words[own] for own in places])
         argument = self._argument(places, len(words))
         stray = [w for n, w in enumerate(words) if n not in places.values() and n not in argument]
-        return 2 * shared / (_weight(self.words) + shared + _weight(stray))
+        return 2 * shared / (weight_of(self.words) + shared + weight_of(stray))
 
     def _argument(self, places: dict[int, int], length: int) -> range:
-        if self.slot is None:
+        if not self.template.slots:
             return range(0)
-        before = [n for own, n in places.items() if own < self.slot and is_content(self.words[own])]
-        after = [n for own, n in places.items() if own >= self.slot]
+        slot = self.template.slots[0].after
+        before = [n for own, n in places.items() if own < slot and is_content(self.words[own])]
+        after = [n for own, n in places.items() if own >= slot]
         return range(max(before, default=-1) + 1, max(after, default=length))
 
 
@@ -114,7 +107,11 @@ class PhraseMatcher:
         candidates = []
         for skill, examples in self._examples:
             scores = [(0.0, "")]
-            scores += [(e.overlap(words, language), e.text) for e in examples if shared & e.content]
+            scores += [
+                (e.overlap(words, language), e.template.shown)
+                for e in examples
+                if shared & e.content
+            ]
             candidates.append(PhraseMatch(skill, *max(scores, key=lambda score: score[0])))
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
@@ -136,13 +133,3 @@ def mood_of(text: str) -> set[str]:
     words = words_of(text)
     asks = reads_as_question(text, words)
     return {mood for mood, present in (("asks", asks), ("negates", is_negated(words))) if present}
-
-
-def _same(one: Word, other: Word, language: str) -> bool:
-    if is_content(one) and is_content(other):
-        return alike(one.folded, other.folded, language)
-    return one.folded == other.folded
-
-
-def _weight(words: Sequence[Word]) -> float:
-    return sum(1 if is_content(word) else _FUNCTION_WORD_WEIGHT for word in words)

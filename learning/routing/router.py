@@ -24,12 +24,24 @@ from learning.dialogue import (
     Conversation,
     MissingValue,
     Question,
+    Suggestion,
 )
 from learning.patterns import pattern_of
 from learning.requests import Ground, Reason, Request, Via, request_from
-from learning.routing.classifier import MOST_CHOICES, Classification, Classifier, Meter, Names
-from learning.routing.replies import MOST_LISTED, AnswerReader, CorrectionReader, is_teachable
-from learning.utterances import Answer, Correction, Utterance, opens_with, parse_utterance
+from learning.routing.classifier import MOST_CHOICES, Classification, Classifier, Meter
+from learning.routing.corrections import CorrectionReader
+from learning.routing.explanations import ExplanationReader, is_teachable
+from learning.routing.lesson_stage import Names
+from learning.routing.replies import MOST_LISTED, AnswerReader
+from learning.utterances import (
+    Answer,
+    Correction,
+    Definition,
+    Utterance,
+    is_small_talk,
+    opens_with,
+    parse_utterance,
+)
 from skills.core import displays
 from skills.core.call import Call
 from skills.core.displays import Display
@@ -60,7 +72,11 @@ class RoutingResult:
 def calls_bot(message: Message) -> bool:
     """Whether the message is for the bot. In a group, a command needs no mention."""
     heard = None if message.addressed or message.forwarded else parse_utterance(message.text[:200])
-    return message.addressed or (isinstance(heard, Command) and heard.slash)
+    return (
+        message.addressed
+        or isinstance(heard, Definition)
+        or (isinstance(heard, Command) and heard.slash)
+    )
 
 
 class Router:
@@ -80,12 +96,20 @@ class Router:
         self._names = names
         self._classifier = classifier
         self._answers = AnswerReader(database, registry, self._classifier)
-        self._corrections = CorrectionReader(registry, self._classifier, names)
+        self._explanations = ExplanationReader(registry, classifier)
+        self._corrections = CorrectionReader(registry, classifier, names, self._explanations)
 
     async def route(
         self, message: Message, conversation: Conversation, call: Call, meter: Meter
     ) -> RoutingResult:
         """Return the decision for a message. `call` is the message as skills' rules see it."""
+        if message.continues:
+            return RoutingResult(await self._next_action(message))
+        return await self._route(message, conversation, call, meter)
+
+    async def _route(
+        self, message: Message, conversation: Conversation, call: Call, meter: Meter
+    ) -> RoutingResult:
         question = conversation.open_question(message)
         if unusable := _unusable(message):
             return (
@@ -106,7 +130,9 @@ class Router:
         if not calls_bot(message):
             return RoutingResult(Silence())
         disputed = await self._disputed(message, conversation.recent_request(message))
-        routed = await self._afresh(message, conversation, heard, call, meter)
+        # What follows a doubt about an answer is a new request, and explains nothing.
+        before = replace(conversation, request=None) if disputed and heard is None else conversation
+        routed = await self._afresh(message, before, heard, call, meter)
         knowledge = self._classifier.fallbacks.knowledge
         if disputed and heard is None and _only_objects(message, routed.decision, knowledge):
             routed = replace(routed, decision=Remark.DISPUTED)
@@ -129,23 +155,49 @@ class Router:
         meter: Meter,
     ) -> RoutingResult:
         question = conversation.open_question(message)
+        if is_small_talk(heard) and (
+            taught := await self._classifier.by_lesson(request_from(message), call)
+        ):
+            return RoutingResult(taught, question)
         if heard is None:
             if isinstance(question, CONFIRMATIONS) and opens_with(message.text, Answer.YES):
                 return RoutingResult(Remark.QUALIFIED, question)
             request, recent = request_from(message), conversation.recent_request(message)
             placed, rest = await self._classifier.classify(request, call, meter, recent)
+            is_idle = not (recent or question or message.request)
+            if isinstance(placed, Correction) and not placed.certain and is_idle:
+                # With nothing to correct, what follows the objection is a new request.
+                request, call = (
+                    replace(request, text=placed.meant),
+                    replace(call, text=placed.meant),
+                )
+                placed, rest = await self._classifier.classify(request, call, meter, explained=True)
             if not isinstance(placed, Run | Offer | Decline) and message.forwarded:
                 placed = Decline(request, Refusal.NOTHING_CLOSE)
             if isinstance(placed, Run | Offer | Decline):
                 decision = await self._reconsidered(placed, message, question, call)
                 return RoutingResult(decision, question, rest)
             heard = placed
+        return await self._on_utterance(message, conversation, heard, call, meter)
+
+    async def _on_utterance(
+        self,
+        message: Message,
+        conversation: Conversation,
+        heard: Utterance,
+        call: Call,
+        meter: Meter,
+    ) -> RoutingResult:
+        question = conversation.open_question(message)
         early = question is not None and not conversation.was_seen_by(message)
         match heard:
             case Correction() | int() | Answer() if early:
                 return RoutingResult(Remark.TOO_EARLY)
             case Correction():
-                return await self._correct(message, conversation, heard, call)
+                return await self._correct(message, conversation, heard, call, meter)
+            case Definition():
+                defined = await self._explanations.define(heard, request_from(message), call, meter)
+                return RoutingResult(defined, question)
             case Command() | Remark():
                 return RoutingResult(heard, question)
         return RoutingResult(Remark.NO_QUESTION, question)
@@ -159,7 +211,7 @@ class Router:
             return None
         if isinstance(question, MissingValue) and message.question not in (None, question.id):
             return None
-        if heard is None and message.addressed:
+        if heard is None and message.addressed and not isinstance(question, Suggestion):
             heard = await self._answer_in_own_words(question, call)
         answer = await self._answers.take(question, message, heard, call)
         # People say "nein" and "3" to each other too.
@@ -176,6 +228,18 @@ class Router:
             return answer if isinstance(question, CONFIRMATIONS) and not hedged else None
         # "nein, Milch" may well be the value that was asked for.
         return answer if answer is Answer.CANCEL or isinstance(question, CONFIRMATIONS) else None
+
+    async def _next_action(self, message: Message) -> Decision:
+        """Return the next action of a routine, as a request of its own."""
+        done = await requests.own(self._database, message, message.continues)
+        if done is None or not done.then:
+            return Silence()
+        request = replace(request_from(message), text=done.text, reason=done.reason).doing(
+            done.then
+        )
+        if self._registry.get(request.skill) is None:
+            return Decline(replace(request, skill=None), Refusal.SKILL_GONE)
+        return Run(request, request.reason.via)
 
     async def _object_to(self, request_id: str, message: Message, call: Call) -> RoutingResult:
         """Handle a press on one of the buttons under a guessed write."""
@@ -213,7 +277,12 @@ class Router:
         return Remark.NOT_YOURS if foreign else Remark.OLD_QUESTION
 
     async def _correct(
-        self, message: Message, conversation: Conversation, correction: Correction, call: Call
+        self,
+        message: Message,
+        conversation: Conversation,
+        correction: Correction,
+        call: Call,
+        meter: Meter,
     ) -> RoutingResult:
         question = conversation.open_question(message)
         asked_about = _request_of(question)
@@ -221,7 +290,7 @@ class Router:
         request = await requests.own(self._database, message, wanted)
         if request is None:
             return RoutingResult(Remark.NO_REQUEST, question)
-        decision = await self._corrections.correct(request, correction, call)
+        decision = await self._corrections.correct(request, correction, call, meter)
         return RoutingResult(decision, None if request.id == asked_about else question)
 
     async def _reconsidered(
@@ -304,5 +373,7 @@ def _is_plain_answer(answer: Decision, heard: Utterance | None) -> bool:
 
 def _request_of(question: Question | None) -> str | None:
     return (
-        None if question is None or isinstance(question, CommandConfirmation) else question.request
+        None
+        if question is None or isinstance(question, CommandConfirmation | Suggestion)
+        else question.request
     )

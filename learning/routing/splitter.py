@@ -11,8 +11,8 @@ from learning.routing.phrase_match import PhraseMatcher, is_sure
 from learning.routing.rules import ruling_on
 from skills.core.call import Call, PreviousRequest
 from skills.core.registry import SkillRegistry
-from skills.core.skill import SLOT
 from skills.language.sentences import is_full_stop
+from skills.language.templates import SLOT
 from skills.language.vocabulary import any_listed, is_content, word_list
 from skills.language.words import Word, words_of
 
@@ -74,10 +74,10 @@ class Splitter:
 
     async def split(self, call: Call, taught: Taught) -> Seam | None:
         """Return the first seam with a request on both sides, or None."""
-        seams = list(islice(_seams(call.text), _MOST_SEAMS))
+        found_seams = list(islice(seams(call.text), _MOST_SEAMS))
         # A comma mostly parts items, and the base model's verdict takes milliseconds.
-        likely = [s for s in seams if s.joint is Joint.AND or self._may_be_explicit(s)]
-        for seam in seams:
+        likely = [s for s in found_seams if s.joint is Joint.AND or self._may_be_explicit(s)]
+        for seam in found_seams:
             opening = await self._opening(seam.head, call, taught)
             if opening and _stands_apart(seam, opening[1]):
                 return seam
@@ -90,7 +90,7 @@ class Splitter:
 
     async def has_dependent_step(self, call: Call, taught: Taught) -> bool:
         """Whether a later request needs an earlier one's result: "... und erinnere mich daran"."""
-        for seam in islice(_seams(call.text), _MOST_SEAMS):
+        for seam in islice(seams(call.text), _MOST_SEAMS):
             if seam.joint is Joint.AND and _points_back(seam.tail):
                 return await self._is_request(seam, replace(call, previous=None), taught)
         return False
@@ -215,7 +215,7 @@ def _stands_apart(seam: Seam, end: _End) -> bool:
     return asks and end in (_End.CLOSED, _End.COMPLETE)
 
 
-def _seams(text: str) -> Iterator[Seam]:
+def seams(text: str) -> Iterator[Seam]:
     words = words_of(text) if len(text) <= _LONGEST_TEXT else []
     joining = word_list("joining")
     for index, (last, following) in enumerate(pairwise(words), 1):
@@ -223,13 +223,15 @@ def _seams(text: str) -> Iterator[Seam]:
         if joint is None or last.folded in joining:
             continue
         if first := next((word for word in words[index:] if word.folded not in joining), None):
-            yield Seam(text[: following.start].rstrip(" ,;\n"), text[first.start :], joint)
+            yield Seam(text[: following.start].rstrip(" ,;+\n"), text[first.start :], joint)
 
 
 def _joint(text: str, last: Word, following: Word) -> Joint | None:
     if following.folded in word_list("and"):
         return Joint.AND
     gap = text[last.end : following.start]
+    if gap == " + ":
+        return Joint.AND
     # A doubtful stop is worth trying, since a seam counts only with a request on either side.
     shortens = gap.strip() == "." and (
         following.is_number or not is_full_stop(text, text.index(".", last.end), in_doubt=True)

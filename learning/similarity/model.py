@@ -7,15 +7,16 @@ from functools import lru_cache
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from learning.patterns import tokens_of
 from learning.similarity.examples import Example, Origin
 from learning.similarity.features import Features, Floats, encoded_features
-from learning.similarity.frames import Frame, frame_of, keys_of
+from learning.similarity.frames import Frame, frame_of
 from learning.similarity.prediction import FrameMatch, Prediction
 from learning.similarity.ridge import Ridge, Sample
 from skills.core.encoder import Encoder
 from skills.core.registry import SkillRegistry
-from skills.core.skill import SLOT
+from skills.language.templates import SLOT
+from skills.language.vocabulary import without_fillers
+from skills.language.words import words_of
 
 _PHRASE_NOISE = 0.12
 MOST_NEAREST_LESSONS = 5
@@ -133,12 +134,11 @@ class SenderModel:
         return np.asarray(scores * ((counts + 1) / (usual + 1)) ** -_BALANCE).round(6)
 
     def _match_frame(self, text: str, lessons: Sequence[Example]) -> FrameMatch | None:
-        tokens = tokens_of(text) if self._frames else []
-        keys = keys_of(tokens)
+        words = without_fillers(words_of(text)) if self._frames else []
         fitting = [
             ((self._taught[index], len(frame), index), frame, filling)
             for index, frame in self._frames.items()
-            if (filling := frame.fill(text, tokens, keys))
+            if (filling := frame.fill(text, words))
         ]
         if not fitting:
             return None

@@ -9,9 +9,10 @@ from skills.core.encoder import Encoder
 from skills.core.jobs import Worker
 from skills.core.slots import Tagged, Tagger
 from skills.core.storage import Reader
+from skills.core.values import PlainValue, TypedValue
 from skills.language.locale import Locale
 
-Value = str | int | float
+Value = PlainValue | TypedValue
 Args = Mapping[str, Value]
 
 

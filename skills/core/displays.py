@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from skills.core.call import Call, Value
 from skills.core.storage import OWN, Reader, Table, Writer
+from skills.core.values import PlainValue
 from skills.language.reply import Button
 
 TABLES = (Table("displays", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
@@ -41,7 +42,7 @@ class Display:
     items: tuple[int, ...] = ()
     """The ids behind the numbers 1, 2, ..."""
     actions: tuple[ButtonAction, ...] = ()
-    about: dict[str, Value] = field(default_factory=dict)
+    about: dict[str, PlainValue] = field(default_factory=dict)
 
     @property
     def buttons(self) -> tuple[Button, ...]:

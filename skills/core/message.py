@@ -58,6 +58,8 @@ class Message:
     """When it reached the inbox, by this machine's clock."""
     part: int = 0
     """How many earlier requests of the same message are done. `text` is what is left."""
+    continues: str | None = None
+    """The request whose next action this is, in a routine."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "title", storable(self.title))

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from skills.core.skill import SLOT, Risk, Skill, Wording
+from skills.core.skill import Risk, Skill, Wording
+from skills.language.templates import SLOT, Template
 from skills.language.vocabulary import alike, without_fillers, word_list
 from skills.language.words import Word, is_question, phrase_of, words_of
 
@@ -25,22 +26,14 @@ class ExactMatch:
 class _Rule:
     skill: Skill
     form: str
-    before: list[str]
-    after: list[str]
+    template: Template
     takes_questions: bool
 
     def apply(self, text: str, words: Sequence[Word]) -> ExactMatch | None:
         if is_question(text) and not self.takes_questions:
             return None
-        start, end = len(self.before), len(words) - len(self.after)
-        if end < start or (end > start and SLOT not in self.form):
-            return None
-        if _folded(words[:start]) != self.before or _folded(words[end:]) != self.after:
-            return None
-        rest = text[
-            words[start - 1].end if self.before else 0 : words[end].start if self.after else None
-        ]
-        return ExactMatch(self.skill, self.form, rest.strip(" \n,:"))
+        rest = self.template.exactly(text, words)
+        return None if rest is None else ExactMatch(self.skill, self.form, rest.strip(" \n,:"))
 
 
 class SkillRegistry:
@@ -65,12 +58,10 @@ class SkillRegistry:
                 if words := _folded(words_of(name)):
                     self._names.append((skill, words))
             for form in _rules_of(skill, wording):
-                before, _, after = form.partition(SLOT)
-                ends = _folded(words_of(before)), _folded(words_of(after))
                 # "Neue Notiz von Anna gelesen?" only happens to start with a skill's name.
                 takes_questions = form in wording.rules or skill.risk is Risk.READS
-                self._rules.append(_Rule(skill, form, *ends, takes_questions))
-        self._rules.sort(key=lambda rule: -len(rule.before) - len(rule.after))
+                self._rules.append(_Rule(skill, form, Template.of(form), takes_questions))
+        self._rules.sort(key=lambda rule: -len(rule.template.words))
 
     def __iter__(self) -> Iterator[Skill]:
         return iter(self._skills.values())
@@ -99,9 +90,7 @@ class SkillRegistry:
 
     def by_rule(self, text: str) -> ExactMatch | None:
         words = without_fillers(words_of(text))
-        first = _folded(words[:1])
-        rules = (rule for rule in self._rules if not rule.before or rule.before[:1] == first)
-        return next(filter(None, (rule.apply(text, words) for rule in rules)), None)
+        return next(filter(None, (rule.apply(text, words) for rule in self._rules)), None)
 
     def named(self, text: str, *, exactly: bool = False) -> list[Skill]:
         """Return the skills whose names occur in the text.

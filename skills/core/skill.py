@@ -17,9 +17,6 @@ from skills.language.locale import LANGUAGES, load_locale
 from skills.language.numbers import read_digits
 from skills.language.reply import Button, Text
 
-SLOT = "…"
-"""In an example or a rule: where the first argument stands."""
-
 
 class Risk(IntEnum):
     """Whether a skill reads, writes or destroys data."""
@@ -133,20 +130,22 @@ class Argument:
     kind: type[str] | type[int] | type[float] = str
     required: bool = True
     is_name: bool = False
-    """Its words become `<name>` in a taught pattern."""
+    """In a lesson with few words of its own, its slot takes only known names."""
     find: Callable[[Call], Awaitable[Value | None]] | None = None
     """Takes the value from the request. Without a value, the sender is asked."""
     accepts: Callable[[str], bool] | None = None
     """Whether a text can be the answer to the question for it at all."""
+    fits: Callable[[Call, str], Awaitable[bool]] | None = None
+    """Whether a text may fill its slot in a lesson, if not just any short one may."""
 
     def parse(self, value: object) -> Value | None:
         """Return the value in this argument's type, or None if invalid or an ambiguous number."""
-        if isinstance(value, bool) or not isinstance(value, str | int | float):
+        if isinstance(value, bool) or not isinstance(value, Value):
             return None
         text = str(value).strip()
         if self.kind is str:
             return text or None
-        if isinstance(value, str):
+        if not isinstance(value, int | float):
             number = read_digits(text)
             if number is None or number.ambiguous:
                 return None
@@ -199,6 +198,11 @@ class Skill:
     preview: Callable[[Call], Awaitable[Preview | Result]] | None = None
     """Builds the preview for risk 2. A `Result` says that there is nothing to do."""
     undo: Callable[[Call], Awaitable[Result]] | None = None
+    lasting: Callable[[Call], Awaitable[Args]] | None = None
+    """The arguments as a lesson keeps them, if those are not simply the declared ones."""
+    takes_days: bool = True
+    takes_numbers: bool = True
+    """False if it would ignore one in a request, and so answer another question than was asked."""
     acts_outside: bool = False
     """`run` has an effect that no commit can take back, so it is never repeated after a crash."""
     is_workflow: bool = False
@@ -206,6 +210,19 @@ class Skill:
     needs_model: bool = False
     only_for: tuple[str, ...] | None = None
     """Senders, patterns with `*`, or `admins`. For anyone else the skill does not exist."""
+
+    async def lasting_values(self, call: Call) -> dict[str, Value]:
+        """Return the call's arguments as words that will mean the same on another day."""
+        if self.lasting:
+            return dict(await self.lasting(call))
+        values = {}
+        for argument in self.arguments:
+            value = call.args.get(argument.name)
+            if value is None and argument.find:
+                value = argument.parse(await argument.find(call))
+            if value is not None:
+                values[argument.name] = value
+        return values
 
     def wording(self, code: str) -> Wording:
         return self.wordings.get(code) or next(iter(self.wordings.values()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from skills.core.call import Args, Call, Value
-from skills.core.skill import SLOT, Ask, Fit, Preview, Result, Risk, RuleMatch, Skill
+from skills.core.skill import Ask, Fit, Preview, Result, Risk, RuleMatch, Skill
 from skills.external.action import Action, FailedError
 from skills.external.declaration import Declaration
 from skills.external.parameters import (
@@ -20,9 +20,9 @@ from skills.external.parameters import (
     switch_choices,
     with_units,
 )
-from skills.external.slots import SlotPhrase
 from skills.language.locale import LANGUAGES
 from skills.language.reply import Text
+from skills.language.templates import SLOT, Template
 from skills.language.words import words_of
 
 log = logging.getLogger(__name__)
@@ -41,6 +41,8 @@ def assemble(declaration: Declaration, action: Action) -> Skill:
         amend=None if all(p.is_free_text for p in action.parameters) else own.amend,
         preview=own.preview,
         run=own.run,
+        takes_days=any(p.is_free_text or p.choices for p in action.parameters),
+        takes_numbers=bool(action.parameters),
         acts_outside=declaration.risk > Risk.READS,
         only_for=declaration.only_for,
     )
@@ -54,7 +56,7 @@ class _ExternalSkill:
         self._declaration = declaration
         self._action = action
         self._long_rules = declaration.long_rules
-        by_name = (SlotPhrase.of(f"{name} {SLOT}") for name in dict.fromkeys(declaration.names))
+        by_name = (Template.of(f"{name} {SLOT}") for name in dict.fromkeys(declaration.names))
         self._phrases = [*declaration.phrases, *by_name]
         self._last_extraction: tuple[object, Extraction] | None = None
         self._cached_parameters: tuple[Sequence[Parameter], list[Parameter]] = ((), [])

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from skills.core.skill import SLOT, Risk, Wording
-from skills.external.slots import SlotPhrase
+from skills.core.skill import Risk, Wording
 from skills.language.locale import LANGUAGES
+from skills.language.templates import SLOT, Template
 from skills.language.words import words_of
 
 T = TypeVar("T")
@@ -50,14 +50,14 @@ class Declaration:
         return [self._name(code) for code in LANGUAGES]
 
     @property
-    def phrases(self) -> list[SlotPhrase]:
+    def phrases(self) -> list[Template]:
         lists = (*self.rules.values(), *self.examples.values())
-        return [SlotPhrase.of(text) for text in dict.fromkeys(t for texts in lists for t in texts)]
+        return [Template.of(text) for text in dict.fromkeys(t for texts in lists for t in texts)]
 
     @property
-    def long_rules(self) -> list[SlotPhrase]:
+    def long_rules(self) -> list[Template]:
         """The rules with several slots, which the skill registry cannot match."""
-        rules = (SlotPhrase.of(text) for texts in self.rules.values() for text in texts)
+        rules = (Template.of(text) for texts in self.rules.values() for text in texts)
         return [rule for rule in rules if len(rule.slots) > 1]
 
     def check_arguments(self, arguments: Sequence[str]) -> None:
@@ -71,8 +71,8 @@ class Declaration:
                 raise ValueError(f'"{phrase.shown}" has more slots than the skill has arguments')
 
     def wording(self, code: str) -> Wording:
-        rules = [SlotPhrase.of(text) for text in in_language(self.rules, code, ())]
-        examples = [*map(SlotPhrase.of, in_language(self.examples, code, ())), *rules]
+        rules = [Template.of(text) for text in in_language(self.rules, code, ())]
+        examples = [*map(Template.of, in_language(self.examples, code, ())), *rules]
         return Wording(
             names=(self._name(code),),
             description=in_language(self.description, code, self._name(code)),

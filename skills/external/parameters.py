@@ -9,8 +9,9 @@ from itertools import takewhile
 from skills.core.call import Value
 from skills.core.skill import Argument
 from skills.external.numbers import is_one, numbers_in
-from skills.external.slots import Alignment, SlotPhrase, Units
+from skills.external.units import Units
 from skills.language.locale import LANGUAGES, load_locale
+from skills.language.templates import Alignment, Template
 from skills.language.vocabulary import is_content, is_negated, without_fillers, word_list
 from skills.language.words import Word, fold, words_of
 
@@ -110,7 +111,9 @@ class Parameter(Argument):
 
     def sent(self, value: Value) -> Scalar:
         """Return the value that the action receives: for a choice, what its label stands for."""
-        return self.choices[str(value)] if self.choices else value
+        if self.choices:
+            return self.choices[str(value)]
+        return value if isinstance(value, int | float) else str(value)
 
     def _choices(self, words: list[Word]) -> Iterator[ValueMention]:
         folded = [word.folded for word in words]
@@ -132,7 +135,7 @@ class Parameter(Argument):
         return number if self.kind is float and math.isfinite(number) else None
 
 
-def with_units(parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]) -> list[Parameter]:
+def with_units(parameters: Sequence[Parameter], phrases: Sequence[Template]) -> list[Parameter]:
     named = [phrase.with_names([p.name for p in parameters]) for phrase in phrases]
     numeric = [p.name for p in parameters if p.kind is not str]
     labels = [label for p in parameters for label in p.choices]
@@ -158,9 +161,7 @@ class Extraction:
     """For each parameter without a clear value, the values that may be meant for it."""
 
 
-def extract(
-    text: str, parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]
-) -> Extraction:
+def extract(text: str, parameters: Sequence[Parameter], phrases: Sequence[Template]) -> Extraction:
     readings = [
         _extract_aligned(text, parameters, alignment)
         for alignment in _best_alignments(text, parameters, phrases)
@@ -177,7 +178,7 @@ def extract(
     return Extraction(values, doubts)
 
 
-def fits_exactly(text: str, parameters: Sequence[Parameter], rule: SlotPhrase) -> bool:
+def fits_exactly(text: str, parameters: Sequence[Parameter], rule: Template) -> bool:
     """Whether the text has all of the rule's words, no others, and a fitting value in each slot."""
     typed = {p.name: p for p in parameters if not p.is_free_text}
 
@@ -194,7 +195,7 @@ def fits_exactly(text: str, parameters: Sequence[Parameter], rule: SlotPhrase) -
 
 
 def _best_alignments(
-    text: str, parameters: Sequence[Parameter], phrases: Sequence[SlotPhrase]
+    text: str, parameters: Sequence[Parameter], phrases: Sequence[Template]
 ) -> list[Alignment]:
     names = [parameter.name for parameter in parameters]
     free = {parameter.name for parameter in parameters if parameter.is_free_text}

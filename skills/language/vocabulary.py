@@ -131,3 +131,8 @@ def alike(one: str, other: str, language: str = DEFAULT_LANGUAGE) -> bool:
         and one[0] == other[0]
         and OSA.distance(one, other, score_cutoff=1) <= 1
     )
+
+
+def content_words(text: str) -> set[str]:
+    """Return the text's folded words of weight, without its numbers."""
+    return {word.folded for word in words_of(text) if is_content(word) and not word.is_number}

@@ -15,6 +15,7 @@ from skills.lists.items import (
     LONGEST_ITEM,
     MOST_AT_ONCE,
     MOST_ON_A_LIST,
+    as_items,
     is_item,
     is_pronoun,
     key_of,
@@ -32,7 +33,7 @@ async def propose(call: Call) -> Proposal:
     say, tagged = call.language.say, await call.tagged(Intent.ADD)
     args = arguments_in(tagged, Intent.ADD)
     name = name_of(str(args.get("list", ""))).shown or _default_name(call, tagged)
-    if items := replies.series(split(str(args.get("items", "")))):
+    if items := replies.series(as_items(args.get("items")).texts):
         return Proposal(
             say("lists.action_add", items=items, list=name), confidence=tagged.confidence
         )
@@ -45,17 +46,18 @@ async def understand(call: Call) -> Args | Ask | Result:
     if "items" not in args and not args.get("whole"):
         args |= await select.name_and_items(call, str(args.get("list", "")))
     if "items" not in args and not args.get("whole") and call.quoted:
-        args["items"] = call.quoted
-    texts = split(str(args.get("items", "")))
+        args["items"] = as_items(call.quoted)
+    texts = as_items(args.get("items")).texts
     if any(map(is_pronoun, texts)):
         del args["items"]
-        texts = []
+        texts = ()
     if refusal := _past_limits(call, texts):
         return refusal
     # What goes on "meine Liste" is not for a group to see.
     own = _says_mine(call.text)
     if not args.keys() & {"list", "list_id", "whole"}:
         args, own = args | await _unnamed_list(call, tagged, mine=own), True
+        args |= {"_unnamed": 1} if "list" in args else {}
     target = await (
         _to_create(call, args) if args.get("whole") else select.one_list(call, args, own=own)
     )
@@ -72,7 +74,7 @@ async def run(call: Call) -> Result:
     say, args = call.language.say, call.args
     target: List | str | None = str(args.get("list", ""))
     if "list_id" in args:
-        target = await select.by_id(call, int(args["list_id"]))
+        target = await select.settled(call, args)
     if not target:
         return replies.out_of_reach(call)
     items = [] if isinstance(target, str) else await store.open_items(call.database, [target.id])
@@ -80,15 +82,18 @@ async def run(call: Call) -> Result:
     present = {item.key: item.text for item in items if item.request != call.request}
     is_new = isinstance(target, str) or target.removed or target.request == call.request
     wanted: dict[str, str] = {}
-    for text in split(str(args.get("items", ""))):
+    for text in as_items(args.get("items")).texts:
         wanted.setdefault(key_of(text), text)
     new = [text for key, text in wanted.items() if key not in present]
     old = [present[key] for key in wanted if key in present]
     title = replies.title(call, target)
     if new and len(present) + len(new) > MOST_ON_A_LIST:
         return Result(say("lists.full", list=title, most=MOST_ON_A_LIST), failed=True)
+    was_deleted = is_new and await store.was_deleted(
+        call.database, call.chat, str(args["list"]), call.request
+    )
     lines = (
-        say("lists.created", list=title) if is_new else "",
+        say("lists.recreated" if was_deleted else "lists.created", list=title) if is_new else "",
         say("lists.exists", list=title) if not (is_new or wanted) else "",
         say("lists.added", list=title, items=replies.series(new), count=len(new)) if new else "",
         say("lists.already_on", list=title, items=replies.series(old)) if old else "",
@@ -192,7 +197,7 @@ async def amend_add(call: Call, meant: str) -> Args | None:
         return args
     if _mentions_a_list(meant) or not all(map(is_item, split(meant))):
         return None
-    old = split(str(call.args.get("items", "")))
+    old = as_items(call.args.get("items")).texts
     if call.args.get("whole") and not old:
         return {"whole": 1, "list": meant}
     items = _replaced(old, meant.strip(" .!"))
@@ -203,7 +208,7 @@ async def amend_remove(call: Call, meant: str) -> Args | None:
     if read_selection(meant):
         return {"items": meant}
     if not _mentions_a_list(meant):
-        picked = await select.anywhere(call, meant)
+        picked = await select.anywhere(call, as_items(meant))
         if picked.ids or picked.doubtful:
             return {"items": meant}
     return await amend_list(call, meant)

@@ -6,10 +6,12 @@ from enum import StrEnum
 
 import regex
 
-from skills.core.call import Call, Value
+from skills.core.call import Args, Call, Value
 from skills.core.slots import Tagged
+from skills.core.values import plain
+from skills.language.vocabulary import is_content
 from skills.language.words import words_of
-from skills.lists.items import points_elsewhere, split
+from skills.lists.items import as_items, points_elsewhere, split
 from skills.lists.names import Line, any_is, head_of, is_a, name_of
 
 _ITEMS = ("item", "task")
@@ -29,13 +31,11 @@ class Intent(StrEnum):
 async def given(call: Call, intent: Intent) -> dict[str, Value]:
     """The call's arguments, and those that only its text holds."""
     args = dict(call.args)
-    if "list_id" in args:
-        return args
-    found = arguments_in(await call.tagged(intent), intent)
+    found = {} if "list_id" in args else arguments_in(await call.tagged(intent), intent)
     # A prefix or a model may have taken the whole sentence for the items.
-    if "list" in found and str(found["list"]) in str(args.get("items", "")):
-        return args
-    return found | args
+    if not ("list" in found and str(found["list"]) in str(args.get("items", ""))):
+        args = found | args
+    return args | ({"items": as_items(args["items"])} if args.get("items") else {})
 
 
 def arguments_in(tagged: Tagged, intent: Intent) -> dict[str, Value]:
@@ -77,6 +77,8 @@ def items_in(tagged: Tagged, intent: Intent) -> str:
     tagged = _with_suspended_parts(tagged)
     values = [value for value in tagged.values(*_ITEMS) if not points_elsewhere(value)]
     typed = tagged.stretch(*_ITEMS)
+    if not all(any(map(is_content, words_of(value))) for value in values):
+        return typed
     # The tagger may part "Obst- und Gemüsebeutel", or leave "Milch und Eier" together.
     parts = split(typed)
     if _letters(parts) == _letters(values) and len(parts) + typed.count("- ") >= len(values):
@@ -113,3 +115,14 @@ def _pasted(tagged: Tagged) -> str:
     first, _, rest = tagged.text.partition("\n")
     asks_only = not any(slot.start < len(first) for slot in tagged.named(*_ITEMS))
     return rest.strip() if asks_only and first.rstrip().endswith(":") else ""
+
+
+async def lasting(intent: Intent, call: Call) -> Args:
+    """The arguments for a lesson. A list is among them only if the sender named it."""
+    args, named = await given(call, intent), arguments_in(await call.tagged(intent), intent)
+    if str(named.get("list", "")) in str(args.get("list", "")):
+        # Without the "auf die" that an exact form leaves in it.
+        args |= {key: value for key, value in named.items() if key == "list"}
+    is_chosen = "list" in named or not ("_unnamed" in args or intent is Intent.REMOVE)
+    kept = ("items", "whole", "list") if is_chosen else ("items", "whole")
+    return plain({name: value for name, value in args.items() if name in kept})

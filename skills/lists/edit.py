@@ -6,16 +6,17 @@ from functools import partial
 from skills.core.call import Args, Call
 from skills.core.skill import Ask, Proposal, Result, Support
 from skills.core.storage import Writer
+from skills.core.values import Ids
 from skills.lists import add, remove, replies, select, store, writes
 from skills.lists.arguments import Intent, given, list_in
-from skills.lists.items import MOST_ON_A_LIST
-from skills.lists.select import ItemSelection, packed, unpacked
+from skills.lists.items import MOST_ON_A_LIST, as_items
+from skills.lists.select import ItemSelection
 from skills.lists.store import List
 
 
 async def propose(call: Call) -> Proposal:
     args = await given(call, Intent.EDIT)
-    picked = await select.anywhere(call, str(args.get("items", "")))
+    picked = await select.anywhere(call, as_items(args.get("items")))
     if not (picked.ids and "list" in args):
         return Proposal(support=Support.NONE)
     action = call.language.say("lists.action_move", items=args["items"], list=args["list"])
@@ -35,7 +36,7 @@ async def understand(call: Call) -> Args | Ask | Result:
             return picked
         if picked.doubtful or not picked.ids:
             return Result(say("lists.not_one_to_move", text=args["items"]))
-        args["ids"] = packed(picked.ids)
+        args["ids"] = Ids(tuple(picked.ids))
     if not args.keys() & {"list", "list_id"}:
         return Ask(say("lists.where_to"), "list", args)
     target = await select.one_list(call, args)
@@ -48,8 +49,8 @@ async def run(call: Call) -> Result:
     say = call.language.say
     target: List | str | None = str(call.args["list"])
     if "list_id" in call.args:
-        target = await select.by_id(call, int(call.args["list_id"]))
-    found = await select.items_by_list(call, unpacked(call.args["ids"]))
+        target = await select.settled(call, call.args)
+    found = await select.items_by_list(call, Ids.of(call.args["ids"]).numbers)
     items = [item for items in found.values() for item in items if item.is_open]
     if not (target and items):
         return replies.out_of_reach(call)

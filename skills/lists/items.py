@@ -5,6 +5,8 @@ from functools import cache
 
 import regex
 
+from skills.core.call import Value
+from skills.core.values import Items
 from skills.language.calendar import day_names
 from skills.language.vocabulary import (
     alike,
@@ -44,6 +46,14 @@ def split(text: str) -> list[str]:
         # A line that ends in a colon is a heading.
         parts = (_BULLET.sub("", line) for line in lines if not line.endswith(":"))
     return list(filter(None, map(_tidy, parts)))
+
+
+def as_items(value: Value | None) -> Items:
+    """Return the value as items. Words are split, whether just said or stored by a release."""
+    if isinstance(value, Items):
+        return value
+    words = "" if value is None else str(value)
+    return Items(tuple(split(words)), words)
 
 
 def key_of(text: str) -> str:

@@ -5,6 +5,7 @@ import re
 from skills.core import displays
 from skills.core.call import Args, Call
 from skills.core.skill import Fit, RuleMatch
+from skills.core.values import Items
 from skills.language.numbers import read_selection
 from skills.language.vocabulary import is_content
 from skills.language.words import is_question, words_of
@@ -76,7 +77,9 @@ def _continued(call: Call, intent: Intent, args: Args) -> RuleMatch | None:
         items and all(is_item(item) and all(map(is_content, words_of(item))) for item in items)
     ):
         return None
-    return RuleMatch(Fit.FRAGMENT, call.text, {**args, "items": ", ".join(items)})
+    return RuleMatch(
+        Fit.FRAGMENT, call.text, {**args, "items": Items(tuple(items), ", ".join(items))}
+    )
 
 
 def _same_list(call: Call) -> Args:

@@ -10,15 +10,16 @@ from functools import partial
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Preview, Proposal, Result, Support
 from skills.core.slots import Tagged
+from skills.core.values import Ids, Items
 from skills.language.numbers import read_selection
 from skills.language.reply import Text
 from skills.language.vocabulary import any_listed, word_list
 from skills.language.words import shorten, words_of
 from skills.lists import replies, select, store, writes
 from skills.lists.arguments import Intent, given
-from skills.lists.items import MOST_AT_ONCE, means_all, mentioned
+from skills.lists.items import MOST_AT_ONCE, as_items, means_all, mentioned
 from skills.lists.names import any_is, name_of
-from skills.lists.select import ItemSelection, packed, unpacked
+from skills.lists.select import ItemSelection
 from skills.lists.store import Item, List
 
 _LONGEST_ECHO = 300
@@ -36,6 +37,12 @@ async def propose_remove(call: Call) -> Proposal:
     return Proposal(action, Support.MATCH if picked.ids else Support.OPEN)
 
 
+async def is_open(call: Call, text: str) -> bool:
+    """Whether the text names an item that could be ticked off."""
+    picked = await select.anywhere(call, as_items(text))
+    return bool(picked.ids or picked.doubtful)
+
+
 async def understand_remove(call: Call) -> Args | Ask | Result:
     if "ids" in call.args and "doubtful" not in call.args:
         return await _described(call, call.args)
@@ -46,7 +53,7 @@ async def understand_remove(call: Call) -> Args | Ask | Result:
     if not isinstance(picked, ItemSelection):
         return picked
     settled: dict[str, Value] = {name: args[name] for name in ("items", "list") if name in args}
-    settled["ids"] = packed([*unpacked(args.get("ids")), *picked.ids])
+    settled["ids"] = Ids((*Ids.of(args.get("ids")).numbers, *picked.ids))
     if missing := [*filter(None, [str(args.get("missing", ""))]), *picked.missing]:
         settled["missing"] = shorten(replies.series(missing), _LONGEST_ECHO)
     if picked.doubtful:
@@ -55,7 +62,7 @@ async def understand_remove(call: Call) -> Args | Ask | Result:
 
 
 async def run_remove(call: Call) -> Result:
-    say, ids = call.language.say, unpacked(call.args.get("ids"))
+    say, ids = call.language.say, Ids.of(call.args.get("ids")).numbers
     found = await select.items_by_list(call, ids)
     lines, ticked = [], []
     for one, items in found.items():
@@ -111,7 +118,7 @@ async def _to_remove(call: Call) -> dict[str, Value]:
     tagged = await call.tagged(Intent.REMOVE)
     if (start := _exceptions_from(tagged)) is not None:
         items, tail = await select.open_items(call, args), call.text[start:]
-        named = select.by_name(", ".join(tagged.values("except", "item")), items)
+        named = select.by_name(as_items(", ".join(tagged.values("except", "item"))), items)
         staying = {*named.ids, *(item.id for item in (*named.doubtful, *mentioned(tail, items)))}
         # With an exception that is not understood, or several lists, too much could go.
         is_clear = staying and not named.missing and len({item.list for item in items}) == 1
@@ -123,7 +130,8 @@ async def _to_remove(call: Call) -> dict[str, Value]:
     else:
         items = mentioned(call.text, await select.open_items(call, args))
     args.pop("items", None)
-    return args | ({"items": "\n".join(item.text for item in items)} if items else {})
+    texts = tuple(item.text for item in items)
+    return args | ({"items": Items(texts, "\n".join(texts))} if texts else {})
 
 
 def _exceptions_from(tagged: Tagged) -> int | None:
@@ -136,19 +144,20 @@ def _exceptions_from(tagged: Tagged) -> int | None:
 
 async def _described(call: Call, args: Args) -> Args:
     """Add the item and list names, which a button press or a request without a list lacks."""
-    found = await select.items_by_list(call, unpacked(args["ids"]))
+    found = await select.items_by_list(call, Ids.of(args["ids"]).numbers)
     if len(found) != 1:
         return args
     [(one, items)] = found.items()
-    return {"items": _series(items), **args, "list": one.name}
+    named = Items(tuple(item.text for item in items), _series(items))
+    return {"items": named, **args, "list": one.name}
 
 
 async def _answer(call: Call, args: Args) -> ItemSelection:
     """Return the items chosen in answer to "Welchen Eintrag?", by that question's own numbers."""
-    offered, answer = unpacked(args["doubtful"]), str(args["items"])
-    if means_all(answer):
-        return ItemSelection(offered)
-    if numbers := read_selection(answer):
+    offered, answer = Ids.of(args["doubtful"]).numbers, as_items(args["items"])
+    if means_all(answer.words):
+        return ItemSelection(list(offered))
+    if numbers := read_selection(answer.words):
         return select.by_number(numbers, offered)
     found = await select.items_by_list(call, offered)
     return select.by_name(answer, [item for items in found.values() for item in items])
@@ -163,7 +172,7 @@ async def _which_item(call: Call, doubtful: Sequence[Item], args: Args) -> Ask:
         for item in offered
     )
     question = Text.join((say("lists.which_item"), replies.numbered(call, lines)))
-    return Ask(question, "items", {**args, "doubtful": packed(item.id for item in offered)})
+    return Ask(question, "items", {**args, "doubtful": Ids(tuple(item.id for item in offered))})
 
 
 async def propose_clear(call: Call) -> Proposal:
@@ -206,7 +215,7 @@ def _one_at_a_time(call: Call) -> Text:
 
 async def _preview(call: Call) -> Preview | Result:
     say, deletes = call.language.say, call.args.get("whole")
-    target = await select.by_id(call, int(call.args["list_id"]))
+    target = await select.settled(call, call.args)
     if target is None or target.removed:
         return replies.out_of_reach(call)
     items = await store.open_items(call.database, [target.id], call.request)
@@ -223,7 +232,7 @@ async def _preview(call: Call) -> Preview | Result:
 
 async def run_clear(call: Call) -> Result:
     say, deletes = call.language.say, call.args.get("whole")
-    target = await select.by_id(call, int(call.args["list_id"]))
+    target = await select.settled(call, call.args)
     if target is None or target.removed:
         return replies.out_of_reach(call)
     items = await store.open_items(call.database, [target.id])

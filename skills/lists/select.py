@@ -7,11 +7,12 @@ from datetime import timedelta
 from skills.core import displays
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Result
+from skills.core.values import Ids, Items
 from skills.language.numbers import read_selection
 from skills.language.reply import Text
 from skills.language.words import words_of
 from skills.lists import replies, store
-from skills.lists.items import MOST_AT_ONCE, key_of, matching, resembling, split, terms_of
+from skills.lists.items import MOST_AT_ONCE, as_items, key_of, matching, resembling, terms_of
 from skills.lists.names import LONGEST_NAME, Name, any_is, name_of, names_group, with_group
 from skills.lists.store import Item, List
 
@@ -21,18 +22,14 @@ JUST_USED = timedelta(minutes=30)
 _SEARCHED_LETTERS = 4
 
 
-def packed(ids: Iterable[int]) -> str:
-    """Join ids into one string, because argument values must be scalars."""
-    return ",".join(map(str, ids))
-
-
-def unpacked(value: Value | None) -> list[int]:
-    return [int(part) for part in str(value or "").split(",") if part]
-
-
 def settled_on(target: List, args: Args) -> dict[str, Value]:
     kept = {name: value for name, value in args.items() if name != "offered"}
     return kept | {"list": target.name, "list_id": target.id}
+
+
+async def settled(call: Call, args: Args) -> List | None:
+    """Return the list that the arguments have settled on, if the sender may still access it."""
+    return await by_id(call, int(str(args["list_id"])))
 
 
 async def just_used(call: Call) -> int | None:
@@ -55,9 +52,9 @@ async def candidates(call: Call, args: Args) -> list[List]:
     Without a name, that is the list just used, or else all lists.
     """
     if "list_id" in args:
-        return await by_ids(call, [int(args["list_id"])])
+        return [one] if (one := await settled(call, args)) else []
     text = str(args.get("list", ""))
-    if picked := await _picked(call, text, unpacked(args.get("offered"))):
+    if picked := await _picked(call, text, Ids.of(args.get("offered")).numbers):
         return picked
     if name_of(text).key:
         return await named(call, text)
@@ -78,12 +75,16 @@ async def named(call: Call, text: str) -> list[List]:
     return [one for one in lists if names_group(title, one.group or "")]
 
 
+async def exists(call: Call, text: str) -> bool:
+    return bool(await named(call, text))
+
+
 async def name_and_items(call: Call, text: str) -> dict[str, Value]:
     """Part "Urlaub Pass", which the tagger took for a name, behind that of an existing list."""
     for word in reversed(words_of(text[:LONGEST_NAME])):
         name, items = text[: word.end], text[word.end :].strip()
         if await named(call, name):
-            return {"list": name, "items": items} if items else {}
+            return {"list": name, "items": as_items(items)} if items else {}
     return {}
 
 
@@ -99,7 +100,7 @@ async def one_list(call: Call, args: Args, *, own: bool = False) -> List | Ask |
     if "list_id" in args and not lists:
         return replies.out_of_reach(call)
     if is_stray_number(args) and not lists:
-        return which_list(call, await by_ids(call, unpacked(args["offered"])), args)
+        return which_list(call, await by_ids(call, Ids.of(args["offered"]).numbers), args)
     if len(lists) <= 1:
         return next(iter(lists), None)
     used = await just_used(call)
@@ -115,7 +116,7 @@ def which_list(call: Call, lists: Sequence[List], args: Args) -> Ask:
     lines = replies.numbered(call, (replies.title(call, one) for one in offered))
     known = {name: value for name, value in args.items() if name != "list"}
     question = Text.join((call.language.say("lists.which_list"), lines))
-    return Ask(question, "list", known | {"offered": packed(one.id for one in offered)})
+    return Ask(question, "list", known | {"offered": Ids(tuple(one.id for one in offered))})
 
 
 async def _called(call: Call, name: Name) -> list[List]:
@@ -159,12 +160,12 @@ def by_number(numbers: Sequence[int], shown: Sequence[int]) -> ItemSelection:
     )
 
 
-def by_name(text: str, *scopes: Sequence[Item]) -> ItemSelection:
-    """Select the items that the text names, each from the first scope that has a match."""
+def by_name(said: Items, *scopes: Sequence[Item]) -> ItemSelection:
+    """Select the items that are named, each from the first scope that has a match."""
     # "Salz und Pfeffer" may be one item.
-    is_one = any(item.key == key_of(text) for scope in scopes for item in scope)
+    is_one = any(item.key == key_of(said.words) for scope in scopes for item in scope)
     picked = ItemSelection()
-    for wanted in [text] if is_one else split(text):
+    for wanted in [said.words] if is_one else said.texts:
         found = next(filter(None, (matching(wanted, scope) for scope in scopes)), [])
         if len(found) == 1:
             picked.ids.append(found[0].id)
@@ -176,30 +177,30 @@ def by_name(text: str, *scopes: Sequence[Item]) -> ItemSelection:
 
 
 async def pick(call: Call, args: Args) -> ItemSelection | Ask | Result:
-    text = str(args["items"])
-    if numbers := read_selection(text):
+    said = as_items(args["items"])
+    if numbers := read_selection(said.words):
         return await _shown(call, args, numbers)
-    if len(split(text)) > MOST_AT_ONCE:
+    if len(said.texts) > MOST_AT_ONCE:
         return Result(call.language.say("lists.too_many", most=MOST_AT_ONCE), failed=True)
     if "list" not in args:
-        return await anywhere(call, text)
+        return await anywhere(call, said)
     lists = await candidates(call, args)
     if not lists:
         return replies.no_such_list(call, str(args["list"]))
     items = await store.open_items(call.database, (one.id for one in lists), call.request)
     used = await just_used(call) if len(lists) > 1 else None
-    return by_name(text, [item for item in items if item.list == used], items)
+    return by_name(said, [item for item in items if item.list == used], items)
 
 
-async def anywhere(call: Call, text: str) -> ItemSelection:
+async def anywhere(call: Call, said: Items) -> ItemSelection:
     """Select the named items from the list just used, else from any that the sender may access."""
-    wanted = split(text)[:MOST_AT_ONCE]
+    wanted = said.texts[:MOST_AT_ONCE]
     parts = {term[:_SEARCHED_LETTERS] for one in wanted for term in terms_of(one) or [key_of(one)]}
     holding = await store.lists_holding(call.database, parts, call.request)
     lists = await reachable(call, holding)
     items = await store.open_items(call.database, (one.id for one in lists), call.request)
     used = await just_used(call) if len(lists) > 1 else None
-    return by_name(text, [item for item in items if item.list == used], items)
+    return by_name(said, [item for item in items if item.list == used], items)
 
 
 async def open_items(call: Call, args: Args) -> list[Item]:

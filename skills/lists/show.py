@@ -10,7 +10,7 @@ from skills.language.reply import Text
 from skills.language.words import shorten, words_of
 from skills.lists import replies, select, store
 from skills.lists.arguments import Intent, given
-from skills.lists.items import MOST_AT_ONCE, matching, resembling, split
+from skills.lists.items import MOST_AT_ONCE, as_items, matching, resembling
 from skills.lists.names import any_is, name_of
 from skills.lists.store import Item, List
 
@@ -94,7 +94,7 @@ async def _contents(call: Call, lists: Sequence[List]) -> Result:
 
 def _whether_on(call: Call, lists: Sequence[List], items: Sequence[Item]) -> Text:
     say, lines = call.language.say, []
-    for wanted in split(str(call.args.get("items", "")))[:MOST_AT_ONCE]:
+    for wanted in as_items(call.args.get("items")).texts[:MOST_AT_ONCE]:
         found = matching(wanted, items) or resembling(wanted, items)
         for one in lists:
             if texts := [item.text for item in found if item.list == one.id]:

@@ -1,14 +1,19 @@
 """The definitions of the list skills."""
 
+from dataclasses import replace
+from functools import partial
+
 from skills.core.skill import Argument, Risk, Skill, built_in_wordings
 from skills.language.words import is_question
-from skills.lists import add, edit, match, remove, show
+from skills.lists import add, edit, match, remove, select, show
 from skills.lists.add import amend_add, amend_list, amend_remove
-from skills.lists.arguments import Intent
+from skills.lists.arguments import Intent, lasting
 
 # A question is no answer to the bot's own, and must not become an item or a list's name.
 _ITEMS = Argument(name="items", required=False, accepts=lambda text: not is_question(text))
-_LIST = Argument(name="list", required=False, accepts=lambda text: not is_question(text))
+_LIST = Argument(
+    name="list", required=False, fits=select.exists, accepts=lambda text: not is_question(text)
+)
 
 
 def list_skills() -> list[Skill]:
@@ -16,6 +21,7 @@ def list_skills() -> list[Skill]:
         Skill(
             key=Intent.ADD.value,
             wordings=built_in_wordings(Intent.ADD),
+            lasting=partial(lasting, Intent.ADD),
             risk=Risk.WRITES,
             arguments=(_ITEMS, _LIST),
             claim=match.claim_add,
@@ -28,6 +34,7 @@ def list_skills() -> list[Skill]:
         Skill(
             key=Intent.SHOW.value,
             wordings=built_in_wordings(Intent.SHOW),
+            lasting=partial(lasting, Intent.SHOW),
             risk=Risk.READS,
             arguments=(_LIST, _ITEMS),
             claim=match.claim_show,
@@ -39,8 +46,9 @@ def list_skills() -> list[Skill]:
         Skill(
             key=Intent.REMOVE.value,
             wordings=built_in_wordings(Intent.REMOVE),
+            lasting=partial(lasting, Intent.REMOVE),
             risk=Risk.WRITES,
-            arguments=(_ITEMS, _LIST),
+            arguments=(replace(_ITEMS, fits=remove.is_open), _LIST),
             claim=match.claim_remove,
             proposers={Intent.REMOVE: remove.propose_remove},
             understand=remove.understand_remove,
@@ -51,6 +59,7 @@ def list_skills() -> list[Skill]:
         Skill(
             key=Intent.CLEAR.value,
             wordings=built_in_wordings(Intent.CLEAR),
+            lasting=partial(lasting, Intent.CLEAR),
             risk=Risk.DESTROYS,
             arguments=(_LIST,),
             proposers={Intent.CLEAR: remove.propose_clear},
@@ -63,6 +72,7 @@ def list_skills() -> list[Skill]:
         Skill(
             key=Intent.EDIT.value,
             wordings=built_in_wordings(Intent.EDIT),
+            lasting=partial(lasting, Intent.EDIT),
             risk=Risk.WRITES,
             arguments=(_ITEMS, _LIST),
             proposers={Intent.EDIT: edit.propose},

@@ -79,6 +79,12 @@ async def lists_with_ids(database: Reader, ids: Iterable[int]) -> list[List]:
     return await _lists(database, f"id {_AMONG}", json.dumps([*ids]))
 
 
+async def was_deleted(database: Reader, chat: str, name: str, request: str) -> bool:
+    """Whether the chat had a list of this name, and not only by an earlier try at this request."""
+    condition = "chat = ? AND name = ? AND removed_at IS NOT NULL AND request <> ?"
+    return bool(await _lists(database, condition, chat, name, request))
+
+
 async def lists_holding(database: Reader, parts: Iterable[str], request: str) -> list[List]:
     """Return the lists with an open item (as in `open_items`) whose key contains one of `parts`."""
     return await _lists(

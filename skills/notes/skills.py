@@ -140,7 +140,8 @@ async def _search(call: Call) -> Result:
         if notes:
             return Result(Text.join((say("notes.found"), _list(call, notes))))
     found = await answer(call, query)
-    if found.cover < Cover.INSIDE:
+    # The "Passwort" is no answer to "Wo ist mein Pass?".
+    if found.cover < (Cover.FULL if found.is_one_fact else Cover.INSIDE):
         notes = found.notes or (await resembling(call, query) if is_search else [])
         heading = say("notes.resembling" if notes else "notes.none")
         return Result(Text.join((heading, _list(call, notes))))

@@ -12,7 +12,7 @@ from skills.language.reply import Text
 from skills.language.times.format import spell
 from skills.language.times.parse import complete, revise
 from skills.language.times.result import ParsedTime, Problem
-from skills.language.vocabulary import alike, word_list
+from skills.language.vocabulary import alike, any_listed, word_list
 from skills.language.words import Word, shorten, words_of
 from skills.reminders import replies, store, time_argument
 from skills.reminders.arguments import Intent, subject_in, subject_in_answer, time_in
@@ -42,6 +42,13 @@ class AddReminder:
         when = spell(reading.schedule.first, call.language)
         return Proposal(say("reminders.action_add", text=text, when=when))
 
+    async def lasting(self, call: Call) -> Args:
+        """The arguments for a lesson, with the time in the sender's words."""
+        args = await self._arguments(call)
+        kept = {"text": args["text"]} if args.get("text") else {}
+        words = args.get("_words") or args.get("said")
+        return kept | ({"said": "", "when": words} if words else {})
+
     async def understand(self, call: Call) -> Args | Ask | Result:
         args = await self._arguments(call)
         if not args.get("text") and (pointed := await _pointed_at(call)):
@@ -56,9 +63,8 @@ class AddReminder:
         return args if text else Ask(call.language.say("reminders.what"), "text", args)
 
     async def amend(self, call: Call, meant: str) -> Args | None:
-        schedule = time_argument.settled(call)
-        if schedule:
-            reading = revise(schedule, meant, call.now, self.default_time)
+        if when := time_argument.settled(call):
+            reading = revise(when.schedule(call.now.tzinfo), meant, call.now, self.default_time)
         else:
             reading = complete(str(call.args.get("said", "")), meant, call.now, self.default_time)
         args = (
@@ -75,8 +81,8 @@ class AddReminder:
         return args | {"text": subject} if subject and (about or plain) else None
 
     async def run(self, call: Call) -> Result:
-        schedule, say = time_argument.settled(call), call.language.say
-        if schedule is None:
+        when, say = time_argument.settled(call), call.language.say
+        if when is None:
             raise ValueError("the time is not settled")
         if await store.count_pending(call.database, call.chat) >= MOST_PENDING:
             return Result(say("reminders.too_many", most=MOST_PENDING), failed=True)
@@ -86,28 +92,31 @@ class AddReminder:
             sender=call.sender,
             request=call.request,
             text=str(call.args["text"]),
-            rule=schedule.rule,
-            due=schedule.first.timestamp(),
-            send_at=schedule.first.timestamp(),
+            rule=when.rule,
+            due=when.first.timestamp(),
+            send_at=when.first.timestamp(),
             changed_at=call.now.timestamp(),
         )
         said = say("reminders.added", when=replies.when(call, reminder), text=reminder.text)
         return Result(
-            Text.join((said, replies.remarks(call, self.default_time))),
+            Text.join((said, replies.remarks(call, when, self.default_time))),
             partial(store.change, chat=call.chat, saved=[reminder]),
         )
 
     async def _arguments(self, call: Call) -> dict[str, Value]:
         args = dict(call.args)
         if (answer := time_argument.answer_in(args)) is not None:
-            reading = complete(str(args["said"]), answer, call.now, self.default_time)
+            waking = any_listed(words_of(call.text), "reminder_waking")
+            reading = complete(
+                str(args["said"]), answer, call.now, self.default_time, waking=waking
+            )
             if not (args.get("text") or time_argument.is_only_time(reading)):
                 args["text"] = subject_in_answer(reading.rest)
             return time_argument.with_reading(args, reading, answer)
-        if (schedule := time_argument.settled(call)) or "said" in args:
+        if (when := time_argument.settled(call)) or "said" in args:
             args["text"] = subject_in_answer(str(args.get("text", "")))
             # It may have passed while the bot waited for the text.
-            passed = schedule and schedule.first.timestamp() < call.now.timestamp() - 1
+            passed = when and when.first.timestamp() < call.now.timestamp() - 1
             return (
                 time_argument.with_reading(args, ParsedTime(None, Problem.PAST, (), ""), "")
                 if passed

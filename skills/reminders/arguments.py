@@ -47,6 +47,10 @@ def subject_in(call: Call, tagged: Tagged, reading: ParsedTime) -> str:
     subject, slots = "", tagged.named("what")
     if slots:
         start, end = max(slots[0].start, _after_opener(tagged.text)), slots[-1].end
+        # What follows "Erinnere uns:" is meant word for word.
+        head, colon, _ = tagged.text[:start].partition(": ")
+        if colon and any_listed(words_of(head)[-1:], "reminder_addressees"):
+            start = len(head + colon)
         times = [*reading.spans, *((slot.start, slot.end) for slot in tagged.named("lead"))]
         inside = [(max(a - start, 0), b - start) for a, b in sorted(times) if a < end and b > start]
         subject = tagged.text[start:end]

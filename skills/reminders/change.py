@@ -10,6 +10,7 @@ from functools import partial
 
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Preview, Proposal, Result, Support
+from skills.core.values import Ids, SettledTime
 from skills.language.reply import Text
 from skills.language.times.parse import complete, revise, without
 from skills.language.times.result import ParsedTime
@@ -21,10 +22,9 @@ from skills.reminders.arguments import Intent, description_in
 from skills.reminders.replies import DUE, advanced, at
 from skills.reminders.select import (
     ReminderSelection,
-    as_ids,
     ask_which,
     come,
-    ids_in,
+    ids_of,
     just_come,
     matching,
     means_one_occurrence,
@@ -56,14 +56,14 @@ class MoveReminder:
         reminders = await just_come(call)
         words = (await call.tagged(SNOOZE)).joined("time")
         answer = {"said": "", "when": words} if time_argument.could_be_time(words) else {}
-        args: Args = {"ids": as_ids(reminders[:1]), "later": 1, **answer}
+        args: Args = {"ids": ids_of(reminders[:1]), "later": 1, **answer}
         return Proposal(support=Support.MATCH if reminders else Support.NONE, args=args)
 
     async def understand(self, call: Call) -> Args | Ask | Result:
         args = dict(call.args) if "ids" in call.args else await self._with_reminder(call)
         if not isinstance(args, dict):
             return args
-        found = await store.with_ids(call.database, call.chat, ids_in(args))
+        found = await store.with_ids(call.database, call.chat, Ids.of(args["ids"]).numbers)
         if not found:
             return Result(call.language.say("reminders.gone"))
         [reminder] = found
@@ -71,7 +71,7 @@ class MoveReminder:
             args = time_argument.with_reading(args, self._read(call, args, reminder, words), words)
         elif not ("when" in args or "said" in args):
             later = (call.now.astimezone(UTC) + LATER).astimezone(call.now.tzinfo)
-            args["when"] = later.isoformat(timespec="seconds")
+            args["when"] = SettledTime(later.replace(microsecond=0))
         if "said" not in args:
             return args
         question = call.language.say("reminders.move_when", text=shorten(reminder.text))
@@ -80,16 +80,16 @@ class MoveReminder:
     async def amend(self, call: Call, meant: str) -> Args | None:
         if "ids" not in call.args or not time_argument.could_be_time(meant):
             return None
-        schedule = time_argument.settled(call)
-        if schedule is None or "later" in call.args:
+        when = time_argument.settled(call)
+        if when is None or "later" in call.args:
             return time_argument.without_time(call.args) | {"said": "", "when": meant}
-        reading = revise(schedule, meant, call.now, self.default_time)
+        reading = revise(when.schedule(call.now.tzinfo), meant, call.now, self.default_time)
         return time_argument.with_reading(call.args, reading, meant)
 
     async def run(self, call: Call) -> Result:
-        schedule = time_argument.settled(call)
-        found = await store.with_ids(call.database, call.chat, ids_in(call.args))
-        if schedule is None or not found:
+        when = time_argument.settled(call)
+        found = await store.with_ids(call.database, call.chat, Ids.of(call.args.get("ids")).numbers)
+        if when is None or not found:
             return Result(call.language.say("reminders.gone"))
         [reminder] = found
         series = []
@@ -98,12 +98,10 @@ class MoveReminder:
             reminder = replace(reminder, id=None, request=call.request)
         elif "later" in call.args and reminder.rule:
             reminder = await _one_occurrence(call, reminder)
-        moved = replace(
-            at(reminder, schedule.first), rule=schedule.rule, changed_at=call.now.timestamp()
-        )
+        moved = replace(at(reminder, when.first), rule=when.rule, changed_at=call.now.timestamp())
         said = call.language.say("reminders.moved", when=replies.when(call, moved), text=moved.text)
         return Result(
-            Text.join((said, replies.remarks(call, self.default_time))),
+            Text.join((said, replies.remarks(call, when, self.default_time))),
             partial(store.change, chat=call.chat, saved=[*series, moved]),
         )
 
@@ -119,7 +117,7 @@ class MoveReminder:
         once = means_one_occurrence(call, which, selected.reminders)
         if isinstance(once, Result):
             return once
-        return args | {"ids": as_ids(selected.reminders)} | ({"once": 1} if once else {})
+        return args | {"ids": ids_of(selected.reminders)} | ({"once": 1} if once else {})
 
     async def _parts(self, call: Call) -> tuple[str, str]:
         """Split the text into the words that name the reminder and those that give its new time."""
@@ -200,7 +198,7 @@ async def propose(call: Call) -> Proposal:
 async def propose_done(call: Call) -> Proposal:
     """For "Ja, die habe ich gerade genommen", to a reminder that has come."""
     reminders = matching(await come(call), call.text, wholly=False) or await just_come(call)
-    args: Args = {"ids": as_ids(reminders[:1]), "done": DUE}
+    args: Args = {"ids": ids_of(reminders[:1]), "done": DUE}
     return Proposal(support=Support.MATCH if reminders else Support.NONE, args=args)
 
 
@@ -217,19 +215,25 @@ async def understand(call: Call) -> Args | Ask | Result:
     once = not kept and means_one_occurrence(call, call.text, selected.reminders)
     if isinstance(once, Result):
         return once
-    return ({"done": _SKIPPED} if once else kept) | {"ids": as_ids(selected.reminders)}
+    return ({"done": _SKIPPED} if once else kept) | {"ids": ids_of(selected.reminders)}
+
+
+async def lasting(call: Call) -> Args:
+    """The words that say which reminder is meant, for a lesson."""
+    which = (await call.tagged(Intent.CANCEL)).joined("what")
+    return {"which": which} if which else {}
 
 
 async def amend(call: Call, meant: str) -> Args | None:
     selected = await select(call, meant, several=True)
     if not (isinstance(selected, ReminderSelection) and selected.certain):
         return None
-    return {**call.args, "ids": as_ids(selected.reminders)}
+    return {**call.args, "ids": ids_of(selected.reminders)}
 
 
 async def run(call: Call) -> Result | Preview:
-    say = call.language.say
-    reminders = await store.with_ids(call.database, call.chat, call.state or ids_in(call.args))
+    say, ids = call.language.say, call.state or Ids.of(call.args.get("ids")).numbers
+    reminders = await store.with_ids(call.database, call.chat, ids)
     if not reminders:
         return Result(say("reminders.gone"))
     if len(reminders) > 1 and call.state is None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import time, timedelta
 
 from skills.core import displays
-from skills.core.call import Call
+from skills.core.call import Args, Call
 from skills.core.skill import Fit, RuleMatch
 from skills.language.numbers import read_selection
 from skills.language.times.parse import complete, read_time, revise
@@ -21,7 +21,7 @@ from skills.language.words import is_question, phrase_of, words_of
 from skills.reminders import store
 from skills.reminders.arguments import Intent, subject_in_answer
 from skills.reminders.replies import DUE, LISTED
-from skills.reminders.select import ANSWERED_FOR, as_ids, come, matching
+from skills.reminders.select import ANSWERED_FOR, come, ids_of, matching
 from skills.reminders.time_argument import could_be_time, is_only_time, settled, with_reading
 
 _LONGEST_FRAGMENT = 120
@@ -54,7 +54,8 @@ def _continued(call: Call) -> RuleMatch | None:
     if not (reading.spans and rest[1:] and rest[0].folded in word_list("reminder_of")):
         return None
     args = {"text": subject_in_answer(reading.rest[rest[0].start :])}
-    if earlier := settled(replace(call, args=call.previous.args)):
+    if when := settled(replace(call, args=call.previous.args)):
+        earlier = when.schedule(call.now.tzinfo)
         words = " ".join(call.text[start:end] for start, end in reading.spans)
         revised = revise(earlier, words, call.now, time())
         if revised.schedule and revised.schedule.first.date() == earlier.first.date():
@@ -80,7 +81,7 @@ async def _put_off(call: Call) -> RuleMatch | None:
     if not (reminders := await come(call)):
         return None
     answer = {"said": "", "when": rest} if timed else {}
-    return RuleMatch(Fit.FRAGMENT, call.text, {"ids": as_ids(reminders[:1]), "later": 1, **answer})
+    return RuleMatch(Fit.FRAGMENT, call.text, {"ids": ids_of(reminders[:1]), "later": 1, **answer})
 
 
 async def _has_just_come(call: Call) -> bool:
@@ -98,7 +99,7 @@ async def _rather(call: Call) -> RuleMatch | None:
     if not (just_set and any_listed(words[:1], "reminder_rather") and could_be_time(call.text)):
         return None
     last = await store.last_changed(call.database, call.chat, call.sender)
-    args = {"ids": as_ids(last), "said": "", "when": call.text}
+    args: Args = {"ids": ids_of(last), "said": "", "when": call.text}
     return RuleMatch(Fit.FRAGMENT, words[0].text, args) if last else None
 
 
@@ -112,7 +113,7 @@ async def _done(call: Call) -> RuleMatch | None:
         is_answer = bool(reminders := matching(await come(call), call.text))
     else:
         return None
-    args = {"ids": as_ids(reminders[:1]), "done": DUE}
+    args: Args = {"ids": ids_of(reminders[:1]), "done": DUE}
     return RuleMatch(Fit.FRAGMENT, call.text, args) if is_answer else None
 
 

@@ -9,10 +9,10 @@ from datetime import datetime, time
 
 from skills.core.call import Call
 from skills.core.displays import ButtonAction, Display
+from skills.core.values import SettledTime
 from skills.language.locale import Locale
 from skills.language.reply import Text
 from skills.language.times.format import explain, spell, spell_rule
-from skills.language.times.result import AppliedRule
 from skills.language.words import shorten
 from skills.reminders.store import Reminder
 
@@ -55,10 +55,9 @@ def numbered(call: Call, reminders: Sequence[Reminder]) -> tuple[Text, Display]:
     return Text.join((*lines, more)), Display(LISTED, tuple(r.id or 0 for r in shown))
 
 
-def remarks(call: Call, default_time: time) -> Text:
+def remarks(call: Call, settled: SettledTime, default_time: time) -> Text:
     """Return the sentences that explain what was assumed about the time."""
-    notes = str(call.args.get("notes", "")).split()
-    return Text.join(explain(AppliedRule(note), call.language, default_time) for note in notes)
+    return Text.join(explain(note, call.language, default_time) for note in settled.notes)
 
 
 def announcement(

@@ -7,6 +7,7 @@ from datetime import datetime, time, timedelta
 from skills.core import displays
 from skills.core.call import Args, Call
 from skills.core.skill import Ask, Result
+from skills.core.values import Ids
 from skills.language.numbers import read_position, read_selection
 from skills.language.reply import Text
 from skills.language.times.parse import read_time
@@ -151,12 +152,8 @@ def matching(reminders: Sequence[Reminder], text: str, *, wholly: bool = True) -
     return [reminder for reminder in reminders if reminder.id in ids]
 
 
-def ids_in(args: Args) -> list[int]:
-    return [int(number) for number in str(args.get("ids", "")).split()]
-
-
-def as_ids(reminders: Sequence[Reminder]) -> str:
-    return " ".join(str(reminder.id) for reminder in reminders)
+def ids_of(reminders: Sequence[Reminder]) -> Ids:
+    return Ids(tuple(reminder.id or 0 for reminder in reminders), separator=" ")
 
 
 def day_named(call: Call, text: str) -> ParsedTime:

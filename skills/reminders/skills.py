@@ -4,7 +4,7 @@ from datetime import time
 from functools import partial
 from typing import Any
 
-from skills.core.call import Call
+from skills.core.call import Args, Call
 from skills.core.skill import Argument, Result, Risk, Skill, built_in_wordings
 from skills.language.reply import Text
 from skills.reminders import agenda, change, match, replies, store
@@ -29,6 +29,7 @@ def reminder_skills(default_time: time) -> list[Skill]:
             proposers={Intent.ADD: adding.propose},
             understand=adding.understand,
             amend=adding.amend,
+            lasting=adding.lasting,
             run=adding.run,
         ),
         _skill(
@@ -41,6 +42,7 @@ def reminder_skills(default_time: time) -> list[Skill]:
             proposers={Intent.MOVE: moving.propose, change.SNOOZE: moving.propose_snooze},
             understand=moving.understand,
             amend=moving.amend,
+            lasting=_from_text,
             run=moving.run,
         ),
         writing(
@@ -50,6 +52,7 @@ def reminder_skills(default_time: time) -> list[Skill]:
             proposers={Intent.CANCEL: change.propose, change.DONE: change.propose_done},
             understand=change.understand,
             amend=change.amend,
+            lasting=change.lasting,
             run=change.run,
         ),
     ]
@@ -58,6 +61,11 @@ def reminder_skills(default_time: time) -> list[Skill]:
 def _skill(intent: Intent, **fields: Any) -> Skill:
     key = intent.value
     return Skill(key=key, wordings=built_in_wordings(key), **fields)
+
+
+async def _from_text(_: Call) -> Args:
+    """Which reminder is meant, and its new time, are read anew at each use of a lesson."""
+    return {}
 
 
 async def _undo(call: Call) -> Result:

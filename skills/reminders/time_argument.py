@@ -1,7 +1,7 @@
 """Reads and writes a reminder's time in a request's arguments.
 
-A settled time is `when` in ISO 8601, with `repeats` and `notes` where they apply. While the sender
-is being asked, `said` holds the time words so far, and their answer arrives as `when`.
+Once it is understood, `when` is a `SettledTime`. While the sender is being asked, `said` holds the
+time words so far, and their answer arrives as `when`.
 """
 
 from datetime import UTC, datetime, time
@@ -9,36 +9,42 @@ from zoneinfo import ZoneInfo
 
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask
+from skills.core.values import SettledTime
 from skills.language.reply import Text
 from skills.language.times.format import explain
 from skills.language.times.parse import complete
-from skills.language.times.result import ParsedTime, Problem
-from skills.language.times.schedule import Schedule
+from skills.language.times.result import AppliedRule, ParsedTime, Problem
 from skills.language.vocabulary import is_content, word_list
 from skills.language.words import words_of
 
-_KEYS = ("when", "repeats", "notes", "said", "problem")
+_KEYS = ("when", "repeats", "notes", "said", "problem", "_words")
 
 
-def settled(call: Call) -> Schedule | None:
-    when = str(call.args.get("when", ""))
+def settled(call: Call) -> SettledTime | None:
+    when = call.args.get("when")
+    return when if isinstance(when, SettledTime) else _from_earlier_release(call)
+
+
+def _from_earlier_release(call: Call) -> SettledTime | None:
+    """Return the time that is stored as the strings `when` (ISO 8601), `repeats` and `notes`."""
+    when, rule, notes = (str(call.args.get(key, "")) for key in ("when", "repeats", "notes"))
     # What a model copied from the message is read like any other words.
     if not when or "said" in call.args or when in call.text:
         return None
-    first = datetime.fromisoformat(when).astimezone(call.now.tzinfo)
-    return Schedule.parse(first, str(call.args.get("repeats", "")))
+    return SettledTime(datetime.fromisoformat(when), rule, tuple(map(AppliedRule, notes.split())))
 
 
 def with_reading(args: Args, reading: ParsedTime, text: str) -> dict[str, Value]:
     """Return the arguments with the time parsed from the text, or with the parsing problem."""
     kept = without_time(args)
+    said = " ".join(text[start:end] for start, end in reading.spans)
     if reading.problem or reading.schedule is None:
-        said = " ".join(text[start:end] for start, end in reading.spans)
         return kept | {"said": said, "problem": str(reading.problem or Problem.MISSING)}
     # A fraction of a second would only clutter what scripts see.
     first = reading.schedule.first.replace(microsecond=0)
-    extras = {"repeats": reading.schedule.rule, "notes": " ".join(reading.notes)}
-    return kept | {"when": first.isoformat()} | {key: v for key, v in extras.items() if v}
+    words = f"{args.get('said', '')} {said}".strip()
+    when = SettledTime(first, reading.schedule.rule, reading.notes)
+    return kept | {"when": when} | ({"_words": words} if words else {})
 
 
 def without_time(args: Args) -> dict[str, Value]:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learning.patterns import NAME, pattern_of, readings
+from learning.patterns import pattern_of
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 PLAIN = ["zeig", "mir", "Umsätze", "für", "Straße", "Café", "Привет", "nicht", "Größe", "über"]
@@ -12,26 +12,23 @@ plain_words = st.lists(st.sampled_from(PLAIN), min_size=1, max_size=8)
 
 
 @pytest.mark.parametrize(
-    ("text", "term", "pattern"),
+    ("text", "pattern"),
     [
-        ("Wie geht's dir?", "", "wie geht es dir"),
-        ("Zeig mir bitte mal die Umsätze vom März", "", "zeig mir die umsätze vom <monat>"),
-        ("Was war letzte Woche los?", "", "was war <zeitraum> los"),
-        ("Umsatz des nächsten Jahres", "", "umsatz des <zeitraum>"),
-        ("Was steht bei Kaiser an?", "Kaiser", "was steht bei <name> an"),
-        ("Was steht bei Kaiser an?", "", "was steht bei kaiser an"),
-        ("Und Anna Kaiser?", "Anna Kaiser", "und <name>"),
-        ("Übermorgen 12,50 zahlen", "", "<tag> <zahl> zahlen"),
-        ("What happened last week, please?", "", "what happened <zeitraum>"),
-        ("Café", "", "café"),
-        ("Привет!", "", "привет"),
-        ("Kaiser", "Kaiser", "kaiser"),
-        ("42", "", "42"),
-        ("bitte mal!", "", ""),
+        ("Wie geht's dir?", "wie geht es dir"),
+        ("Zeig mir bitte mal die Umsätze vom März", "zeig mir die umsätze vom <monat>"),
+        ("Was war letzte Woche los?", "was war <zeitraum> los"),
+        ("Umsatz des nächsten Jahres", "umsatz des <zeitraum>"),
+        ("Was steht bei Kaiser an?", "was steht bei kaiser an"),
+        ("Übermorgen 12,50 zahlen", "<tag> <zahl> zahlen"),
+        ("What happened last week, please?", "what happened <zeitraum>"),
+        ("Café", "café"),
+        ("Привет!", "привет"),
+        ("42", "42"),
+        ("bitte mal!", ""),
     ],
 )
-def test_pattern(text, term, pattern):
-    assert pattern_of(text, term).text == pattern
+def test_pattern(text, pattern):
+    assert pattern_of(text).text == pattern
 
 
 @seeded
@@ -55,24 +52,7 @@ def test_other_words_make_another_pattern(one, other):
 
 
 @seeded
-@given(plain_words, plain_words, st.sampled_from(["Müller", "Özdemir", "Иванов"]))
-def test_a_known_name_stands_in_for_the_taught_one_and_no_other_word_does(before, after, name):
-    taught = pattern_of(" ".join([*before, "Kaiser", *after]), "Kaiser")
-    text = " ".join([*before, name, *after])
-    assert taught.key in {reading.key for reading in readings(text, {pattern_of(name).key})}
-    assert taught.key not in {reading.key for reading in readings(text, {"kaiser"})}
-
-
-@seeded
-@given(st.text(max_size=200), st.text(max_size=20))
-def test_any_text_has_a_pattern_that_is_more_than_placeholders(text, term):
-    pattern = pattern_of(text, term)
-    assert pattern.literal == pattern_of(text).literal
+@given(st.text(max_size=200))
+def test_any_text_has_a_pattern_that_is_more_than_placeholders(text):
+    pattern = pattern_of(text)
     assert not pattern or any(not part.startswith("<") for part in pattern.key.split() or [""])
-
-
-def test_a_text_full_of_names_has_few_readings():
-    names = [f"name{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
-    keys = {reading.key for reading in readings("und " + " ".join(names), set(names))}
-    assert f"und {NAME}" in keys
-    assert len(keys) < 400

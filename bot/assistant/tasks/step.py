@@ -137,7 +137,7 @@ class ToolStep:
         self._args = self._args or request.shown_args
         # Both the given and the parsed arguments identify a repeat: "um 9" and "09:00" parse
         # alike, while "eine Stunde später" parses to a later time at each call.
-        self._signatures = self._signature(self._args), self._signature(request.args)
+        self._signatures = self._signature(self._args), self._signature(request.shown_args)
         return obstacle
 
     def _signature(self, args: Mapping[str, object]) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from pydantic import TypeAdapter
 
+from skills.core.call import Value
 from skills.core.jobs import ToolUse
 from skills.core.llm import ChatMessage, ToolSpec
 from skills.language.reply import Text
@@ -34,7 +35,7 @@ class CallPreview:
     """A call as the sender is asked to confirm it."""
 
     text: Text
-    args: dict[str, Any]
+    args: dict[str, Value]
     state: Any = None
 
 

@@ -54,7 +54,8 @@ async def test_a_lesson_and_an_open_question_end_with_the_permission(tmp_path):
             talk.now = talk.now.replace(minute=1)
             await talk.say("ja")
             llm.answer('{"skill": "gate", "confidence": 1}')
-            response = await talk.say("Sesam öffne dich")
+            assert "nicht mehr" in (await talk.say("Sesam öffne dich")).text.plain
+            response = await talk.say("Sesam, mach schon auf")
         assert "gate" not in llm.requests[-1].prompt
     assert "gate" not in response.choices
     assert gate.calls == 0

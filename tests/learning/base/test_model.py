@@ -39,9 +39,10 @@ def test_each_language_has_enough_sentences(sentences):
 
 
 def test_every_voice_has_every_label(sentences):
-    lacking = defaultdict(lambda: {sentence.label for sentence in sentences})
+    """Teaching has voices of its own."""
+    lacking = defaultdict(lambda: {s.label for s in sentences if not s.label.startswith("teach.")})
     for sentence in sentences:
-        if sentence.voice != "plain":
+        if sentence.voice != "plain" and not sentence.voice.startswith("teaching"):
             lacking[sentence.language, sentence.voice].discard(sentence.label)
     assert {voice: labels for voice, labels in lacking.items() if labels} == {}
 

@@ -10,7 +10,7 @@ TOPICS = {
     "garden": ["den Rasen", "das Gemüsebeet", "die Gartenhecke", "den Rasensprenger"],
 }
 OPENINGS = ["prüf", "kontrollier", "schau auf", "denk an", "kümmere dich um", "sieh dir an:"]
-ENDINGS = ["", "gleich", "am Abend", "vor der Abreise", "wenn Zeit ist"]
+ENDINGS = ["", "im Laufe des Tages", "am Abend", "vor der Abreise", "wenn Zeit ist"]
 
 
 def labelled(count, seed=0):

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skills.external.parameters import Parameter, extract, fits_exactly, switch_choices, with_units
-from skills.external.slots import SlotPhrase
+from skills.language.templates import Template
 
 DEGREES = Parameter(name="degrees", kind=float)
 MINUTES = Parameter(name="minutes", kind=int)
@@ -17,7 +17,7 @@ def found(text, parameters, *phrases):
 
 
 def extracted(text, parameters, *phrases):
-    phrases = [SlotPhrase.of(phrase) for phrase in phrases]
+    phrases = [Template.of(phrase) for phrase in phrases]
     return extract(text, with_units(parameters, phrases), phrases)
 
 
@@ -136,7 +136,7 @@ def test_an_optional_switch_is_set_only_in_its_slot():
 
 
 def test_a_rule_with_several_slots_needs_every_word_and_the_right_types():
-    rule, parameters = SlotPhrase.of("Stell {room} auf {degrees}"), [ROOM, DEGREES]
+    rule, parameters = Template.of("Stell {room} auf {degrees}"), [ROOM, DEGREES]
     assert fits_exactly("Stell bitte Küche auf 21", parameters, rule)
     assert not fits_exactly("Stell Milch auf die Liste", parameters, rule)
     assert not fits_exactly("Nie stell Küche auf 21", parameters, rule)

@@ -140,7 +140,7 @@ async def test_the_example_confirms_asks_learns_and_is_for_admins(tmp_path):
             assert (await talk.say("im Wohnzimmer", "admin")).status == "confirm"
             await talk.say("nein", "admin")
             reply = await talk.say("Mach es 23 Grad warm", "admin")
-            assert (reply.via, reply.args) == ("learned", {"degrees": 23})
+            assert (reply.via, reply.args) == ("learned", {"degrees": 23, "room": "Wohnzimmer"})
 
             assert (await talk.say("Stell die Heizung im Bad auf 30 Grad")).skill != "heating"
             assert "Heizung stellen" not in (await talk.say("hilfe")).text.plain

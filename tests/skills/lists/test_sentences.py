@@ -2,8 +2,8 @@
 
 import pytest
 
-from skills.core.skill import SLOT
 from skills.language.locale import LANGUAGES
+from skills.language.templates import SLOT
 from skills.lists.skills import list_skills
 from tests.support.talk import Talk
 
@@ -205,7 +205,6 @@ async def test_only_what_was_meant_changes(talk, before, text, after):
     assert list((await open_items(talk)).values()) == expected, response.text.plain
 
 
-@pytest.mark.xfail(reason="the tagger may take any word in -liste for the list", strict=False)
 async def test_a_list_in_a_task_is_not_started(talk):
     response = await talk.say("notiere Gästeliste drucken")
     assert "Gästeliste drucken" in response.text.plain

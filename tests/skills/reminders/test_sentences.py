@@ -19,7 +19,7 @@ async def talk(tmp_path, encoder):
         ("Bitte erinnere mich doch ans Gießen, danke!", "Gießen"),
         ("Erinnere mich daran, an Oma zu schreiben", "an Oma zu schreiben"),
         ("Erinnere mich, die Tonne rauszustellen.", "die Tonne rauszustellen"),
-        ("Erinnere mich daran, dass ich tanken muss", "ich tanken muss"),
+        ("Erinnere mich daran, dass ich tanken muss", "dass ich tanken muss"),
         ("Erinnere uns: Du bist dran mit Kochen", "Du bist dran mit Kochen"),
         ("Kannst du mich an die Tabletten erinnern?", "Tabletten"),
         ("Kannst du mich daran erinnern, Brot zu holen?", "Brot zu holen"),

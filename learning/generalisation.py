@@ -135,9 +135,11 @@ def _stands_for(said: Word, explained: Word) -> bool:
     if said.is_number:
         return said.folded.replace(",", ".") == explained.folded.replace(",", ".")
     rest = explained.folded.removeprefix(said.folded)
-    return is_same(said, explained) or (
-        rest != explained.folded and rest in word_list("list_nouns")
+    # A letter or two may join the parts: "Apothekenliste".
+    is_list = rest != explained.folded and not word_list("list_nouns").isdisjoint(
+        (rest, rest[1:], rest[2:])
     )
+    return is_list or is_same(said, explained)
 
 
 def _kind_of(argument: Argument) -> Kind:

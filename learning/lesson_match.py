@@ -136,6 +136,8 @@ def _pieces(run: list[Word], text: str, *, in_parts: bool) -> Iterator[list[Word
     comma = (lambda word: text.count(", ", 0, word.start)) if in_parts else (lambda word: 0)
     for _, group in groupby(run, comma):
         words = list(group)
+        # The "ist" of "Keller ist ein Fall für morgen" joins the value to the phrase.
+        words = words[:-1] if any_listed(words[-1:], "lesson_links") else words
         kept = [
             n for n, word in enumerate(words) if not _is_minor(word) and text[word.start].isalnum()
         ]

@@ -143,8 +143,13 @@ async def _would_take_everyday_words(turn: Turn, request: Request, meaning: Mean
     own_words = " ".join(word.text for word in meaning.parsed.words)
     if turn.routing.registry.by_rule(own_words):
         return True
-    chances = await turn.services.base_model.classify(own_words)
-    return chances.get(request.first_guess, 0) >= _EVERYDAY_WORDS
+    model = turn.services.base_model
+    if (await model.classify(own_words)).get(request.first_guess, 0) < _EVERYDAY_WORDS:
+        return False
+    # Words that it takes for a value, such as an item, are no way of asking.
+    return not (await model.tag(request.first_guess, own_words)).named(
+        "item", "task", "fact", "what"
+    )
 
 
 def _phrase(text: str, meaning: Meaning) -> str:

@@ -98,6 +98,10 @@ class Weights:
         # A CRFsuite tagger keeps the sequence that it was given.
         self._tagging = threading.Lock()
 
+    def has_tagger(self, label: str) -> bool:
+        with self._tagging:
+            return family_of(label) in self._taggers or f"crf.{family_of(label)}" in self.arrays
+
     def tags(self, label: str, rows: list[dict[str, float]]) -> tuple[list[str], list[float]]:
         """Each token's tag, and its chance of being outside every slot."""
         family = family_of(label)
@@ -187,7 +191,7 @@ class BaseModel:
     def _tag(self, label: str, text: str) -> Tagged:
         analysis = self._analysis(text)
         tokens, encoded = analysis.tokens, analysis.encoded
-        if not tokens:
+        if not tokens or not shipped("letters").has_tagger(label):
             return Tagged(text)
         weights, vectors = shipped("letters"), None
         if encoded and reaches_end(tokens, encoded):

@@ -5,18 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-import regex
-
 from learning.base.model import BaseModel, family_of
 from learning.decisions import Command, Remark
-from learning.utterances import Answer, Correction, Definition, Utterance
+from learning.utterances import Answer, Correction, Utterance
 from skills.core.call import Call
 from skills.core.registry import SkillRegistry
 from skills.core.skill import Proposal, Risk, Skill, Support
-from skills.core.slots import Tagged
 from skills.language.vocabulary import (
     any_listed,
-    content_words,
     is_content,
     is_negated,
     reads_as_question,
@@ -64,19 +60,14 @@ _ALIKE = (
 _WEIGHTS = {Support.NONE: 0.1, Support.OPEN: 1, Support.MATCH: 10}
 # Whoever asks outright means it, whether or not the thing is there.
 _WEIGHTS_IF_EXPLICIT = {Support.NONE: 0.5, Support.OPEN: 1, Support.MATCH: 2}
-_TEACHING = (Label.EXPLANATION, Label.SHORTCUT, Label.WORD)
-_MAY_TEACH = 0.03
-_MAY_BE_A_SHORTCUT = 0.2
-_PLAINLY_EXPLAINS = 0.5
-_WORDS_OF_A_DEFINITION = 5
-_BEHIND_A_PHRASE = regex.compile(r"[,:=]\s*(.+)", regex.DOTALL)
-_QUOTED = regex.compile(r"""(?<!\w)["'„“‚‘«»]([^"„“”«»]{1,100}?)["'“”‘’«»](?!\w)""")
+TEACHING = (Label.EXPLANATION, Label.SHORTCUT, Label.WORD)
 # The words for what a label does to something stored. The model hardly sees a "nicht" beside them.
 _REMOVING = {
     "lists.remove": "list_ticking",
     "reminders.cancel": "reminder_cancel_verbs",
     "reminders.done": "reminder_done",
 }
+_REMOVALS = {"lists.remove", "reminders.cancel", "notes.delete"}
 _MOST_WEIGHED = 4
 _LEAST_WEIGHED = 0.005
 # Any question may be about something stored, which only the chat's data can tell.
@@ -129,15 +120,17 @@ class Reading:
 
 class BaseStage:
     def __init__(self, model: BaseModel, registry: SkillRegistry, error_budget: float) -> None:
-        self._model = model
+        self.model = model
         self._budget = error_budget
         self._skills = {label: skill for skill in registry for label in skill.proposers}
+        self.labels = self._skills.keys()
+        """Those of the skills that the sender has."""
 
     async def read(self, call: Call, situation: Situation) -> list[Reading]:
         """The likeliest readings first. None for a sender without the skills that it knows."""
         if not self._skills:
             return []
-        chances = await self._model.classify(call.text)
+        chances = await self.model.classify(call.text)
         ranked = sorted(chances, key=chances.__getitem__, reverse=True)
         likely = [one for one in ranked if one in self._skills and chances[one] >= _LEAST_WEIGHED]
         asks = reads_as_question(call.text, words := words_of(call.text)) or len(words) == 1
@@ -145,11 +138,12 @@ class BaseStage:
         readings = [
             await self._weighed(label, prior, call, asks=asks)
             if label in weighed
-            else Reading(
-                label, prior * _weight_in(situation, label), prior, self._skills.get(label)
-            )
+            else Reading(label, prior * weight_in(situation, label), prior, self._skills.get(label))
             for label, prior in chances.items()
         ]
+        readings = await self._with_other_removals(readings, call)
+        if situation.is_request:
+            readings = [replace(r, chance=r.chance * _weight_as_meaning(r)) for r in readings]
         total = sum(reading.chance for reading in readings)
         readings = [replace(reading, chance=reading.chance / total) for reading in readings]
         return sorted(readings, key=lambda reading: -reading.chance)
@@ -175,79 +169,15 @@ class BaseStage:
 
     async def utterance(self, reading: Reading, text: str) -> Utterance | None:
         """What the reading says about the conversation itself, if it is no request."""
-        if reading.label not in (Label.CORRECTION, *_TEACHING):
+        if reading.label != Label.CORRECTION:
             return _UTTERANCES.get(reading.label)
-        tagged = await self._model.tag(reading.label, text)
-        if reading.label in (Label.SHORTCUT, Label.WORD):
-            phrase, meaning = _defined(tagged)
-            if not (phrase and meaning):
-                other = Label.WORD if reading.label == Label.SHORTCUT else Label.SHORTCUT
-                phrase, meaning = _defined(await self._model.tag(other, text))
-            is_plain = len(words_of(text)) < _WORDS_OF_A_DEFINITION or (
-                bool(meaning) and text.startswith(meaning)
-            )
-            if (is_plain or reading.prior < _SURE_IF_EXPLICIT) and not (phrase and meaning):
-                return None
-            return Definition(phrase, meaning, is_word=reading.label == Label.WORD)
-        meant, old = tagged.stretch("new", "meant", "meaning"), tagged.stretch("old")
-        if reading.label == Label.CORRECTION and not old and self.names_a_skill(meant):
+        tagged = await self.model.tag(reading.label, text)
+        meant, old = tagged.stretch("new"), tagged.stretch("old")
+        if not old and self.names_a_skill(meant):
             # The new value may be only the end of a whole request.
-            whole = (await self._model.tag(Label.EXPLANATION, text)).stretch("meant", "meaning")
+            whole = (await self.model.tag(Label.EXPLANATION, text)).stretch("meant", "meaning")
             meant = whole if meant in whole and whole != text.strip() else meant
-        return Correction(meant, certain=reading.label == Label.CORRECTION, replaces=old)
-
-    async def teaching_in(self, call: Call, situation: Situation) -> Utterance | None:
-        """The explanation or definition that the whole text is, if it is one."""
-        situation = replace(situation, may_teach=True)
-        # Most texts are none, which letters alone tell in a tenth of the time.
-        chances = self._model.classify_by_letters(call.text) if self._skills else {}
-        if sum(chances.get(one, 0) * _weight_in(situation, one) for one in _TEACHING) < _MAY_TEACH:
-            return None
-        readings = await self.read(call, situation)
-        sure = self.sure(call.text, readings)
-        if (sure is None or sure.label not in _TEACHING) and not await self._is_built_as_shortcut(
-            call.text, readings
-        ):
-            return None
-        # The words tell a definition from an explanation better than the situation does.
-        sure = max((r for r in readings if r.label in _TEACHING), key=lambda r: r.prior)
-        said = await self.utterance(sure, call.text)
-        if isinstance(said, Correction) and not await self._explains(
-            said, call, readings, situation
-        ):
-            return None
-        return said
-
-    async def _is_built_as_shortcut(self, text: str, readings: Sequence[Reading]) -> bool:
-        """Whether it has a phrase, words such as "heißt", and then an explicit request.
-
-        Where the request is long, it drowns those few words for the classifier.
-        """
-        if next(r.chance for r in readings if r.label == Label.SHORTCUT) < _MAY_BE_A_SHORTCUT:
-            return False
-        tagged = await self._model.tag(Label.SHORTCUT, text)
-        phrase, meaning = _defined(tagged)
-        between = text.partition(phrase)[2].partition(meaning)[0] if phrase and meaning else ""
-        defines = "=" in between or any(
-            w.folded not in word_list("joining") for w in words_of(between)
-        )
-        return defines and self.names_a_skill(meaning) and not self.names_a_skill(phrase)
-
-    async def _explains(
-        self, said: Correction, call: Call, readings: Sequence[Reading], situation: Situation
-    ) -> bool:
-        """Whether the text is an objection and a request, which may replace the last one."""
-        text = call.text.strip()
-        asks = reads_as_question(text, words_of(text)) and not self.names_a_skill(text)
-        if asks or text.startswith(said.meant):
-            return False
-        priors = {reading.label: reading.prior for reading in readings}
-        if priors[Label.EXPLANATION] >= _PLAINLY_EXPLAINS:
-            return True
-        # "No need to" is no objection: it changes what the words behind it ask for.
-        alone = await self._model.classify(said.meant)
-        is_same = max(self._skills, key=priors.__getitem__) == max(alone, key=alone.__getitem__)
-        return is_same and not situation.repeated.isdisjoint(content_words(said.meant))
+        return Correction(meant, replaces=old)
 
     def names_a_skill(self, text: str) -> bool:
         """Whether the text could be an explicit request. It needs no model."""
@@ -264,6 +194,21 @@ class BaseStage:
         is_look_up = asks and label in _LOOK_UPS and proposal.action and weight >= 1
         chance = weight * (max(prior, _LEAST_FOR_A_LOOK_UP) if is_look_up else prior)
         return Reading(label, chance, prior, skill, proposal, explicit)
+
+    async def _with_other_removals(self, readings: list[Reading], call: Call) -> list[Reading]:
+        """ "Das Paket hat sich erledigt" means whatever holds a Paket: list, reminder or note."""
+        best = max(readings, key=lambda reading: reading.prior)
+        if best.label not in _REMOVALS or best.support is not Support.NONE or best.explicit:
+            return readings
+        others = {
+            label: await self._weighed(label, best.prior / 4, call, asks=False)
+            for label in self.labels & _REMOVALS - {best.label}
+        }
+        matching = {label: one for label, one in others.items() if one.support is Support.MATCH}
+        return [
+            replace(matching[r.label], prior=r.prior) if r.label in matching else r
+            for r in readings
+        ]
 
     def _needed(self, reading: Reading) -> float:
         writes = reading.skill is not None and reading.skill.risk is Risk.WRITES
@@ -289,10 +234,10 @@ def worth_offering(readings: Sequence[Reading]) -> list[Skill]:
     return [s for r, s in fitting if r.chance >= _WORTH_OFFERING / 4 or r.support is Support.MATCH]
 
 
-def _weight_in(situation: Situation, label: str) -> float:
+def weight_in(situation: Situation, label: str) -> float:
     if situation.is_request and label in tuple(Label):
         return 0.5 if label == Label.NONE else 0
-    if label in _TEACHING and not situation.may_teach:
+    if label in TEACHING and not situation.may_teach:
         return 0
     if label in (Label.SHORTCUT, Label.WORD) and situation.has_personal_word:
         return 0.1
@@ -307,18 +252,11 @@ def _weight_in(situation: Situation, label: str) -> float:
     return 1
 
 
-def _defined(tagged: Tagged) -> tuple[str, str]:
-    """A definition's phrase and meaning. Quotes mark a phrase better than the tagger can."""
-    text, meaning = tagged.text, tagged.stretch("meaning", "meant")
-    for quoted in _QUOTED.finditer(text):
-        overlapping = {
-            s.name for s in tagged.slots if s.start < quoted.end() and quoted.start() < s.end
-        }
-        if "phrase" in overlapping or not (overlapping or tagged.named("phrase")):
-            behind = _BEHIND_A_PHRASE.search(text, quoted.end())
-            return quoted[1], meaning or (behind[1] if behind else "")
-    phrase = tagged.stretch("phrase")
-    return ("".join(tagged.values("phrase")[:1]) if meaning in phrase else phrase), meaning
+def _weight_as_meaning(reading: Reading) -> float:
+    """Whoever explains a phrase says all that it is to do, and seldom means to destroy."""
+    lacks = reading.proposal and not (reading.proposal.complete or reading.proposal.action)
+    destroys = reading.skill and reading.skill.risk is Risk.DESTROYS
+    return 0.2 if lacks or destroys else 1
 
 
 def _is_explicit(family: str, text: str) -> bool:

@@ -16,6 +16,7 @@ from learning.routing.lesson_stage import LessonStage
 from learning.routing.llm import CONFIDENT, ModelStage
 from learning.routing.rules import RuleHit, outright, ruling_on
 from learning.routing.splitter import Splitter
+from learning.routing.teaching_stage import TeachingStage
 from learning.utterances import Answer, Definition, Utterance
 from skills.core.call import Call, PreviousRequest, Value
 from skills.core.llm import Completion, LanguageModel
@@ -61,6 +62,7 @@ class Classifier:
         self._registry = registry
         self._lessons = lessons
         self._base = base
+        self._teaching = TeachingStage(base)
         self._guesser = guesser
         self._splitter = splitter
         self.fallbacks = fallbacks
@@ -99,7 +101,7 @@ class Classifier:
                 was_outright=last is not None and last.reason.ground in OUTRIGHT,
                 has_personal_word=self._lessons.with_words_replaced(call, near)[1] is not None,
             )
-            teaching = await self._base.teaching_in(call, now)
+            teaching = await self._teaching.read(call, now)
             if teaching and (opened is None or isinstance(teaching, Definition)):
                 return teaching, ""
         call = replace(call, previous=_previous(last))
@@ -179,7 +181,7 @@ class Classifier:
         if ruling.is_sentence or (ruling.ruled and not could_answer):
             return True
         situation = Situation(has_request=True)
-        if await self._base.teaching_in(call, situation):
+        if await self._teaching.read(call, situation):
             return True
         sure = self._base.sure(call.text, await self._base.read(call, situation))
         if not could_answer:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 import regex
+from rapidfuzz.distance import OSA
 
 from skills.core.call import Value
 from skills.core.values import Items
@@ -149,6 +150,15 @@ def _is_same(one: str, other: str) -> bool:
     """Whether two words differ only as singular and plural, or long ones by a typo."""
     if any(one == other + end or other == one + end for end in word_list("list_plural_endings")):
         return not stems(one).isdisjoint(stems(other))
+    # A letter left out or two swapped, but not one for another: "Kerze" is no "Kerne".
+    short, long = sorted((one, other), key=len)
+    is_slip = (
+        len(short) > _SHORTEST_PART
+        and short[0] == long[0]
+        and OSA.distance(one, other, score_cutoff=1) == 1
+    )
+    if is_slip and short.isalpha() and (len(short) < len(long) or sorted(one) == sorted(other)):
+        return True
     return one == other or (min(len(one), len(other)) >= _SHORTEST_WITH_TYPO and alike(one, other))
 
 

@@ -6,6 +6,7 @@ The thresholds were set on `benchmarks/notes.jsonl`.
 """
 
 import heapq
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -14,7 +15,14 @@ from functools import cache
 from skills.core.call import Call
 from skills.language.calendar import day_names, month_names
 from skills.language.locale import LANGUAGES, load_locale
-from skills.language.vocabulary import LONGEST_STEMMED, alike, any_listed, is_content, stems
+from skills.language.vocabulary import (
+    LONGEST_STEMMED,
+    alike,
+    any_listed,
+    is_content,
+    stems,
+    word_list,
+)
 from skills.language.words import Word, spellings, words_of
 from skills.notes import vectors
 from skills.notes.search import MOST_TERMS, is_term, notes_for, reachable, terms_of
@@ -33,6 +41,7 @@ _RELATED_WORD = 0.7
 # Shorter words, and names above all, are near to many others.
 _SHORTEST_RELATED = 7
 _AS_GOOD = 0.15
+_LONG_NUMBER = re.compile(r"\d(?:[ /-]?\d){5}")
 
 
 class Cover(IntEnum):
@@ -64,6 +73,8 @@ class _Wording:
     def __init__(self, text: str) -> None:
         words = words_of(text)
         self._all = {word.folded for word in words}
+        if _LONG_NUMBER.search(text):
+            self._all |= word_list("note_numbers")
         self._content = {word.folded for word in words if is_content(word)}
         self._joined = " ".join(self._content)
 

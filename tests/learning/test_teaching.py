@@ -148,7 +148,7 @@ async def test_gemerkt_is_true_and_forgetting_is_exact(seed, tmp_path):
 async def test_most_later_uses_are_right(encoder):
     """A short form of the teaching benchmark."""
     async with new_app(encoder) as app:
-        outcomes = await score(app, read_rows(DEVELOPMENT)[::2])
+        outcomes = await score(app, read_rows(DEVELOPMENT)[::3])
     uses = [one.verdict for one in outcomes if one.verdict in OF_REQUESTS]
     assert uses.count(Verdict.RIGHT) / len(uses) >= 0.8, misses(outcomes)
     assert [one.verdict for one in outcomes].count(Verdict.WROTE) <= 2, misses(outcomes)

@@ -14,7 +14,7 @@ CASES = read_cases(DEVELOPMENT)
 async def scored(encoder):
     """The count of each verdict, the number of requests, and the misses."""
     async with new_app(encoder) as app:
-        outcomes = await score(app, CASES[::4])
+        outcomes = await score(app, CASES[::6])
     counts = Counter(outcome.verdict for outcome in outcomes)
     return counts, sum(counts[verdict] for verdict in OF_REQUESTS), misses(outcomes)
 

@@ -51,9 +51,10 @@ def fit(meaning: Meaning, text: str, now: datetime) -> Fit | None:
     others = [word for word in free if word not in matched]
     if name := meaning.free_slot:
         value = _free_value(meaning, name, text, _runs(words, others), matched)
-        if not value or _has_new_time(_spelled(text, value), meaning.slots[name].taught, now):
+        values[name], taught = _spelled(text, value), meaning.slots[name].taught
+        # A skill that was only picked reads the message's time itself.
+        if not value or (meaning.has_constants and _has_new_time(values[name], taught, now)):
             return None
-        values[name] = _spelled(text, value)
         others = [word for word in others if word not in value]
     if _say_something_else(others, matched, words[-1]):
         return None

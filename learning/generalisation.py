@@ -14,7 +14,7 @@ from skills.core.call import Value
 from skills.core.skill import Argument, Skill
 from skills.language.templates import Template, is_same, words_and_symbols
 from skills.language.vocabulary import is_content, word_list
-from skills.language.words import Word, is_question
+from skills.language.words import Word, as_typed, is_question
 
 TIME_ARGUMENT = "when"
 _LEAST_OWN_WORDS = 2
@@ -66,10 +66,6 @@ class Meaning:
         fields = {f"{{{name}}}" for name in self.slots}
         return any(a.text or set(a.args.values()) - fields for a in self.actions)
 
-    def as_taught(self) -> tuple[Action, ...]:
-        values = {name: slot.taught for name, slot in self.slots.items()}
-        return tuple(action.filled(values) for action in self.actions)
-
 
 @dataclass(frozen=True, slots=True)
 class _Stretch:
@@ -94,7 +90,7 @@ def generalise(
     ]
     is_name = bool(skill and skill.name_argument and free)
     chosen = next((some for some in options if _leaves_enough(words, some, is_name=is_name)), [])
-    slots = {one.name: LessonSlot(one.kind, _typed(text, one.words)) for one in chosen}
+    slots = {one.name: LessonSlot(one.kind, as_typed(text, one.words)) for one in chosen}
     general = tuple(_with_fields(action, chosen, words) for action in actions)
     return Meaning(_template(text, words, chosen), general, slots)
 
@@ -172,7 +168,7 @@ def _template(text: str, words: Sequence[Word], stretches: Sequence[_Stretch]) -
         if text[word.start] in _APOSTROPHES and parts:
             if parts[-1].endswith("}"):
                 continue
-            part = parts.pop() + _typed(text, [word])
+            part = parts.pop() + as_typed(text, [word])
         parts.append(part + ":" * text[end:].lstrip(" ").startswith(":"))
     return " ".join(parts) + "?" * is_question(text)
 
@@ -217,7 +213,3 @@ def _with_field(text: str, stretches: Sequence[_Stretch]) -> str:
 
 def _escaped(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
-
-
-def _typed(text: str, words: Sequence[Word]) -> str:
-    return text[words[0].start : words[-1].end]

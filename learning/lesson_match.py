@@ -14,7 +14,7 @@ from learning.patterns import tokens_of
 from skills.language.templates import is_same, words_and_symbols
 from skills.language.times.parse import read_time
 from skills.language.vocabulary import any_listed, is_content, is_negated, word_list
-from skills.language.words import Word
+from skills.language.words import Word, as_typed
 
 LONGEST_MESSAGE = 1000
 """A longer one fits only the lesson that was taught with this very text."""
@@ -51,7 +51,7 @@ def fit(meaning: Meaning, text: str, now: datetime) -> Fit | None:
     others = [word for word in free if word not in matched]
     if name := meaning.free_slot:
         value = _free_value(meaning, name, text, _runs(words, others), matched)
-        values[name], taught = _spelled(text, value), meaning.slots[name].taught
+        values[name], taught = as_typed(text, value), meaning.slots[name].taught
         # A skill that was only picked reads the message's time itself.
         if not value or (meaning.has_constants and _has_new_time(values[name], taught, now)):
             return None
@@ -126,7 +126,7 @@ def _free_value(
 
     pieces = [piece for run in runs for piece in _pieces(run, text, in_parts=name != "items")]
     value = max(pieces, key=likeness, default=[])
-    parts = 1 + _spelled(text, value).count(",") + sum(w.folded in word_list("and") for w in value)
+    parts = 1 + as_typed(text, value).count(",") + sum(w.folded in word_list("and") for w in value)
     is_short = len(value) <= parts * max(_MOST_VALUE_WORDS, len(taught) + 2)
     is_clause = _has_clause(value) or is_negated(value)
     return value if is_short and (is_sentence or not is_clause) else []
@@ -197,7 +197,3 @@ def _is_particle(word: Word) -> bool:
 def _is_minor(word: Word) -> bool:
     is_symbol = not word.text[0].isalnum() or (len(word.text) == 1 and word.text.islower())
     return is_symbol or _is_particle(word) or word.folded in word_list("lesson_minor")
-
-
-def _spelled(text: str, words: Sequence[Word]) -> str:
-    return text[words[0].start : words[-1].end] if words else ""

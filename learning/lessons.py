@@ -86,6 +86,9 @@ class Lesson:
     def is_taught_text(self, text: str) -> bool:
         return _spelling(self.text) == _spelling(text)
 
+    def has_skills_in(self, registry: SkillRegistry) -> bool:
+        return all(registry.get(action.skill) for action in self.meaning.actions)
+
     def rank_for(self, sender: str) -> int:
         return 2 if self.sender == sender else int(self.shared_with != EVERYONE)
 

@@ -11,7 +11,7 @@ from learning.decisions import Command, Remark
 from skills.language.locale import LANGUAGES, load_locale
 from skills.language.numbers import read_choice
 from skills.language.vocabulary import leading_phrase, phrases, without_fillers, word_list
-from skills.language.words import Word, fold, phrase_of, words_of
+from skills.language.words import Word, as_typed, fold, phrase_of, words_of
 
 _SLASH = regex.compile(r"([/!])(\w+)(?:\s+(.*))?", regex.DOTALL)
 _KEYCAP = regex.compile("\ufe0f?\u20e3")
@@ -140,18 +140,14 @@ def _correction(text: str) -> Correction | None:
     meaning = leading_phrase(rest, "meant") or (leading_phrase(rest, "wanted") if objection else 0)
     if not objection and not meaning:
         prediction = leading_phrase(rest, "opinion")
-        return Correction(_typed(text, rest[prediction:]), certain=False) if prediction else None
+        return Correction(as_typed(text, rest[prediction:]), certain=False) if prediction else None
     rest = rest[meaning:]
     contrast = next((n for n, word in enumerate(rest) if word.folded in word_list("instead")), None)
     if contrast is not None and rest[0].folded in word_list("negations"):
         return Correction(
-            _typed(text, rest[contrast + 1 :]), replaces=_typed(text, rest[1:contrast])
+            as_typed(text, rest[contrast + 1 :]), replaces=as_typed(text, rest[1:contrast])
         )
     negation = next((n for n, word in enumerate(rest) if word.folded in word_list("negations")), 0)
     if negation and text[: rest[negation].start].rstrip().endswith(","):
         rest = rest[:negation]
-    return Correction(_typed(text, rest), certain=bool(meaning))
-
-
-def _typed(text: str, words: Sequence[Word]) -> str:
-    return text[words[0].start : words[-1].end] if words else ""
+    return Correction(as_typed(text, rest), certain=bool(meaning))

@@ -93,7 +93,7 @@ async def _shared_lessons(turn: Turn) -> Text:
     lines = [
         describe_lesson(turn, "learned.line", lesson, quote=True)
         for lesson in shared
-        if all(turn.routing.registry.get(action.skill) for action in lesson.meaning.actions)
+        if lesson.has_skills_in(turn.routing.registry)
     ]
     return Text.join((turn.say("learned.shared"), *lines)) if lines else Text()
 

@@ -7,7 +7,6 @@ from functools import partial
 from learning import requests
 from learning.base.features import times_in
 from learning.decisions import Decline, Offer, Refusal, Remark, Run
-from learning.lessons import Lesson
 from learning.patterns import pattern_of
 from learning.requests import OUTRIGHT, Ground, Reason, Request, Via
 from learning.routing.base_model import BaseStage, Label, Reading, Situation, worth_offering
@@ -88,25 +87,31 @@ class Classifier:
         near = await self._lessons.near(call)
         if taught := await self._lessons.decide(request, call, near):
             return taught, ""
-        # A definition holds requests, which must be neither split off nor carried out.
+        ordinary, word_lesson = self._lessons.with_words_replaced(call, near)
         last = await requests.own(call.database, call, recent) if recent else None
         situation = Situation(has_request=recent is not None, is_request=explained)
         # What starts with the words of a rule means its skill. "Merk dir" may define, though.
         ruled = self._registry.by_rule(request.text)
         opened = ruled.skill if ruled and not ruled.form.startswith(SLOT) else None
+        # A definition holds requests, which must be neither split off nor carried out.
         if request.own_words and not explained and (opened is None or opened.proposers):
             now = replace(
                 situation,
                 repeated=self._repeated(call.text, last),
                 was_outright=last is not None and last.reason.ground in OUTRIGHT,
-                has_personal_word=self._lessons.with_words_replaced(call, near)[1] is not None,
+                has_personal_word=word_lesson is not None,
             )
             teaching = await self._teaching.read(call, now)
             if teaching and (opened is None or isinstance(teaching, Definition)):
                 return teaching, ""
         call = replace(call, previous=_previous(last))
-        with_words = await self._with_personal_words(request, call, near, situation)
-        return with_words or await self._untaught(request, call, meter, situation)
+        if word_lesson is not None and (
+            meant := await self._with_personal_words(
+                request, call, ordinary, word_lesson, situation
+            )
+        ):
+            return meant
+        return await self._untaught(request, call, meter, situation)
 
     async def by_lesson(self, request: Request, call: Call) -> Run | Decline | None:
         call = replace(call, text=request.text)
@@ -124,12 +129,9 @@ class Classifier:
         return self._base.names_a_skill(text) or bool(times_in(text).spans)
 
     async def _with_personal_words(
-        self, request: Request, call: Call, near: Sequence[Lesson], situation: Situation
+        self, request: Request, call: Call, text: str, lesson: int, situation: Situation
     ) -> tuple[Run, str] | None:
-        """Return the request that the text is in ordinary words, if it reads as one already."""
-        text, lesson = self._lessons.with_words_replaced(call, near)
-        if lesson is None:
-            return None
+        """Return the request that `text` says in ordinary words, if the message reads as one."""
         plain = replace(request, text=text)
         found, rest = await self._untaught(plain, replace(call, text=text), None, situation)
         if not isinstance(found, Run):

@@ -51,7 +51,9 @@ class LessonStage:
         fitting = []
         for lesson in lessons:
             is_own, is_exact = lesson.sender == request.sender, lesson.is_taught_text(request.text)
-            if lesson.kind is LessonKind.WORD or not (is_own or self._has_skills(lesson)):
+            if lesson.kind is LessonKind.WORD or not (
+                is_own or lesson.has_skills_in(self._registry)
+            ):
                 continue
             if found := await self._fit(lesson, call, is_exact=is_exact):
                 same_mood = is_question(lesson.text) == is_question(request.text)
@@ -65,7 +67,7 @@ class LessonStage:
         request = replace(request, reason=Reason(Via.LEARNED, Ground.LESSON, lesson=lesson.id))
         if not lesson.meaning.actions:
             return Decline(request, Refusal.TAUGHT_NONE)
-        if not self._has_skills(lesson):
+        if not lesson.has_skills_in(self._registry):
             return Decline(request, Refusal.SKILL_GONE)
         actions = [action.filled(found.values) for action in lesson.meaning.actions]
         return Run(request.doing(actions), Via.LEARNED)
@@ -78,9 +80,6 @@ class LessonStage:
             if span := _span_of(lesson, text, call):
                 text, used = text[: span[0]] + lesson.says + text[span[1] :], used or lesson.id
         return text, used
-
-    def _has_skills(self, lesson: Lesson) -> bool:
-        return all(self._registry.get(action.skill) for action in lesson.meaning.actions)
 
     async def _fit(self, lesson: Lesson, call: Call, *, is_exact: bool) -> Fit | None:
         meaning, skill = lesson.meaning, self._registry.get(lesson.skill)
@@ -141,7 +140,7 @@ class LessonStage:
 
 
 def _asks(text: str) -> bool:
-    return is_question(text) or reads_as_question(text, words_of(text[:LONGEST_MESSAGE]))
+    return reads_as_question(text, words_of(text[:LONGEST_MESSAGE]))
 
 
 def _takes_values(skill: Skill, lesson: Lesson, found: Fit) -> bool:

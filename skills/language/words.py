@@ -1,7 +1,7 @@
 """Splits a text into words, folds spellings for comparison, and shortens or cleans text."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -92,3 +92,8 @@ def shorten(text: str, limit: int = 80) -> str:
 def storable(text: str) -> str:
     """Replace lone surrogates, which JSON can carry but UTF-8, and so SQLite, cannot."""
     return _SURROGATE.sub("\ufffd", text)
+
+
+def as_typed(text: str, words: Sequence[Word]) -> str:
+    """Return the text from the first of these words to the last."""
+    return text[words[0].start : words[-1].end] if words else ""

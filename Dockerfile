@@ -15,10 +15,13 @@ RUN uv sync --locked --no-dev --extra mcp --no-editable
 
 
 FROM python:3.11-slim
-RUN useradd --uid 10001 --create-home gemerkt && install -d -o gemerkt -g gemerkt -m 700 /data /config
+RUN useradd --uid 10001 --create-home gemerkt && install -d -o gemerkt -g gemerkt -m 700 /data /data/cache /config
+# For MCP servers.
+COPY --from=build /usr/local/bin/uv /usr/local/bin/uvx /usr/local/bin/
 COPY --from=build /opt/gemerkt /opt/gemerkt
+# uvx writes under HOME, and an MCP server does not inherit XDG_CACHE_HOME.
 ENV PATH=/opt/gemerkt/bin:$PATH GEMERKT_DATA=/data XDG_CACHE_HOME=/data/cache PYTHONUNBUFFERED=1 \
-    GEMERKT_MONITORING__PORT=9464
+    HOME=/data/cache GEMERKT_MONITORING__PORT=9464
 # A config.toml mounted here is found; without one, the environment is the config.
 WORKDIR /config
 USER 10001

@@ -13,6 +13,9 @@ services:
     volumes:
       - config:/config
       - data:/data
+    # In here, localhost is the container. Ollama on the host is http://host.docker.internal:11434/v1.
+    extra_hosts:
+      - host.docker.internal:host-gateway
     read_only: true
     tmpfs:
       - /tmp

@@ -180,3 +180,13 @@ def test_the_image_serves_without_root_and_keeps_its_data_in_a_volume():
     assert f"--uid {final['USER']} " in final["RUN"]
     assert f"GEMERKT_DATA={final['VOLUME']}" in final["ENV"].split()
     assert json.loads(final["ENTRYPOINT"]) + json.loads(final["CMD"]) == ["gemerkt", "run"]
+
+
+def test_an_mcp_server_gets_a_writable_home_in_the_image_and_the_unit():
+    final = dict(dockerfile_stages()[-1])
+    [home] = re.findall(r"\bHOME=(\S+)", final["ENV"])
+    assert Path(home).is_relative_to(final["VOLUME"])
+    assert home in final["RUN"].split()
+    unit = (ROOT / "deploy/gemerkt.service").read_text(encoding="utf-8")
+    [cache] = re.findall(r"^CacheDirectory=(.*)", unit, re.MULTILINE)
+    assert f"Environment=HOME=/var/cache/{cache} " in unit

@@ -1,5 +1,6 @@
 """The config keys, their types and their limits."""
 
+import json
 import re
 from collections.abc import Mapping
 from datetime import time
@@ -24,6 +25,7 @@ from skills.core.jobs import FinishCheck
 from skills.external.http_request import variables_in
 
 TELEGRAM_API = "https://api.telegram.org"
+DEFAULT_MAX_TOKENS = 1024
 
 _USUAL_REPEATS = 10
 
@@ -111,6 +113,19 @@ def _port(value: object) -> int:
     raise ValueError("must be a port from 1 to 65535")
 
 
+def _body_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    for name in fields:
+        if name in ("model", "max_tokens", "reasoning_effort"):
+            raise ValueError(f"must not hold {name}; set llm.{name}")
+        if name in ("messages", "tools", "stream"):
+            raise ValueError(f"must not hold {name}, which the bot decides")
+    try:
+        json.dumps(fields, allow_nan=False)
+    except (TypeError, ValueError):
+        raise ValueError("must hold only what JSON can: no date, time, nan or inf") from None
+    return fields
+
+
 Url = Annotated[str, AfterValidator(_http_url)]
 Id = Annotated[str, BeforeValidator(_sender_or_chat)]
 SecretToken = Annotated[SecretStr, AfterValidator(_header_safe)]
@@ -156,6 +171,10 @@ class LlmSettings(Section):
     timeout: StrictNumber = Field(default=20, gt=0, le=600)
     """Seconds for one message, retries included."""
     daily_tokens: StrictNumber = Field(default=500_000, ge=0)
+    max_tokens: int = Field(default=DEFAULT_MAX_TOKENS, ge=16, le=100_000)
+    """For one answer. A reasoning model's thoughts count too."""
+    reasoning_effort: str | None = None
+    extra_body: Annotated[dict[str, Any], AfterValidator(_body_fields)] = {}
 
 
 class LearningSettings(Section):

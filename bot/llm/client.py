@@ -8,15 +8,15 @@ import json
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import tenacity
 
 from bot.config.schema import LlmSettings
-from bot.llm.endpoint import Dialect, Endpoint
+from bot.llm.dialect import Dialect
+from bot.llm.endpoint import Endpoint, Exchange
 from bot.llm.errors import EndpointError, ErrorKind
-from bot.llm.parser import ModelAnswer, first_object, without_thoughts
+from bot.llm.parser import ModelAnswer, first_object
 from skills.core.llm import ChatMessage, Completion, ToolSpec, Usage
 
 log = logging.getLogger(__name__)
@@ -27,15 +27,6 @@ _CHARACTERS_A_TOKEN = 4
 FAILURES_BEFORE_PAUSE = 3
 FIRST_PAUSE = 60.0
 LONGEST_PAUSE = 900.0
-
-
-@dataclass(slots=True)
-class _Call:
-    """The state that all attempts at one call share."""
-
-    request: Callable[[Dialect], dict[str, Any]]
-    dialect: Dialect
-    requests: int = 0
 
 
 class ModelClient:
@@ -52,13 +43,15 @@ class ModelClient:
         self._timeout = settings.timeout
         self._sleep = sleep
         self._breaker = CircuitBreaker(clock)
-        self._dialect = Dialect()
+        self._dialect = Dialect(settings)
         self._alerted = False
 
     async def complete_json(
         self, instructions: str, content: str, schema: Mapping[str, Any]
     ) -> Completion:
-        call = _Call(lambda dialect: dialect.request(instructions, content, schema), self._dialect)
+        call = Exchange(
+            lambda dialect: dialect.request(instructions, content, schema), self._dialect
+        )
         answer = await self._ask(call)
         if isinstance(answer, Completion):
             return answer
@@ -68,23 +61,22 @@ class ModelClient:
         return Completion(data, _usage(call, answer))
 
     async def chat(self, messages: Sequence[ChatMessage], tools: Sequence[ToolSpec]) -> Completion:
-        call = _Call(lambda dialect: dialect.chat(messages, tools), self._dialect)
+        call = Exchange(lambda dialect: dialect.chat(messages, tools), self._dialect)
         answer = await self._ask(call)
         if isinstance(answer, Completion):
             return answer
-        message = ChatMessage("assistant", without_thoughts(answer.text), answer.calls)
-        return Completion(None, _usage(call, answer), message=message)
+        return Completion(None, _usage(call, answer), message=answer.message)
 
     async def close(self) -> None:
         await self._endpoint.close()
 
-    async def _ask(self, call: _Call) -> ModelAnswer | Completion:
+    async def _ask(self, call: Exchange) -> ModelAnswer | Completion:
         """Return the complete answer, or an empty completion if the call failed or was cut off."""
         if not self._breaker.admit():
             return Completion(None)
         try:
             async with asyncio.timeout(self._timeout):
-                answer: ModelAnswer = await self._retrying()(self._attempt, call)
+                answer: ModelAnswer = await self._retrying()(self._endpoint.ask, call)
         except TimeoutError:
             fault = EndpointError(ErrorKind.BROKEN, f"no answer within {self._timeout:g} s")
             return self._failed(call, fault)
@@ -105,23 +97,7 @@ class ModelClient:
             reraise=True,
         )
 
-    async def _attempt(self, call: _Call) -> ModelAnswer:
-        """Send the request, again with a plainer dialect whenever a parameter is rejected.
-
-        The loop ends, since a dialect has only a few parameters to give up.
-        """
-        while True:
-            request = call.request(call.dialect)
-            call.requests += 1
-            try:
-                return await self._endpoint.ask(request)
-            except EndpointError as fault:
-                plainer = call.dialect.plainer(fault.complaint)
-                if plainer is None:
-                    raise
-                call.dialect = plainer
-
-    def _answered(self, call: _Call, answer: ModelAnswer) -> ModelAnswer | Completion:
+    def _answered(self, call: Exchange, answer: ModelAnswer) -> ModelAnswer | Completion:
         if self._breaker.paused:
             log.info("The model answers again")
         self._breaker.record_success()
@@ -129,11 +105,11 @@ class ModelClient:
         # Kept only now that it worked: a complaint alone may have been about one message.
         self._dialect = call.dialect
         if answer.cut_off:
-            log.warning("The model's answer is cut off")
+            log.warning("The model's answer is cut off: %s", answer.cut_off)
             return Completion(None, _usage(call, answer))
         return answer
 
-    def _failed(self, call: _Call, fault: EndpointError) -> Completion:
+    def _failed(self, call: Exchange, fault: EndpointError) -> Completion:
         alert = None
         if fault.kind is ErrorKind.REFUSED:
             self._breaker.pause()
@@ -146,7 +122,7 @@ class ModelClient:
         return Completion(None, Usage(call.requests), alert)
 
 
-def _usage(call: _Call, answer: ModelAnswer) -> Usage:
+def _usage(call: Exchange, answer: ModelAnswer) -> Usage:
     sent = json.dumps(call.request(call.dialect), ensure_ascii=False)
     estimate = len(f"{sent}{answer.text}{answer.calls}") // _CHARACTERS_A_TOKEN
     return Usage(call.requests, answer.prompt_tokens, answer.completion_tokens, estimate)

@@ -2,10 +2,26 @@
 
 import email.utils
 import math
+import re
 from datetime import UTC, datetime
 from enum import Enum, auto
 
 _QUOTA = "insufficient_quota"
+# Gemini and Anthropic send these as HTTP 400. Only the start of an error's text is compared,
+# since the rest may quote a user.
+_REFUSALS = {
+    "invalid_api_key": r"API key (not valid|expired)|Please pass a valid API key",
+    _QUOTA: r"Your credit balance is too low|You have reached your specified .*usage limits",
+    "unsupported_location": r"User location is not supported",
+}
+# The causes of a rejected request, for the log and the doctor.
+_REJECTIONS = {
+    "tools_unsupported": r"does not support tools",
+    "context_length_exceeded": r"context (length|size|window)",
+    "reasoning_effort": r"reasoning_effort",
+    "reasoning_content": r"reasoning_content",
+    "thought_signature": r"thought.signature",
+}
 
 
 class ErrorKind(Enum):
@@ -45,8 +61,7 @@ def from_status(status: int, error: object, retry_after: str | None = None) -> E
     if status in (408, 409, 429) or status >= 500:
         return EndpointError(ErrorKind.TRANSIENT, reason, retry_after=_seconds(retry_after))
     if status >= 400:
-        complaint = _complaint(error) if status in (400, 422) else ""
-        return EndpointError(ErrorKind.REJECTED, reason, complaint=complaint)
+        return _from_complaint(reason, _complaint(error) if status in (400, 422) else "")
     return EndpointError(ErrorKind.BROKEN, f"{reason} without an answer")
 
 
@@ -54,6 +69,14 @@ def from_success(error: object) -> EndpointError:
     """Return the error for HTTP 200 without an answer. Gateways put the real status in its code."""
     code = error.get("code") if isinstance(error, dict) else None
     return from_status(code if isinstance(code, int) and 400 <= code < 600 else 200, error)
+
+
+def _from_complaint(reason: str, complaint: str) -> EndpointError:
+    for cause, pattern in _REFUSALS.items():
+        if re.match(pattern, complaint):
+            return EndpointError(ErrorKind.REFUSED, f"{reason} {cause}")
+    causes = (cause for cause, pattern in _REJECTIONS.items() if re.search(pattern, complaint))
+    return EndpointError(ErrorKind.REJECTED, " ".join((reason, *causes)), complaint=complaint)
 
 
 def _complaint(error: object) -> str:

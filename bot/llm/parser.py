@@ -2,15 +2,19 @@
 
 import json
 import re
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
 from bot.llm import errors
-from skills.core.llm import ToolCall
+from bot.llm.dialect import CALL_FIELDS, MESSAGE_FIELDS
+from skills.core.llm import ChatMessage, ToolCall
 from skills.language.words import storable
 
 _THINK_TAG_OR_BRACE = re.compile(r"<think>.*?(?:</think>|\Z)|</think>|\{", re.DOTALL)
 _THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+# Each broken object costs time in proportion to the whole text.
+_MOST_OBJECTS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,9 +23,34 @@ class ModelAnswer:
 
     text: str
     calls: tuple[ToolCall, ...]
-    cut_off: bool
+    extra: dict[str, Any]
+    finish_reason: object
     prompt_tokens: int
     completion_tokens: int
+
+    @property
+    def message(self) -> ChatMessage:
+        return ChatMessage("assistant", without_thoughts(self.text), self.calls, extra=self.extra)
+
+    @property
+    def has_thoughts(self) -> bool:
+        thoughts = self.extra.get("reasoning") or self.extra.get("reasoning_content")
+        return bool(thoughts) or "think>" in self.text
+
+    @property
+    def cut_off(self) -> str | None:
+        """Why the answer is incomplete, with the cure. None if it is complete."""
+        if self.finish_reason in ("content_filter", "error"):
+            return f"the endpoint stopped the answer ({self.finish_reason})"
+        if self.finish_reason != "length":
+            return None
+        # Some endpoints hide the thoughts, and send nothing at all.
+        if self.has_thoughts or not (self.text or self.calls):
+            return (
+                "thinking used up the answer's tokens;"
+                ' set llm.reasoning_effort = "none", or raise llm.max_tokens'
+            )
+        return "the answer is longer than llm.max_tokens; raise it"
 
 
 def read_answer(body: bytes) -> ModelAnswer:
@@ -37,7 +66,8 @@ def read_answer(body: bytes) -> ModelAnswer:
             return ModelAnswer(
                 text=_text(message.get("content")),
                 calls=_calls(message.get("tool_calls")),
-                cut_off=choice.get("finish_reason") in ("length", "content_filter", "error"),
+                extra=_extra(message, MESSAGE_FIELDS),
+                finish_reason=choice.get("finish_reason"),
                 prompt_tokens=_count(document.get("usage"), "prompt_tokens"),
                 completion_tokens=_count(document.get("usage"), "completion_tokens"),
             )
@@ -57,13 +87,15 @@ def first_object(text: str) -> dict[str, Any] | None:
     object's strings are the sender's text, which is why they cannot simply be cut out first.
     """
     objects: list[dict[str, Any] | None] = []
-    position = 0
+    position = tried = 0
     while match := _THINK_TAG_OR_BRACE.search(text, position):
         position = match.end()
         if match[0] == "</think>":
             # Some chat templates open the block themselves: all so far was thought.
             objects.clear()
         elif match[0] == "{":
+            if (tried := tried + 1) > _MOST_OBJECTS:
+                return None
             found, position = _decode(text, match.start())
             objects.append(found)
     return objects[0] if objects else None
@@ -87,11 +119,19 @@ def _calls(calls: object) -> tuple[ToolCall, ...]:
 
 def _call(call: object) -> ToolCall:
     match call:
-        case {"function": {"name": str(name)} as function}:
-            key = call.get("id") if isinstance(call, dict) else None
+        case {"function": {"name": str(name)} as function, **fields}:
+            key = fields.get("id")
             key = key if isinstance(key, str) and key.isascii() else ""
-            return ToolCall(name, _arguments(function.get("arguments")), key)
+            return ToolCall(
+                name, _arguments(function.get("arguments")), key, _extra(fields, CALL_FIELDS)
+            )
     return ToolCall("", None)
+
+
+def _extra(fields: Mapping[Any, Any], standard: Set[str]) -> dict[str, Any]:
+    """Return the fields that are not standard, or none if they could be neither stored nor sent."""
+    extra = {k: v for k, v in fields.items() if k not in standard and v not in (None, [])}
+    return _decode(json.dumps(extra), 0)[0] or {}
 
 
 def _arguments(given: object) -> dict[str, Any] | None:

@@ -40,6 +40,8 @@ class ToolCall:
     """None if they are not a JSON object."""
     id: str = ""
     """Not every endpoint gives one."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    """The endpoint's own fields, such as Gemini's `extra_content`. They go back unchanged."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,8 @@ class ChatMessage:
     calls: tuple[ToolCall, ...] = ()
     answers: str = ""
     """For a tool's result, the id of its call."""
+    extra: dict[str, Any] = field(default_factory=dict)
+    """The endpoint's own fields, such as DeepSeek's `reasoning_content`. They go back unchanged."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +67,7 @@ class Completion:
     alert: str | None = None
     """A fault that only an admin can mend, such as `HTTP 401`. Set once for each outage."""
     message: ChatMessage | None = None
-    """The answer in a chat, without the model's thoughts; None after any failure."""
+    """The answer in a chat, with no thoughts in its text; None after any failure."""
 
 
 class LanguageModel(Protocol):

@@ -32,6 +32,7 @@ from skills.external.action import Action, FailedError, Values, bounded
 from skills.external.declaration import Declaration, no_such_argument
 from skills.external.http_request import Secrets, as_text
 from skills.external.parameters import Parameter, switch_choices
+from skills.external.response_limit import response_limit
 from skills.language.reply import Text
 from skills.language.words import shorten
 
@@ -42,6 +43,8 @@ _LONGEST_LINE = 10_000
 CONNECT_SECONDS = 10
 _CHECK_SECONDS = 3
 _MOST_PAGES = 50
+# Of one HTTP response. A result may hold an image beside its text.
+MOST_BYTES = 10_000_000
 _LONGEST_ERROR = 500
 _KINDS: dict[str, type[str] | type[int] | type[float]] = {
     "string": str,
@@ -124,7 +127,10 @@ class McpConnection:
             return
         timeout = httpx2.Timeout(_HANDSHAKE_SECONDS, read=None)
         async with httpx2.AsyncClient(
-            headers=dict(target.headers), timeout=timeout, trust_env=False
+            headers=dict(target.headers),
+            timeout=timeout,
+            trust_env=False,
+            event_hooks={"response": [response_limit(MOST_BYTES)]},
         ) as http:
             # A broken connection then fails the call in hand, instead of cancelling this task.
             transport = streamable_http_client(

@@ -6,16 +6,21 @@
         ...  # point the bot at llm.base_url, then look at llm.requests
 
 With nothing queued, it answers with `llm.default`, which at first is prose without JSON. That
-may be a function of the request.
+may be a function of the request. `llm.provider` makes it as strict as a real service: see
+`providers.py`.
 """
 
 import asyncio
+import contextlib
+import copy
 import itertools
 import json
 from collections import deque
 from dataclasses import dataclass
 
 from aiohttp import web
+
+from tests.support.providers import Provider
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,9 @@ class ScriptedLlm:
         self.base_url = None
         self.requests = []
         self.default = "I have no idea."
+        self.provider = Provider()
+        self.loaded = None
+        """What Ollama lists at /api/ps."""
         self.hanging = asyncio.Event()
         """Set once a request has run into `hang`."""
         self._script = deque()
@@ -47,6 +55,7 @@ class ScriptedLlm:
     async def __aenter__(self):
         app = web.Application()
         app.router.add_post("/v1/chat/completions", self._handle)
+        app.router.add_get("/api/ps", self._list_loaded)
         self._runner = web.AppRunner(app, access_log=None)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -87,9 +96,25 @@ class ScriptedLlm:
                 return web.Response(
                     text=body, content_type="text/html", status=status, headers=headers
                 )
-            return web.json_response(body, status=status, headers=headers)
+            return self._json(body, status=status, headers=headers)
 
         self._script.extend([step] * times)
+
+    def flood(self, *, status=200, compressed=False, headers=None):
+        """A body that goes on until the client hangs up."""
+
+        async def step(request):
+            response = web.StreamResponse(status=status, headers=headers)
+            if compressed:
+                response.enable_compression(web.ContentCoding.gzip)
+            await response.prepare(request)
+            with contextlib.suppress(ConnectionError):
+                while not self._closing.is_set():
+                    await response.write(b" " * 2**20)
+                    await asyncio.sleep(0)
+            return response
+
+        self._script.append(step)
 
     def hang(self, *, times=1):
         """No response for as long as the endpoint runs."""
@@ -111,10 +136,23 @@ class ScriptedLlm:
     async def _handle(self, request):
         headers = {name.lower(): value for name, value in request.headers.items()}
         self.requests.append(Request(await request.json(), headers))
+        if error := self.provider.refusal(self.requests[-1].body):
+            return web.json_response(error, status=400)
         if self._script:
             return await self._script.popleft()(request)
         default = self.default(self.requests[-1]) if callable(self.default) else self.default
-        return web.json_response(_completion(default, "stop"))
+        return self._json(_completion(default, "stop"))
+
+    async def _list_loaded(self, _):
+        return web.json_response({"models": self.loaded}, status=200 if self.loaded else 404)
+
+    def _json(self, body, **options):
+        if isinstance(body, dict) and body.get("id") == "scripted":
+            body = copy.deepcopy(body)
+            self.provider.amend(body["choices"][0], self.requests[-1].body)
+        response = web.json_response(body, **options)
+        response.enable_compression()
+        return response
 
 
 def _text(content):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from skills.core.jobs import End, FinishCheck, Job, JobResult
-from skills.core.llm import ChatMessage, Completion, ToolCall, ToolSpec
+from skills.core.llm import ChatMessage, Completion, ToolSpec
 from skills.language.locale import Locale
 from skills.language.reply import Text
 from skills.workflows.tool_loop import finish_check, prompts
@@ -107,14 +107,14 @@ class ToolLoop:
         if message is None:
             return self._unfinished(End.FAILED, "model_failed")
         if not (message.calls and self._tools):
-            return self._check(message.text)
+            return self._check(message)
         if progress.rounds >= MOST_ROUNDS:
             return self._unfinished(End.LIMIT, "out_of_rounds")
         self._progress = self._transcript.with_calls(self._progress, message)
         return None
 
-    def _check(self, text: str) -> JobResult | None:
-        job, progress = self._job, self._progress
+    def _check(self, message: ChatMessage) -> JobResult | None:
+        job, progress, text = self._job, self._progress, message.text
         # A model that is nudged after every answer may have nothing to add to its last.
         answer = text or (self._last_answer if job.finish_check is FinishCheck.ALWAYS else "")
         self._last_answer = answer
@@ -122,7 +122,7 @@ class ToolLoop:
         if nudged := finish_check.nudged(job, progress, gaps):
             self._progress = nudged
             nudge = prompts.nudge(dict.fromkeys(gap.told for gap in gaps))
-            self._transcript.aside(len(progress.history), text, nudge)
+            self._transcript.aside(len(progress.history), message, nudge)
             return None
         if gaps:
             return replace(self._unfinished(End.LIMIT, "gave_up", gaps), answer=answer)
@@ -163,11 +163,11 @@ class Transcript:
             yield message
         yield from self._asides[len(progress.history)]
 
-    def aside(self, position: int, answer: str, reply: str) -> None:
+    def aside(self, position: int, answer: ChatMessage, reply: str) -> None:
         """Adds an exchange, such as a nudge, that the model sees but that is never stored."""
         # Some endpoints refuse an empty message, and some a user message after a tool result.
         self._asides[position] += (
-            ChatMessage("assistant", answer or "…"),
+            replace(answer, text=answer.text or "…", calls=()),
             ChatMessage("user", reply),
         )
 
@@ -183,11 +183,12 @@ class Transcript:
                 continue
             name = f"call{len(taken):05}" if call.id in taken else call.id
             taken.add(name)
-            calls.append(ToolCall(self._specs[key].name, call.args, name))
+            calls.append(replace(call, name=self._specs[key].name, id=name))
             pending.append(PendingCall(tool=key, args=call.args, call=name))
         history = progress.history + ((replace(message, calls=tuple(calls)),) if calls else ())
         if len(calls) < len(message.calls):
-            self.aside(len(history) + len(calls), "", prompts.NOT_RUN)
+            blank = ChatMessage("assistant", "", extra={} if calls else message.extra)
+            self.aside(len(history) + len(calls), blank, prompts.NOT_RUN)
         return replace(
             progress, history=history, pending=tuple(pending), rounds=progress.rounds + 1
         )

@@ -12,6 +12,7 @@ from bot.errors import SetupError
 ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "config.example.toml"
 SECRET = "hunter2"
+LLM = '[llm]\nbase_url = "http://localhost/v1"\nmodel = "small"\n'
 
 
 @pytest.fixture(autouse=True)
@@ -107,6 +108,10 @@ def test_a_file_from_notepad_loads():
         (f'[telegram]\ntokn = "{SECRET}"', "telegram.tokn; did you mean telegram.token?"),
         (f'[telegramm]\ntoken = "{SECRET}"', "did you mean [telegram]?"),
         (f'[llm]\nkey = "{SECRET}"', "did you mean llm.api_key?"),
+        (f"{LLM}extra_body.stream = true", "llm.extra_body: must not hold stream"),
+        (f"{LLM}extra_body.max_tokens = 9", "set llm.max_tokens"),
+        (f"{LLM}extra_body.day = 2027-01-01", "only what JSON can"),
+        (f"{LLM}max_tokens = 0", "llm.max_tokens: must be at least 16"),
         ("[access]\nxyz = 1", "known here: access.admins, access.allow"),
         (f'token = "{SECRET}"', "token belongs under [telegram]"),
         ('[access]\nlanguage = "de"', "language belongs above the first section"),

@@ -39,6 +39,7 @@ def test_the_object_is_found(text):
         '{"a": NaN}',
         '{"a": "\\ud83d"}',
         pytest.param('{"a":' * 50_000, id="endless nesting"),
+        pytest.param("{</think>" * 100_000, id="endless braces"),
     ],
 )
 def test_thoughts_and_broken_json_are_no_object(text):

@@ -12,6 +12,7 @@ from bot.llm.client import (
     LONGEST_RETRY_WAIT,
 )
 from skills.core.llm import Completion, Usage
+from tests.support.providers import error, gemini_error
 from tests.support.scripted_llm import ScriptedLlm
 
 HELP = {"skill": "help"}
@@ -89,6 +90,45 @@ async def test_a_refusal_alerts_and_pauses_without_a_retry(llm, ask, status, cod
     assert await ask() == Completion(None, Usage(calls=1), alert)
     assert await ask() == NOT_ASKED
     assert len(llm.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (gemini_error("API key not valid. Please pass a valid API key."), "invalid_api_key"),
+        (gemini_error("API key expired. Please renew the API key."), "invalid_api_key"),
+        (gemini_error("User location is not supported for the API use."), "unsupported_location"),
+        (
+            error("Your credit balance is too low to access the Anthropic API."),
+            "insufficient_quota",
+        ),
+        (error("You have reached your specified API usage limits."), "insufficient_quota"),
+    ],
+)
+async def test_a_refusal_sent_as_400_alerts_and_pauses_too(llm, ask, body, cause):
+    llm.respond(body, status=400)
+    assert await ask() == Completion(None, Usage(calls=1), f"HTTP 400 {cause}")
+    assert await ask() == NOT_ASKED
+
+
+async def test_a_senders_words_in_an_error_pause_nothing(llm, ask):
+    llm.fail(400, "Cannot process: API key not valid")
+    llm.answer(HELP)
+    assert (await ask("API key not valid")).alert is None
+    assert (await ask()).data == HELP
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("status", [200, 307, 400, 429, 500])
+async def test_an_endless_response_is_dropped_at_the_limit(
+    llm, connect, caplog, status, compressed
+):
+    llm.flood(status=status, compressed=compressed, headers={"Location": "/", "Retry-After": "1"})
+    llm.answer(HELP)
+    ask = connect(timeout=5)
+    assert await ask() == Completion(None, Usage(calls=1))
+    assert "over 1,000,000 bytes" in caplog.text
+    assert (await ask()).data == HELP
 
 
 async def test_each_outage_alerts_once(llm, ask, time):

@@ -5,6 +5,7 @@ import logging
 import pytest
 
 from skills.core.llm import Completion, Usage
+from tests.support.providers import Ollama
 
 HELP = {"skill": "help"}
 
@@ -108,6 +109,28 @@ async def test_a_parameter_is_dropped_when_its_substitute_fails_too(llm, ask, na
     llm.answer(HELP)
     assert (await ask()).data == HELP
     assert llm.requests[-1].body.keys() == {"model", "messages", "temperature", left}
+
+
+async def test_the_settings_shape_the_request(llm, connect):
+    extra = {"temperature": 0.6, "thinking": {"type": "disabled"}}
+    await connect(max_tokens=4000, reasoning_effort="low", extra_body=extra)()
+    wanted = {"max_tokens": 4000, "reasoning_effort": "low", **extra}
+    assert {name: llm.requests[0].body[name] for name in wanted} == wanted
+
+
+async def test_a_rejected_reasoning_effort_is_dropped(llm, connect):
+    llm.fail(400, "Unsupported value: 'reasoning_effort' does not support 'none' with this model.")
+    llm.answer(HELP)
+    assert (await connect(reasoning_effort="none")()).data == HELP
+    assert "reasoning_effort" not in llm.requests[-1].body
+
+
+async def test_thinking_that_uses_up_the_tokens_is_named_and_has_two_cures(llm, connect, caplog):
+    llm.provider, llm.default = Ollama(thinks=2000), HELP
+    assert (await connect()()).data is None
+    assert "thinking used up" in caplog.text
+    assert (await connect(reasoning_effort="none")()).data == HELP
+    assert (await connect(max_tokens=4000)()).data == HELP
 
 
 async def test_a_validators_copy_of_the_request_is_no_complaint(llm, ask):

@@ -21,6 +21,8 @@ async def test_a_sound_installation_passes_and_stays_as_it_is(gemerkt, telegram,
     make_database()
     telegram.privacy_mode = True
     llm.fail(400, "temperature is not supported")
+    llm.answer({"ok": True})
+    llm.call("look_up", thing="kite")
     before = files_in(".")
     ran = await gemerkt("doctor")
     assert ran.status == 0

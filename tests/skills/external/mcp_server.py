@@ -51,6 +51,11 @@ async def hang() -> str:
     await asyncio.Future()
 
 
+@server.tool(structured_output=False)
+def flood() -> str:
+    return "x" * 2_000_000
+
+
 @server.tool()
 def many(items: list[str]) -> str:
     return ""
@@ -58,7 +63,8 @@ def many(items: list[str]) -> str:
 
 if sys.argv[1:]:
     listening = socket.socket(fileno=int(sys.argv[1]))
-    config = uvicorn.Config(server.streamable_http_app(), log_level="critical")
+    app = server.streamable_http_app(json_response=Path("json").exists())
+    config = uvicorn.Config(app, log_level="critical")
     uvicorn.Server(config).run([listening])
 else:
     server.run()

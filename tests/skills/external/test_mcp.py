@@ -12,6 +12,7 @@ import pytest
 
 from bot import extensions
 from bot.extensions import mcp_servers, own_skills
+from skills.external import mcp
 from tests.skills.external.support import EXAMPLES, SECRET, configured, talk_with, teach
 
 SERVER = str(Path(__file__).with_name("mcp_server.py"))
@@ -110,6 +111,16 @@ async def test_an_http_server_may_hang_die_and_come_back(tmp_path):
                 await talk.say("rot")
                 assert (await talk.say("ja")).text.plain == "rot None 1"
     assert (tmp_path / "calls").read_text() == "hang\ndie\n"
+
+
+async def test_an_http_servers_response_has_a_size_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(mcp, "MOST_BYTES", 100_000)
+    (tmp_path / "json").touch()
+    with http_server(tmp_path) as port:
+        server = f'[mcp.t]\nurl = "http://127.0.0.1:{port}/mcp"\ntools.flood.risk = 0'
+        async with talk_with(tmp_path, server + PAINT) as talk:
+            assert "over 100,000 bytes" in (await talk.say("t flood")).text.plain
+            assert "(rot, blau)" in (await talk.say("Wand streichen")).text.plain
 
 
 async def test_the_start_does_not_wait_for_a_silent_or_missing_server(tmp_path, monkeypatch):

@@ -48,6 +48,7 @@ class _RedactingFormatter(logging.Formatter):
         self.details = details
 
     def format(self, record: logging.LogRecord) -> str:
+        record = _without_needless_traceback(record)
         try:
             text = super().format(record if self.details else _without_user_text(record))
         except (TypeError, ValueError, KeyError):
@@ -106,6 +107,15 @@ def _file_handler(file: Path) -> logging.Handler:
         )
     except OSError as error:
         raise SetupError(f"{file}: cannot write the log: {error.strerror}") from None
+
+
+def _without_needless_traceback(original: logging.LogRecord) -> logging.LogRecord:
+    """Return the record with a `SetupError` as its one line, which says all there is to do."""
+    if not (original.exc_info and isinstance(error := original.exc_info[1], SetupError)):
+        return original
+    record = copy.copy(original)
+    record.exc_info, record.exc_text = None, str(error)
+    return record
 
 
 def _without_user_text(original: logging.LogRecord) -> logging.LogRecord:

@@ -13,7 +13,7 @@ from bot.assistant.response import Response, Status
 from bot.cli.stdin import LONGEST_LINE, input_lines
 from bot.delivery.reminders import ReminderQueue
 from bot.repair.messages import take_notices
-from bot.storage.database import StorageUnavailableError
+from bot.storage.database import StorageDamagedError, StorageUnavailableError
 from skills.core.message import Message
 from skills.language.reply import Text
 from skills.language.words import storable
@@ -72,7 +72,7 @@ class Script:
             notices = await take_notices(self._services, OWN_USER, message.at)
             due += (notice.text for notice in notices)
             return await self._assistant.answer(message), due
-        except StorageUnavailableError as error:
+        except (StorageUnavailableError, StorageDamagedError) as error:
             return _error(f"Nothing was saved: {error}"), due
 
     def _message(self, line: _Line) -> Message:

@@ -20,7 +20,7 @@ from bot.delivery.reminders import ReminderQueue
 from bot.encoder.loader import in_background
 from bot.repair.job import repair_job
 from bot.repair.messages import direct_delivery
-from bot.storage.database import StorageUnavailableError
+from bot.storage.database import StorageDamagedError, StorageUnavailableError
 from bot.storage.files import private_file, unused
 from skills.core.message import Message
 from skills.language.locale import Locale
@@ -83,7 +83,7 @@ async def converse(app: App, encoder: str) -> None:
 async def _show_reminders(reminder_queue: ReminderQueue) -> None:
     async for chats in reminder_queue.poll(OWN_USER):
         # A reminder that could not be marked stays due, and is found again by a later poll.
-        with suppress(StorageUnavailableError):
+        with suppress(StorageUnavailableError, StorageDamagedError):
             while OWN_USER in chats and (
                 due := await reminder_queue.next_in(OWN_USER, datetime.now(UTC))
             ):
@@ -96,7 +96,7 @@ async def _answer_all(assistant: Assistant, texts: AsyncIterator[str]) -> None:
         message = Message(sender=OWN_USER, chat=OWN_USER, text=text, at=datetime.now(UTC))
         try:
             response = await assistant.answer(message)
-        except StorageUnavailableError as error:
+        except (StorageUnavailableError, StorageDamagedError) as error:
             _print_text(Text.of(f"Nothing was saved: {error}"))
             continue
         for said in (response.text, *(notice.text for notice in response.notices)):

@@ -11,11 +11,10 @@ import os
 import shutil
 import sqlite3
 import tarfile
-import tempfile
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -32,6 +31,8 @@ from bot.ops.data_folder import (
     refuse_newer,
     snapshot,
 )
+from bot.ops.scratch import scratch_folder
+from bot.ops.signals import uninterrupted
 from bot.storage.database import DATABASE_FILE
 from bot.storage.files import private_file, sync_folder, unused
 from bot.storage.migrate import require_sqlite
@@ -121,11 +122,11 @@ def back_up(data: Path, wanted: Path | None) -> Path:
         if os.path.lexists(target):
             raise FileExistsError
         # Beside the archive, as /tmp is often small.
-        with tempfile.TemporaryDirectory(prefix=".gemerkt-", dir=target.parent) as name:
-            copies = Path(name)
+        with scratch_folder(target.parent) as scratch:
+            (copies := scratch / "copies").mkdir()
             _copy_all(data, copies)
             database_format = examine(copies / DATABASE_FILE)
-            with private_file(target) as out:
+            with private_file(target, drafts=scratch) as out:
                 _pack(copies, database_format, out)
     except FileExistsError:
         raise SetupError(f"{target}: exists already, and a backup never overwrites") from None
@@ -189,8 +190,7 @@ def _replace_data(
 ) -> list[str]:
     lines = [f"Restored the backup of {archive.manifest.created:%Y-%m-%d %H:%M %Z} to {data}."]
     # Inside the data folder, which may be a volume of its own: only there is a move a rename.
-    with tempfile.TemporaryDirectory(prefix=".gemerkt-", dir=data) as name:
-        staged = Path(name)
+    with scratch_folder(data) as staged, ExitStack() as last_steps:
         archive.unpack(staged)
         examine(staged / DATABASE_FILE)
         _delete_codes(staged)
@@ -199,6 +199,7 @@ def _replace_data(
             _retire_device(staged)
             _adopt_later_files(data / MATRIX_FOLDER, staged / MATRIX_FOLDER)
             lines.append(_NEW_DEVICE)
+        last_steps.enter_context(uninterrupted())
         if present:
             aside = unused(data / time.strftime("replaced-%Y%m%d-%H%M%S"))
             aside.mkdir(mode=0o700)

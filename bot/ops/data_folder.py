@@ -5,12 +5,15 @@ A database can be copied and checked while the bot is running.
 
 import fcntl
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from bot.errors import SetupError
+from bot.ops.scratch import delete_abandoned
+from bot.storage.database import DAMAGE_CODES
 from bot.storage.migrate import APPLICATION_ID, migrations
 
 MATRIX_FOLDER = "matrix"
@@ -44,12 +47,41 @@ def exclusive(folder: Path, advice: str = "stop it, or choose another --data") -
             ) from None
         except OSError as error:
             raise SetupError(f"{folder}: cannot use the data folder: {error.strerror}") from None
+        delete_abandoned(folder)
         yield
 
 
 def snapshot(source: Path, target: Path) -> None:
-    """Copy a database consistently, with all that was committed so far. Raises `sqlite3.Error`."""
+    """Copy a database consistently, with all that was committed so far.
+
+    Raises `sqlite3.Error` or `OSError`.
+    """
     target.touch(mode=0o600)
+    try:
+        _copy_pages(source, target)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
+            raise
+        # To read a database that nobody has open, SQLite must write files beside it.
+        _copy_files(source, target)
+
+
+def _copy_files(source: Path, target: Path) -> None:
+    """Copy a database that is not in use, and apply to the copy any log that a crash has left."""
+
+    def modified() -> dict[str, int]:
+        files = {ending: Path(f"{source}{ending}") for ending in ("", "-wal", "-journal")}
+        return {ending: file.stat().st_mtime_ns for ending, file in files.items() if file.exists()}
+
+    for ending in (before := modified()):
+        shutil.copyfile(f"{source}{ending}", f"{target}{ending}")
+    if modified() != before:
+        raise OSError("it changed while it was copied; try again")
+    with closing(sqlite3.connect(target)) as copy:
+        copy.execute("SELECT count(*) FROM sqlite_master").fetchall()
+
+
+def _copy_pages(source: Path, target: Path) -> None:
     with closing(_connect(source, "mode=rw")) as live, closing(sqlite3.connect(target)) as copy:
         # `backup` would wait for ever on a locked file; a read gives up, and then holds its view.
         live.execute("BEGIN")
@@ -74,7 +106,7 @@ def examine(path: Path) -> int:
             refuse_newer(version)
             [(verdict,)] = connection.execute("PRAGMA integrity_check(1)")
     except sqlite3.Error as error:
-        if error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if error.sqlite_errorcode & 0xFF in DAMAGE_CODES:
             raise DamagedError(f"is damaged ({error})") from None
         raise UnusableError(f"cannot be read ({error})") from None
     if verdict != "ok":

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
+from bot.errors import SetupError
 from bot.storage.connection import (
     Connection,
     ReadBatch,
@@ -21,6 +22,8 @@ from bot.storage.migrate import migrate, migrations
 from skills.core.storage import Writer
 
 DATABASE_FILE = "gemerkt.db"
+DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+DAMAGE_ADVICE = "stop the bot and run `gemerkt restore --move-aside BACKUP`"
 
 _UNAVAILABLE_CODES = (
     sqlite3.SQLITE_BUSY,
@@ -41,6 +44,10 @@ class StorageUnavailableError(Exception):
     """The disk is full or failing, or another process holds the file. Trying later may work."""
 
 
+class StorageDamagedError(SetupError):
+    """A statement met a damaged page. Those that need other pages still work."""
+
+
 class Database:
     """The open database. Reads see only what is committed, and never wait for a writer."""
 
@@ -50,9 +57,15 @@ class Database:
         self._write_lock = asyncio.Lock()
         self._compacting = asyncio.Lock()
         self._commit: _Commit | None = None
+        self.damage: str | None = None
+        """What is wrong with the file, once that is known."""
 
     async def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
-        return await self._reading.rows(sql, parameters)
+        try:
+            return await self._reading.rows(sql, parameters)
+        except sqlite3.Error as error:
+            self._raise_if_damaged(error)
+            raise
 
     async def row(self, sql: str, *parameters: object) -> sqlite3.Row | None:
         return next(iter(await self.rows(sql, *parameters)), None)
@@ -66,7 +79,7 @@ class Database:
         """
         async with self._compacting:
             pass
-        with _translating_errors():
+        with self._translating_errors():
             async with self._shared_transaction() as commit:
                 savepoint = Savepoint(self._writing)
                 try:
@@ -90,6 +103,25 @@ class Database:
                 await self._writing.run(_compact)
             except sqlite3.OperationalError as error:
                 raise StorageUnavailableError(str(error)) from error
+            except sqlite3.Error as error:
+                self._raise_if_damaged(error)
+                raise
+
+    @contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        """Raises `StorageUnavailableError` for the SQLite errors that may pass."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            self._raise_if_damaged(error)
+            if _code_of(error) in _UNAVAILABLE_CODES or isinstance(error, TransactionLostError):
+                raise StorageUnavailableError(str(error)) from error
+            raise
+
+    def _raise_if_damaged(self, error: sqlite3.Error) -> None:
+        if _code_of(error) in DAMAGE_CODES:
+            self.damage = f"is damaged ({error})"
+            raise StorageDamagedError(f"the database {self.damage}; {DAMAGE_ADVICE}") from error
 
     @asynccontextmanager
     async def _shared_transaction(self) -> AsyncIterator[_Commit]:
@@ -135,16 +167,8 @@ async def _wait_for_commit(commit: _Commit) -> None:
         raise
 
 
-@contextmanager
-def _translating_errors() -> Iterator[None]:
-    """Raises `StorageUnavailableError` for the SQLite errors that may pass."""
-    try:
-        yield
-    except sqlite3.Error as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in _UNAVAILABLE_CODES or isinstance(error, TransactionLostError):
-            raise StorageUnavailableError(str(error)) from error
-        raise
+def _code_of(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def _begin(connection: sqlite3.Connection) -> None:

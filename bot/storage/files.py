@@ -10,9 +10,14 @@ from typing import IO
 
 
 @contextmanager
-def private_file(path: Path, *, overwrite: bool = False) -> Iterator[IO[bytes]]:
-    """A temporary file with mode 600, renamed to `path` if the block succeeds. Raises `OSError`."""
-    descriptor, name = tempfile.mkstemp(prefix=".gemerkt-", dir=path.parent)
+def private_file(
+    path: Path, *, overwrite: bool = False, drafts: Path | None = None
+) -> Iterator[IO[bytes]]:
+    """A temporary file with mode 600, renamed to `path` if the block succeeds. Raises `OSError`.
+
+    It is written beside `path`, or in the folder `drafts` on the same file system.
+    """
+    descriptor, name = tempfile.mkstemp(prefix=".gemerkt-", dir=drafts or path.parent)
     draft = Path(name)
     try:
         with os.fdopen(descriptor, "wb") as file:

@@ -10,7 +10,7 @@ from bot.config.schema import Settings
 from bot.errors import SetupError
 from bot.ops.checks.result import CheckResult, fault, ok, warning
 from bot.ops.data_folder import MATRIX_FOLDER, DamagedError, UnusableError, examine
-from bot.storage.database import DATABASE_FILE
+from bot.storage.database import DAMAGE_ADVICE, DATABASE_FILE
 from bot.storage.migrate import migrations, require_sqlite
 
 _MEGABYTE = 1_000_000
@@ -62,7 +62,7 @@ def check_database(data: Path) -> CheckResult:
     try:
         version = examine(path)
     except DamagedError as error:
-        return fault(f"{path} {error}; stop the bot and run `gemerkt restore --move-aside BACKUP`")
+        return fault(f"{path} {error}; {DAMAGE_ADVICE}")
     except UnusableError as error:
         return fault(f"{path} {error}; check --data and the file's owner, or upgrade Gemerkt")
     remark = ", migrated at the next start" if version < len(migrations()) else ""

@@ -1,12 +1,19 @@
 import io
 import json
+import os
+import shutil
+import signal
 import sqlite3
+import subprocess
+import sys
 import tarfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from bot.ops.data_folder import exclusive
+from bot.ops.scratch import scratch_folder
 from tests.bot.ops.support import (
     ANNA,
     DATA,
@@ -18,6 +25,7 @@ from tests.bot.ops.support import (
     outbox_empty,
     write_config,
 )
+from tests.support.program import GEMERKT
 
 BACKUP = Path("backup.tar.gz")
 
@@ -139,3 +147,66 @@ async def test_a_restore_ends_codes_and_keeps_an_identity_that_the_backup_lacks(
     assert (DATA / "matrix/identity-later.json").exists()
     with closing(sqlite3.connect(DATABASE)) as connection:
         assert connection.execute("SELECT * FROM codes").fetchall() == []
+
+
+def stopped_at(function, name, *arguments):
+    """Run the command in a process that sends itself a signal when it calls the function."""
+    script = (
+        "import os, signal, sys\n"
+        "from bot.cli.main import main\n"
+        "from bot.ops import backup\n"
+        f"real = backup.{function}\n"
+        f"backup.{function} = lambda *a: (os.kill(os.getpid(), signal.{name}), real(*a))\n"
+        "sys.exit(main())"
+    )
+    return subprocess.run([sys.executable, "-c", script, *arguments], check=False).returncode
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+async def test_a_stopped_backup_leaves_no_copy(backed_up, stop):
+    before = files_in(".")
+    assert stopped_at("_add_file", stop.name, "backup", "second.tar.gz") == 128 + stop
+    assert files_in(".") == before
+
+
+async def test_the_next_backup_deletes_what_a_killed_one_left(gemerkt, backed_up):
+    before = files_in(".").keys()
+    with scratch_folder(Path()) as in_use:
+        stopped_at("_add_file", "SIGKILL", "backup", "second.tar.gz")
+        assert files_in(".").keys() > before
+        assert (await gemerkt("backup", "second.tar.gz")).status == 0
+        assert in_use.exists()
+    assert files_in(".").keys() == {*before, Path("second.tar.gz")}
+
+
+async def test_a_stopped_restore_happens_whole_or_not_at_all(backed_up):
+    restore = ("restore", str(BACKUP), "--move-aside")
+    with exclusive(DATA):
+        before = files_in(".")
+    assert stopped_at("_delete_codes", "SIGTERM", *restore) == 143
+    assert files_in(".") == before
+    stopped_at("_delete_codes", "SIGKILL", *restore)
+    with exclusive(DATA):
+        assert files_in(".") == before
+    assert stopped_at("_move", "SIGTERM", *restore) == 0
+    assert DATABASE.exists()
+
+
+@pytest.mark.parametrize("left", [(), ("-wal",), ("-wal", "-shm")])
+async def test_a_read_only_data_folder_is_backed_up(gemerkt, left):
+    make_database()
+    (frozen := Path("frozen")).mkdir()
+    with closing(sqlite3.connect(DATABASE, isolation_level=None)) as connection:
+        connection.execute("INSERT INTO channel_state VALUES ('telegram', 'offset', '7')")
+        if not left:
+            connection.execute("PRAGMA wal_checkpoint")
+        for ending in ("", *left):
+            Path(shutil.copy(f"{DATABASE}{ending}", frozen)).chmod(0o400)
+    frozen.chmod(0o500)
+    # Root could write there all the same.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    command = [*as_user, *GEMERKT, "backup", BACKUP, "--data", frozen]
+    await asyncio.to_thread(subprocess.run, command, check=True)
+    assert (await gemerkt("restore", BACKUP, "--data", "new")).status == 0
+    with closing(sqlite3.connect("new/gemerkt.db")) as connection:
+        assert connection.execute("SELECT value FROM channel_state").fetchall() == [("7",)]

@@ -33,6 +33,8 @@ BARE_ANSWER_WINDOW = timedelta(minutes=2)
 _ROUNDING = timedelta(seconds=2)
 # The messenger's clock is not this machine's.
 _CLOCK_SKEW = timedelta(minutes=2)
+# A question that is dated so long after a message was asked by a wrong clock.
+_CLOCK_JUMP = timedelta(hours=1)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -161,7 +163,7 @@ class Conversation:
         return None
 
     def _age(self, message: Message) -> timedelta:
-        if self.question is None:
+        if self.question is None or self.question.at - message.at > _CLOCK_JUMP:
             return timedelta.max
         return message.at - max(self.question.at, self.question_sent_at or self.question.at)
 

@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 # A poll is one index look-up. Unlike a timer, it misses no new reminder and no clock jump.
 POLL_SECONDS = 0.25
 _LATE = timedelta(minutes=2)
+_CLOCK_JUMP = timedelta(hours=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class ReminderQueue:
         self._services = services
         self._database = services.database
         self._polling_since: datetime | None = None
+        self._last_poll: datetime | None = None
 
     async def poll(self, channel: str) -> AsyncIterator[list[str]]:
         """Yield the channel's chats that have a due reminder, every `POLL_SECONDS`."""
@@ -123,7 +125,19 @@ class ReminderQueue:
 
     async def _chats(self, channel: str, now: datetime) -> list[str]:
         self._polling_since = min(self._polling_since or now, now)
+        if self._last_poll is None or self._last_poll - now > _CLOCK_JUMP:
+            await self._rewind(now)
+        self._last_poll = now
         return await store.chats_with_due(self._database, channel, now.timestamp())
+
+    async def _rewind(self, now: datetime) -> None:
+        """Bring back the reminders that were sent while the clock was ahead."""
+        margin = _CLOCK_JUMP.total_seconds()
+        if await store.announced_early(self._database, now.timestamp(), margin):
+            async with self._database.transaction() as writer:
+                for number in await store.announced_early(writer, now.timestamp(), margin):
+                    await store.rewind(writer, number, now.timestamp())
+            log.warning("The clock went back; reminders that it sent too early will come again")
 
     async def _prepare(self, reminder: Reminder, now: datetime) -> DueReminder:
         person = await profiles.load(self._database, reminder.sender)
@@ -136,7 +150,7 @@ class ReminderQueue:
         )
         # The key is the same for every attempt, so that Matrix shows it once.
         key = hashlib.sha256(
-            f"{reminder.request} {reminder.id} {reminder.due}".encode()
+            f"{reminder.request} {reminder.id} {reminder.due} {reminder.changed_at}".encode()
         ).hexdigest()
         outgoing = Outgoing(
             key=key[:32],

@@ -78,7 +78,7 @@ def announcement(
             "later", "reminders.move", {"ids": ids, "later": 1}, say("button.later").plain
         ),
     )
-    return Text.join(lines), Display(DUE, (int(ids),), actions)
+    return Text.join(lines), Display(DUE, (int(ids),), actions, {"due": reminder.due})
 
 
 def after_delivery(reminder: Reminder, now: datetime) -> Reminder:

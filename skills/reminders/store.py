@@ -11,7 +11,21 @@ from pydantic import TypeAdapter
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.language.times.schedule import Schedule
 
-TABLES = (Table("reminders", moves_with_chat=True, personal=OWN, expired="delivered AND due < ?1"),)
+# The display of each announcement says which occurrence it was for, and when it was sent.
+_ANNOUNCED = (
+    "SELECT id AS display, at, json_extract(data, '$.items[0]') AS reminder,"
+    " json_extract(data, '$.about.due') AS was_due FROM displays"
+    " WHERE kind = 'due' AND json_valid(data)"
+)
+TABLES = (
+    Table(
+        "reminders",
+        moves_with_chat=True,
+        personal=OWN,
+        expired="delivered AND due < ?1"
+        f" AND id NOT IN (SELECT reminder FROM ({_ANNOUNCED}) WHERE at >= ?1)",
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -143,6 +157,34 @@ async def next_due(database: Reader, chat: str, now: float) -> Reminder | Damage
         }
         return DamagedReminder(row["id"], kept["sender"], kept["text"], json.dumps(kept))
     return reminder
+
+
+async def announced_early(database: Reader, now: float, margin: float) -> list[int]:
+    """Return the ids of the reminders that a clock sent by jumping ahead, and that are unchanged.
+
+    Their announcement is dated after `now`, and was late by its own clock. The latter spares those
+    that came on time, should it be `now` that is wrong.
+    """
+    rows = await database.rows(
+        f"SELECT DISTINCT id FROM ({_ANNOUNCED}) JOIN reminders ON id = reminder"
+        " WHERE at > ?1 + ?2 AND at > was_due + ?2 AND at >= changed_at",
+        *(now, margin),
+    )
+    return [row["id"] for row in rows]
+
+
+async def rewind(writer: Writer, number: int, now: float) -> None:
+    """Make a reminder pending again, at the first occurrence that was announced after `now`."""
+    early = f"({_ANNOUNCED}) WHERE reminder = ?1 AND at > ?2 AND was_due IS NOT NULL"
+    # With another `changed_at` it has another key, and Matrix does not take it for a repeat.
+    await writer.execute(
+        f"UPDATE reminders SET (due, send_at) = (SELECT was_due, was_due FROM {early} ORDER BY at),"
+        " attempts = 0, delivered = 0, changed_at = changed_at + 1 WHERE id = ?1",
+        *(number, now),
+    )
+    await writer.execute(
+        f"DELETE FROM displays WHERE id IN (SELECT display FROM {early})", number, now
+    )
 
 
 async def drop(writer: Writer, damaged: DamagedReminder) -> None:

@@ -32,6 +32,8 @@ async def serve(config: Config) -> None:
     settings = config.settings
     if not (settings.telegram or settings.matrix):
         raise SetupError("no messenger is configured: run `gemerkt setup`, or try `gemerkt chat`")
+    for warning in settings.warnings():
+        log.warning("%s", warning)
     # In this order, a signal cancels the start or the polling, but never the clean-up.
     async with AsyncExitStack() as stack, until_signal():
         stack.enter_context(exclusive(config.data))

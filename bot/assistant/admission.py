@@ -94,8 +94,9 @@ class Admission:
             return Response()
         log.info("Turned away %s in %s", message.sender, message.chat)
         say = (await self._services.language_of(message.sender)).say
+        key = "access.anonymous_stranger" if message.anonymous else "access.stranger"
         chat = say("access.stranger_chat", chat=message.chat) if message.group else ""
-        return Response(Text.join((say("access.stranger", sender=message.sender), chat)))
+        return Response(Text.join((say(key, sender=message.sender), chat)))
 
     async def _slow_down(self, _: Writer, message: Message) -> Response:
         say = (await self._services.language_of(message.sender)).say

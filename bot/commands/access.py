@@ -8,6 +8,7 @@ from bot.assistant.turn import Turn
 from bot.people import codes
 from bot.people.access import AccessRole, grant
 from learning.decisions import Command
+from skills.core.message import SHARED_IDS
 from skills.core.storage import Writer
 from skills.language.reply import Text
 from skills.language.times.format import spell
@@ -75,6 +76,8 @@ def _set_role(turn: Turn, command: Command, role: AccessRole) -> Response:
     who = here or _id_in(command.argument, message.channel)
     if who is None:
         return turn.answer("admit.usage")
+    if who in SHARED_IDS:
+        return turn.answer("admit.shared_id", who=who)
     if who in access.configured_admins or who == message.sender:
         return turn.answer("admit.fixed", who=who)
     if role is AccessRole.ALLOWED and who in access.admins:

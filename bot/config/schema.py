@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import time
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
@@ -22,6 +22,7 @@ from bot.config.base import Section, StrictNumber
 from bot.config.skill_schema import HttpSettings, McpSettings, PluginSettings
 from bot.encoder.source import DEFAULT as DEFAULT_ENCODER
 from skills.core.jobs import FinishCheck
+from skills.core.message import SHARED_IDS
 from skills.external.http_request import variables_in
 
 TELEGRAM_API = "https://api.telegram.org"
@@ -272,9 +273,28 @@ class Settings(Section):
         """The environment variables that the operator's skills name, as far as they are set."""
         return self._variables
 
+    def warnings(self) -> list[str]:
+        """Return a line for each entry that is valid but ignored, with the cure."""
+        return [
+            f"{entry} in {key} is ignored: Telegram uses it in all groups for anonymous admins,"
+            " channels or itself; remove it, and name a person or let the group in"
+            for key, entries in _id_lists(self)
+            for entry in entries
+            if entry in SHARED_IDS
+        ]
+
     def secrets(self) -> list[str]:
         """Return every value that must stay out of the log."""
         sections = filter(None, (self.telegram, self.matrix, self.llm))
         values = (value for section in sections for _, value in section)
         keys = (v.get_secret_value() for v in values if isinstance(v, SecretStr) and v)
         return [*keys, *self._variables.values()]
+
+
+def _id_lists(section: Section | dict[str, Any], path: str = "") -> Iterator[tuple[str, list[str]]]:
+    """Yield each list of sender ids in the section and below it, with its dotted key."""
+    for key, value in dict(section).items():
+        if isinstance(value, Section | dict):
+            yield from _id_lists(value, f"{path}{key}.")
+        elif key in ("admins", "allow", "guests", "only_for") and isinstance(value, list | tuple):
+            yield path + key, list(value)

@@ -50,6 +50,7 @@ def _results(config_flag: Path | None, data: Path) -> Iterator[tuple[str, CheckR
             config_loader.config_file(config_flag, os.environ),
             config.settings.secrets(),
         )
+        yield from (("config", warning(text)) for text in config.settings.warnings())
         checks = {
             "config": partial(check_config, file, config.settings),
             **checks,

@@ -7,7 +7,7 @@ from datetime import timedelta
 from enum import StrEnum
 from functools import cache
 
-from skills.core.message import Message
+from skills.core.message import SHARED_IDS, Message
 from skills.core.storage import OWN, Reader, Table, Writer
 
 TABLES = (
@@ -37,13 +37,14 @@ class Access:
     def __init__(
         self, admins: Iterable[str], allow: Iterable[str], guests: Iterable[str] = ()
     ) -> None:
-        self.configured_admins = tuple(admins)
-        self.configured_allow = tuple(allow)
-        self.guests = tuple(guests)
+        self.configured_admins = _without_shared(admins)
+        self.configured_allow = _without_shared(allow)
+        self.guests = _without_shared(guests)
         self.granted: dict[str, AccessRole] = {}
         """The roles granted by chat commands and codes, by sender or chat id."""
         self.admins = self.configured_admins
-        self._former_ids: dict[str, str] = {}
+        self._current_ids: dict[str, str] = {}
+        self._former_ids: dict[str, list[str]] = {}
         self._code_open_until = 0.0
 
     def allows(self, sender: str, chat: str) -> bool:
@@ -60,7 +61,8 @@ class Access:
             return AccessRole.BLOCKED
         if granted[0]:
             return AccessRole.ALLOWED
-        ids = (sender, chat, self._former_ids.get(chat, chat))
+        # Not even a pattern lets in a shared id: only its group can be let in.
+        ids = _without_shared((sender, chat, *self._former_ids.get(chat, ())))
         # A person listed by id as a guest stays one, even if a pattern or their group is allowed.
         allowed = granted[1] or any(map(_any_of(self.configured_allow).fullmatch, ids))
         if allowed and sender not in self.guests:
@@ -77,7 +79,7 @@ class Access:
 
     def current_id(self, chat: str) -> str:
         """Return the chat's new id if it has moved, and else the given one."""
-        return next((new for new, old in self._former_ids.items() if old == chat), chat)
+        return self._current_ids.get(chat, chat)
 
     def blocks(self, sender: str) -> bool:
         return self.granted.get(sender) is AccessRole.BLOCKED
@@ -88,7 +90,7 @@ class Access:
     def is_among(self, sender: str, entries: tuple[str, ...]) -> bool:
         """Whether the sender matches an entry: a sender id, a pattern, or `ADMINS`."""
         as_admin = ADMINS in entries and sender in self.admins
-        return as_admin or _any_of(entries).fullmatch(sender) is not None
+        return as_admin or (sender not in SHARED_IDS and bool(_any_of(entries).fullmatch(sender)))
 
     async def load(self, database: Reader) -> None:
         """Read the grants, codes and moved chats. Call it after any change to them.
@@ -98,11 +100,18 @@ class Access:
         moves = await database.rows("SELECT old, new FROM moved_chats")
         [(until,)] = await database.rows("SELECT max(expires_at) FROM codes WHERE for_strangers")
         grants = await database.rows("SELECT chat, role FROM grants ORDER BY chat")
-        self._former_ids = {row["new"]: row["old"] for row in moves}
+        self._current_ids = {row["old"]: row["new"] for row in moves}
+        self._former_ids = {}
+        for old, new in moves:
+            self._former_ids.setdefault(new, []).append(old)
         self._code_open_until = until or 0.0
-        self.granted = {who: AccessRole(role) for who, role in grants}
+        self.granted = {who: AccessRole(role) for who, role in grants if who not in SHARED_IDS}
         paired = (who for who, role in self.granted.items() if role is AccessRole.ADMIN)
         self.admins = tuple(dict.fromkeys((*self.configured_admins, *paired)))
+
+
+def _without_shared(ids: Iterable[str]) -> tuple[str, ...]:
+    return tuple(each for each in ids if each not in SHARED_IDS)
 
 
 @cache
@@ -118,6 +127,7 @@ async def grant(writer: Writer, sender_or_chat: str, role: AccessRole) -> None:
 
 
 async def record_move(writer: Writer, old: str, new: str) -> None:
+    await writer.execute("UPDATE moved_chats SET new = ? WHERE new = ?", new, old)
     await writer.execute("INSERT OR REPLACE INTO moved_chats (old, new) VALUES (?, ?)", old, new)
 
 

@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Iterable
 
-from bot.people import access
+from bot.people import access, profiles
 from skills.core.call import Group
 from skills.core.message import Message, channel_of
 from skills.core.storage import OWN, Reader, Table, Writer
@@ -59,10 +59,11 @@ async def note_member(writer: Writer, message: Message) -> None:
 
 
 async def move_chat(writer: Writer, tables: Iterable[Table], old: str, new: str) -> None:
-    """Move a group's rows to its new id, as when Telegram makes it a supergroup."""
+    """Move a chat's rows to its new id: a Telegram supergroup, or an upgraded Matrix room."""
     for table in tables:
         if table.moves_with_chat:
             await writer.execute(
                 f"UPDATE OR REPLACE {table.name} SET chat = ? WHERE chat = ?", new, old
             )
+    await profiles.move_private_chat(writer, old, new)
     await access.record_move(writer, old, new)

@@ -40,3 +40,7 @@ async def update(
         f" ON CONFLICT DO UPDATE SET {column} = ?2",
         *(sender, value),
     )
+
+
+async def move_private_chat(writer: Writer, old: str, new: str) -> None:
+    await writer.execute("UPDATE people SET private_chat = ? WHERE private_chat = ?", new, old)

@@ -7,6 +7,8 @@ from enum import StrEnum
 from skills.language.words import storable
 
 MAX_TEXT_LENGTH = 16_000
+SHARED_IDS = frozenset({"telegram:1087968824", "telegram:136817688", "telegram:777000"})
+"""Telegram's senders for all anonymous admins, all channels and its own service. No person."""
 
 
 class Attachment(StrEnum):

@@ -6,6 +6,7 @@ The HTTP layer tells statuses apart that the library does not, and survives malf
 import asyncio
 import json
 import logging
+import re
 import ssl
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 NAME = "telegram"
 REQUEST_FAILURES = (TelegramError, TimeoutError)
 _TOLD_APART_BY_THE_LIBRARY = frozenset({400, 401, 403, 404, 409})
+_TOPIC_GONE = re.compile("thread not found|topic_(closed|deleted|id_invalid)", re.IGNORECASE)
 _NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 
 
@@ -172,6 +174,11 @@ def in_brief(error: Exception) -> str:
         case TelegramError():
             return "out of reach"
     return "cannot store messages"
+
+
+def is_topic_gone(error: Exception) -> bool:
+    """Whether a send failed because its forum topic is deleted or closed."""
+    return isinstance(error, BadRequest) and bool(_TOPIC_GONE.search(error.message))
 
 
 def send_failure(error: Exception, token: str) -> Exception:

@@ -7,7 +7,7 @@ import re
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -111,6 +111,9 @@ class TelegramChannel:
         try:
             sent = await self._post(chat, outgoing)
         except REQUEST_FAILURES as error:
+            if outgoing.thread and api.is_topic_gone(error):
+                # A reply would land in the topic of the message that it answers.
+                return await self.send(replace(outgoing, thread="", reply_to=None))
             raise send_failure(error, self._bot.token) from None
         return api.message_id(self._bot.id, chat, sent.id)
 

@@ -27,7 +27,7 @@ from bot.channels.telegram.api import (
     message_id,
     press_id,
 )
-from skills.core.message import Attachment, Message
+from skills.core.message import SHARED_IDS, Attachment, Message
 
 log = logging.getLogger(__name__)
 
@@ -153,9 +153,11 @@ def _read_migration(message: telegram.Message) -> Migration | None:
 
 def _read_message(message: telegram.Message, me: telegram.User) -> Message | None:
     author = message.from_user
+    if author is None:
+        return None
     # Whoever writes in the name of a chat appears as one of Telegram's own bots.
-    anonymous = message.sender_chat is not None
-    if author is None or (author.is_bot and not anonymous):
+    anonymous = message.sender_chat is not None or id_of(author.id) in SHARED_IDS
+    if author.is_bot and not anonymous:
         return None
     attachment = _attachment(message)
     if message.text is None and message.caption is None and attachment is None:
@@ -180,7 +182,7 @@ def _read_message(message: telegram.Message, me: telegram.User) -> Message | Non
         forwarded=message.forward_origin is not None,
         anonymous=anonymous,
         reply_to=message_id(me.id, message.chat_id, parent.id) if parent else None,
-        quoted=(parent.text or parent.caption) if parent else None,
+        quoted=(_text_of(parent) or None) if parent else None,
     )
 
 
@@ -260,12 +262,12 @@ def address_of(
 
     `implied` is true in a private chat and for a reply to the bot.
     """
-    text = message.text or message.caption or ""
+    text = _text_of(message)
     if command := _COMMAND_FOR_A_BOT.match(text):
         if not _is_name_of(me, command["bot"]):
             return None
         return AddressedText(command["command"] + text[command.end() :], to_bot=True)
-    if around := _around_first_mention(text, message, me):
+    if around := _around_first_mention(message, me):
         before, after = around
         if not before.strip():
             return AddressedText(re.sub(r"^[,:]?\s*", "", after), to_bot=True)
@@ -275,23 +277,36 @@ def address_of(
     return AddressedText(text, to_bot=implied)
 
 
-def _around_first_mention(
-    text: str, message: telegram.Message, me: telegram.User
-) -> tuple[str, str] | None:
+def _around_first_mention(message: telegram.Message, me: telegram.User) -> tuple[str, str] | None:
     for entity in message.entities or message.caption_entities:
-        before, mention, after = _split_at_entity(text, entity)
-        by_name = entity.type == entity.MENTION and _is_name_of(me, mention.removeprefix("@"))
+        start, end = entity.offset, entity.offset + entity.length
+        mention = _text_of(message, start, end) if entity.type == entity.MENTION else ""
+        by_name = _is_name_of(me, mention.removeprefix("@"))
         if by_name or (entity.type == entity.TEXT_MENTION and entity.user == me):
-            return before, after
+            return _text_of(message, 0, start), _text_of(message, end)
     return None
 
 
-def _split_at_entity(text: str, entity: telegram.MessageEntity) -> list[str]:
-    """Return the text before, in and after the entity, whose offsets count UTF-16 units."""
-    units = text.encode("utf-16-le", "surrogatepass")
-    start, end = 2 * entity.offset, 2 * (entity.offset + entity.length)
-    pieces = units[:start], units[start:end], units[end:]
-    return [piece.decode("utf-16-le", "replace") for piece in pieces]
+def _text_of(message: telegram.Message, start: int = 0, end: int | None = None) -> str:
+    """Return the text or caption, with each hidden link's address in brackets after its words.
+
+    `start` and `end` count UTF-16 units, as the offsets of entities do.
+    """
+    units = (message.text or message.caption or "").encode("utf-16-le", "surrogatepass")
+    end = len(units) // 2 if end is None else end
+
+    def between(first: int, last: int) -> str:
+        return units[2 * first : 2 * last].decode("utf-16-le", "replace")
+
+    pieces = []
+    for link in message.entities or message.caption_entities:
+        stop = link.offset + link.length
+        if link.url and start < stop <= end and link.url != between(link.offset, stop):
+            words = between(start, stop)
+            trimmed = words.rstrip()
+            pieces.append(f"{trimmed} ({link.url}){words.removeprefix(trimmed)}")
+            start = stop
+    return "".join(pieces) + between(start, end)
 
 
 def _is_name_of(me: telegram.User, username: str) -> bool:

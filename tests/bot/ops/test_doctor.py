@@ -97,3 +97,10 @@ async def test_what_hangs_is_given_up_on(gemerkt, telegram, monkeypatch):
     ran = await gemerkt("doctor")
     released.set()
     assert "no result within" in ran.line("database")[1]
+
+
+async def test_a_shared_id_in_the_config_is_a_warning(gemerkt, telegram):
+    write_config(f'[access]\nadmins = ["telegram:777000"]\n{telegram.config}')
+    ran = await gemerkt("doctor")
+    assert ran.status == 0
+    assert "warn  config    telegram:777000 in access.admins is ignored" in ran.out

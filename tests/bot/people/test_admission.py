@@ -8,8 +8,10 @@ import pytest
 from bot.app import open_app
 from bot.people.access import Access
 from bot.people.codes import SHAPE
+from bot.people.groups import move_chat
 from bot.people.limits import RateLimit, RateStatus
 from bot.serve import announce_pairing
+from bot.tables import TABLES
 from skills.core.message import Message
 from tests.support.fake_telegram import FakeTelegram
 from tests.support.matrix_people import eventually
@@ -161,3 +163,12 @@ async def test_past_the_token_budget_the_bot_works_on_without_the_model(tmp_path
             assert await said(talk, "notiz: Milch") == "Notiert: Milch"
             talk.now += timedelta(hours=10)
             assert (await talk.say("Zebra blubb")).llm_calls == 1
+
+
+async def test_an_admins_notices_follow_their_private_chat(tmp_path):
+    async with Talk(tmp_path) as talk:
+        code = await invitation(talk)
+        async with talk.app.database.transaction() as writer:
+            await move_chat(writer, TABLES, "test:admin", "test:upgraded")
+        [notice] = (await talk.say(code, "carla")).notices
+        assert notice.chat == "test:upgraded"

@@ -55,6 +55,7 @@ class Chat:
         self.id = f"telegram:{number}"
         self.messages = {}
         self.topics = set()
+        self.closed_topics = set()
         self.members = set()
         self.sent = []
         self.blocked = False

@@ -200,4 +200,5 @@ class FakeTelegram:
             )
         topic = parameters.get("message_thread_id")
         require(topic is None or topic in chat.topics, "message thread not found")
+        require(topic not in chat.closed_topics, "TOPIC_CLOSED")
         return chat, topic

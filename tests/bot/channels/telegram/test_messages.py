@@ -182,3 +182,24 @@ async def test_a_press_with_foreign_data_is_only_answered(channel, telegram, int
     anna.press(await anna.chat.reply(), "Ja", data="from an earlier program")
     await telegram.until(lambda: not telegram.open_presses)
     assert await received(telegram, intake) == []
+
+
+async def test_a_hidden_link_keeps_its_address(intake, anna, group):
+    address = "https://example.org/waffeln"
+    link = {"type": "text_link", "url": address}
+    entities = [
+        link | {"offset": 3, "length": 7},
+        {"type": "mention", "offset": 10, "length": 12},
+        link | {"offset": 23, "length": 4},
+        link | {"offset": 28, "length": len(address)},
+    ]
+    linked = anna.say(f"😀 Rezept @gemerkt_bot hier {address}", chat=group, entities=entities)
+    assert (await intake.next()).text == f"😀 Rezept ({address}) hier ({address}) {address}"
+
+    anna.say("notiz", chat=group, reply_to=linked)
+    assert (await intake.next()).quoted.startswith(f"😀 Rezept ({address}) @gemerkt_bot hier (")
+
+
+async def test_the_service_account_is_no_person(telegram, intake):
+    telegram.person(777000).say("/koppeln 7K2M-Q9XD-4HTB")
+    assert (await intake.next()).anonymous

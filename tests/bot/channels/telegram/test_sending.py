@@ -121,8 +121,6 @@ async def test_400_and_403_are_permanent(channel, telegram, anna, group):
     anna.chat.blocked = True
     with pytest.raises(UndeliverableError, match="blocked"):
         await channel.send(outgoing(anna.chat))
-    with pytest.raises(UndeliverableError, match="thread not found"):
-        await channel.send(outgoing(group, thread="99"))
     with pytest.raises(UndeliverableError, match="text is empty"):
         await channel.send(outgoing(group, " "))
     telegram.fail("sendMessage", faults.page(413))
@@ -182,3 +180,19 @@ async def test_typing_shows_in_the_topic_and_never_raises(channel, telegram, ann
         await channel.show_typing(group.id, str(topic))
     typing = {"chat_id": group.number, "action": "typing", "message_thread_id": topic}
     assert telegram.requests["sendChatAction"] == [typing] * 3
+
+
+@pytest.mark.parametrize("closed", [False, True])
+async def test_a_message_for_a_deleted_or_closed_topic_goes_to_the_group(
+    channel, intake, anna, group, closed
+):
+    topic = group.open_topic(anna.user)
+    anna.say("/hilfe", chat=group, topic=topic)
+    asked = await intake.next()
+    if closed:
+        group.closed_topics.add(topic)
+    else:
+        group.topics.remove(topic)
+    await channel.send(outgoing(group, thread=asked.thread, reply_to=asked.id))
+    [sent] = group.sent
+    assert not {"message_thread_id", "reply_to_message"} & sent.message.keys()

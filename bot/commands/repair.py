@@ -41,8 +41,9 @@ async def decide(turn: Turn, command: Command) -> Response:
         return _unknown(turn, command)
     if (decided := approval.after(patch, decision)) is None:
         names = turn.language.data["commands"]
-        others = ", ".join(
-            f"/{names[one]['names'][0]} {number}" for one in approval.possible(patch)
+        possible = (names[one]["names"][0] for one in approval.possible(patch))
+        others = Text.join(
+            (turn.say("repair.command", name=n, number=number) for n in possible), ", "
         )
         line = messages.patch_line(turn.language, patch)
         return turn.answer("repair.not_now", line=line, commands=others or "–")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any
 
 from skills.language.reply import Span, Text
@@ -46,14 +47,15 @@ def _parsed(template: str) -> tuple[tuple[Span, str | None], ...]:
     """Return a template's styled spans, each with the name of its placeholder, if it is one."""
     pieces = []
     style = Span("")
-    for piece in filter(None, _MARKUP.split(template)):
+    for previous, piece in pairwise(("", *filter(None, _MARKUP.split(template)))):
         if piece == "**":
             style = replace(style, bold=not style.bold)
         elif piece == "`":
             style = replace(style, code=not style.code)
         else:
             slot = piece[1:-1] if _MARKUP.fullmatch(piece) else None
-            pieces.append((replace(style, text=piece), slot))
+            is_command = style.code and previous == "`" and piece.startswith("/")
+            pieces.append((replace(style, text=piece, command=is_command), slot))
     return tuple(pieces)
 
 

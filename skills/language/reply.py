@@ -15,6 +15,8 @@ class Span:
     bold: bool = False
     italic: bool = False
     code: bool = False
+    command: bool = False
+    """It starts with a chat command that the bot names, whose `/` a channel may write otherwise."""
 
 
 @dataclass(frozen=True, slots=True)

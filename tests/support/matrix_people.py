@@ -9,6 +9,8 @@ import nio
 from nio.crypto.attachments import decrypt_attachment
 from nio.store import SqliteMemoryStore
 
+from bot.channels.matrix.events import AUTOMATED
+
 PASSWORD = "correct-horse-of-the-tests"
 PATIENCE = 30
 ENCRYPTION = {"type": "m.room.encryption", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}
@@ -111,6 +113,14 @@ class Person:
                 await person.sees(room, member, "join")
         return room
 
+    async def set_state(self, room, kind, content):
+        await self.call("PUT", f"rooms/{room}/state/{kind}/", content)
+
+    async def upgrade(self, room):
+        answer = await self.call("POST", f"rooms/{room}/upgrade", {"new_version": "12"})
+        await self.until(lambda: answer["replacement_room"] in self.client.rooms)
+        return answer["replacement_room"]
+
     async def sees(self, room, member, membership):
         """Wait until this is the member's latest membership, and return its content."""
 
@@ -137,13 +147,14 @@ class Person:
         relation = {"rel_type": "m.annotation", "event_id": event_id, "key": key}
         return await self.send(room, {"m.relates_to": relation}, "m.reaction")
 
-    def notices(self, room):
-        """Those of others that this client could read, so far."""
+    def replies(self, room):
+        """The notices and texts of bots that this client could read, so far."""
         return [
             event
             for where, event in self.events
             if where == room
-            and isinstance(event, nio.RoomMessageNotice)
+            and (isinstance(event, nio.RoomMessageNotice) or AUTOMATED in event.source["content"])
+            and isinstance(event, nio.RoomMessageFormatted)
             and event.sender != self.id
         ]
 
@@ -166,9 +177,9 @@ class Person:
         return [event.key for event in reactions if event.reacts_to == event_id]
 
     async def hear(self, room):
-        """The next notice in the room."""
+        """The bot's next message in the room."""
         notice = await self.until(
-            lambda: next((n for n in self.notices(room) if n.event_id not in self._heard), None)
+            lambda: next((n for n in self.replies(room) if n.event_id not in self._heard), None)
         )
         self._heard.add(notice.event_id)
         return notice

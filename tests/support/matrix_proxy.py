@@ -28,6 +28,8 @@ class FaultyProxy:
     def __init__(self, upstream, session):
         self.url = None
         self.requests = []
+        self.omitted = None
+        """A top-level field to leave out of the answers."""
         self._upstream = upstream
         self._session = session
         self._faults = []
@@ -72,6 +74,9 @@ class FaultyProxy:
             request.method, address, data=await request.read(), headers=headers
         ) as answer:
             response = web.json_response(body=await answer.read(), status=answer.status)
+            if self.omitted:
+                kept = {k: v for k, v in (await answer.json()).items() if k != self.omitted}
+                response = web.json_response(kept, status=answer.status)
         for pattern, released in list(self._holds.items()):
             if re.search(pattern, request.path):
                 await released.wait()

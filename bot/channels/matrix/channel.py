@@ -25,6 +25,7 @@ from bot.channels.matrix.events import PREFIX
 from bot.channels.matrix.login import Account
 from bot.channels.matrix.outbound import RoomSender, fits
 from bot.channels.matrix.reactions import RateEstimate
+from bot.channels.matrix.rooms import Rooms
 from bot.channels.matrix.state import SyncState
 from bot.channels.matrix.sync import Invites, Syncer
 from bot.config.schema import MatrixSettings
@@ -132,15 +133,16 @@ class MatrixChannel:
             signer = Signer(client, Keyring(self._folder, client.user_id), self._timing)
             await signer.sign()
             state = await SyncState.load(intake, client.user_id)
-            syncer = Syncer(client, encryption, state, self._timing)
+            rooms = Rooms(client)
+            syncer = Syncer(client, encryption, rooms, state, self._timing)
             # Until the first sync the rooms are unknown, and nothing can be sent.
             await self._retry(syncer.sync, unless=LoggedOutError)
         except BaseException:
             await client.close()
             raise
         log.info("Connected to Matrix as %s, device %s", client.user_id, client.device_id)
-        invites = Invites(client, state, intake, self._refusal)
-        sender = RoomSender(client, encryption, self._rate)
+        invites = Invites(client, rooms, state, intake, self._refusal)
+        sender = RoomSender(client, encryption, rooms, self._rate)
         return Session(client, signer, syncer, invites, sender)
 
     async def _run_session(self, session: Session) -> None:

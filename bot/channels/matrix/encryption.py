@@ -32,16 +32,19 @@ class Encryption:
     async def exchange_keys(self, sync: Json) -> None:
         """Publish, query and claim keys after a sync, and send the waiting key messages."""
         client = self._client
-        if "device_one_time_keys_count" in sync:
-            # nio ignores a count of zero, and would never publish keys again.
-            counts = object_at(sync, "device_one_time_keys_count")
-            client.olm.uploaded_key_count = counts.get("signed_curve25519", 0)
+        # A missing count means zero. nio ignores both, and would never publish keys again.
+        counts = object_at(sync, "device_one_time_keys_count")
+        client.olm.uploaded_key_count = counts.get("signed_curve25519", 0)
         await self.publish_keys()
         await self._query_devices()
         if client.should_claim_keys:
             await client.keys_claim(client.get_users_for_key_claiming())
         for message in list(client.outgoing_to_device_messages):
             await client.to_device(message)
+
+    def distrust_device_lists(self) -> None:
+        """Have everyone's devices queried anew, because changes to them may have been missed."""
+        self._client.olm.users_for_key_query.update(self._client.olm.tracked_users)
 
     def decrypt(self, event: Event) -> Event:
         """Return the decrypted event, or the event unchanged if it cannot be decrypted."""

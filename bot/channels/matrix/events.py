@@ -7,6 +7,8 @@ from typing import Any
 Json = dict[str, Any]
 
 PREFIX = "matrix:"
+AUTOMATED = "org.matrix.msc1767.automated"
+"""The content field with which a bot marks a message that is no notice (MSC3955)."""
 
 
 def object_at(value: object, *path: str) -> Json:

@@ -8,7 +8,7 @@ from bot.channels.matrix.events import Event, Json, objects_at, text_at
 log = logging.getLogger(__name__)
 
 PAGE_SIZE = 50
-MOST_EVENTS_BACK_TO_AN_INVITE = 1000
+MOST_EVENTS_BACK = 1000
 
 
 class RoomHistory:
@@ -37,11 +37,24 @@ class RoomHistory:
         events = Event.all_of(room, objects_at(timeline, "events"))
         start = text_at(timeline, "prev_batch")
         while (first := self._after_invite(events)) is None:
-            if not start or len(events) >= MOST_EVENTS_BACK_TO_AN_INVITE:
+            if not start or len(events) >= MOST_EVENTS_BACK:
                 return events[self._after_join(events) :]
             page, start = await self._page_back(room, {"from": start})
             events = page + events
         return events[first:]
+
+    async def since_event(self, room: str, timeline: Json, last_read: str) -> list[Event]:
+        """Return the events after the last one read, where no sync token says what is new."""
+        events = Event.all_of(room, objects_at(timeline, "events"))
+        start = text_at(timeline, "prev_batch")
+        while last_read not in (ids := [event.id for event in events]):
+            if not start or len(events) >= MOST_EVENTS_BACK:
+                log.warning("Going on without earlier events of %s (lost the place)", room)
+                return []
+            page, start = await self._page_back(room, {"from": start})
+            events = page + events
+        unread = events[ids.index(last_read) + 1 :]
+        return unread[self._after_invite(unread) :]
 
     def _after_invite(self, events: list[Event]) -> int | None:
         """Return the position after the bot's latest invite, or after a join that needed none."""

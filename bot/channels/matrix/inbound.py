@@ -8,9 +8,10 @@ from urllib.parse import unquote
 
 from bot.channels.matrix.client import Client
 from bot.channels.matrix.encryption import Encryption
-from bot.channels.matrix.events import PREFIX, Event, Json, object_at, text_at
+from bot.channels.matrix.events import AUTOMATED, PREFIX, Event, Json, object_at, text_at
 from bot.channels.matrix.history import RoomHistory
 from bot.channels.matrix.reactions import answer_of
+from bot.channels.matrix.rooms import Rooms
 from skills.core.message import Attachment, Message
 
 _TEXT_TYPES = ("m.text", "m.emote")
@@ -27,14 +28,21 @@ _END = r"(?![\w-]|[.:'’]\w)"
 class EventReader:
     """Reads messages and reactions, and fetches the events that they refer to."""
 
-    def __init__(self, client: Client, encryption: Encryption, history: RoomHistory) -> None:
+    def __init__(
+        self, client: Client, encryption: Encryption, history: RoomHistory, rooms: Rooms
+    ) -> None:
         self._client = client
         self._encryption = encryption
         self._history = history
+        self._rooms = rooms
 
     async def read(self, event: Event) -> Message | None:
         """Return the event as a message, or None if it asks nothing of the bot."""
-        if "state_key" in event.source or event.related("m.replace"):
+        if (
+            "state_key" in event.source
+            or event.related("m.replace")
+            or event.content.get(AUTOMATED)
+        ):
             return None
         if event.type == "m.reaction":
             return await self._read_reaction(event)
@@ -86,9 +94,8 @@ class EventReader:
             id=event.id,
             text="",
             at=datetime.fromtimestamp(event.source["origin_server_ts"] / 1000, UTC),
-            # The members are those at the end of the sync, and the sender may have left by then.
-            group=len({*self._client.rooms[event.room].users, event.sender}) > 2,
-            title=str(self._client.rooms[event.room].name or ""),
+            group=self._rooms.is_group(event.room, event.sender),
+            title=self._rooms.name(event.room),
         )
 
     async def _fetch(self, room: str, event_id: str) -> Event | None:

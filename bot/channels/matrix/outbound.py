@@ -2,6 +2,10 @@
 
 import html
 import json
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from http import HTTPStatus
 
 import nio
 from nio.crypto.attachments import encrypt_attachment
@@ -9,23 +13,51 @@ from nio.crypto.attachments import encrypt_attachment
 from bot.channels.base import FileRefusedError, Outgoing, RetryLaterError, UndeliverableError
 from bot.channels.matrix.client import Client, LoggedOutError, OutageError, RefusedError
 from bot.channels.matrix.encryption import Encryption
-from bot.channels.matrix.events import PREFIX, Json
+from bot.channels.matrix.events import AUTOMATED, PREFIX, Json
 from bot.channels.matrix.reactions import RateEstimate, ReactionButtons
+from bot.channels.matrix.rooms import Rooms
 from skills.language.reply import File, Span, Text
 
 _ROOM_CHANGED = (nio.ProtocolError, nio.EncryptionError, nio.GroupEncryptionError, KeyError)
 # An event holds 65,536 bytes. Encryption adds a third, and the envelope takes its share.
 MOST_CONTENT_BYTES = 44_000
 MEDIA_TYPE = "application/json"
+_UPGRADE_WAIT_SECONDS = 600
+
+
+class LoopGuard:
+    """Ends an exchange with another bot, which answers text but by convention no notice."""
+
+    MOST_IN_A_ROW = 30
+    PAUSE_SECONDS = 60
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._runs: dict[str, tuple[int, float]] = {}
+        """By room: how many texts were sent without a pause, and when the last was."""
+
+    def allows_text(self, room: str) -> bool:
+        return self._in_a_row(room) < self.MOST_IN_A_ROW
+
+    def count_text(self, room: str) -> None:
+        self._runs[room] = self._in_a_row(room) + 1, self._clock()
+
+    def _in_a_row(self, room: str) -> int:
+        count, last = self._runs.get(room, (0, 0))
+        return count if self._clock() - last < self.PAUSE_SECONDS else 0
 
 
 class RoomSender:
     """Makes one attempt to send a reply, and raises the errors that `Channel.send` names."""
 
-    def __init__(self, client: Client, encryption: Encryption, rate: RateEstimate) -> None:
+    def __init__(
+        self, client: Client, encryption: Encryption, rooms: Rooms, rate: RateEstimate
+    ) -> None:
         self._client = client
         self._encryption = encryption
+        self._rooms = rooms
         self._rate = rate
+        self._loops = LoopGuard()
         self._buttons = ReactionButtons(client, rate)
 
     async def send(self, outgoing: Outgoing) -> str:
@@ -34,6 +66,14 @@ class RoomSender:
         try:
             event_id = await self._send_events(outgoing)
         except RefusedError as error:
+            # A thread's root is unknown if it stayed behind in an upgraded room.
+            if outgoing.thread and error.status == HTTPStatus.BAD_REQUEST:
+                return await self.send(replace(outgoing, thread="", reply_to=None))
+            # An upgrade mutes the old room. What waits for it moves along once the bot is invited.
+            if self._rooms.replacement(outgoing.chat.removeprefix(PREFIX)):
+                raise RetryLaterError(
+                    "the room was upgraded", after=_UPGRADE_WAIT_SECONDS
+                ) from None
             raise UndeliverableError(str(error)) from None
         except OutageError as error:
             self._rate.exhaust()
@@ -51,7 +91,11 @@ class RoomSender:
     async def _send_events(self, outgoing: Outgoing) -> str:
         room = outgoing.chat.removeprefix(PREFIX)
         self._rate.spend()
-        event_id = await self._encryption.send(room, content_of(outgoing), outgoing.key)
+        as_text = not self._rooms.is_group(room) and self._loops.allows_text(room)
+        content = content_of(outgoing, as_text=as_text)
+        event_id = await self._encryption.send(room, content, outgoing.key)
+        if as_text:
+            self._loops.count_text(room)
         # The text is its own event: not every client shows captions, and the file may be refused.
         if file := outgoing.reply.file:
             try:
@@ -67,12 +111,13 @@ class RoomSender:
         await self._encryption.send(room, content | _relates_to(outgoing), f"{outgoing.key}.file")
 
 
-def content_of(outgoing: Outgoing) -> Json:
+def content_of(outgoing: Outgoing, *, as_text: bool) -> Json:
     content = _notice(outgoing.reply.text) | _relates_to(outgoing)
+    # A notice never notifies, and clients show it in grey.
+    if as_text or outgoing.notify:
+        content |= {"msgtype": "m.text", AUTOMATED: True}
     if outgoing.notify:
-        # A notice never notifies.
-        mention = {"user_ids": [outgoing.notify.removeprefix(PREFIX)]}
-        content |= {"msgtype": "m.text", "m.mentions": mention}
+        content["m.mentions"] = {"user_ids": [outgoing.notify.removeprefix(PREFIX)]}
     return content
 
 
@@ -91,6 +136,7 @@ def fits(text: Text) -> bool:
 
 
 def _notice(text: Text) -> Json:
+    text = Text(tuple(map(_as_typed, text.spans)))
     return {
         "msgtype": "m.notice",
         "body": text.plain,
@@ -99,6 +145,12 @@ def _notice(text: Text) -> Json:
         # Without it, an echoed "@room" or a name in the text notifies people.
         "m.mentions": {},
     }
+
+
+def _as_typed(span: Span) -> Span:
+    """Write a command with `!`, because clients keep one with `/` to themselves."""
+    is_slashed = span.command and span.text.startswith("/")
+    return replace(span, text=f"!{span.text[1:]}") if is_slashed else span
 
 
 def _html(span: Span) -> str:
@@ -129,6 +181,7 @@ async def upload_file(client: Client, file: File, *, encrypted: bool) -> Json:
         "filename": file.name,
         "info": {"mimetype": MEDIA_TYPE, "size": len(data)},
         "m.mentions": {},
+        AUTOMATED: True,
     }
     if not encrypted:
         return content | {"url": await client.store_media(data, MEDIA_TYPE)}

@@ -3,13 +3,21 @@
 from collections.abc import Mapping, Sequence
 
 from bot.channels.base import Intake
+from bot.channels.matrix.events import PREFIX
 from skills.core.message import Message
 
 ACCOUNT = "account"
 SINCE = "since"
 """The key of the sync token."""
 JOINED = "joined "
-"""A key prefix, followed by a room id. The room has been read up to the sync token."""
+"""A key prefix, followed by a room id. The room has been read up to the sync token.
+
+The value is its last event's id, if that is known.
+"""
+REPLACED = "replaced "
+"""A key prefix, followed by a room id. The bot has yet to try joining the room in the value."""
+MOVED = "moved "
+"""A key prefix, followed by an upgraded room's id. Its data has moved to the room in the value."""
 INVITED = "invited "
 """A key prefix, followed by a room id. The value is the sender of an unanswered invite."""
 UNDECRYPTED = "sealed "
@@ -40,6 +48,9 @@ class SyncState:
     def under(self, prefix: str) -> dict[str, str]:
         """Return the entries whose key has this prefix, with the prefix removed."""
         return {k.removeprefix(prefix): v for k, v in self._state.items() if k.startswith(prefix)}
+
+    async def move_room(self, old: str, new: str) -> None:
+        await self._intake.move_chat(PREFIX + old, PREFIX + new)
 
     async def commit(self, messages: Sequence[Message], changes: Mapping[str, str | None]) -> None:
         changed = {key: value for key, value in changes.items() if value != self._state.get(key)}

@@ -83,7 +83,7 @@ async def test_an_encrypted_room_is_readable_after_restoring_an_older_state(
         found = await anna.ask(room, "suche: Kaiser")
         assert (await gemerkt("doctor", "--data", "new")).line("matrix")[0] == "ok"
     assert ("• Kaiser vorher" in found, "nachher" in found) == (True, False)
-    assert [notice.decrypted for notice in anna.notices(room)] == [True] * 3
+    assert [notice.decrypted for notice in anna.replies(room)] == [True] * 3
     login = login_in("new")
     assert await devices(url, login["token"]) == [login["device"]]
 

@@ -61,3 +61,9 @@ def test_a_value_is_never_read_as_markup():
     text = load_locale("de").say("notes.saved", text="**{text}** `x`")
     assert text.plain == "Notiert: **{text}** `x`"
     assert not any(span.bold or span.code for span in text.spans)
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_every_command_in_a_reply_opens_a_code_span_so_that_matrix_can_rewrite_it(code):
+    templates = str(load_locale(code).data["say"]).replace("\\n", " ")
+    assert re.findall(r"(?<![\w`}/:])/[a-z{]\S*", templates) == []

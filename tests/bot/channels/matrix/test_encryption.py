@@ -84,7 +84,8 @@ async def test_a_new_device_can_read_the_answer(bot, anna, synapse):
         await phone.close()
 
 
-async def test_used_up_one_time_keys_are_replaced(bot, anna):
+@pytest.mark.parametrize("omitted", [None, "device_one_time_keys_count"])
+async def test_used_up_one_time_keys_are_replaced(bot, anna, proxy, omitted):
     await bot.room_with(anna)
     await bot.stop()
     [device] = anna.client.device_store.active_user_devices(bot.id)
@@ -95,6 +96,7 @@ async def test_used_up_one_time_keys_are_replaced(bot, anna):
 
     while await claim():
         pass
+    proxy.omitted = omitted
     await bot.start()
 
     assert await claim()

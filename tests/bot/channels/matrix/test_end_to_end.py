@@ -1,12 +1,14 @@
 """The real program, as a child process, against the real Synapse."""
 
 import asyncio
+import sqlite3
+from contextlib import closing
 
-import nio
 import pytest
 
+from bot.storage.database import DATABASE_FILE
 from tests.support.fake_telegram import FakeTelegram
-from tests.support.matrix_people import mention_of
+from tests.support.matrix_people import eventually, in_thread, mention_of
 from tests.support.reference import KAISER, number_of, play_reference
 
 
@@ -19,7 +21,7 @@ async def test_the_reference_conversation_in_encrypted_rooms(program, account, a
         lambda text: anna.ask(annas, text), lambda text: ben.ask(bens, text), program.restart
     )
 
-    assert all(notice.decrypted for notice in anna.notices(annas) + ben.notices(bens))
+    assert all(notice.decrypted for notice in anna.replies(annas) + ben.replies(bens))
     assert "Kaiser" not in program.log
     assert account.password not in program.log
 
@@ -39,7 +41,8 @@ async def test_a_group_by_mention_bare_answer_and_reaction(program, account, ann
 
     await anna.say(room, "notiz: das gilt Ben")
     await ben.say(room, "!wetter")
-    assert "Notiz" in (await answer_to(await ben.say(room, "!hilfe"))).body
+    help_text = (await answer_to(await ben.say(room, "!hilfe"))).body
+    assert ("!gelernt" in help_text, "/" in help_text) == (True, False)
     assert KAISER in (await mention(f"notiz: {KAISER}")).body
 
     number = number_of("Notizen finden", (await mention("Und Kaiser?")).body)
@@ -113,23 +116,45 @@ async def test_a_reminder_notifies_and_a_list_is_reached_while_a_member(
 ):
     await program.start(anna.sender, ben.sender)
     family, own = await anna.room_with(account, ben), await ben.room_with(account)
+    await anna.set_state(family, "m.room.name", {"name": "Familie"})
     await anna.ask(family, f"{account.id}: Setz Milch auf die Einkaufsliste")
     assert "Milch" in await ben.ask(own, "Einkaufsliste")
+    assert "Milch" in await ben.ask(own, "Zeig mir die Einkaufsliste der Familie")
     await ben.call("POST", f"rooms/{family}/leave", {})
 
     await ben.ask(own, "Erinnere mich in 2 Sekunden an den Tee")
-    due = await ben.until(
-        lambda: next(
-            (
-                e
-                for _, e in ben.events
-                if isinstance(e, nio.RoomMessageText) and e.sender == account.id
-            ),
-            None,
-        )
-    )
+    due = await ben.hear(own)
     content = due.source["content"]
     assert (content["msgtype"], content["m.mentions"]) == ("m.text", {"user_ids": [ben.id]})
     await ben.react(own, due.event_id, "⏰")
     assert "Verschoben" in (await ben.hear(own)).body
     assert "Milch" not in await ben.ask(own, "Einkaufsliste")
+
+
+async def test_a_room_keeps_its_data_and_access_through_two_upgrades(
+    program, account, anna, ben, tmp_path
+):
+    first = await anna.create_room(ben)
+    await ben.client.join(first)
+    await program.start(f"matrix:{first}")
+    await anna.client.room_invite(first, account.id)
+    await anna.sees(first, account, "join")
+    await anna.ask(first, f"{account.id}: notiz: {KAISER}")
+    thread = in_thread(await anna.say(first, "Tee?"))
+    await anna.say(first, f"{account.id}: Erinnere mich in 2 Stunden an den Tee", thread)
+    await anna.hear(first)
+
+    second = await anna.upgrade(first)
+    await eventually(lambda: "invite the bot" in program.log)
+    file = tmp_path / "data" / DATABASE_FILE
+    with closing(sqlite3.connect(file, isolation_level=None)) as database:
+        database.execute("UPDATE reminders SET due = due - 7200, send_at = send_at - 7200")
+    await eventually(lambda: "has to wait: the room was upgraded" in program.log)
+    await anna.client.room_invite(second, account.id)
+    assert "Tee" in (await anna.hear(second)).body
+
+    third = await anna.upgrade(second)
+    await program.restart()
+    await anna.client.room_invite(third, account.id)
+    await anna.sees(third, account, "join")
+    assert KAISER in await anna.ask(third, "Notizen finden: Kaiser")

@@ -1,6 +1,7 @@
-"""Invites, and which part of a room's history counts."""
+"""Invites, room state, upgrades, and which part of a room's history counts."""
 
 from tests.support.intake import MemoryIntake
+from tests.support.matrix_people import eventually
 
 
 async def test_a_strangers_invite_is_rejected_with_the_reason(stopped_bot, anna, ben):
@@ -119,3 +120,66 @@ async def test_an_invite_during_the_rejection_of_another_is_answered(stopped_bot
     release.set()
 
     assert await anna.sees(room, bot, "join")
+
+
+async def test_a_refused_sync_token_loses_and_repeats_nothing(bot, anna):
+    room, quiet = await bot.room_with(anna), await bot.room_with(anna)
+    await bot.stop()
+    backlog = [f"Nachricht {n}" for n in range(12)]
+    for text in backlog:
+        await anna.say(room, text)
+    # An inbox forgets the ids of old messages, so it cannot be what prevents a repeat.
+    state, bot.intake = await bot.intake.state(), MemoryIntake()
+    await bot.intake.accept([], state | {"since": "of-another-homeserver"})
+
+    await bot.start()
+    await anna.say(quiet, "Ende")
+
+    assert await bot.texts(13) == [*backlog, "Ende"]
+
+
+async def test_the_name_is_read_after_a_change_and_a_restart(bot, anna):
+    room = await bot.room_with(anna, encrypted=False)
+    await anna.set_state(room, "m.room.name", {"name": "Familie"})
+    await anna.say(room, "eins")
+    assert (await bot.next()).title == "Familie"
+    await bot.restart()
+    await anna.say(room, "zwei")
+    assert (await bot.next()).title == "Familie"
+
+
+async def test_service_members_make_no_group(bot, anna, ben):
+    room = await bot.room_with(anna, ben, encrypted=False)
+    for listed, group in (([ben.id], False), ([bot.id, {}], True), (ben.id, True)):
+        await anna.set_state(room, "io.element.functional_members", {"service_members": listed})
+        await anna.say(room, "Hallo")
+        assert (await bot.next()).group is group
+        await bot.send(room, "Antwort")
+        kind = (await anna.hear(room)).source["content"]["msgtype"]
+        assert kind == ("m.notice" if group else "m.text")
+
+
+async def test_an_open_room_is_followed_uninvited_and_the_old_one_ignored(bot, anna):
+    old = await bot.room_with(anna, encrypted=False)
+    await anna.set_state(old, "m.room.join_rules", {"join_rule": "public"})
+    new = await anna.upgrade(old)
+    await eventually(lambda: bot.intake.moves)
+
+    await bot.restart()
+    await anna.say(old, "alt")
+    await anna.say(new, "neu")
+
+    assert await bot.texts(1) == ["neu"]
+    assert bot.intake.moves == [(f"matrix:{old}", f"matrix:{new}")]
+
+
+async def test_no_data_moves_unless_both_rooms_name_each_other(bot, anna, ben):
+    old, unrelated = await bot.room_with(anna), await bot.room_with(anna)
+    claim = {"invite": [bot.id], "creation_content": {"predecessor": {"room_id": old}}}
+    await ben.sees((await ben.call("POST", "createRoom", claim))["room_id"], bot, "join")
+    await anna.set_state(old, "m.room.tombstone", {"body": "", "replacement_room": unrelated})
+
+    await anna.say(old, "noch hier")
+
+    assert await bot.texts(1) == ["noch hier"]
+    assert bot.intake.moves == []

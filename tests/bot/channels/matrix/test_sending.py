@@ -3,12 +3,14 @@
 import pytest
 
 from bot.channels.base import RetryLaterError, UndeliverableError
+from bot.channels.matrix.outbound import LoopGuard, content_of
+from skills.language.locale import load_locale
 from skills.language.reply import Reply, Span, Text
 from tests.support.matrix_bot import outgoing
 from tests.support.matrix_people import ENCRYPTION, call, eventually, in_thread, new_token, reply_to
 
 
-async def test_a_reply_is_an_encrypted_notice_that_pings_nobody(bot, anna):
+async def test_a_reply_in_a_direct_chat_is_encrypted_text_that_mentions_nobody(bot, anna):
     room = await bot.room_with(anna)
     text = Text((Span("Notiz", bold=True), Span("\n@room <b>50 %</b> & "), Span("x", code=True)))
 
@@ -17,7 +19,8 @@ async def test_a_reply_is_an_encrypted_notice_that_pings_nobody(bot, anna):
     notice = await anna.hear(room)
     assert (notice.event_id, notice.decrypted) == (event_id, True)
     assert notice.source["content"] == {
-        "msgtype": "m.notice",
+        "msgtype": "m.text",
+        "org.matrix.msc1767.automated": True,
         "body": "Notiz\n@room <b>50 %</b> & x",
         "format": "org.matrix.custom.html",
         "formatted_body": (
@@ -156,3 +159,50 @@ async def test_typing_shows_and_never_raises(bot, anna, proxy):
     fault = proxy.fail("/typing/")
     await bot.channel.show_typing(f"matrix:{room}", "")
     assert fault.hits == 1
+
+
+def test_only_commands_that_the_bot_names_get_an_exclamation_mark():
+    say = load_locale("de").say
+    text = Text.join(
+        (
+            say("timezone.nearest", zone="/hilfe"),
+            say("notes.saved", text="`/hilfe` /hilfe"),
+            say("admit.allowed", who="/hilfe"),
+        )
+    )
+    content = content_of(outgoing("!room", text), as_text=True)
+    assert content["body"].splitlines() == [
+        "Meinst du !zeitzone /hilfe?",
+        "Notiert: `/hilfe` /hilfe",
+        "/hilfe hat jetzt Zugang.",
+    ]
+    assert "<code>!zeitzone " in content["formatted_body"]
+
+
+async def test_a_bot_that_answers_every_text_gets_a_notice_in_the_end(bot, anna, monkeypatch):
+    monkeypatch.setattr(LoopGuard, "MOST_IN_A_ROW", 2)
+    room = await bot.room_with(anna, encrypted=False)
+    kinds = []
+    for notify in (None, None, None, anna.sender):
+        await bot.send(room, "Antwort", notify=notify)
+        kinds.append((await anna.hear(room)).source["content"]["msgtype"])
+    assert kinds == ["m.text", "m.text", "m.notice", "m.text"]
+
+
+def test_the_loop_guard_counts_by_room_and_ends_with_a_pause():
+    now = 0
+    guard = LoopGuard(lambda: now)
+    for _ in range(guard.MOST_IN_A_ROW):
+        now += guard.PAUSE_SECONDS - 1
+        assert guard.allows_text("!a")
+        guard.count_text("!a")
+    assert (guard.allows_text("!a"), guard.allows_text("!b")) == (False, True)
+    now += guard.PAUSE_SECONDS
+    assert guard.allows_text("!a")
+
+
+async def test_two_of_these_bots_do_not_answer_each_other(bot, anna):
+    room = await bot.room_with(anna)
+    await anna.send(room, content_of(outgoing(room, "Antwort"), as_text=True))
+    await anna.say(room, "Mensch")
+    assert await bot.texts(1) == ["Mensch"]

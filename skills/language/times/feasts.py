@@ -16,6 +16,9 @@ _DERIVED = {
     "Holy Saturday": ("Easter Sunday", relativedelta(days=-1)),
     "Black Friday": ("Thanksgiving Day", relativedelta(days=1)),
     "Saint Nicholas Day": ("Christmas Eve", relativedelta(day=6)),
+    "Saint Martin's Day": ("Christmas Eve", relativedelta(month=11, day=11)),
+    "Bonfire Night": ("Christmas Eve", relativedelta(month=11, day=5)),
+    "Sunday of the Dead": ("Christmas Eve", relativedelta(weekday=SU(-5))),
     **{f"Advent {n}": ("Christmas Eve", relativedelta(weekday=SU(n - 5))) for n in range(1, 5)},
 }
 # Of two days with one name, such as "Labor Day", the later calendar's counts.

@@ -1,23 +1,15 @@
-"""Checks against misreading a time: leftover time words, and words that only look like times.
+"""Checks against misreading a time: words that only look like times, and other addressees.
 
 `without_lookalikes` runs before the grammar and removes the time tags of such words. A doubtful
-word stays in the text and is tagged `maybe_count` or `maybe_day`. `has_leftovers` runs last and
-finds time words that no rule understood.
+word stays in the text and is tagged `maybe_count` or `maybe_day`, which `leftovers` looks for.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from skills.language.times.expressions import Piece
-from skills.language.times.grammar import Needs
-from skills.language.times.lexicon import Tags, TimeConventions, lexicon
-from skills.language.times.parts import Parts
-from skills.language.times.result import Problem
+from skills.language.times.lexicon import Tags, TimeConventions
 from skills.language.times.tokens import TimeToken, conventions_of
 
-# How many tokens the time's slot in the sentence may extend on either side of the parsed time.
-_REACH = 4
-_DAYS = ("weekday", "relative", "tonight")
 _QUARTERS = (15, 30, 45)
 _MOST_WORDS_TO_VERB = 8
 _DAY_LEADS = ("on", "every", "next", "this", "last", "from", "until", "except", "after_next")
@@ -25,106 +17,6 @@ _CLOCKS = ("hour", "digital", "dotted", "half", "half_to", "quarter", "three_qua
 _DATES = ("month", "date", "weekday", "relative")
 _FIRST_USUAL_HOUR = 6
 _TIMES = ("numeral", "am", "pm", "oclock", "short_weekday", "weekday", "relative", "daypart")
-
-
-def has_leftovers(
-    parts: Parts,
-    head: Sequence[Piece],
-    used: Sequence[Sequence[Piece]],
-    pieces: Sequence[Piece],
-    tokens: Sequence[TimeToken],
-) -> bool:
-    """Whether the text has words that look like part of the time but that no rule understood."""
-    start, end = head[0].start, head[-1].end
-    taken = {index for run in used for index in range(run[0].start, run[-1].end)}
-    strays = [index for index in _time_slot(tokens, start, end) if index not in taken]
-    if any(_is_stray(tokens[index], tokens[index + 1]) for index in strays):
-        return True
-    beside = {start - 1, end, *strays} - taken
-    if _has_doubtful_count(parts, used, tokens) or _has_typo(tokens, beside, ("daypart",)):
-        return True
-    if any(_continues_time(parts, run[-1].end, tokens, taken) for run in used):
-        return True
-    if not parts.repeats and any(
-        token.has("always") for token in tokens[max(start - 3, 0) : start]
-    ):
-        return True
-    if parts.has_day or parts.shift:
-        return False
-    # An hour alone means the next such hour, so any hint of a day matters more.
-    # Words after an article or a title are skipped: "an die Montage" is no typo for Monday.
-    bare = (n for n in range(1, len(tokens)) if not tokens[n - 1].has("the", "a", "title"))
-    return (
-        any(_hints_at_day(tokens[index]) for index in strays)
-        or any(_is_unused_day(piece) for piece in pieces if piece.start not in taken)
-        or any(token.has("maybe_day") for token in tokens)
-        or _has_typo(tokens, {max(start - 2, 0), *beside}, ("month", *_DAYS))
-        or _has_typo(tokens, bare, _DAYS)
-        or _has_typo(tokens, strays, _DAYS, loosely=True)
-        or tokens[start - 1].has("year")
-    )
-
-
-def _continues_time(parts: Parts, end: int, tokens: Sequence[TimeToken], taken: set[int]) -> bool:
-    """Whether the words after an expression look like more of it: "at nine and half"."""
-    following = [tokens[n] for n in range(end, min(end + 2, len(tokens))) if n not in taken]
-    first, second = (*following, tokens[-1], tokens[-1])[:2]
-    is_further_day = parts.day and first.has("and", "or") and second.has("ordinal")
-    if is_further_day or (first.has("of") and second.has("months")):
-        return True
-    if parts.clock:
-        return any(token.has("half", "quarter") for token in following)
-    if parts.day and not parts.month and _has_typo(tokens, {end}, ("month",), loosely=True):
-        return True
-    # "Freitag um zehnn" has an hour, though none that is known.
-    return first.has("at") and not second.tags and bool(lexicon().misspelt(second.word, ("hour",)))
-
-
-def _has_doubtful_count(
-    parts: Parts, used: Sequence[Sequence[Piece]], tokens: Sequence[TimeToken]
-) -> bool:
-    """Whether a number could be a quantity, but also the minutes or the missing hour."""
-    if parts.clock or parts.is_elapsed:
-        return any(tokens[run[-1].end].has("maybe_count") for run in used)
-    return any(token.has("maybe_count") for token in tokens)
-
-
-def _has_typo(
-    tokens: Sequence[TimeToken],
-    places: Iterable[int],
-    kinds: Sequence[str],
-    *,
-    loosely: bool = False,
-) -> bool:
-    unknown = {tokens[index].word for index in places if not tokens[index].tags}
-    return any(lexicon().misspelt(word, kinds, loosely=loosely) for word in unknown)
-
-
-def _time_slot(tokens: Sequence[TimeToken], start: int, end: int) -> range:
-    """Return the token range between "mich" and "an", where only the time belongs. May be empty."""
-    before = range(start - 1, max(start - 2 - _REACH, -1), -1)
-    after = range(end, min(end + _REACH + 1, len(tokens)))
-    first = next((index for index in before if tokens[index].has("addressee", "edge")), None)
-    last = next((index for index in after if tokens[index].has("topic")), None)
-    if first is None or last is None:
-        return range(0)
-    return range(first + 1, last)
-
-
-def _is_stray(token: TimeToken, following: TimeToken) -> bool:
-    is_last_number = token.has("numeral") and following.has("topic")
-    return is_last_number or token.has("daypart", "days", "weeks", "months", "garbled")
-
-
-def _hints_at_day(token: TimeToken) -> bool:
-    return token.has("event", "month") or (token.word[:1].isdigit() and not token.has("text"))
-
-
-def _is_unused_day(piece: Piece) -> bool:
-    parts = piece.phrase.parts
-    is_day = parts.problem is Problem.PARTIAL or parts.says("weekend", "start", "holiday")
-    is_weekday = bool(parts.weekdays) and "about" not in piece.leads
-    return is_weekday or (is_day and piece.phrase.needs is Needs.NEIGHBOUR)
 
 
 def is_for_someone_else(tokens: Sequence[TimeToken]) -> bool:
@@ -172,6 +64,8 @@ def without_lookalikes(tokens: Sequence[TimeToken], text: str) -> list[TimeToken
         if token.word in conventions.homonyms:
             tags_of = _month_tags if token.has("month") else _weekday_tags
             result[index] = replace(token, tags=tags_of(tokens, index))
+        elif _describes_noun(tokens, index) and not conventions.capital_nouns:
+            result[index] = replace(token, tags={"maybe_day": True})
         elif token.has("short_title") and after.gap.startswith(".") and not after.tags:
             result[index] = replace(token, tags={"title": True})
         elif token.has("spoken") and token.has("ordinal") and marks_nouns:
@@ -185,6 +79,14 @@ def without_lookalikes(tokens: Sequence[TimeToken], text: str) -> list[TimeToken
             if may_be_noun and _may_count(tokens, index, conventions):
                 result[index] = replace(token, tags={"maybe_count": True})
     return result
+
+
+def _describes_noun(tokens: Sequence[TimeToken], index: int) -> bool:
+    """Whether a day or a frequency is an attribute: "the Sunday paper", "my daily pill"."""
+    before, token, after = tokens[index - 1 : index + 2]
+    is_led = before.has("the", "someone") and not tokens[index - 2].has(*_DAY_LEADS)
+    is_noun = _continues_text(after) and not after.has("alarm", "timer")
+    return token.has("weekday", "frequency") and is_led and is_noun
 
 
 def _may_count(tokens: Sequence[TimeToken], index: int, conventions: TimeConventions) -> bool:

@@ -109,6 +109,8 @@ class TimeLexicon:
     conventions: tuple[TimeConventions, ...]
     names: Mapping[str, tuple[str, ...]]
     """By tag, the words that `misspelt` compares with."""
+    stems: tuple[str, ...]
+    """What makes an unknown word look like a time, as "woche" does "Folgewoche"."""
 
     def corrected(self, word: str) -> Tags:
         """Return the tags of the day that this word misspells, if that day's name is a long one.
@@ -161,6 +163,7 @@ def lexicon() -> TimeLexicon:
             kind: tuple(w for w in tags if kind in tags[w] and len(w) >= _SHORTEST_MISSPELT)
             for kind in _SHORTEST_WITH_TYPO
         },
+        tuple(w for code in LANGUAGES for w in spellings(load_locale(code).data["times"]["stems"])),
     )
 
 

@@ -8,18 +8,15 @@ from operator import and_
 
 from skills.language.times.expressions import Piece, expressions, pieces_of, token_before
 from skills.language.times.grammar import with_durations
-from skills.language.times.guards import (
-    has_leftovers,
-    in_request,
-    is_for_someone_else,
-    without_lookalikes,
-)
+from skills.language.times.guards import in_request, is_for_someone_else, without_lookalikes
+from skills.language.times.leftovers import has_leftovers
 from skills.language.times.parts import (
     CONFLICT,
     DAY,
     HOUR_FIELDS,
     MONTH,
     PARTIAL,
+    PERIOD_FIELDS,
     WEEK,
     YEAR,
     ZONE,
@@ -73,7 +70,9 @@ def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
         parts |= ZONE
     # "um 8, dass ich jeden Tag übe" may be a request for a series.
     may_repeat = not parts.has_day and any(one.repeats for one in mentioned)
-    if not parts.problem and (may_repeat or has_leftovers(parts, head, used, pieces, tokens)):
+    lacks_hour = not (parts.is_elapsed or parts.clock)
+    is_doubtful = may_repeat or (lacks_hour and any(_may_set_hour(run, tokens) for run in subject))
+    if not parts.problem and (is_doubtful or has_leftovers(parts, head, used, pieces, tokens)):
         parts |= PARTIAL
     if not brief and is_for_someone_else(tokens):
         parts |= Parts(problem=Problem.OTHER_PERSON)
@@ -153,7 +152,17 @@ def _targets(pieces: Sequence[Piece]) -> list[Piece]:
     first = next((index for index, piece in enumerate(pieces) if "to" in piece.leads), 0)
     if any(piece.phrase.parts.repeats for piece in pieces[first:]):
         return list(pieces[first:])
+    if not any(piece.phrase.parts.has_day for piece in pieces[first:]):
+        # "übermorgen auf 17 Uhr" names the new day too.
+        days = (piece for piece in pieces[:first] if piece.phrase.parts.has_day)
+        pieces, first = [*(day for day in days if "about" not in day.leads), *pieces[first:]], 0
     return [piece for piece in pieces[first:] if "except" not in piece.leads]
+
+
+def _may_set_hour(run: Sequence[Piece], tokens: Sequence[TimeToken]) -> bool:
+    """Whether the text ends like "an den Friseur auf 17 Uhr", which may be the reminder's hour."""
+    lead, is_last = tokens[run[0].start - 1], tokens[run[-1].end].has("stop")
+    return is_last and lead.has("to") and not lead.has("topic") and bool(run[0].phrase.parts.clock)
 
 
 def _is_addressed(run: Sequence[Piece], tokens: Sequence[TimeToken]) -> bool:
@@ -171,15 +180,26 @@ def _addition(
     is_topic = run[0].start > head[0].start and tokens[head[-1].end].has("topic")
     opens = token_before(tokens, head[0].start).has("edge")
     is_sure = _is_addressed(head, tokens) or (opens and (is_topic or parts.is_complete))
-    if more.problem is Problem.LEAD and not _is_addressed(head, tokens):
+    is_set_off = any(
+        "," in token.gap for token in tokens[max(run[0].start - 2, 0) : run[0].start + 1]
+    )
+    if more.problem is Problem.LEAD and (is_set_off or not _is_addressed(head, tokens)):
         return None if parts.problem else more
     if parts.problem:
         return more if not more.has_day or not (is_sure or parts.has_day) else None
     if _is_afterthought(parts, more) and tokens[run[-1].end].has("edge", "addressee"):
         fits = {YEAR: parts.month, MONTH: parts.day and not parts.month, WEEK: parts.weekdays}
         return more if not parts.has_day or (more.every and fits.get(more.every)) else PARTIAL
-    if _completes_series(parts, more):
+    is_last = tokens[run[-1].end].has("edge")
+    is_apart = run[0].start < head[0].start or (is_last and is_set_off)
+    if _completes_series(parts, more) or (is_apart and _is_period_of(parts, more)):
         return more
+    if (
+        parts.repeats
+        and _narrows_series(more)
+        and tokens[run[-1].end].has("stop", "only", "except")
+    ):
+        return PARTIAL
     if _is_further_time(parts, more, tokens[: run[0].start]):
         return CONFLICT
     if parts.is_complete:
@@ -217,6 +237,17 @@ def _completes_series(parts: Parts, more: Parts) -> bool:
         return bool(parts.repeats)
     lacks_day = parts.every not in (None, DAY) and not parts.says("weekdays", "day")
     return lacks_day and not parts.is_elapsed and more.says("weekdays", "day")
+
+
+def _narrows_series(more: Parts) -> bool:
+    """Whether `more` could restrict a series, like "werktags", "im April" or "diese Woche"."""
+    return bool(more.repeats or more.month or 0 in (more.weeks_ahead, more.months_ahead))
+
+
+def _is_period_of(parts: Parts, more: Parts) -> bool:
+    """Whether `more` only says in which week, month or year the day of `parts` is."""
+    lacks_period = parts.says("weekdays", "day") and not parts.differences(more)
+    return lacks_period and not more.without(*PERIOD_FIELDS)
 
 
 def _is_afterthought(parts: Parts, more: Parts) -> bool:

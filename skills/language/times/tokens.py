@@ -23,13 +23,17 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
+_BEFORE_DIGIT = regex.compile(r"\p{L}{2,12}(?=[0-9])")
+# Words that are cut from a number typed without a space: "um8", "Mai14", "18Uhr30".
+_GLUED = frozenset({"at", "on", "half_to", "oclock", "month", "weekday", "relative", "feast"})
 _HYPHENATED = regex.compile(r"(\w{1,9})-(\w+)(?:-(\w+))?")
 _POSSESSIVE = ("'s", "’s")
 _LONGEST_COMPOUND = 24
 _DAYS = frozenset({"weekday", "short_weekday", "weekly", "relative", "holiday"})
 _HOURS = frozenset({"hour", "digital", "dotted", "military"})
 _PLAIN = frozenset({"event", "label", "ranked", "title", "region", "plain", "comma", "dash"}) | {
-    *("alarm", "timer", "becomes", "day_noun", "frequent", "season", "short_unit", "of_day")
+    *("alarm", "timer", "becomes", "day_noun", "frequent", "season", "short_unit", "of_day"),
+    *("proviso", "roughly", "short_pm", "advance", "degree", "glued"),
 }
 _NAMES = ("weekday", "month", "daypart", "weekend", "feast", "days")
 _STOP = {"stop": True, "little": True}
@@ -99,7 +103,10 @@ def _guessed(before: TimeToken, word: str, conventions: TimeConventions) -> Tags
 
 def _words(text: str) -> Iterator[TimeToken]:
     end = 0
-    for match in _TOKEN.finditer(text):
+    while match := _TOKEN.search(text, end):
+        glued = _BEFORE_DIGIT.match(text, match.start(), match.end())
+        if glued and not _GLUED.isdisjoint(lexicon().tags.get(fold(glued[0]), ())):
+            match = glued
         kind, typed = match.lastgroup, match[0]
         word = "" if kind == "opaque" else fold(typed)
         tags = {"stop": _STOP, "numeral": {"numeral": True}}.get(kind or "", {})
@@ -115,7 +122,7 @@ def _phrases(words: Sequence[TimeToken]) -> Iterator[TimeToken]:
     while index < len(words):
         token, phrase, ahead = words[index], words[index].word, index + 1
         index = ahead
-        while phrase in known.openings and ahead < len(words) and words[ahead].gap.isspace():
+        while phrase in known.openings and ahead < len(words) and _adjoins(phrase, words[ahead]):
             phrase = f"{phrase} {words[ahead].word}"
             ahead += 1
             if phrase in known.tags:
@@ -128,6 +135,11 @@ def _phrases(words: Sequence[TimeToken]) -> Iterator[TimeToken]:
         yield token
 
 
+def _adjoins(opening: str, token: TimeToken) -> bool:
+    """Whether only spaces, or the dot of an abbreviation such as "St.", precede the token."""
+    return not token.gap.strip() or (len(opening) <= 2 and token.gap.strip() == ".")
+
+
 def _tagged(token: TimeToken, conventions: TimeConventions) -> Sequence[TimeToken]:
     if "numeral" in token.tags:
         tags: Tags | None = numeral_tags(
@@ -137,14 +149,18 @@ def _tagged(token: TimeToken, conventions: TimeConventions) -> Sequence[TimeToke
         tags = lexicon().tags.get(token.word)
     if tags:
         return [TimeToken(token.word, token.start, token.end, tags, token.gap)]
-    return _compound(token) or _hyphenated_length(token) or [token]
+    return _compound(token) or _hyphenated_length(token) or _multiple(token) or [token]
 
 
 def _compound(token: TimeToken) -> list[TimeToken]:
-    """Split a compound such as "Freitagabend" or "Mo-Fr" in two. "Sonntagsbraten" is not split."""
+    """Split a compound such as "Freitagabend", "Mo-Fr" or "halbacht", but not "Sonntagsbraten"."""
     known, word = lexicon().tags, token.word
     for cut in range(2, min(len(word), _LONGEST_COMPOUND) - 1):
-        if (first := known.get(word[:cut])) and not _DAYS.isdisjoint(first):
+        first = known.get(word[:cut], {})
+        rest = known.get(word[cut:].removeprefix("-"), {})
+        if ("middle" in first and "month" in rest) or ("half_to" in first and "hour" in rest):
+            return [replace(token, tags=first), TimeToken("", token.end, token.end, rest)]
+        if not _DAYS.isdisjoint(first):
             tail = word[cut:].removeprefix("-")
             gap = "-" if word[cut] == "-" else ""
             second = TimeToken(tail, token.end, token.end, known.get(tail, {}), gap)
@@ -152,6 +168,17 @@ def _compound(token: TimeToken) -> list[TimeToken]:
                 first = {"weekly": first["weekday"]}
             if second.has("daypart", "daypart_adverb") or (gap and second.has(*_DAYS)):
                 return [replace(token, word=word[:cut], tags=first), second]
+    return []
+
+
+def _multiple(token: TimeToken) -> list[TimeToken]:
+    """Read a frequency with a count, such as "dreiwöchentlich" or "2-monatlich"."""
+    known, word = lexicon().tags, token.word
+    for cut in range(1, min(len(word), _LONGEST_COMPOUND)):
+        if unit := known.get(word[cut:], {}).get("frequency"):
+            count = word[:cut].removesuffix("-")
+            if number := int(count) if count.isdecimal() else known.get(count, {}).get("number"):
+                return [replace(token, tags={"frequency": unit * number})]
     return []
 
 
@@ -182,6 +209,8 @@ def _in_context(
         tags = {**tags, "leading_month": tags["month"]}
     if "oclock" in tags:
         tags = {**tags, "oclock": conventions.counts_to_24}
+    if not token.gap and before.has("numeral"):
+        tags = {**tags, "glued": True}
     if "," in token.gap:
         tags = {**tags, "comma": True}
     elif token.gap.strip() in ("-", "–"):
@@ -196,7 +225,7 @@ def _is_text(before: TimeToken, token: TimeToken, after: TimeToken) -> bool:
     if not token.has("numeral", "spoken") or token.has("digital"):
         return False
     if "measure" in after.tags and "," not in after.gap:
-        return not (after.has("short_unit") and before.has("in", "every", "timer", "edge"))
+        return not (after.has("short_unit") and before.has("in", "every", "timer", "edge", "hours"))
     # "um 8 Geburtstag feiern" has an hour, but "am 8. Geburtstag" has no day.
     if "ranked" in after.tags and token.has("ordinal"):
         return True

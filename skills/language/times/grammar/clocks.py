@@ -19,6 +19,9 @@ _MINUTE = "!comma|ordinal minute"
     f"at approx? {_CLOCK} !th {_MARKED}",
     f"{_CLOCK} oclock am|pm?",
     f"{_CLOCK} am|pm",
+    f"at approx? {_CLOCK} >glued am=short_am",
+    f"at approx? {_CLOCK} >glued pm=short_pm",
+    f"<weekday|relative {_CLOCK} >glued pm=short_pm",
     f"clock=digital {_MARKED}",
     "clock=timed",
     "one oclock",
@@ -57,6 +60,13 @@ def _before_text(match: Captures) -> TimePhrase | None:
 def _after_lead(match: Captures) -> TimePhrase | None:
     phrase = _bare(match)
     return phrase and replace(phrase, needs=Needs.NEIGHBOUR)
+
+
+@rules.rule("!topic|filler approx !ordinal clock=hour >edge")
+def _approximate(match: Captures) -> TimePhrase | None:
+    """Read the end of "tomorrow to call her around five"."""
+    phrase = _bare(match)
+    return phrase and replace(phrase, needs=Needs.DAY)
 
 
 @rules.rule("<short_weekday !ordinal|date|loose_date clock=hour|dotted")
@@ -111,7 +121,8 @@ def _fraction(match: Captures) -> TimePhrase:
 def _minutes_around(match: Captures) -> TimePhrase | None:
     length = match.get("length")
     minutes = length.seconds // 60 if length else match.get("minute", 15)
-    if not 0 < minutes < 30 or (minutes % 5 and not length) or match["clock"].hour > 24:
+    is_sure = length or match.keys() >= {"at", "past"}
+    if not 0 < minutes < 30 or (minutes % 5 and not is_sure) or match["clock"].hour > 24:
         return None
     phrase = _moved(match, (-minutes if "before" in match else minutes) - 30 * ("half_to" in match))
     is_marked = match.keys() & {"at", "quarter", "oclock", "half_to", "am", "pm"}

@@ -17,7 +17,7 @@ _PLACES = {"start": 1, "month_start": 1, "middle": 15, "month_middle": 15}
 _AHEAD = {"this": 0, "next": 1, "after_next": 2, "trailing_after_next": 2, "last": -1}
 
 
-@rules.rule("relative")
+@rules.rule("relative", "degree relative >daypart")
 def _relative(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(relative=match["relative"]))
 
@@ -28,6 +28,8 @@ def _relative(match: Captures) -> TimePhrase:
     f"on|this|next {WEEKDAY}",
     f"after_next {WEEKDAY}",
     f"{WEEKDAY} trailing_after_next",
+    "degree weekday >daypart",
+    "weekday next >stop|topic|at",
 )
 def _weekday(match: Captures) -> TimePhrase:
     parts = Parts(weekdays=frozenset({match["weekday"]}), this=match.get("this"))
@@ -170,7 +172,16 @@ def _month(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(start=month) if "from" in match else month)
 
 
-@rules.rule("of? the? this|next|after_next|last unit", "the? unit trailing_after_next")
+@rules.rule("<month|number|th in|of year")
+def _year(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(year=match["year"]), Needs.NEIGHBOUR)
+
+
+@rules.rule(
+    "of? the? this|next|after_next|last unit",
+    "<weekday next|after_next unit=short_unit",
+    "the? unit trailing_after_next",
+)
 def _period(match: Captures) -> TimePhrase | None:
     if "last" in match and match["unit"] == DAY:
         return None
@@ -191,6 +202,12 @@ def _past(match: Captures) -> TimePhrase:
 @rules.rule("<weekday|short_weekday in length")
 def _beyond(match: Captures) -> TimePhrase | None:
     return None if match["length"].seconds else TimePhrase(Parts(beyond=match["length"]))
+
+
+@rules.rule("<weekday !comma unit >stop|topic|at")
+def _weeks_beyond(match: Captures) -> TimePhrase | None:
+    """Read the British "Tuesday week" and "Tuesday fortnight"."""
+    return TimePhrase(Parts(beyond=match["unit"])) if match["unit"] in (WEEK, WEEK * 2) else None
 
 
 @rules.rule(f"length from|on {WEEKDAY}", "length from? relative")

@@ -23,12 +23,24 @@ _CLOCK = "hour|digital|dotted"
     "on|every? the? penultimate >unit|weekday|workday|weekend|of",
     "every amount short_weekday",
     "amount >dash length",
+    "in|every amount through|or length",
+    "in amount weekly",
+    "amount weekly from_now",
+    "in digital",
+    "<length and a half",
+    "<oclock and length >stop",
+    "<weekday and every other|ordinal weekday",
+    "of? the? following weekday|unit",
+    "of? the ordinal|last weeks of",
+    "on !ordinal number number >stop|topic",
+    "in? the daypart for|to weekday",
+    "odd_frequency",
     "often|times per? unit|frequency",
     "number times per? unit|frequency",
     "often length",
     f"at? {_CLOCK} or {_CLOCK} oclock|am|pm",
     "at? numeral oclock|am|pm",
-    "at half_to|three_quarters|garbled",
+    "at half_to|quarter|three_quarters|garbled",
 )
 def _unknown(match: Captures) -> TimePhrase:
     return TimePhrase(PARTIAL)
@@ -37,6 +49,7 @@ def _unknown(match: Captures) -> TimePhrase:
 @rules.rule(
     "the|on days|weeks|daypart !topic before",
     "the|on days|weeks|daypart earlier",
+    "length advance",
 )
 def _lead(match: Captures) -> TimePhrase:
     return TimePhrase(LEAD)
@@ -45,6 +58,11 @@ def _lead(match: Captures) -> TimePhrase:
 @rules.rule("vague|feast|later|earlier|workday|middle")
 def _perhaps_text(match: Captures) -> TimePhrase:
     return TimePhrase(PARTIAL, Needs.NEIGHBOUR)
+
+
+@rules.rule("!topic before|past !ordinal hour >edge")
+def _bound(match: Captures) -> TimePhrase:
+    return TimePhrase(PARTIAL, Needs.DAY)
 
 
 @rules.rule("in|past? zone")
@@ -57,6 +75,7 @@ def _zone(match: Captures) -> TimePhrase:
     "until the? year",
     "parity weeks|days|months|feast",
     "only on|in|at the? event|feast|weekend|workday|workdays|month",
+    "<workday|workdays|unit|frequency but on? weekday|weekly|weekend|weekends",
     "except on|in|at|topic? the? event|feast|weekend",
     "until on|in|at|topic? the? !holiday event|feast",
 )
@@ -72,6 +91,8 @@ def _end(match: Captures) -> TimePhrase:
     "often",
     "in the? season",
     "only condition",
+    "condition the season",
+    "through month >stop",
 )
 def _extent(match: Captures) -> TimePhrase | None:
     """Read a phrase that would end a recurrence. Without one it is text: "für 2 Tage packen"."""

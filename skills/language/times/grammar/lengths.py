@@ -57,7 +57,8 @@ def _as_clock(before: TimeToken, tokens: Sequence[TimeToken], *, has_day: bool) 
         return {}
     hour, unit, *rest = tokens
     clock = hour.tags.get("dotted") or hour.tags.get("military") or hour.tags.get("hour")
-    if not clock or not unit.has("oclock") or len(rest) > 1:
+    is_military = before.has("at") and hour.has("military") and unit.has("hours")
+    if not clock or not (unit.has("oclock") or is_military) or len(rest) > 1:
         return {}
     # "1h" alone is a timer's length.
     if clock.is_open and clock.hour <= _LONGEST_TIMER and not (has_day or before.has("at")):
@@ -69,8 +70,11 @@ def _as_clock(before: TimeToken, tokens: Sequence[TimeToken], *, has_day: bool) 
 @_rules.rule(
     "amount unit",
     "a amount? unit",
+    "<in roughly amount|a unit",
+    "<in a roughly unit",
+    "amount and a plus=half unit",
     "amount fraction unit",
-    "<in|every|timer|edge amount unit=short_unit",
+    "<in|every|timer|edge|hours amount unit=short_unit",
     "<timer|edge >whole_length unit",
     "a? half a? unit",
     "amount|a unit and a plus=half !unit",
@@ -83,6 +87,11 @@ def _length(match: Captures) -> Duration | None:
     if months % 1 or days % 1:
         return None
     return Duration(int(months), int(days), round(unit.seconds * amount))
+
+
+@_rules.rule("<in|every digital hours")
+def _hours_and_minutes(match: Captures) -> Duration:
+    return Duration(seconds=(match["digital"].hour * 60 + match["digital"].minute) * 60)
 
 
 @_rules.rule(

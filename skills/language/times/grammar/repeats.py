@@ -60,6 +60,7 @@ def _two_days_of_month(match: Captures) -> TimePhrase:
 @rules.rule(
     "every count=ordinal|number th? weekday=weekday|short_weekday !of",
     "every other weekday=weekday|short_weekday",
+    "on? alternate weekday=weekly",
     "every last weekday=weekday|short_weekday !of",
 )
 def _counted_weekday(match: Captures) -> TimePhrase:
@@ -88,6 +89,12 @@ def _range_of_days(match: Captures) -> TimePhrase:
     first, last = match["start" if "start" in match else "first"], match["last"]
     days = frozenset((first + step) % 7 for step in range((last - first) % 7 + 1))
     return TimePhrase(Parts(repeats=True, weekdays=days, ranged="start" in match or None))
+
+
+@rules.rule("first=weekday for second=weekday")
+def _day_after_day(match: Captures) -> TimePhrase | None:
+    """Read "Montag für Montag"."""
+    return _weekly({"weekly": match["first"]}) if match["first"] == match["second"] else None
 
 
 @rules.rule("first=short_weekday second=short_weekday and? third=short_weekday")

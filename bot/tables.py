@@ -7,7 +7,7 @@ from bot.people import access, codes, groups, limits, profiles
 from learning import dialogue, lessons, requests
 from learning.repair import incidents, patches
 from learning.similarity import examples, guesses
-from skills.core import displays
+from skills.core import copies, displays
 from skills.core.storage import Table
 from skills.lists import store as lists
 from skills.notes import store as notes
@@ -31,6 +31,7 @@ _OWNERS = (
     requests,
     displays,
     journal,
+    copies,
     inbox,
     outbox,
     lessons,

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from learning.requests import new_id
+from skills.core.copies import COPYING_REQUESTS
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
 
@@ -15,11 +16,16 @@ TABLES = (
         "conversations",
         moves_with_chat=True,
         personal=OWN,
-        # A question to somebody else in a group may list what this sender wrote.
+        exported="chat, thread, json_remove(data, '$.question.wording') AS data",
         erasure=(
+            # A task that waits for an answer keeps its tools' results in the question.
             f"DELETE FROM conversations WHERE {OWN}"
-            " OR (json_extract(data, '$.question.wording') <> ''"
-            " AND chat IN (SELECT chat FROM members WHERE sender = ?1))",
+            f" OR json_extract(data, '$.question.request') IN {COPYING_REQUESTS}",
+            # A question to another member may list this sender's entries. It stays open, and is
+            # repeated in general words.
+            "UPDATE conversations SET data = json_replace(data, '$.question.wording', '')"
+            " WHERE sender IN (SELECT sender FROM members"
+            f" WHERE chat IN (SELECT chat FROM members WHERE {OWN}))",
         ),
         expired="0 + strftime('%s', coalesce(json_extract(data, '$.question.at'),"
         " json_extract(data, '$.request_at'), '1970-01-01')) < ?1",

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from learning.actions import Action
 from learning.signals import Guess
 from skills.core.call import Call, Value
+from skills.core.copies import COPYING_REQUESTS
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.core.values import PlainValue, plain
@@ -20,12 +21,12 @@ TABLES = (
         "requests",
         moves_with_chat=True,
         personal=OWN,
-        # Ticking off an item copies its text into the request.
         erasure=(
-            f"DELETE FROM requests WHERE {OWN} OR EXISTS (SELECT 1 FROM list_items item"
-            " WHERE item.sender = ?1 AND instr(coalesce("
-            "json_extract(data, '$.args.items.words'), json_extract(data, '$.args.items')"
-            "), item.text))",
+            f"DELETE FROM requests WHERE {OWN}",
+            # Ticking off by a button, or "alles außer ...", copies the items into the request, and
+            # a workflow that asks back copies its trace.
+            "UPDATE requests SET data = json_remove(data, '$.args.items', '$.args._trace')"
+            f" WHERE id IN {COPYING_REQUESTS}",
         ),
         expired="at < ?1",
     ),

@@ -227,7 +227,7 @@ def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Res
     """Discard the turn's writes and return an error response. The request stays correctable."""
     turn.writes.clear()
     turn.announcements.clear()
-    turn.erases_sender = False
+    turn.erases = None
     turn.conversation = before.asking(None)
     response = Response(turn.say("run.failed"), Status.ERROR)
     if not isinstance(decision, Run):

@@ -36,8 +36,8 @@ async def commit(
             await dialogue.save(writer, turn.message, turn.conversation)
             stage = counters.UNPLACED if is_unplaced(decision, response) else response.via
             await counters.count_message(writer, stage, turn.completions)
-        if turn.erases_sender:
-            await personal_data.erase(writer, turn.services.tables, turn.message.sender)
+        if turn.erases:
+            await personal_data.erase(writer, turn.services.tables, turn.erases)
         notices += await _spend(writer, turn)
         response = replace(response, llm_calls=calls, notices=notices)
         if deliver:
@@ -58,9 +58,9 @@ async def follow_up(turn: Turn, response: Response) -> None:
     try:
         if turn.changes_access:
             await services.access.load(services.database)
-        if turn.erases_sender:
+        if turn.erases:
             await services.learner.settled()
-            services.learner.forget(sender)
+            services.learner.forget(turn.erases)
             services.base_model.forget_cached_texts()
             await personal_data.finish_erasures(services.database)
     except Exception:

@@ -11,9 +11,32 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from learning.requests import Request
+from skills.core import copies
 from skills.core.call import Value
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Store, Table, Writer
+
+
+async def _erase_from_others(writer: Writer, sender: str) -> None:
+    """Take the sender's rows out of the undo states of those who changed or deleted them."""
+
+    def without_own(state: Any) -> Any:
+        if isinstance(state, list):
+            return [
+                row for row in state if not (isinstance(row, dict) and row.get("sender") == sender)
+            ]
+        return {k: without_own(v) for k, v in state.items()} if isinstance(state, dict) else state
+
+    rows = await writer.rows(
+        "SELECT id, state FROM changes WHERE EXISTS"
+        " (SELECT 1 FROM json_tree(state) WHERE key = 'sender' AND atom = ?)",
+        sender,
+    )
+    await writer.execute_many(
+        "UPDATE changes SET state = ? WHERE id = ?",
+        [(json.dumps(without_own(json.loads(state))), number) for number, state in rows],
+    )
+
 
 TABLES = (
     Table(
@@ -21,8 +44,12 @@ TABLES = (
         moves_with_chat=True,
         personal=OWN,
         exported="chat, request, skill, amends",
-        # Another person's undo state may hold rows of this sender that they deleted.
-        erasure=(f"DELETE FROM changes WHERE {OWN} OR ?1 IN (SELECT atom FROM json_tree(state))",),
+        erasure=(
+            f"DELETE FROM changes WHERE {OWN}",
+            "UPDATE changes SET amends = json_remove(amends, '$.items')"
+            f" WHERE request IN {copies.COPYING_REQUESTS}",
+            _erase_from_others,
+        ),
         expired="request NOT IN (SELECT id FROM requests)",
     ),
     Table("effects", moves_with_chat=True, personal=OWN),

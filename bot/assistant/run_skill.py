@@ -38,16 +38,17 @@ async def run(turn: Turn, decision: Run) -> Response:
             if decision.confirmed
             else await collect_arguments(turn, skill, decision.request)
         )
-        # While a question is open, the earlier result stands.
         asks = isinstance(obstacle, Ask)
-        replaced = "" if asks else await _replace_earlier_write(turn, skill, request)
         if obstacle:
-            response = await _respond(turn, request, obstacle)
+            response = await _respond(turn, _unless_refused(request, obstacle, decision), obstacle)
         else:
             response = await _run_or_confirm(turn, skill, request, decision)
+    replaces = bool(decision.amends and skill.undo and request.ran)
     wrong_skill_note, first_stays = await _wrong_skill_note(turn, decision)
     note = Text()
-    if decision.teaches:
+    if replaces and response.status is Status.ERROR:
+        note = turn.say("run.first_unchanged")
+    elif decision.teaches:
         note = await learn(turn, request, decision.wrong_skill)
     elif decision.answered and not asks:
         note = await learn_asked_value(turn, request, skill, decision.answered)
@@ -55,7 +56,7 @@ async def run(turn: Turn, decision: Run) -> Response:
         take_back_first = Button(turn.say("button.undo_first").plain, Objection.UNDO.value)
         response = replace(response, buttons=(take_back_first,), question=GUESSED + request.id)
     return replace(
-        response.framed(before=replaced, after=Text.join((wrong_skill_note, note))),
+        response.framed(after=Text.join((wrong_skill_note, note))),
         via=decision.via,
         skill=skill.key,
         args=request.shown_args,
@@ -87,16 +88,27 @@ async def _run_or_confirm(turn: Turn, skill: Skill, request: Request, decision: 
     call = turn.call(request, confirmed.state if confirmed else None)
     outcome = await (_run_outside(turn, skill, call) if skill.acts_outside else skill.run(call))
     request = turn.committed.noted_in(request)
+    replaced: Text | str = ""
     if isinstance(outcome, Result):
+        if not outcome.failed:
+            replaced = await _replace_earlier_write(turn, skill, request)
         request = replace(request, ran=skill.key)
         record_write(turn, request, outcome, decision.amends)
         keep_example(turn, request)
-    response = await _respond(turn, request, outcome)
+    response = await _respond(turn, _unless_refused(request, outcome, decision), outcome)
+    response = response.framed(before=replaced)
     is_guess = request.reason.via in (Via.LOCAL, Via.SIMILAR, Via.LLM) and confirmed is None
     if is_guess and skill.undo and isinstance(outcome, Result) and outcome.write:
         buttons = tuple(Button(turn.say(f"button.{o}").plain, o.value) for o in Objection)
         return replace(response, buttons=buttons, question=GUESSED + request.id)
     return response
+
+
+def _unless_refused(request: Request, outcome: Result | Preview | Ask, decision: Run) -> Request:
+    """Return the request with its earlier arguments if the skill refused the new ones."""
+    if decision.amends is not None and isinstance(outcome, Result) and outcome.failed:
+        return replace(request, args=decision.amends)
+    return request
 
 
 async def _run_outside(turn: Turn, skill: Skill, call: Call) -> Result | Preview | Ask:
@@ -140,7 +152,8 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
 async def _replace_earlier_write(turn: Turn, skill: Skill, request: Request) -> Text | str:
     """Undo this skill's earlier write for the request, and return the text that says so.
 
-    A new value, or a correction back to the first skill, must not leave two results.
+    A new value, or a correction back to the first skill, must not leave two results. While a
+    question is open, or if the new value is refused, the earlier result stands.
     """
     if skill.undo is None or request.ran is None:
         return ""

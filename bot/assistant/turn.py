@@ -16,7 +16,7 @@ from skills.core.displays import Display
 from skills.core.jobs import Worker
 from skills.core.llm import Completion
 from skills.core.message import Message
-from skills.core.storage import Write, Writer
+from skills.core.storage import Reader, Write, Writer
 from skills.language.locale import Locale
 from skills.language.reply import Text
 from skills.workflows.tool_loop.deadline import Deadline
@@ -42,6 +42,8 @@ class Turn:
     known_chat: str | None
     """The sender's stored private chat, where an admin gets alerts."""
     conversation: Conversation
+    reader: Reader | None = None
+    """What skills read through, if not the database itself."""
     writes: list[Write] = field(default_factory=list)
     completions: list[Completion] = field(default_factory=list)
     announcements: list[Announcement] = field(default_factory=list)
@@ -50,7 +52,8 @@ class Turn:
     deadline: Deadline = field(default_factory=Deadline)
     began_effect: bool = False
     changes_access: bool = False
-    erases_sender: bool = False
+    erases: str | None = None
+    """The sender whose data is erased with the commit."""
 
     def say(self, key: str, /, **values: object) -> Text:
         return self.language.say(key, **values)
@@ -76,7 +79,7 @@ class Turn:
             sender=self.message.sender,
             now=self.message.at.astimezone(self.zone),
             language=self.language,
-            database=self.services.database,
+            database=self.reader or self.services.database,
             groups=self.services.groups,
             worker=self.worker_for(self, request),
             tagger=self.services.base_model,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.assistant import journal
 from bot.assistant.feedback import count_against
 from bot.assistant.journal import UndoEntry
-from bot.assistant.response import Response
+from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
 from learning.decisions import Command
 from learning.dialogue import MissingValue
@@ -17,16 +17,24 @@ from skills.language.reply import Text
 
 
 async def undo(turn: Turn, command: Command) -> Response:
+    if command.argument:
+        return turn.answer("undo.usage")
     change = await journal.last_change(turn.services.database, turn.message, command.request)
     if change is None:
         return turn.answer("undo.already" if command.request else "undo.nothing")
     if isinstance(turn.conversation.question, MissingValue):
         # It would take the next message for its value.
         turn.ask(None)
+    request, earlier = await _with_earlier_value(turn, change) or (None, None)
+    if earlier and earlier.failed:
+        return Response(Text.join((earlier.text, turn.say("run.first_unchanged"))), Status.ERROR)
     await count_against(turn, change.request, change.skill)
-    return Response(await take_back(turn, change)).framed(
-        after=await _restore_earlier_value(turn, change)
-    )
+    response = Response(await take_back(turn, change))
+    if request is None or earlier is None:
+        return response
+    record_write(turn, request, earlier)
+    turn.take_up(request)
+    return response.framed(after=earlier.text)
 
 
 def record_write(
@@ -57,16 +65,12 @@ async def take_back(turn: Turn, change: UndoEntry) -> Text:
     return result.text
 
 
-async def _restore_earlier_value(turn: Turn, change: UndoEntry) -> Text | str:
-    """If the undone change replaced an earlier value, run the skill again with that value."""
+async def _with_earlier_value(turn: Turn, change: UndoEntry) -> tuple[Request, Result] | None:
+    """If the change replaced an earlier value, run the skill again with that value."""
     skill = turn.routing.registry.get(change.skill)
     request = await turn.own_request(change.request) if change.amends else None
     if not (change.amends and request and skill and skill.undo and skill.risk is Risk.WRITES):
-        return ""
+        return None
     request = replace(request, skill=skill.key, args=change.amends)
     result = await skill.run(turn.call(request))
-    if not isinstance(result, Result):
-        return ""
-    record_write(turn, request, result)
-    turn.take_up(request)
-    return result.text
+    return (request, result) if isinstance(result, Result) else None

@@ -73,7 +73,7 @@ def _set_role(turn: Turn, command: Command, role: AccessRole) -> Response:
     if message.anonymous or message.sender not in access.admins:
         return turn.answer("access.admins_only")
     here = message.chat if message.group and not (command.argument or message.quoted) else None
-    who = here or _id_in(command.argument, message.channel)
+    who = here or id_in(command.argument, message.channel)
     if who is None:
         return turn.answer("admit.usage")
     if who in SHARED_IDS:
@@ -93,7 +93,7 @@ def _set_role(turn: Turn, command: Command, role: AccessRole) -> Response:
     return turn.answer(f"admit.{role}", who=who)
 
 
-def _id_in(text: str, channel: str) -> str | None:
+def id_in(text: str, channel: str) -> str | None:
     text = text.strip()
     if len(text) > _LONGEST_ID:
         return None

@@ -64,7 +64,7 @@ async def answer(turn: Turn, command: Command) -> Response:
 
 async def keep(turn: Turn, command: Command) -> Response:
     """Save an answered question in the knowledge folder, once confirmed."""
-    number, _ = number_and_text(command)
+    number = number_alone(command)
     folder = turn.services.settings.knowledge.folder
     asked = await handoffs.numbered(turn.services.database, number) if number else []
     if not (number and folder and asked and asked[0].answer):
@@ -83,7 +83,7 @@ async def keep(turn: Turn, command: Command) -> Response:
 
 
 async def dismiss(turn: Turn, command: Command) -> Response:
-    number, _ = number_and_text(command)
+    number = number_alone(command)
     if number is None:
         return turn.answer("hand_off.usage")
     if not await _open_hand_offs(turn.services.database, number):
@@ -125,6 +125,11 @@ def number_and_text(command: Command) -> tuple[int | None, str]:
     """Split a command's argument into its leading number and the text after it."""
     match = _NUMBERED.fullmatch(command.argument.strip())
     return (int(match[1]), match[2] or "") if match else (None, "")
+
+
+def number_alone(command: Command) -> int | None:
+    number, rest = number_and_text(command)
+    return None if rest else number
 
 
 async def _open_hand_offs(database: Reader, number: int) -> list[HandOff]:

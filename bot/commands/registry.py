@@ -12,6 +12,7 @@ from bot.commands import access, general, handoff, lessons, privacy, repair, sha
 from learning.decisions import Command
 from learning.requests import Via
 from skills.language.locale import LANGUAGES, load_locale
+from skills.language.words import shorten
 
 
 class Audience(Enum):
@@ -30,33 +31,35 @@ class ChatCommand:
 
     handler: Callable[[Turn, Command], Awaitable[Response]]
     audience: Audience = Audience.MEMBERS
+    takes_argument: bool = True
+    """If not, the reply says that the argument was not used."""
 
 
 # Each key has its typed names under `[commands]` in the locale files.
 COMMANDS = {
-    "help": ChatCommand(general.show_help),
+    "help": ChatCommand(general.show_help, takes_argument=False),
     "teach": ChatCommand(general.teach_phrase),
     "language": ChatCommand(general.choose_language, Audience.EVERYONE),
     "timezone": ChatCommand(general.choose_zone),
     "learned": ChatCommand(lessons.list_lessons),
-    "more": ChatCommand(lessons.list_more),
+    "more": ChatCommand(lessons.list_more, takes_argument=False),
     "forget": ChatCommand(lessons.forget),
     lessons.FORGET_ALL: ChatCommand(lessons.forget_all),
     "restore": ChatCommand(lessons.restore, Audience.ADMINS),
     "share": ChatCommand(sharing.share),
     "remember": ChatCommand(accept_suggestion),
-    "why": ChatCommand(general.why),
+    "why": ChatCommand(general.why, takes_argument=False),
     "examples": ChatCommand(lessons.switch_examples),
     "undo": ChatCommand(undo),
-    "statistics": ChatCommand(general.statistics, Audience.ADMINS),
+    "statistics": ChatCommand(general.statistics, Audience.ADMINS, takes_argument=False),
     "export": ChatCommand(privacy.export, Audience.EVERYONE),
     "erase": ChatCommand(privacy.erase, Audience.EVERYONE),
     "pair": ChatCommand(access.pair, Audience.EVERYONE),
-    "access": ChatCommand(access.show_access, Audience.ADMINS),
+    "access": ChatCommand(access.show_access, Audience.ADMINS, takes_argument=False),
     "allow": ChatCommand(access.allow),
     "block": ChatCommand(access.block),
     "invite": ChatCommand(access.invite, Audience.ADMINS),
-    "open": ChatCommand(handoff.show_open, Audience.ADMINS),
+    "open": ChatCommand(handoff.show_open, Audience.ADMINS, takes_argument=False),
     "answer": ChatCommand(handoff.answer, Audience.ADMINS),
     "keep": ChatCommand(handoff.keep, Audience.ADMINS),
     "dismiss": ChatCommand(handoff.dismiss, Audience.ADMINS),
@@ -78,6 +81,9 @@ async def run_command(turn: Turn, command: Command) -> Response:
     if command.confirmed:
         turn.ask(None)
     response = await declared.handler(turn, command)
+    if command.argument and not declared.takes_argument:
+        unused = turn.say("remark.unused_argument", text=shorten(command.argument))
+        response = response.framed(after=unused.italic())
     return replace(response, via=Via.CHOICE) if command.confirmed else response
 
 

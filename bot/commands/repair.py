@@ -2,7 +2,7 @@
 
 from bot.assistant.response import Response
 from bot.assistant.turn import Turn
-from bot.commands.handoff import number_and_text
+from bot.commands.handoff import number_alone
 from bot.repair import messages
 from learning.decisions import Command
 from learning.repair import approval, incidents, patches
@@ -19,7 +19,7 @@ async def show_patches(turn: Turn, command: Command) -> Response:
             turn.language, services.database, services.workflows, _MOST_SHOWN
         )
         return Response(Text.join((listing, usage)))
-    if (patch := await patches.numbered(services.database, _number(command))) is None:
+    if (patch := await patches.numbered(services.database, number_alone(command))) is None:
         return _unknown(turn, command)
     details = await messages.patch_details(
         turn.language, services.database, patch, services.workflows
@@ -28,14 +28,14 @@ async def show_patches(turn: Turn, command: Command) -> Response:
 
 
 async def show_incident(turn: Turn, command: Command) -> Response:
-    incident = await incidents.numbered(turn.services.database, _number(command))
+    incident = await incidents.numbered(turn.services.database, number_alone(command))
     if incident is None:
         return _unknown(turn, command)
     return Response(messages.incident_outcome(turn.language, incident, incident.report))
 
 
 async def decide(turn: Turn, command: Command) -> Response:
-    number, decision = _number(command), AdminDecision(command.name)
+    number, decision = number_alone(command), AdminDecision(command.name)
     patch = await patches.numbered(turn.services.database, number)
     if patch is None or number is None:
         return _unknown(turn, command)
@@ -49,11 +49,6 @@ async def decide(turn: Turn, command: Command) -> Response:
         return turn.answer("repair.not_now", line=line, commands=others or "–")
     turn.writes.append(lambda writer: approval.decide(writer, number, decision))
     return Response(messages.patch_line(turn.language, decided))
-
-
-def _number(command: Command) -> int | None:
-    number, rest = number_and_text(command)
-    return None if rest else number
 
 
 def _unknown(turn: Turn, command: Command) -> Response:

@@ -35,8 +35,8 @@ async def erase(writer: Writer, tables: Iterable[Table], sender: str) -> None:
     """Delete the sender's rows. Their bytes leave the file only with `finish_erasures`."""
     for table in tables:
         usual = [f"DELETE FROM {table.name} WHERE {table.personal}"] if table.personal else []
-        for statement in usual if table.erasure is None else table.erasure:
-            await _execute(writer, statement, sender)
+        for step in usual if table.erasure is None else table.erasure:
+            await (step(writer, sender) if callable(step) else _execute(writer, step, sender))
     await writer.execute("INSERT INTO compactions_due DEFAULT VALUES")
 
 

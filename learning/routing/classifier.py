@@ -104,7 +104,7 @@ class Classifier:
             teaching = await self._teaching.read(call, now)
             if teaching and (opened is None or isinstance(teaching, Definition)):
                 return teaching, ""
-        call = replace(call, previous=_previous(last))
+        call = replace(call, previous=_previous(last, call))
         if word_lesson is not None and (
             meant := await self._with_personal_words(
                 request, call, ordinary, word_lesson, situation
@@ -317,10 +317,10 @@ def _outright(request: Request, ruled: RuleHit, ground: Ground) -> Run:
     return _run(request, ruled.skill, Reason(Via.RULE, ground, ruled.form), ruled.args)
 
 
-def _previous(request: Request | None) -> PreviousRequest | None:
+def _previous(request: Request | None, call: Call) -> PreviousRequest | None:
     if request is None or request.ran is None or request.ran != request.skill:
         return None
-    return PreviousRequest(request.ran, request.args)
+    return PreviousRequest(request.ran, request.args, call.now - request.at)
 
 
 def _unsure(request: Request, skills: Sequence[Skill], reason: Reason) -> Offer | Decline:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from skills.core.encoder import Encoder
@@ -22,6 +22,7 @@ class PreviousRequest:
 
     skill: str
     args: Args
+    age: timedelta = timedelta()
 
 
 @dataclass(frozen=True, slots=True)

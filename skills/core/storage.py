@@ -53,7 +53,7 @@ class Table:
     """Which rows are about the sender `?1`. They are exported and erased."""
     exported: str = "*"
     """The columns. Empty for an index, which only repeats another table."""
-    erasure: tuple[str, ...] | None = None
-    """Statements with `?1`, where deleting the personal rows is not all, or is too much."""
+    erasure: tuple[str | Callable[[Writer, str], Awaitable[None]], ...] | None = None
+    """Statements with `?1`, or functions, where deleting the personal rows is not right."""
     expired: str | None = None
     """Which rows are history from before the time `?1`."""

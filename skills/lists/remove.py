@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from skills.core import copies
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Preview, Proposal, Result, Support
 from skills.core.slots import Tagged
@@ -82,7 +83,11 @@ async def run_remove(call: Call) -> Result:
         key = "lists.no_such_number" if read_selection(str(missing)) else "lists.not_found"
         lines.append(say(key, text=missing))
     write = partial(writes.remove, call=call, ids=ticked)
-    return Result(Text.join(lines), write if ticked else None)
+    named = str(call.args.get("items", ""))
+    copied = (i for items in found.values() for i in items if i.text not in call.text)
+    authors = {item.sender for item in copied if item.text in named} - {call.sender}
+    record = partial(copies.record, request=call.request, authors=authors)
+    return Result(Text.join(lines), write if ticked else None, record=record if authors else None)
 
 
 async def undo(call: Call) -> Result:

@@ -50,6 +50,7 @@ class Item:
 
     id: int
     list: int
+    sender: str
     request: str
     text: str
     key: str
@@ -131,7 +132,7 @@ async def _lists(database: Reader, condition: str, *parameters: object) -> list[
 
 async def _items(database: Reader, condition: str, *parameters: object) -> list[Item]:
     rows = await database.rows(
-        "SELECT id, list, request, text, key, removing_request FROM list_items"
+        "SELECT id, list, sender, request, text, key, removing_request FROM list_items"
         f" WHERE {condition} ORDER BY id",
         *parameters,
     )

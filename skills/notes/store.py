@@ -24,7 +24,7 @@ TABLES = (
         erasure=(
             f"DELETE FROM note_trigrams WHERE rowid IN (SELECT id FROM notes WHERE {OWN})",
             # FTS5 only marks what is deleted, until its index is merged.
-            "INSERT INTO note_trigrams (note_trigrams) VALUES ('rebuild')",
+            "INSERT INTO note_trigrams (note_trigrams) VALUES ('optimize')",
         ),
     ),
     Table("notes", moves_with_chat=True, personal=OWN),

@@ -85,11 +85,12 @@ async def _put_off(call: Call) -> RuleMatch | None:
 
 
 async def _has_just_come(call: Call) -> bool:
-    """A time alone could mean anything, and in a group it may answer somebody else."""
+    """A time alone may also be about a newer request, or answer somebody else in a group."""
     seen = await displays.seen(call)
     if seen is None or seen.display.kind != DUE:
         return False
-    return seen.replied_to or (seen.age <= _BARE_TIME_FOR and not call.group)
+    is_newest = call.previous is None or seen.age < call.previous.age
+    return seen.replied_to or (seen.age <= _BARE_TIME_FOR and is_newest and not call.group)
 
 
 async def _rather(call: Call) -> RuleMatch | None:

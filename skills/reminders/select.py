@@ -15,6 +15,7 @@ from skills.language.times.result import AppliedRule, ParsedTime
 from skills.language.vocabulary import alike, any_listed, is_content, stemming_language, word_list
 from skills.language.words import Word, words_of
 from skills.reminders import replies, store
+from skills.reminders.arguments import Intent
 from skills.reminders.replies import DUE
 from skills.reminders.store import Reminder
 
@@ -88,7 +89,12 @@ async def come(call: Call) -> list[Reminder]:
 async def just_come(call: Call) -> list[Reminder]:
     """Return the reminders that an answer in any words, which names none, can be meant for."""
     seen = await displays.seen(call, DUE)
-    return await come(call) if seen and (seen.replied_to or seen.age <= _JUST_COME) else []
+    if seen is None:
+        return []
+    last = call.previous
+    is_overtaken = last and last.skill in (Intent.ADD, Intent.MOVE) and last.age < seen.age
+    is_meant = seen.replied_to or (seen.age <= _JUST_COME and not is_overtaken)
+    return await come(call) if is_meant else []
 
 
 def has_terms(text: str) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from skills.core.call import Call
+from skills.core.copies import COPYING_REQUESTS
 from skills.core.jobs import JobResult, ToolUse
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.knowledge.types import Finding, Match, Verdict
@@ -22,10 +23,8 @@ TABLES = (
         "traces",
         moves_with_chat=True,
         personal=OWN,
-        # A tool's result in a group may hold what any member wrote.
-        erasure=(
-            f"DELETE FROM traces WHERE {OWN} OR chat IN (SELECT chat FROM members WHERE {OWN})",
-        ),
+        # A tool's result may hold what others wrote.
+        erasure=(f"DELETE FROM traces WHERE {OWN} OR request IN {COPYING_REQUESTS}",),
         expired="at < ?1",
     ),
 )

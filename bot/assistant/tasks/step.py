@@ -17,6 +17,7 @@ from bot.assistant.turn import Turn
 from bot.storage.database import StorageUnavailableError
 from learning import requests
 from learning.requests import Ground, Reason, Request, Via, new_id
+from skills.core import copies
 from skills.core.call import Value
 from skills.core.jobs import Job, ToolUse
 from skills.core.skill import Argument, Ask, Preview, Result, Risk, Skill
@@ -64,10 +65,15 @@ class ToolStep:
     skill: Skill
     progress: Progress
     _request: Request = field(init=False)
+    _reader: copies.AuthorTracker = field(init=False)
+    _turn: Turn = field(init=False)
+    """The turn as the skill gets it, which reads through `_reader`."""
     _args: dict[str, Any] = field(init=False, default_factory=dict)
     _signatures: tuple[str, ...] = field(init=False, default=())
 
     def __post_init__(self) -> None:
+        self._reader = copies.AuthorTracker(self.turn.services.database)
+        self._turn = replace(self.turn, reader=self._reader)
         # An id of its own, since a skill hides from a request what that request wrote.
         self._request = Request(
             id=new_id(),
@@ -86,6 +92,9 @@ class ToolStep:
             self._signatures = pending.begun
             return await self._commit(self._failure("run.outcome_unknown"), acted=True)
         outcome = await self._attempt()
+        if others := self._reader.authors - {self.task.sender}:
+            async with self.turn.services.database.transaction() as writer:
+                await copies.record(writer, self.task.id, others)
         if outcome is None:
             return self.progress.after_repeat()
         if isinstance(outcome, Preview):
@@ -106,7 +115,7 @@ class ToolStep:
                 if obstacle:
                     return obstacle
                 if self.skill.risk is Risk.DESTROYS and shown is None:
-                    return await arguments.preview(self.turn, self.skill, self._request)
+                    return await arguments.preview(self._turn, self.skill, self._request)
                 if not self.skill.acts_outside:
                     return await self._run(shown)
             return await self._run_outside(shown)
@@ -132,7 +141,7 @@ class ToolStep:
         if shown:
             request = replace(request, args=shown.args)
         else:
-            request, obstacle = await arguments.collect_arguments(self.turn, self.skill, request)
+            request, obstacle = await arguments.collect_arguments(self._turn, self.skill, request)
         self._request = request
         self._args = self._args or request.shown_args
         # Both the given and the parsed arguments identify a repeat: "um 9" and "09:00" parse
@@ -149,7 +158,7 @@ class ToolStep:
         return not written.isdisjoint(self._signatures)
 
     async def _run(self, shown: CallPreview | None) -> _Outcome:
-        return await self.skill.run(self.turn.call(self._request, shown.state if shown else None))
+        return await self.skill.run(self._turn.call(self._request, shown.state if shown else None))
 
     async def _run_outside(self, shown: CallPreview | None) -> _Outcome:
         """Checkpoint the call, then run it.

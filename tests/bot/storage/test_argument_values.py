@@ -97,6 +97,12 @@ async def test_erasure_finds_an_item_in_the_request_of_whoever_ticked_it_off(tal
     assert ticked.args["items"] == 'Rohr 3" lang'
     if released:
         await store_as_released(talk, ticked, ids="1", items='Rohr 3" lang')
+        async with talk.app.database.transaction() as writer:
+            await writer.execute("DROP TABLE copies")
+            await writer.execute("PRAGMA user_version = 11")
+        await talk.restart()
     async with talk.app.database.transaction() as writer:
         await erase(writer, requests.TABLES, "test:anna")
-    assert ticked.request not in await talk.column("SELECT id FROM requests")
+    [kept] = await talk.column(f"SELECT data FROM requests WHERE id = '{ticked.request}'")
+    assert "Zange von der Einkaufsliste" in kept
+    assert "Rohr" not in kept

@@ -42,3 +42,16 @@ async def test_what_the_folder_must_not_or_cannot_answer_is_passed_on(asked, tmp
         response = await talk.say(f"aufgabe: {asked}")
     assert asked in response.notices[0].text.plain
     assert not any(part in response.text.plain for part in ("24", "Kein Problem"))
+
+
+async def test_an_erasure_takes_only_the_traces_whose_tools_read_the_erased_words(talk, llm):
+    await talk.say("notiz: Sanddorn schneiden", "ben", "family")
+    await talk.say("notiz: Grill putzen", "anna", "family")
+    for sought in ("Sanddorn", "Grill"):
+        llm.call("notes_search", query=sought)
+        llm.answer("Das steht in der Notiz.")
+        await talk.say(f"aufgabe: Was war mit {sought}?", "anna", "family")
+    await talk.say("/datenloeschen", "ben")
+    await talk.say("ja", "ben")
+    [kept] = await talk.column("SELECT data FROM traces")
+    assert "Grill putzen" in kept

@@ -11,7 +11,14 @@ from skills.language.times.tokens import TimeToken
 
 # How many tokens the time's slot in the sentence may extend on either side of the parsed time.
 _REACH = 4
+_REACH_IN_REQUEST = 8
+_LONGEST_ABBREVIATION = 6
 _DAYS = ("weekday", "relative", "tonight")
+_HOUR_LEADS = ("at", "near", "before", "past", "condition", "zone_noun")
+_TIME_WORDS = (
+    *("unit", "length", "frequency", "every", "next", "after_next", "from_now", "ago", "year"),
+    *("quarter", "half_to", "month", "weekly", "feast", "half", "start", "end"),
+)
 
 
 def has_leftovers(
@@ -20,12 +27,15 @@ def has_leftovers(
     used: Sequence[Sequence[Piece]],
     pieces: Sequence[Piece],
     tokens: Sequence[TimeToken],
+    text: str,
 ) -> bool:
     """Whether the text has words that look like part of the time but that no rule understood."""
     start, end = head[0].start, head[-1].end
     taken = {index for run in used for index in range(run[0].start, run[-1].end)}
     strays = [index for index in _time_slot(tokens, start, end) if index not in taken]
     if any(_is_stray(tokens[index], tokens[index + 1]) for index in strays):
+        return True
+    if _has_unread_words(parts, head, taken, tokens, text):
         return True
     if parts.repeats and any(_restricts(tokens, n) for n in range(len(tokens)) if n not in taken):
         return True
@@ -52,6 +62,48 @@ def has_leftovers(
         or _has_typo(tokens, strays, _DAYS, loosely=True)
         or tokens[start - 1].has("year")
     )
+
+
+def _has_unread_words(
+    parts: Parts, head: Sequence[Piece], taken: set[int], tokens: Sequence[TimeToken], text: str
+) -> bool:
+    """Whether more than the time stands between "Erinnere mich" and "an", and may belong to it.
+
+    After the time, other words may be the subject: "Erinnere mich morgen Mail an Tom".
+    """
+    start = head[0].start
+    slot = _time_slot(tokens, start, head[-1].end, _REACH_IN_REQUEST)
+    if not slot or not tokens[slot.start - 2].has("remind"):
+        return False
+    unread = [n for n in slot if n not in taken and not tokens[n].has("filler", "aside", "approx")]
+    if any(tokens[n].has("topic") for n in unread):
+        return False
+    subject = [n for n in unread if n > start]
+    if len(subject) > 1 and tokens[subject[0]].is_plain and len(tokens[subject[0]].word) > 1:
+        unread = [n for n in unread if n < start]
+    # Beside a full date and hour, an unknown word is more likely a place or a name.
+    has_date = bool(parts.month and parts.day)
+    if has_date and parts.clock:
+        return any(tokens[n].has(*_TIME_WORDS) or _is_compound(tokens[n]) for n in unread)
+    lacks_hour = not (parts.clock or parts.is_elapsed)
+    return any(
+        _resembles_time(tokens[n], text)
+        or (n < start and not has_date and not tokens[n].has("little"))
+        or (lacks_hour and tokens[n].has(*_HOUR_LEADS))
+        or (lacks_hour and tokens[n].has("event") and n - 1 in unread)
+        or (not parts.has_day and not parts.is_elapsed and tokens[n].has("on"))
+        for n in unread
+    )
+
+
+def _resembles_time(token: TimeToken, text: str) -> bool:
+    """Whether this is a time word, a compound of one, an abbreviation, or a word with digits."""
+    typed = text[token.start : token.end]
+    is_short = typed.isalpha() and len(typed) <= _LONGEST_ABBREVIATION
+    is_shortened = text.startswith(".", token.end) or (typed[1:].isupper() and not text.isupper())
+    has_digits = not token.tags and any(map(str.isdigit, token.word))
+    is_abbreviation = is_short and is_shortened
+    return token.has(*_TIME_WORDS) or _is_compound(token) or is_abbreviation or has_digits
 
 
 def _is_compound(token: TimeToken) -> bool:
@@ -109,10 +161,10 @@ def _has_typo(
     return any(lexicon().misspelt(word, kinds, loosely=loosely) for word in unknown)
 
 
-def _time_slot(tokens: Sequence[TimeToken], start: int, end: int) -> range:
+def _time_slot(tokens: Sequence[TimeToken], start: int, end: int, reach: int = _REACH) -> range:
     """Return the token range between "mich" and "an", where only the time belongs. May be empty."""
-    before = range(start - 1, max(start - 2 - _REACH, -1), -1)
-    after = range(end, min(end + _REACH + 1, len(tokens)))
+    before = range(start - 1, max(start - 2 - reach, -1), -1)
+    after = range(end, min(end + reach + 1, len(tokens)))
     first = next((index for index in before if tokens[index].has("addressee", "edge")), None)
     last = next((index for index in after if tokens[index].has("topic")), None)
     if first is None or last is None:

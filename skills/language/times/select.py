@@ -72,7 +72,9 @@ def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
     may_repeat = not parts.has_day and any(one.repeats for one in mentioned)
     lacks_hour = not (parts.is_elapsed or parts.clock)
     is_doubtful = may_repeat or (lacks_hour and any(_may_set_hour(run, tokens) for run in subject))
-    if not parts.problem and (is_doubtful or has_leftovers(parts, head, used, pieces, tokens)):
+    if not parts.problem and (
+        is_doubtful or has_leftovers(parts, head, used, pieces, tokens, text)
+    ):
         parts |= PARTIAL
     if not brief and is_for_someone_else(tokens):
         parts |= Parts(problem=Problem.OTHER_PERSON)

@@ -33,7 +33,7 @@ _DAYS = frozenset({"weekday", "short_weekday", "weekly", "relative", "holiday"})
 _HOURS = frozenset({"hour", "digital", "dotted", "military"})
 _PLAIN = frozenset({"event", "label", "ranked", "title", "region", "plain", "comma", "dash"}) | {
     *("alarm", "timer", "becomes", "day_noun", "frequent", "season", "short_unit", "of_day"),
-    *("proviso", "roughly", "short_pm", "advance", "degree", "glued"),
+    *("aside", "proviso", "roughly", "short_pm", "advance", "degree", "glued"),
 }
 _NAMES = ("weekday", "month", "daypart", "weekend", "feast", "days")
 _STOP = {"stop": True, "little": True}

@@ -155,14 +155,18 @@ Erinnere mich in KW 17 am Dienstag an den Test
 Erinnere mich Dienstag KW17 an den Test
 Erinnere mich am Dienstag der 17. Woche an den Test
 Erinnere mich im 2. Quartal um 9 an den Test
+Erinnere mich Ende Q2 um 9 an den Test
 Erinnere mich am Ende des Tages an den Test
 Erinnere mich morgen am Ende des Tages an den Test
 Remind me tomorrow EOD to send it
+Remind me by Friday COB to send it
 Remind me Friday at close of business to send it
 Remind me tomorrow at dawn to fish
 Remind me tomorrow at teatime to call
 Remind me tomorrow after lunch to call
 Remind me tomorrow at lunch to call
+Remind me tomorrow at oh eight hundred to call
+Remind me tomorrow at eighteen hundred to call
 Remind me tomorrow at a quarter of eight to call
 Remind me tomorrow at ten of eight to call
 Remind me the following Tuesday to call
@@ -180,6 +184,7 @@ Remind me in early May at 9 to call
 Remind me this time tomorrow to call
 Remind me tomorrow at this time to call
 Erinnere mich morgen um diese Zeit an den Test
+Erinnere mich morgen zur gewohnten Zeit an den Test
 Remind me within 2 hours to call
 Remind me in a day and a half to call
 Remind me in 1.5 days to call
@@ -190,6 +195,7 @@ Remind me on 20260503 at 9am to call
 Remind me 2026-05-03T10:00:00Z to call
 Remind me 2026-05-03T10:00:00+05:00 to call
 Remind me tomorrow at 10:00 +0500 to call
+Remind me tomorrow at 10 IST to call
 Remind me tomorrow at 10am Boston time to call
 Remind me every weekday but Friday at 8 to call
 Remind me every day at 8 to call, but not Sundays
@@ -205,7 +211,10 @@ Remind me every Monday at 8 about the bins, alternating weeks
 Remind me every Monday at 8 about the bins, every other week
 Remind me bimonthly on the 1st to pay
 Remind me semi-annually on May 3 to pay
+Remind me MWF at 7am to run
+Remind me M-F at 7am to run
 Remind me Tue/Thu at 7am to run
+Remind me every hour on the half hour to move
 Remind me every hour at :15 to move
 Remind me ev day at 8 to run
 Remind me evry day at 8 to run
@@ -223,15 +232,24 @@ Erinnere mich jeden Montag um 8 an die Tonne, 14-tägig
 Erinnere mich jeden Montag um 8 an die Tonne im Wechsel
 Erinnere mich jeden Montag um 8 an die Tonne (gerade KW)
 Erinnere mich jeden Montag um 8 an die Tonne, Feiertage ausgenommen
+Erinnere mich im Zwei-Wochen-Rhythmus am Montag an die Tonne
 Erinnere mich morgen in der Mittagspause an den Test
 Erinnere mich morgen zum Feierabend an den Test
+Erinnere mich morgen beim Abendessen an den Test
+Erinnere mich morgen in aller Herrgottsfrühe an den Test
+Erinnere mich morgen bei Einbruch der Dunkelheit an den Test
 Erinnere mich Freitag in der Folgewoche an den Test
+Erinnere mich am Freitag drauf an den Test
 Erinnere mich am darauffolgenden Freitag an den Test
 Erinnere mich morgen um viertel auf acht an den Test
 Erinnere mich morgen um 18;30 an den Test
+Erinnere mich morgen um 18.3o an den Test
 Erinnere mich am ersten Wochenende im Mai an den Test
+Erinnere mich in der ersten Maiwoche am Dienstag an den Test
 Erinnere mich am Montag nach dem 15. an den Test
 Erinnere mich am 3. des Folgemonats an den Test
+Erinnere mich am 3. V. an den Test
+Erinnere mich am 3. Mai n. J. an den Test
 Erinnere mich am 3. Mai in zwei Jahren an den Test
 Erinnere mich in zwei Monaten am 3. an den Test
 Erinnere mich am 3 5 an den Test
@@ -301,6 +319,12 @@ Zahnarzt morgen zur Mittagsstunde
 Oma anrufen in 2, 3 Tagen
 Oma anrufen in ein bis zwei Stunden
 Oma anrufen in einer Stunde und dann stündlich
+Erinnere mich morgen nach der Tagesschau an Oma
+Erinnere mich morgen vor dem Joggen an Oma
+Erinnere mich morgen wenn ich aufstehe an Oma
+Remind me tomorrow when I get home to call
+Remind me tomorrow before I leave to call
+Remind me tomorrow after the match to call
 """
 
 SUBJECTS = """

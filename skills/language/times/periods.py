@@ -9,10 +9,9 @@ from skills.language.times.parts import DAY_FIELDS, PERIOD_FIELDS, WEEK, Daypart
 from skills.language.times.patterns import Captures, Grammar
 from skills.language.times.resolve import WHOLE_DAY, day_of, first_day, moved
 from skills.language.times.result import UnclearError
-from skills.language.times.schedule import WEEKEND, plus
+from skills.language.times.schedule import WEEKEND, Period, plus
 from skills.language.times.select import meaning, tokens_of
 
-Period = tuple[datetime, datetime]
 # They overlap, since an entry too many does less harm than one that is missing.
 _HOURS = {
     Daypart.MORNING: (0, 12),

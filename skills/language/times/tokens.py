@@ -34,6 +34,7 @@ _HOURS = frozenset({"hour", "digital", "dotted", "military"})
 _PLAIN = frozenset({"event", "label", "ranked", "title", "region", "plain", "comma", "dash"}) | {
     *("alarm", "timer", "becomes", "day_noun", "frequent", "season", "short_unit", "of_day"),
     *("aside", "proviso", "roughly", "short_pm", "advance", "degree", "glued"),
+    *("beforehand", "same", "shortly", "routine"),
 }
 _NAMES = ("weekday", "month", "daypart", "weekend", "feast", "days")
 _STOP = {"stop": True, "little": True}

@@ -50,6 +50,11 @@ def _unknown(match: Captures) -> TimePhrase:
     "the|on days|weeks|daypart !topic before",
     "the|on days|weeks|daypart earlier",
     "length advance",
+    "vague|shortly beforehand",
+    "vague|shortly !topic before >stop|topic|comma",
+    "a? few unit beforehand",
+    "<addressee near >stop|topic",
+    "<addressee beforehand >stop|topic",
 )
 def _lead(match: Captures) -> TimePhrase:
     return TimePhrase(LEAD)

@@ -13,25 +13,32 @@ _DAYS = ("weekday", "short_weekday", "weekly", "relative", "date", "loose_date",
 _rules: Grammar[Duration] = Grammar()
 
 
-def with_durations(tokens: Sequence[TimeToken]) -> list[TimeToken]:
-    """Return the tokens with each duration merged into one token."""
+def with_durations(tokens: Sequence[TimeToken], *, listed: bool = False) -> list[TimeToken]:
+    """Return the tokens with each duration merged into one token.
+
+    With `listed`, "einen Tag und eine Stunde" is two durations.
+    """
     result = []
     index = 0
     has_day = any(token.has(*_DAYS) for token in tokens)
     while index < len(tokens):
         token, end = tokens[index], index + 1
-        if found := _length_at(tokens, index):
+        if found := _length_at(tokens, index, listed=listed):
             length, end = found
             tags = {"length": length} | _as_clock(
                 tokens[index - 1], tokens[index:end], has_day=has_day
             )
+            if listed and token.has("comma"):
+                tags["comma"] = True
             token = replace(token, end=tokens[end - 1].end, tags=tags)
         result.append(token)
         index = end
     return result
 
 
-def _length_at(tokens: Sequence[TimeToken], start: int) -> tuple[Duration, int] | None:
+def _length_at(
+    tokens: Sequence[TimeToken], start: int, *, listed: bool
+) -> tuple[Duration, int] | None:
     """Return the duration at `start` and its end, joining units: "2 Stunden und 15 Minuten"."""
     if not (found := _rules.longest(tokens, start)):
         return None
@@ -39,7 +46,7 @@ def _length_at(tokens: Sequence[TimeToken], start: int) -> tuple[Duration, int] 
     total = last
     # Each unit is smaller than the one before, so four of them are plenty.
     for _ in range(3):
-        more = _rules.longest(tokens, end + tokens[end].has("and"))
+        more = _rules.longest(tokens, end + (tokens[end].has("and") and not listed))
         if not more or "comma" in tokens[end].tags or not _is_smaller(more[0], last):
             break
         last, end = more

@@ -8,7 +8,7 @@ import re
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-_PRICE_IN_SOURCE = re.compile(r"^Source .*(?:Preis|Betrag): (.+)$", re.MULTILINE)
+_PRICE_IN_SOURCE = re.compile(r"^Source .*: (.+)$", re.MULTILINE)
 
 
 def reply_to(system: str, user: str) -> str:

@@ -195,10 +195,12 @@ class _AliasFinder:
         """Whether the question finds the place once the terms are an alias for `name`."""
         case, meant = self._case, self._meant
         knowledge = AliasedKnowledge(self._environment, (*self._live, self.alias(terms, name)))
-        found = await knowledge.look_up(case.question, within=case.within, after=case.after)
+        found = await knowledge.look_up(
+            case.question, within=case.within, after=case.after, today=case.today
+        )
         return any(
             place_of(match.passage) == case.wanted
-            and (match.excerpt in meant.excerpt or meant.excerpt in match.excerpt)
+            and (match.content in meant.content or meant.content in match.content)
             for match in found.matches
         )
 

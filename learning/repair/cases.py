@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -73,6 +74,10 @@ class Case:
     @property
     def after(self) -> str:
         return self.run.trace.after if self.run else ""
+
+    @property
+    def today(self) -> date | None:
+        return self.run.trace.today if self.run else None
 
     @property
     def recordings(self) -> list[ToolUse]:

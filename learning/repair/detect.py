@@ -75,9 +75,8 @@ class IncidentDetector:
             # A row is picked by its name, so "nein, ich meinte hinten" is a change of mind.
             was_prose = not any(match.passage.cells for match in earlier.trace.told)
             is_disputed = await incidents.is_disputed(self.database, earlier)
-            if earlier.trace.told == trace.told or not (
-                is_disputed or (is_correction and was_prose)
-            ):
+            before, now = ([m.content for m in one.told] for one in (earlier.trace, trace))
+            if before == now or not (is_disputed or (is_correction and was_prose)):
                 return None
         return earlier, Cause.REPHRASED if is_correction else Cause.FOLLOWED
 

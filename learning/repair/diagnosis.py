@@ -5,6 +5,7 @@ That step, the root, is the earliest one where substituting the right output mak
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -113,11 +114,15 @@ async def case_of(
     case, trace = incident.case, incident.run.trace
     knowledge = AliasedKnowledge(environment, workflow.aliases)
     if incident.claim:
-        truth = await knowledge.look_up(incident.claim.question, within=trace.within)
+        truth = await knowledge.look_up(
+            incident.claim.question, within=trace.within, today=trace.today
+        )
     else:
         after = "" if trace.finding else trace.after
         question = claim.question if (claim := claim_in(trace.finding)) else trace.whole_question
-        truth = await knowledge.look_up(question, within=trace.within, after=after)
+        truth = await knowledge.look_up(
+            question, within=trace.within, after=after, today=trace.today
+        )
         truth = without_excluded(truth, trace.question)
     if case.wanted is None:
         # A workflow that only acts is not expected to answer from the folder.
@@ -266,10 +271,12 @@ class _CorrectedKnowledge:
     node: str
     truth: Finding
 
-    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+    async def look_up(
+        self, question: str, *, within: str = "", after: str = "", today: date | None = None
+    ) -> Finding:
         if self.trace.steps[-1].node == self.node:
             return self.truth
-        return await self.knowledge.look_up(question, within=within, after=after)
+        return await self.knowledge.look_up(question, within=within, after=after, today=today)
 
 
 @dataclass(frozen=True, slots=True)

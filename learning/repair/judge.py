@@ -52,7 +52,7 @@ def judge(
     confirmations: int = 0,
 ) -> RunOutcome:
     """The outcome of a run that should have answered from `wanted`, if that is given."""
-    told = frozenset(m.excerpt for m in trace.told if wanted in (None, place_of(m.passage)))
+    told = frozenset(m.content for m in trace.told if wanted in (None, place_of(m.passage)))
     worked = [step.worked for step in trace.steps if step.worked]
     writes = (use.tool for use in trace.uses if use.wrote)
     fault = next(filter(None, (fault_in(step, trace, workflow) for step in trace.steps)), None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from enum import Enum, StrEnum, auto
 from functools import partial
 
@@ -97,6 +98,7 @@ class ReplayEnvironment:
             question=case.question,
             after=case.after,
             within=case.within,
+            today=case.today,
         )
         return await _converse(override(executor, trace) if override else executor, trace, case)
 
@@ -117,10 +119,12 @@ class ReplayEnvironment:
     async def passages(self, within: str) -> list[Passage]:
         return await self.snapshot.passages(within) if self.snapshot else []
 
-    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+    async def look_up(
+        self, question: str, *, within: str = "", after: str = "", today: date | None = None
+    ) -> Finding:
         if self.snapshot is None:
             return Finding(outcome=SearchOutcome.NOTHING, question=question)
-        return await self.snapshot.look_up(question, within=within, after=after)
+        return await self.snapshot.look_up(question, within=within, after=after, today=today)
 
 
 async def _converse(executor: Executor, trace: Trace, case: Case) -> RunOutcome:

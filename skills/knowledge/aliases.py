@@ -6,6 +6,7 @@ They reword a question for a second search, and yield suggestions when a search 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import PurePosixPath
 
 from skills.knowledge.search.items import question_of
@@ -53,14 +54,16 @@ class AliasedKnowledge:
     knowledge: Knowledge
     aliases: Sequence[Alias]
 
-    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
-        plain = await self.knowledge.look_up(question, within=within, after=after)
+    async def look_up(
+        self, question: str, *, within: str = "", after: str = "", today: date | None = None
+    ) -> Finding:
+        plain = await self.knowledge.look_up(question, within=within, after=after, today=today)
         usable = [
             a for a in self.aliases if (a.overrides or not plain.matches) and a.is_within(within)
         ]
         if not usable or (text := reworded(question, usable)) == question:
             return plain
-        found = await self.knowledge.look_up(text, within=within, after=after)
+        found = await self.knowledge.look_up(text, within=within, after=after, today=today)
         # An unsure match of a reworded question is two guesses, so it is only worth a suggestion.
         return replace(found, by_alias=True) if found.matches and found.sure else plain
 

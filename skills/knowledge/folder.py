@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import date
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Self, TypeVar
@@ -86,13 +87,15 @@ class Folder:
         copy, version = await self._with_index(lambda index: (index.copy(), index.version))
         return Snapshot(copy, version, self._snapshot_encoder)
 
-    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+    async def look_up(
+        self, question: str, *, within: str = "", after: str = "", today: date | None = None
+    ) -> Finding:
         if self._updater.is_due:
             await self.refresh()
         subfolder = "/".join(PurePosixPath(within).parts)
         question, after = storable(question), storable(after)
         return await self._with_index(
-            lambda index: search(index.scope(subfolder), self._encoder, question, after)
+            lambda index: search(index.scope(subfolder), self._encoder, question, after, today)
         )
 
     def _start_indexing(self) -> None:

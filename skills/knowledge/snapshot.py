@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from functools import cached_property
 from typing import TypeVar
 
@@ -46,19 +47,21 @@ class Snapshot:
         self._copy = copy
         self._encoder = encoder
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="snapshot")
-        self._found: dict[tuple[str, str, str], Finding] = {}
+        self._found: dict[tuple[str, str, str, date | None], Finding] = {}
         self._passages: dict[str, list[Passage]] = {}
 
     async def close(self) -> None:
         await self._in_thread(self._copy.close)
         self._thread.shutdown(wait=False)
 
-    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+    async def look_up(
+        self, question: str, *, within: str = "", after: str = "", today: date | None = None
+    ) -> Finding:
         """Search the copy. The result for each question is cached."""
-        key = (question, within, after)
+        key = (question, within, after, today)
         if key not in self._found:
             self._found[key] = await self._in_thread(
-                lambda: search(self._index.scope(within), self._encoder, question, after)
+                lambda: search(self._index.scope(within), self._encoder, question, after, today)
             )
         return self._found[key]
 

@@ -1,6 +1,7 @@
 """The result types of the search (`Finding`) and of the oracle (`Verdict`)."""
 
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 from typing import Protocol
 
@@ -17,7 +18,7 @@ class Passage:
     title: str = ""
     """The headings above it, or the lines above a table's header."""
     cells: tuple[tuple[str, str], ...] = ()
-    """A row's headers and values."""
+    """A row's headers and values. An empty cell is kept, since a missing price is a fact too."""
 
 
 class SearchOutcome(StrEnum):
@@ -37,9 +38,14 @@ class Match:
 
     passage: Passage
     excerpt: str
-    """The source's own words that answer the question."""
+    """The source's own words that answer the question. Of a row, the item and its value."""
     label: str = ""
     """A name that tells it from the other matches and holds none of its values."""
+
+    @property
+    def content(self) -> str:
+        """What it quotes from. A row is the same whichever of its values was asked for."""
+        return self.passage.text if self.passage.cells else self.excerpt
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,11 +69,14 @@ class Finding:
 class Knowledge(Protocol):
     """Anything that can be searched like the knowledge folder."""
 
-    async def look_up(self, question: str, *, within: str = "", after: str = "") -> Finding:
+    async def look_up(
+        self, question: str, *, within: str = "", after: str = "", today: date | None = None
+    ) -> Finding:
         """Search for the answer to a question.
 
         `within` limits the search to a subfolder: nothing outside it is shown or affects the
         result. `after` is the `Finding.question` that this one may follow up or narrow down.
+        `today` is the asker's date. Without it, "morgen" and "im Juli" are words like any other.
         """
 
 

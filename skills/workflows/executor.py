@@ -221,7 +221,9 @@ class Executor:
         if self.knowledge is None:
             raise ValueError("a workflow that searches needs the folder")
         knowledge = AliasedKnowledge(self.knowledge, self.workflow.aliases)
-        found = await knowledge.look_up(question, within=trace.within, after=after)
+        found = await knowledge.look_up(
+            question, within=trace.within, after=after, today=trace.today
+        )
         return without_excluded(found, question)
 
     def _escalates(self, trace: Trace, text: str) -> bool:

@@ -118,7 +118,7 @@ async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Pre
             workflow=workflow.key, version=workflow.version, request=request, question=text
         )
         trace.after = await traces.last_question(call, workflow.key)
-        trace.within = sources.within(call, workflow)
+        trace.within, trace.today = sources.within(call, workflow), call.now.date()
         return _outcome(call, trace, await executor.start(trace))
     trace = traces.from_json(paused)
     if not _can_resume(trace, workflow, sources.within(call, workflow)):
@@ -216,4 +216,4 @@ class _AskRules:
         aliases = (await self.sources.patched(self.workflow)).aliases
         knowledge = AliasedKnowledge(self.sources.knowledge, aliases)
         within = self.sources.within(call, self.workflow)
-        return await knowledge.look_up(text, within=within, after=after)
+        return await knowledge.look_up(text, within=within, after=after, today=call.now.date())

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -65,6 +66,8 @@ class Trace:
     after: str = ""
     """The question that this one may follow up."""
     within: str = ""
+    today: date | None = None
+    """The sender's date, so that a replay reads "morgen" as the run did."""
     steps: list[TraceStep] = field(default_factory=list)
     finding: Finding | None = None
     """The result of the latest search."""

@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from skills.knowledge.search.columns import is_price, is_remark, is_unit, prices_of
 from skills.knowledge.search.segments import sentences_of
 from skills.knowledge.search.terms import Aspect, is_keyword, keys_of, stem
-from skills.knowledge.sources.sheets import TITLE_SEPARATOR, is_value
+from skills.knowledge.sources.cells import Cell, is_column, is_value
+from skills.knowledge.sources.sheets import TITLE_SEPARATOR
 from skills.knowledge.types import Passage
 from skills.language.vocabulary import word_list
 from skills.language.words import is_question, words_of
@@ -20,7 +22,7 @@ class RowItem:
 
     row: Passage
     name: str
-    traits: tuple[tuple[str, str], ...]
+    traits: tuple[Cell, ...]
     """Further cells that may tell it from a row of the same name."""
 
     @property
@@ -40,8 +42,8 @@ class RowItem:
 
 
 def item_of(row: Passage) -> RowItem:
-    naming = [cell for cell in row.cells if _may_name(*cell)] or [row.cells[0]]
-    name = next((cell for cell in naming if _is_column(cell[0], "search_name_columns")), naming[0])
+    naming = [cell for cell in row.cells if _may_name(cell, row)] or [row.cells[0]]
+    name = next((cell for cell in naming if is_column(cell[0], "search_name_columns")), naming[0])
     return RowItem(row, name[1], tuple(cell for cell in naming if cell is not name))
 
 
@@ -61,7 +63,9 @@ def name_of(passage: Passage) -> str:
 
 def all_keys(passage: Passage) -> frozenset[str]:
     keys = keys_of(passage.text) | keys_of(passage.title)
-    return keys | keys_of(item_of(passage).name) if passage.cells else keys
+    if not passage.cells:
+        return keys
+    return keys | keys_of(item_of(passage).name) | ({Aspect.PRICE} if prices_of(passage) else set())
 
 
 def meanings_of(passage: Passage) -> list[str]:
@@ -72,18 +76,13 @@ def meanings_of(passage: Passage) -> list[str]:
     return [gist[:400], *sentences_of(passage.text)]
 
 
-def is_remark(header: str) -> bool:
-    return _is_column(header, "search_note_columns")
-
-
-def _may_name(header: str, value: str) -> bool:
-    if _is_column(header, "search_name_columns") and not is_value(value):
+def _may_name(cell: Cell, row: Passage) -> bool:
+    header, value = cell
+    if not value or is_value(value):
+        return False
+    if is_column(header, "search_name_columns"):
         return True
-    if is_value(value) or len(value) > _LONGEST_NAME or is_remark(header):
+    if len(value) > _LONGEST_NAME or is_remark(header) or is_unit(cell) or is_price(cell, row):
         return False
     has_figure = any(map(str.isdigit, value))
     return keys_of(f"{header} {value}" if has_figure else header).isdisjoint(Aspect)
-
-
-def _is_column(header: str, key: str) -> bool:
-    return " ".join(word.folded for word in words_of(header)) in word_list(key)

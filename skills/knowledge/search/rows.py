@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from skills.knowledge.search.answers import cells_for
+from skills.knowledge.search.columns import is_buying_price, prices_of
 from skills.knowledge.search.expand import PART, TYPO
 from skills.knowledge.search.items import RowItem, all_keys, item_of
 from skills.knowledge.search.prose import TermWeights
@@ -20,8 +22,6 @@ from skills.knowledge.search.terms import (
     is_day,
     keys_of,
     qualifiers,
-    shows,
-    stem,
 )
 from skills.language.vocabulary import word_list
 
@@ -83,7 +83,7 @@ def _candidates(term_weights: TermWeights) -> Iterator[list[int]]:
 def _fit(term_weights: TermWeights, position: int) -> RowFit | None:
     item = item_of(term_weights.scope.passage(position))
     query, name = term_weights.query, keys_of(item.name)
-    if not _has_aspects(item, query.aspects):
+    if not _has_aspects(item, term_weights):
         return None
     places = ((name, _IN_NAME), (keys_of(item.label), _IN_TRAITS), (all_keys(item.row), _ELSEWHERE))
     held = np.array([term_weights.held_by(keys)[: len(query.terms)] for keys, _ in places])
@@ -104,19 +104,14 @@ def _fit(term_weights: TermWeights, position: int) -> RowFit | None:
     return RowFit(item, position, score, is_named, in_full, bool(spare))
 
 
-def _has_aspects(item: RowItem, aspects: frozenset[Aspect]) -> bool:
-    """Whether the row has a value for the aspects.
-
-    `Preisliste` in the title gives a row no price, unless a bare figure in it may be one.
-    """
-    missing = aspects - keys_of(item.row.text)
-    return not missing or missing == {Aspect.HOURS} or keys_of(item.row.text).isdisjoint(Aspect)
+def _has_aspects(item: RowItem, term_weights: TermWeights) -> bool:
+    """Whether the row has a value for each aspect. Opening hours may also be a mere "Ruhetag"."""
+    aspects = term_weights.query.aspects - {Aspect.HOURS}
+    return all(cells_for(aspect, item, term_weights) for aspect in aspects)
 
 
 def _is_buying_price(item: RowItem) -> bool:
-    priced = [header for header, value in item.row.cells if shows(Aspect.PRICE, value)]
-    buying = set(map(stem, word_list("search_buying_columns")))
-    return bool(priced) and all(keys_of(header) & buying for header in priced)
+    return any(is_buying_price(header) for header, _ in prices_of(item.row))
 
 
 def _is_in_question(key: str, term_weights: TermWeights, name: frozenset[str]) -> bool:

@@ -10,6 +10,8 @@ from skills.language.words import Word, phrase_of
 Clause = tuple[Word, ...]
 _BREAK = re.compile(r"[,;!?\n]|\s[-–—]\s")
 LONGEST_EXCERPT = 440
+LONGEST_RULE = 1500
+"""The limit for what must be quoted whole: a tiered rule, or a small table."""
 
 
 def clauses_of(text: str, words: Sequence[Word]) -> list[Clause]:

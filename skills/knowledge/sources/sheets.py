@@ -10,32 +10,15 @@ from statistics import median_high
 
 from skills.documents.csv import Row
 from skills.documents.text import DocumentError
+from skills.knowledge.sources.cells import cell_of, is_value
 from skills.knowledge.types import Passage
-from skills.language.vocabulary import any_of, word_list
+from skills.language.vocabulary import word_list
 from skills.language.words import words_of
 
 _MOST_TITLE_ROWS = 12
 _LONGEST_SECTION = 60
 _YEAR_OR_DATE = re.compile(r"(?:\d\d?\.\d\d?\.|\d\d?/(?:\d\d?/)?)?(?:19|20)\d\d(?:-\d\d-\d\d)?")
 TITLE_SEPARATOR = " › "
-_UNIT = "|".join(
-    (
-        r"€|EUR|CHF|USD|GBP|\$|£|%|h|km|cm|mm|m|kg|mg|g|ml|l",
-        *map(any_of, ("search_currencies", "search_units", "search_oclock")),
-    )
-)
-_IN, _TO = any_of("search_in"), any_of("search_to")
-_UNIT_IN_HEADER = re.compile(
-    rf"\s*[(\[](?:{_IN} )?({_UNIT})[)\]]|\s+{_IN} ({_UNIT})(?!\S)|[\s/]+(€|EUR|CHF)(?!\S)"
-    rf"|(?<=[(\[])(?:{_IN} )?(€|EUR|CHF),? ",
-    re.IGNORECASE,
-)
-_BARE_NUMBER = re.compile(rf"(?:[^\W\d]+\.? )?\d[\d.,:' ]*(?:(?:[-–]|{_TO}) ?[\d.,:]*)?")
-_VALUE = re.compile(
-    rf"(?:(?:{any_of('search_before_figure')}|{_UNIT}) ?)?"
-    rf"[-+(]?\d[\d.,:'/()\s–-]*(?:{_TO} [\d.,:]+ ?)?(?:{_UNIT})?",
-    re.IGNORECASE,
-)
 
 
 def sheet_passages(rows: Sequence[Row], source: str) -> list[Passage]:
@@ -121,6 +104,8 @@ def _names_columns(row: Row) -> bool:
     known = (
         word_list("search_name_columns")
         | word_list("search_note_columns")
+        | word_list("search_unit_columns")
+        | word_list("search_number_columns")
         | word_list("search_price")
     )
     named = [c for c in row.cells if any(word.folded in known for word in words_of(c)[:1])]
@@ -139,11 +124,6 @@ def _text(row: Row) -> str:
     return " ".join(" ".join(row.cells).split())
 
 
-def is_value(cell: str) -> bool:
-    """Whether the cell is a figure, perhaps with its unit, rather than a name."""
-    return bool(_VALUE.fullmatch(cell))
-
-
 def title_of(parts: Iterable[str]) -> str:
     return TITLE_SEPARATOR.join(filter(None, parts))
 
@@ -152,22 +132,7 @@ def row_passage(
     headers: Sequence[str], values: Sequence[str], *, source: str, line: int, title: str
 ) -> Passage:
     pairs = zip_longest(headers, values, fillvalue="")
-    cells = tuple(_cell(header, value) for header, value in pairs if value)
-    text = "; ".join(f"{header}: {value}" if header else value for header, value in cells)
+    cells = tuple(cell_of(header, value) for header, value in pairs if header or value)
+    cells = cells[next((n for n, (_, value) in enumerate(cells) if value), 0) :]
+    text = "; ".join(": ".join(filter(None, cell)) for cell in cells if cell[1])
     return Passage(source=source, line=line, text=text, title=title, cells=cells)
-
-
-def _cell(header: str, value: str) -> tuple[str, str]:
-    """Return header and value, with a unit moved from the header to the value.
-
-    `Preis (€)` over `89,00` becomes `Preis` over `89,00 €`.
-    """
-    header, value = " ".join(header.split()).removesuffix(":"), " ".join(value.split())
-    if found := _UNIT_IN_HEADER.search(header):
-        unit = next(filter(None, found.groups()))
-        without = (header[: found.start()] + header[found.end() :]).strip()
-        if _BARE_NUMBER.fullmatch(value):
-            return without, f"{value} {unit}"
-        if unit in value or not any(map(str.isdigit, value)):
-            return without, value
-    return header, value

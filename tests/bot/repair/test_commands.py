@@ -70,7 +70,7 @@ async def test_a_patch_is_shown_with_its_incident_its_rivals_and_before_and_afte
         "1. „Leihwagen“ findet „Ersatzwagen“ – bestanden und gewählt",
         "2. von find geht es bei „nothing“ zu which statt zu pass_on – verworfen: der Fehler",
         "Vorher: find → pass_on\nAntwort: Dazu steht nichts in den Unterlagen.",
-        "Nachher: find → answer\nAntwort: Leistung: Ersatzwagen; Preis: 35,00 €",
+        "Nachher: find → answer\nAntwort: Ersatzwagen: 35,00 €",
         "1 behoben",
     ):
         assert part in shown

@@ -44,7 +44,9 @@ def guessing(rule=RULE, rewrite="Be brief.", distort=lambda price, prompt: price
             request.body["messages"][0]["content"]
         ):
             return written
-        price = re.search(r"Preis: ([^;\n]+)", request.prompt)
+        price = re.search(
+            r": ((?:ab )?[\d.,]+ €[^(<\n]*?)(?: \(|<|$)", request.prompt, re.MULTILINE
+        )
         return f"Das kostet {distort(price[1], request.prompt) if price else '95 €'}."
 
     return reply

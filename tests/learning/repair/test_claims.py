@@ -62,7 +62,7 @@ async def test_an_answer_by_alias_names_its_row_even_with_a_model(tmp_path, sett
         await correct(talk, "admin")
         await talk.repair()
         response = await talk.say("Was kostet ein Leihwagen?", "guest")
-    assert (response.llm_calls, response.text.plain[:21]) == (0, "Leistung: Ersatzwagen")
+    assert (response.llm_calls, response.text.plain[:12]) == (0, "Ersatzwagen:")
 
 
 async def test_a_blocked_senders_runs_are_not_replayed(tmp_path, settings, flow, llm):

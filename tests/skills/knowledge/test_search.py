@@ -62,7 +62,7 @@ def folder(request, tmp_path):
 @pytest.mark.parametrize(
     ("questions", "answer"),
     [
-        ("Was kostet ein Ölwechsel?", "Leistung: Ölwechsel; Preis: 89,00 €"),
+        ("Was kostet ein Ölwechsel?", "Ölwechsel: 89,00 €"),
         ("was kostet oelwechsel", "89,00"),
         ("Wie teuer ist ein Olwechsle?", "89,00"),
         ("Was kostet ein Ölwechsel für meinen Golf?", "89,00"),

@@ -4,6 +4,7 @@ It also prints the pairing code with which the first admin signs up.
 """
 
 import asyncio
+import gc
 import logging
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
@@ -52,6 +53,9 @@ async def serve(config: Config) -> None:
         dispatcher = Dispatcher(app.assistant, channels)
         stack.push_async_callback(dispatcher.stop)
         await stack.enter_async_context(repair_job(app.assistant, dispatcher.announce))
+        # A full collection would otherwise hold up every chat to walk through the libraries.
+        gc.freeze()
+        stack.callback(gc.unfreeze)
         await serve_all(dispatcher, channels)
     log.info("Stopped")
 

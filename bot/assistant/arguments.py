@@ -4,16 +4,21 @@ from dataclasses import replace
 
 from bot.assistant.turn import Turn
 from learning.requests import Request
+from skills.core.scheduling import give_way
 from skills.core.skill import Ask, Preview, Result, Skill
 from skills.language.reply import Text
+from skills.language.words import LONGEST_SENTENCE, is_overlong
 
 
 async def collect_arguments(
     turn: Turn, skill: Skill, request: Request
 ) -> tuple[Request, Ask | Result | None]:
     """Return the request with every argument found, and the question or result that blocks it."""
+    if is_overlong(request.text) and not skill.takes_long_text:
+        return request, Result(turn.say("workflow.too_long", most=LONGEST_SENTENCE), failed=True)
     args = dict(request.args)
     for argument in skill.arguments:
+        await give_way(request.text)
         if argument.name not in args and argument.find:
             value = argument.parse(await argument.find(turn.call(request)))
             if value is not None:

@@ -16,7 +16,7 @@ from learning.requests import Request, Via
 from learning.utterances import Answer
 from skills.core.skill import Ask
 from skills.language.reply import Button, Text
-from skills.language.words import shorten
+from skills.language.words import is_overlong, shorten
 
 _MOST_ACTIONS = 4
 """A longer menu shows what the bot can do, and so only names the skills."""
@@ -140,7 +140,7 @@ async def _choices(
 async def _action(turn: Turn, key: str, request: Request) -> str:
     """Return what the skill would do for the request, in words, if it can tell."""
     skill = turn.routing.registry.get(key)
-    propose = skill.proposers.get(key) if skill else None
+    propose = skill.proposers.get(key) if skill and not is_overlong(request.text) else None
     proposal = await propose(turn.call(replace(request, args={}))) if propose else None
     return shorten(proposal.action.plain, _LONGEST_ACTION) if proposal else ""
 

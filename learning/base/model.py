@@ -8,7 +8,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -33,7 +33,7 @@ from skills.core.encoder import TokenEncoder, TokenStates
 from skills.core.slots import Slot, Tagged
 from skills.language.times.result import ParsedTime
 from skills.language.vocabulary import is_content
-from skills.language.words import words_of
+from skills.language.words import is_overlong, words_of
 
 log = logging.getLogger(__name__)
 
@@ -189,6 +189,11 @@ class BaseModel:
         return weights.labels.chances(features, vector)
 
     def _tag(self, label: str, text: str) -> Tagged:
+        if is_overlong(text):
+            # What is not read belongs to the last slot, so that none of it is lost unnoticed.
+            opening = self._tag(label, text[:CLASSIFIED_LENGTH])
+            last = (replace(slot, end=len(text)) for slot in opening.slots[-1:])
+            return replace(opening, text=text, slots=(*opening.slots[:-1], *last))
         analysis = self._analysis(text)
         tokens, encoded = analysis.tokens, analysis.encoded
         if not tokens or not shipped("letters").has_tagger(label):

@@ -5,11 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from learning.base.features import CLASSIFIED_LENGTH
 from learning.base.model import BaseModel, family_of
 from learning.decisions import Command, Remark
 from learning.utterances import Answer, Correction, Utterance
 from skills.core.call import Call
 from skills.core.registry import SkillRegistry
+from skills.core.scheduling import give_way
 from skills.core.skill import Proposal, Risk, Skill, Support
 from skills.language.vocabulary import (
     any_listed,
@@ -18,7 +20,7 @@ from skills.language.vocabulary import (
     reads_as_question,
     word_list,
 )
-from skills.language.words import fold, is_question, words_of
+from skills.language.words import LONGEST_SENTENCE, fold, is_overlong, is_question, words_of
 
 
 class Label(StrEnum):
@@ -130,6 +132,12 @@ class BaseStage:
         """The likeliest readings first. None for a sender without the skills that it knows."""
         if not self._skills:
             return []
+        if is_overlong(call.text):
+            opening = await self.read(replace(call, text=call.text[:CLASSIFIED_LENGTH]), situation)
+            # Arguments that were read from the beginning alone would lose the rest.
+            return [
+                replace(r, proposal=r.proposal and replace(r.proposal, args={})) for r in opening
+            ]
         chances = await self.model.classify(call.text)
         ranked = sorted(chances, key=chances.__getitem__, reverse=True)
         likely = [one for one in ranked if one in self._skills and chances[one] >= _LEAST_WEIGHED]
@@ -185,7 +193,9 @@ class BaseStage:
 
     async def _weighed(self, label: str, prior: float, call: Call, *, asks: bool) -> Reading:
         skill = self._skills[label]
+        await give_way(call.text)
         proposal = await skill.proposers[label](call)
+        await give_way(call.text)
         explicit = _is_explicit(family_of(label), call.text)
         weight = (_WEIGHTS_IF_EXPLICIT if explicit else _WEIGHTS)[proposal.support]
         if skill.risk is not Risk.READS and reads_as_question(call.text, words_of(call.text)):
@@ -260,13 +270,17 @@ def _weight_as_meaning(reading: Reading) -> float:
 
 
 def _is_explicit(family: str, text: str) -> bool:
-    folded = fold(text)
+    folded = fold(text[:LONGEST_SENTENCE])
     return any(keyword in folded for keyword in word_list(f"keywords_{family}"))
 
 
 def _is_ruled_out(label: str, text: str) -> bool:
     """Whether a clause negates or puts off the thing to be done, as "Milch nicht gekauft" does."""
-    clauses = map(words_of, re.split(r"[,.;:!?\n]", text)) if label in _REMOVING else ()
+    clauses = (
+        map(words_of, re.split(r"[,.;:!?\n]", text[:LONGEST_SENTENCE]))
+        if label in _REMOVING
+        else ()
+    )
     return any(
         (is_negated(words) or any_listed(words, "list_not_yet"))
         and any_listed(words, _REMOVING[label])

@@ -20,6 +20,7 @@ from learning.utterances import Answer, Definition, Utterance
 from skills.core.call import Call, PreviousRequest, Value
 from skills.core.llm import Completion, LanguageModel
 from skills.core.registry import SkillRegistry
+from skills.core.scheduling import give_way
 from skills.core.skill import Risk, Skill, Support
 from skills.language.templates import SLOT
 from skills.language.vocabulary import content_words
@@ -84,6 +85,7 @@ class Classifier:
         """
         if prefixed := self._by_prefix(request):
             return prefixed, ""
+        await give_way(call.text)
         near = await self._lessons.near(call)
         if taught := await self._lessons.decide(request, call, near):
             return taught, ""

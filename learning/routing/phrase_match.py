@@ -1,6 +1,6 @@
 """Compares a text word by word with the skills' own phrases, whose argument may be anything."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -97,13 +97,32 @@ class PhraseMatcher:
             lambda word, language: [k for k in known if alike(k, word, language)]
         )
 
+    def sure_of(self, text: str) -> PhraseMatch | None:
+        """Return the match that is sure, unless it is of a skill that the base model knows."""
+        words = without_fillers(words_of(text))[:_MOST_WORDS]
+        # Ranking is slow, and mostly no phrase has enough of the text's words.
+        if not any(self._may_be_sure(words)):
+            return None
+        ranking = self.rank(text)
+        return ranking[0] if is_sure(text, ranking) and not ranking[0].skill.proposers else None
+
+    def _may_be_sure(self, words: Sequence[Word]) -> Iterator[bool]:
+        """For each phrase, whether it would be sure if no other word of the text were stray."""
+        shared = self._shared(words, stemming_language(words))
+        for skill, examples in self._examples:
+            for example in () if skill.proposers else examples:
+                total = weight_of(example.words) if shared & example.content else 0
+                most = total - len(example.content - shared)
+                yield total > 0 and 2 * most / (total + most) >= _SURE_TO_READ
+
+    def _shared(self, words: Sequence[Word], language: str) -> set[str]:
+        return {k for word in words if is_content(word) for k in self._like(word.folded, language)}
+
     def rank(self, text: str) -> list[PhraseMatch]:
         """Return a match for every skill, best first."""
         words = without_fillers(words_of(text))[:_MOST_WORDS]
         language = stemming_language(words)
-        shared = {
-            k for word in words if is_content(word) for k in self._like(word.folded, language)
-        }
+        shared = self._shared(words, language)
         candidates = []
         for skill, examples in self._examples:
             scores = [(0.0, "")]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from skills.core.call import Call, Value
 from skills.core.registry import ExactMatch, SkillRegistry
+from skills.core.scheduling import give_way
 from skills.core.skill import Fit, Skill
 
 
@@ -39,6 +40,7 @@ async def ruling_on(text: str, call: Call, registry: SkillRegistry) -> RuleResul
     call, hinted = replace(call, text=text, args={}), []
     addressed = registry.by_rule(text)
     for skill in registry:
+        await give_way(text)
         if skill.claim and (claim := await skill.claim(call)):
             # A note may end in what sounds like a request.
             if claim.fit is Fit.FRAGMENT and addressed and addressed.skill is not skill:

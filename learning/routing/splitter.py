@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 
 from learning.base.model import family_of
 from learning.routing.base_model import BaseStage, Label, Reading, Situation
-from learning.routing.phrase_match import PhraseMatcher, is_sure
+from learning.routing.phrase_match import PhraseMatcher
 from learning.routing.rules import ruling_on
 from skills.core.call import Call, PreviousRequest
 from skills.core.registry import SkillRegistry
@@ -144,11 +144,10 @@ class Splitter:
             else:
                 end = _End.FREE_TEXT if ruled.form.endswith(SLOT) else _End.CLOSED
             return PreviousRequest(ruled.skill.key, ruled.args), end
-        ranking = self.phrase_matcher.rank(head)
-        if not is_sure(head, ranking) or ranking[0].skill.proposers:
+        if not (sure := self.phrase_matcher.sure_of(head)):
             return None
-        closed = ranking[0].score == 1 and SLOT not in ranking[0].example
-        return PreviousRequest(ranking[0].skill.key, {}), _End.CLOSED if closed else _End.FREE_TEXT
+        closed = sure.score == 1 and SLOT not in sure.example
+        return PreviousRequest(sure.skill.key, {}), _End.CLOSED if closed else _End.FREE_TEXT
 
     async def _is_request(self, seam: Seam, call: Call, taught: Taught) -> bool:
         tail = seam.tail
@@ -167,13 +166,9 @@ class Splitter:
                 return True
         if seam.joint is not Joint.AND:
             return False
-        ranking = self.phrase_matcher.rank(tail)
+        sure = self.phrase_matcher.sure_of(tail)
         # "... und Termin notieren" is more likely the end of the first request's text.
-        recognised = (
-            is_sure(tail, ranking)
-            and not ranking[0].skill.proposers
-            and not ranking[0].example.startswith(SLOT)
-        )
+        recognised = sure is not None and not sure.example.startswith(SLOT)
         return recognised or await taught(tail) is not None
 
 

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from skills.core.encoder import Encoder
 from skills.core.jobs import Worker
+from skills.core.scheduling import give_way
 from skills.core.slots import Tagged, Tagger
 from skills.core.storage import Reader
 from skills.core.values import PlainValue, TypedValue
@@ -72,4 +73,5 @@ class Call:
 
     async def tagged(self, label: str) -> Tagged:
         """The request's slots, taking it for a sentence of this label."""
+        await give_way(self.text)
         return await self.tagger.tag(label, self.text)

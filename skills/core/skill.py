@@ -203,6 +203,8 @@ class Skill:
     takes_days: bool = True
     takes_numbers: bool = True
     """False if it would ignore one in a request, and so answer another question than was asked."""
+    takes_long_text: bool = True
+    """False if it must interpret all of a request, and so refuses one over `LONGEST_SENTENCE`."""
     acts_outside: bool = False
     """`run` has an effect that no commit can take back, so it is never repeated after a crash."""
     is_workflow: bool = False

@@ -13,11 +13,13 @@ from skills.external.units import Units
 from skills.language.locale import LANGUAGES, load_locale
 from skills.language.templates import Alignment, Template
 from skills.language.vocabulary import is_content, is_negated, without_fillers, word_list
-from skills.language.words import Word, fold, words_of
+from skills.language.words import LONGEST_SENTENCE, Word, fold, is_overlong, words_of
 
 Scalar = str | int | float | bool
 # "auf 21 Grad bitte" gives a value; a longer text only happens to hold one.
 _MOST_OTHER_WORDS = 3
+# The middle of a long text is what is passed on, and gives no number or choice.
+_WORDS_AT_AN_END = 60
 _LEAST_FIT = 0.5
 _LOOSE_WORD = 0.1
 _QUOTED = re.compile(r"[\"„“»]([^\"„“”»«]+)[\"“”«]")
@@ -95,6 +97,8 @@ class Parameter(Argument):
 
     def mentions(self, text: str) -> list[ValueMention]:
         words = words_of(text)
+        if is_overlong(text):
+            del words[_WORDS_AT_AN_END:-_WORDS_AT_AN_END]
         if not self.choices:
             return list(self._numbers(text, words))
         named = list(self._choices(words))
@@ -180,12 +184,14 @@ def extract(text: str, parameters: Sequence[Parameter], phrases: Sequence[Templa
 
 def fits_exactly(text: str, parameters: Sequence[Parameter], rule: Template) -> bool:
     """Whether the text has all of the rule's words, no others, and a fitting value in each slot."""
+    if not rule.may_fit(text):
+        return False
     typed = {p.name: p for p in parameters if not p.is_free_text}
 
     def is_filled(name: str, alignment: Alignment) -> bool:
         gap = alignment.gaps[name]
         if name not in typed:
-            return bool(words_of(text[gap.start : gap.stop]))
+            return any(word.start in gap for word in words_of(text))
         return any(m.start in gap for m in _mentions(text, typed[name], alignment))
 
     return any(
@@ -203,7 +209,9 @@ def _best_alignments(
     def rank(alignment: Alignment) -> tuple[float, float]:
         # A number or a choice fills its slot with about one word; more are a worse fit.
         typed = (gap for name, gap in alignment.gaps.items() if name not in free)
-        loose = sum(len(words_of(text[gap.start : gap.stop])[1:]) for gap in typed)
+        loose = sum(
+            len(words_of(text[gap.start : gap.stop][:LONGEST_SENTENCE])[1:]) for gap in typed
+        )
         errors = alignment.missing + alignment.stray + loose * _LOOSE_WORD
         return alignment.shared / (alignment.shared + errors / 2), alignment.shared
 
@@ -309,9 +317,13 @@ def _trimmed(part: str) -> str:
     colon = _AFTER_COLON.search(part)
     if colon and not any(map(is_content, words_of(part[: colon.start()]))):
         return colon[1].strip()
-    words = words_of(part)
-    fillers = list(takewhile(lambda word: word.folded in word_list("fillers"), words))
+    opening, words = words_of(part[:LONGEST_SENTENCE]), words_of(part[-LONGEST_SENTENCE:])
+    fillers = list(takewhile(lambda word: word.folded in word_list("fillers"), opening))
     start = fillers[-1].end if fillers else 0
-    end = words[-1].start if words and words[-1].folded in word_list("please") else None
+    end = (
+        words[-1].start - min(len(part), LONGEST_SENTENCE)
+        if words and words[-1].folded in word_list("please")
+        else None
+    )
     part = part[start:end].lstrip(" \n,:").rstrip(" \n,.?!")
     return quoted[1] if (quoted := _QUOTED.fullmatch(part)) else part

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import islice
 
 import regex
 from rapidfuzz.distance import OSA
@@ -109,6 +110,18 @@ class Template:
             if (place := next((n for n in free if same(word, words[n])), None)) is not None:
                 places[own] = place
         return places
+
+    def may_fit(self, text: str) -> bool:
+        """Whether an alignment could be exact. It is far quicker to tell than finding one."""
+        words, fillers = words_of(text), word_list("fillers")
+        start, end = (
+            list(islice((word for word in order if word.folded not in fillers), _REACH))
+            for order in (words, reversed(words))
+        )
+        opens_with_word = self.words and all(slot.after for slot in self.slots)
+        if opens_with_word and not (start and same_word(self.words[0], start[0])):
+            return False
+        return all(any(same_word(own, word) for word in (*start, *end)) for own in self.words)
 
     def alignments(self, text: str, arguments: Sequence[str]) -> Iterator[Alignment]:
         """Yield the alignments that match its words earliest and latest. Often they are equal."""

@@ -18,7 +18,9 @@ _WORD = regex.compile(
 _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 _MOST_MARKS = 30
 _PILED_MARKS = regex.compile(rf"(\p{{M}}{{{_MOST_MARKS}}})\p{{M}}+")
-_LONGEST_CACHED = 200
+_LONGEST_SHORT = 200
+LONGEST_SENTENCE = 1200
+"""A longer text is stored or passed on, but only its beginning is interpreted."""
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": "", "’": ""})
 
 
@@ -54,16 +56,22 @@ def without_piled_marks(text: str) -> str:
 
 def words_of(text: str) -> list[Word]:
     """Return the words and numbers of a text, without punctuation and emoji."""
-    return list(_cached_words(text) if len(text) <= _LONGEST_CACHED else _words(text))
+    return list((_cached_words if len(text) <= _LONGEST_SHORT else _cached_long_words)(text))
 
 
 def forget_cached_texts() -> None:
     _cached_words.cache_clear()
+    _cached_long_words.cache_clear()
 
 
 @lru_cache(maxsize=1024)
 def _cached_words(text: str) -> list[Word]:
     """Cache `_words`, because every routing stage and skill rule splits the same message."""
+    return _words(text)
+
+
+@lru_cache(maxsize=8)
+def _cached_long_words(text: str) -> list[Word]:
     return _words(text)
 
 
@@ -79,8 +87,12 @@ def phrase_of(words: Iterable[Word]) -> str:
     return " ".join(word.folded for word in words)
 
 
+def is_overlong(text: str) -> bool:
+    return len(text) > LONGEST_SENTENCE
+
+
 def is_question(text: str) -> bool:
-    return any(mark in text for mark in "?？؟")
+    return "?" in text or "？" in text or "؟" in text
 
 
 def shorten(text: str, limit: int = 80) -> str:

@@ -8,9 +8,9 @@ from skills.core.skill import Ask, Proposal, Result
 from skills.core.slots import Tagged
 from skills.language.numbers import read_selection
 from skills.language.reply import Text
-from skills.language.words import shorten, words_of
+from skills.language.words import LONGEST_SENTENCE, is_overlong, shorten, words_of
 from skills.lists import replies, select, store, writes
-from skills.lists.arguments import Intent, arguments_in, given, is_about_tasks
+from skills.lists.arguments import Intent, arguments_in, given, is_about_tasks, pasted_in
 from skills.lists.items import (
     LONGEST_ITEM,
     MOST_AT_ONCE,
@@ -42,7 +42,10 @@ async def propose(call: Call) -> Proposal:
 
 
 async def understand(call: Call) -> Args | Ask | Result:
-    args, tagged = await given(call, Intent.ADD), await call.tagged(Intent.ADD)
+    tagged = await call.tagged(Intent.ADD)
+    if is_overlong(call.text) and not ("items" in call.args or pasted_in(tagged)):
+        return Result(call.language.say("workflow.too_long", most=LONGEST_SENTENCE), failed=True)
+    args = await given(call, Intent.ADD)
     if "items" not in args and not args.get("whole"):
         args |= await select.name_and_items(call, str(args.get("list", "")))
     if "items" not in args and not args.get("whole") and call.quoted:

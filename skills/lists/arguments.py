@@ -10,7 +10,7 @@ from skills.core.call import Args, Call, Value
 from skills.core.slots import Tagged
 from skills.core.values import plain
 from skills.language.vocabulary import is_content
-from skills.language.words import words_of
+from skills.language.words import is_overlong, words_of
 from skills.lists.items import as_items, points_elsewhere, split
 from skills.lists.names import Line, any_is, head_of, is_a, name_of
 
@@ -31,7 +31,8 @@ class Intent(StrEnum):
 async def given(call: Call, intent: Intent) -> dict[str, Value]:
     """The call's arguments, and those that only its text holds."""
     args = dict(call.args)
-    found = {} if "list_id" in args else arguments_in(await call.tagged(intent), intent)
+    is_settled = "list_id" in args or (is_overlong(call.text) and args.keys() >= {"list", "items"})
+    found = {} if is_settled else arguments_in(await call.tagged(intent), intent)
     # A prefix or a model may have taken the whole sentence for the items.
     if not ("list" in found and str(found["list"]) in str(args.get("items", ""))):
         args = found | args
@@ -72,7 +73,7 @@ def list_in(tagged: Tagged, slot_name: str = "list") -> str:
 
 def items_in(tagged: Tagged, intent: Intent) -> str:
     """The items as `split` takes them: as typed where that gives the same, else with commas."""
-    if intent is Intent.ADD and (pasted := _pasted(tagged)):
+    if intent is Intent.ADD and (pasted := pasted_in(tagged)):
         return pasted
     tagged = _with_suspended_parts(tagged)
     values = [value for value in tagged.values(*_ITEMS) if not points_elsewhere(value)]
@@ -110,7 +111,7 @@ def _is_one_task(tagged: Tagged) -> bool:
     return [slot.name for slot in tagged.named(*_ITEMS)] == ["task"]
 
 
-def _pasted(tagged: Tagged) -> str:
+def pasted_in(tagged: Tagged) -> str:
     """The lines below a first line that only asks for them, however many they are."""
     first, _, rest = tagged.text.partition("\n")
     asks_only = not any(slot.start < len(first) for slot in tagged.named(*_ITEMS))

@@ -8,7 +8,7 @@ from skills.core.skill import Fit, RuleMatch
 from skills.core.values import Items
 from skills.language.numbers import read_selection
 from skills.language.vocabulary import is_content
-from skills.language.words import is_question, words_of
+from skills.language.words import is_overlong, is_question, words_of
 from skills.lists import select
 from skills.lists.arguments import Intent
 from skills.lists.items import is_item, is_small_talk, split
@@ -46,7 +46,8 @@ async def claim_remove(call: Call) -> RuleMatch | None:
     numbers = call.text
     for verb in reversed([word for word in words if is_a(word, "ticking")]):
         numbers = numbers[: verb.start] + numbers[verb.end :]
-    if numbers == call.text or is_question(call.text) or not read_selection(numbers):
+    is_plain = not (numbers == call.text or is_overlong(numbers) or is_question(call.text))
+    if not (is_plain and read_selection(numbers)):
         return _continued(call, Intent.REMOVE, {})
     seen = await displays.seen(call)
     is_ours = seen is None or seen.display.kind == select.DISPLAY

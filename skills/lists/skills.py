@@ -33,6 +33,7 @@ def list_skills() -> list[Skill]:
         ),
         Skill(
             key=Intent.SHOW.value,
+            takes_long_text=False,
             wordings=built_in_wordings(Intent.SHOW),
             lasting=partial(lasting, Intent.SHOW),
             risk=Risk.READS,
@@ -45,6 +46,7 @@ def list_skills() -> list[Skill]:
         ),
         Skill(
             key=Intent.REMOVE.value,
+            takes_long_text=False,
             wordings=built_in_wordings(Intent.REMOVE),
             lasting=partial(lasting, Intent.REMOVE),
             risk=Risk.WRITES,
@@ -58,6 +60,7 @@ def list_skills() -> list[Skill]:
         ),
         Skill(
             key=Intent.CLEAR.value,
+            takes_long_text=False,
             wordings=built_in_wordings(Intent.CLEAR),
             lasting=partial(lasting, Intent.CLEAR),
             risk=Risk.DESTROYS,
@@ -71,6 +74,7 @@ def list_skills() -> list[Skill]:
         ),
         Skill(
             key=Intent.EDIT.value,
+            takes_long_text=False,
             wordings=built_in_wordings(Intent.EDIT),
             lasting=partial(lasting, Intent.EDIT),
             risk=Risk.WRITES,

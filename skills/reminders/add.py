@@ -13,7 +13,7 @@ from skills.language.times.format import spell
 from skills.language.times.parse import complete, revise
 from skills.language.times.result import ParsedTime, Problem
 from skills.language.vocabulary import alike, any_listed, word_list
-from skills.language.words import Word, shorten, words_of
+from skills.language.words import Word, is_overlong, shorten, words_of
 from skills.reminders import replies, store, time_argument
 from skills.reminders.arguments import Intent, subject_in, subject_in_answer, time_in
 from skills.reminders.replies import DUE
@@ -50,7 +50,7 @@ class AddReminder:
         return kept | ({"said": "", "when": words} if words else {})
 
     async def understand(self, call: Call) -> Args | Ask | Result:
-        args = await self._arguments(call)
+        args = {"text": call.text} if is_overlong(call.text) else await self._arguments(call)
         if not args.get("text") and (pointed := await _pointed_at(call)):
             args["text"] = pointed
         text = str(args.get("text", ""))

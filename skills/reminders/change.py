@@ -7,6 +7,7 @@ occurrence.
 from dataclasses import dataclass, replace
 from datetime import UTC, time, timedelta
 from functools import partial
+from itertools import islice
 
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Preview, Proposal, Result, Support
@@ -38,6 +39,8 @@ DONE, SNOOZE = "reminders.done", "reminders.snooze"
 """The labels of answers to a reminder that has come."""
 _JUST_SET = timedelta(minutes=10)
 _SKIPPED = "skipped"
+_MOST_TAILS = 4
+"""The new time is sought behind so many of the last "auf" and "um"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +131,9 @@ class MoveReminder:
             for w in reversed(words_of(text))
             if w.folded in word_list("reminder_to")
         )
-        text = next((tail for tail in tails if self._spans(call, tail).spans), text)
+        text = next(
+            (tail for tail in islice(tails, _MOST_TAILS) if self._spans(call, tail).spans), text
+        )
         words = " ".join(text[start:end] for start, end in self._spans(call, text).spans)
         return description_in(tagged, "old"), words
 

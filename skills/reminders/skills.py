@@ -60,7 +60,11 @@ def reminder_skills(default_time: time) -> list[Skill]:
 
 def _skill(intent: Intent, **fields: Any) -> Skill:
     key = intent.value
-    return Skill(key=key, wordings=built_in_wordings(key), **fields)
+    # Adding has a lower limit of its own.
+    takes_long_text = intent is Intent.ADD
+    return Skill(
+        key=key, wordings=built_in_wordings(key), takes_long_text=takes_long_text, **fields
+    )
 
 
 async def _from_text(_: Call) -> Args:

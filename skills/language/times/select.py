@@ -26,6 +26,7 @@ from skills.language.times.resolve import agree
 from skills.language.times.result import Problem, UnclearError
 from skills.language.times.tokens import TimeToken, tokenise
 from skills.language.times.zones import with_zones
+from skills.language.words import is_overlong
 
 # More phrases than any real sentence has. The limit bounds the work.
 _MOST_PIECES = 12
@@ -108,6 +109,7 @@ def meaning(run: Sequence[Piece], today: date) -> Parts:
 
 
 def tokens_of(text: str, *, brief: bool) -> list[TimeToken]:
+    text = "" if is_overlong(text) else text
     tokens = without_lookalikes(tokenise(text), text)
     return with_durations(with_zones(tokens if brief else in_request(tokens)))
 

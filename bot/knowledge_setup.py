@@ -56,7 +56,9 @@ async def open_knowledge(
         if path := settings.knowledge.folder:
             from skills.knowledge.folder import Folder
 
-            folder = await stack.enter_async_context(Folder(path, config.data / INDEX_FILE))
+            folder = await stack.enter_async_context(
+                Folder(path, config.data / INDEX_FILE, settings.language)
+            )
         knowledge = settings.knowledge
         sources = Sources(folder, knowledge.escalate, knowledge.public or "", overlay.patched)
         workflows: dict[str, Workflow] = {}

@@ -23,7 +23,7 @@ class DocumentError(Exception):
 def read_text(path: Path) -> str:
     """The file's text, with LF line ends. Raises `DocumentError`."""
     try:
-        return re.sub(r"\r\n?", "\n", decode(_read_bytes(path)))
+        return re.sub(r"\r\n?", "\n", decode(read_bytes(path)))
     except DocumentError as error:
         raise DocumentError(f"{path}: {error}") from None
 
@@ -65,7 +65,7 @@ def _line(number: int, line: bytes) -> str:
     )
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     limit = MAX_MEGABYTES * 1_000_000
     try:
         if path.is_dir():

@@ -17,6 +17,7 @@ from skills.knowledge.search.scope import encode_all
 from skills.knowledge.search.search import search
 from skills.knowledge.snapshot import CachingEncoder, Snapshot
 from skills.knowledge.types import Finding
+from skills.language.locale import DEFAULT_LANGUAGE
 from skills.language.words import storable
 
 log = logging.getLogger(__name__)
@@ -32,9 +33,9 @@ class Folder:
     One thread owns the index. Vectors are computed in another, so no question waits for them.
     """
 
-    def __init__(self, path: Path, cache: Path) -> None:
+    def __init__(self, path: Path, cache: Path, language: str = DEFAULT_LANGUAGE) -> None:
         self._cache = cache
-        self._updater = IndexUpdater(path)
+        self._updater = IndexUpdater(path, language)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="knowledge")
         self._index: Index | None = None
         self._encoder: Encoder | None = None

@@ -5,6 +5,8 @@ from datetime import date
 from enum import StrEnum
 from typing import Protocol
 
+from skills.documents.blocks import Location
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Passage:
@@ -13,12 +15,15 @@ class Passage:
     source: str
     """The file, relative to the folder, with `/`."""
     line: int
+    """Its line, or a running number where the file has no lines or several passages on one."""
     text: str
     """A paragraph as written; a row as `Leistung: Ölwechsel; Preis: 89,00 €`."""
     title: str = ""
     """The headings above it, or the lines above a table's header."""
     cells: tuple[tuple[str, str], ...] = ()
     """A row's headers and values. An empty cell is kept, since a missing price is a fact too."""
+    location: Location | None = None
+    """Where a person finds it. None means at `line`."""
 
 
 class SearchOutcome(StrEnum):

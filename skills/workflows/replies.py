@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from skills.documents.blocks import Location
+from skills.knowledge.sources.sheets import TITLE_SEPARATOR
 from skills.knowledge.types import Finding, Match, SearchOutcome
 from skills.language.locale import Locale
 from skills.language.reply import Text
@@ -54,4 +56,10 @@ def for_the_model(finding: Finding) -> str:
 
 def _source(match: Match, language: Locale) -> Text:
     passage = match.passage
-    return language.say("knowledge.source", file=passage.source, line=passage.line).italic()
+    line, sheet, page = passage.location or Location(passage.line)
+    section = shorten(passage.title.rpartition(TITLE_SEPARATOR)[2], _LONGEST_LABEL)
+    known = {"source_sheet": sheet, "source_page": page, "source": line, "source_section": section}
+    key = next((key for key, value in known.items() if value), "source_file")
+    return language.say(
+        f"knowledge.{key}", file=passage.source, line=line, sheet=sheet, page=page, section=section
+    ).italic()

@@ -35,7 +35,8 @@ _SCHEMA = """
 CREATE TABLE files (source TEXT PRIMARY KEY, stamp TEXT NOT NULL);
 CREATE TABLE passages (
     id INTEGER PRIMARY KEY, source TEXT NOT NULL, line INTEGER NOT NULL, text TEXT NOT NULL,
-    title TEXT NOT NULL, cells TEXT NOT NULL, name_length INTEGER NOT NULL, digest BLOB NOT NULL
+    title TEXT NOT NULL, cells TEXT NOT NULL, name_length INTEGER NOT NULL, digest BLOB NOT NULL,
+    location TEXT NOT NULL
 );
 CREATE INDEX passages_by_source ON passages (source);
 CREATE INDEX passages_by_digest ON passages (digest);
@@ -153,8 +154,15 @@ class Index:
         digest = blake2b("\0".join(meanings_of(passage)).encode(), digest_size=16).digest()
         texts = (passage.text, passage.title, json.dumps(passage.cells))
         added = self._db.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
-            (passage.source, passage.line, *texts, name_length, digest),
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                passage.source,
+                passage.line,
+                *texts,
+                name_length,
+                digest,
+                json.dumps(passage.location),
+            ),
         )
         keys = all_keys(passage)
         self._db.execute(
@@ -223,9 +231,10 @@ def _format_version() -> int:
 class IndexUpdater:
     """Scans the folder, indexes the files that have changed, and lists those it cannot read."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, language: str) -> None:
         self.problems: tuple[str, ...] = ()
         self._folder = folder
+        self._language = language
         self._faulty: dict[str, tuple[str, str]] = {}
         """For each file that was refused, its stamp then and the cause."""
         self._next_scan = 0.0
@@ -237,7 +246,7 @@ class IndexUpdater:
     def update(self, index: Index) -> list[str]:
         """Bring the index up to date and return the files that were indexed or removed."""
         began, spent = time.monotonic(), time.thread_time()
-        found, problems = _scan(self._folder)
+        found, problems = _scan(self._folder, self._language)
         is_quick = time.thread_time() - spent < _QUICK_SCAN
         self._faulty = {
             source: fault
@@ -259,7 +268,7 @@ class IndexUpdater:
 
     def _read(self, index: Index, source: str, path: Path, stamp: str) -> None:
         try:
-            passages = read_passages(path, source)
+            passages = read_passages(path, source, self._language)
         except DocumentError as error:
             # The passages indexed earlier may be out of date.
             index.remove(source)
@@ -274,7 +283,7 @@ class IndexUpdater:
         self.problems = tuple(problems)
 
 
-def _scan(folder: Path) -> tuple[dict[str, tuple[str, str]], list[str]]:
+def _scan(folder: Path, language: str) -> tuple[dict[str, tuple[str, str]], list[str]]:
     """Return each file's path and stamp by its source, and a line for each unreadable folder."""
     found: dict[str, tuple[str, str]] = {}
     problems = []
@@ -293,7 +302,7 @@ def _scan(folder: Path) -> tuple[dict[str, tuple[str, str]], list[str]]:
             if entry.is_dir(follow_symlinks=False):
                 pending.append((entry.path, f"{source}/"))
             elif entry.is_file(follow_symlinks=False):
-                found[source] = (entry.path, _stamp(entry))
+                found[source] = (entry.path, f"{_stamp(entry)} {language}")
     return found, problems
 
 

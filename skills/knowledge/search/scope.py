@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skills.core.encoder import Encoder
+from skills.documents.blocks import Location
 from skills.knowledge.search.expand import StemIndex, StemMatches
 from skills.knowledge.types import Passage
 
@@ -71,11 +72,19 @@ class Scope:
         return tuple((header, value) for header, value in json.loads(stored))
 
     def passage(self, position: int) -> Passage:
-        source, line, text, title, cells = self._db.execute(
-            "SELECT source, line, text, title, cells FROM passages WHERE id = ?",
+        source, line, text, title, cells, stored = self._db.execute(
+            "SELECT source, line, text, title, cells, location FROM passages WHERE id = ?",
             (int(self._ids[position]),),
         ).fetchone()
-        return Passage(source=source, line=line, text=text, title=title, cells=self.cells(cells))
+        location = Location(*parts) if (parts := json.loads(stored)) else None
+        return Passage(
+            source=source,
+            line=line,
+            text=text,
+            title=title,
+            cells=self.cells(cells),
+            location=location,
+        )
 
     def strengths(self, matches: StemMatches, column: str = "whole") -> Floats:
         """Return for each passage an estimate of how well it matches the stem, from 0 to 1."""

@@ -89,7 +89,9 @@ async def test_faulty_files_are_reported_once_and_the_rest_serves(root, cache, c
         write(root / name, "x")
     async with Folder(root, cache) as folder:
         await folder.settled()
-        assert [problem.split(";")[0] for problem in folder.problems] == ["a.pdf: is not read"]
+        assert [problem.split(";")[0] for problem in folder.problems] == [
+            "a.pdf: is damaged, or is no .pdf file"
+        ]
         assert "89 €" in await answer(folder)
         (root / "a.pdf").unlink()
         await folder.refresh()

@@ -66,7 +66,8 @@ def test_markdown_gives_paragraphs_lists_and_rows(read):
         ("a.csv", 'Leistung;Preis\n"Öl;89\nWachs;9\n', "a.csv: line 2: a quote"),
         ("a.csv", "Leistung,Preis\nWachs,9\nÖl,89,50\n", "a.csv: line 3: 3 cells"),
         ("a.txt", "gut\n\x01", "a.txt: line 2: binary"),
-        ("a.pdf", "%PDF", "a.pdf: is not read"),
+        ("a.pdf", "%PDF", "a.pdf: is damaged"),
+        ("a.pptx", "PK", "a.pptx: is not read"),
         pytest.param("a.md", "x" * (MAX_MEGABYTES * 10**6 + 1), "a.md: is larger", id="oversized"),
     ],
 )

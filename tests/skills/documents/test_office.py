@@ -1,4 +1,4 @@
-"""LibreOffice 7.4 saved the files in `files/`. The locked ones have the password "muster"."""
+"""LibreOffice 7.4 saved the files in `files/`; msoffcrypto-tool locked one. Password: "muster"."""
 
 import io
 import subprocess
@@ -31,7 +31,7 @@ def read(name, language="de"):
 
 
 def values(passage):
-    return [value for _, value in passage.cells]
+    return [value for _, value in passage.cells if value]
 
 
 def cells_of(book):

@@ -118,7 +118,7 @@ def _with_leads(phrase: TimePhrase, leads: frozenset[str]) -> TimePhrase:
         return TimePhrase(PARTIAL, Needs.NOTHING if "near" in leads else needs)
     if "on" in leads and needs is Needs.SEQUEL and parts.says("weekdays", "month"):
         needs = Needs.NOTHING
-    elif "about" in leads and needs is Needs.NOTHING and not parts.clock:
+    elif "about" in leads and needs is Needs.NOTHING and not parts.says("clock", "last_day"):
         needs = Needs.NEIGHBOUR
     if not leads.isdisjoint(("every", "always")):
         parts = parts.without("ranged") | Parts(repeats=True)

@@ -14,6 +14,7 @@ _DERIVED = {
     "Palm Sunday": ("Easter Sunday", relativedelta(days=-7)),
     "Maundy Thursday": ("Easter Sunday", relativedelta(days=-3)),
     "Holy Saturday": ("Easter Sunday", relativedelta(days=-1)),
+    "Whit Saturday": ("Pentecost", relativedelta(days=-1)),
     "Black Friday": ("Thanksgiving Day", relativedelta(days=1)),
     "Saint Nicholas Day": ("Christmas Eve", relativedelta(day=6)),
     "Saint Martin's Day": ("Christmas Eve", relativedelta(month=11, day=11)),

@@ -44,7 +44,8 @@ def spell_rule(schedule: Schedule, locale: Locale) -> str:
         times = _listed([f"{one:%H:%M}" for one in schedule.times], locale)
         text = locale.say("times.at", days=text, time=times).plain
     if until := schedule.until:
-        end = _formatted(until, "date" if until.time() >= END_OF_DAY else "date_and_time", locale)
+        last = schedule.last_by(until) if until.time() != END_OF_DAY else None
+        end = _formatted(last or until, "date_and_time" if last else "date", locale)
         text = locale.say("times.until", rule=text, end=end).plain
     for pause in schedule.pauses:
         start = _formatted(pause[0], "date", locale)

@@ -8,10 +8,11 @@ from typing import Self
 
 from dateutil.relativedelta import relativedelta
 
+from skills.language.times.days import check_reach
 from skills.language.times.grammar import GRAMMAR, Needs, with_durations
+from skills.language.times.hours import WHOLE_DAY, hour_of, time_of
 from skills.language.times.parts import DAY, HOUR_FIELDS, Daypart, Duration, Parts
 from skills.language.times.patterns import Captures, Grammar
-from skills.language.times.resolve import WHOLE_DAY, check_reach, hour_of
 from skills.language.times.result import Problem, UnclearError
 from skills.language.times.schedule import instant, plus, wall_of
 from skills.language.times.tokens import TimeToken, tokenise
@@ -216,4 +217,4 @@ def _lead(item: _Item) -> Lead:
     if hour is None:
         return Lead(days=length.days, months=length.months)
     days = max(length.days - hour // WHOLE_DAY, 0)
-    return Lead(days=days, at=time(*divmod(hour.seconds // 60, 60)), months=length.months)
+    return Lead(days=days, at=time_of(hour), months=length.months)

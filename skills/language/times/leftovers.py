@@ -1,6 +1,7 @@
 """Finds words that look like part of a time but that no rule understood, so that the bot asks."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from skills.language.times.expressions import Piece
 from skills.language.times.grammar import Needs
@@ -38,6 +39,9 @@ def has_leftovers(
     if _has_unread_words(parts, head, taken, tokens, text):
         return True
     if parts.repeats and any(_restricts(tokens, n) for n in range(len(tokens)) if n not in taken):
+        return True
+    loose = (n for n in range(1, len(tokens) - 1) if n not in taken or tokens[n + 1].has("weekday"))
+    if any(_names_other_period(tokens, n) for n in loose):
         return True
     beside = {start - 1, end, *strays} - taken
     if _has_doubtful_count(parts, used, tokens) or _has_typo(tokens, beside, ("daypart",)):
@@ -108,6 +112,15 @@ def _resembles_time(token: TimeToken, text: str) -> bool:
 
 def _is_compound(token: TimeToken) -> bool:
     return not token.tags and any(stem in token.word for stem in lexicon().stems)
+
+
+def _names_other_period(tokens: Sequence[TimeToken], index: int) -> bool:
+    """Whether "nächste Wohce" or "nicht diesen, sondern nächsten" has its adjective here."""
+    if not tokens[index].has("next", "after_next"):
+        return False
+    nearest = pairwise(tokens[max(index - _REACH_IN_REQUEST, 0) : index])
+    is_contrast = any(one.has("except") and other.has("this") for one, other in nearest)
+    return is_contrast or _has_typo(tokens, {index + 1}, ("weeks", "months"))
 
 
 def _restricts(tokens: Sequence[TimeToken], index: int) -> bool:

@@ -68,6 +68,8 @@ _SHORTEST_WITH_TYPO = {
     "tonight": 5,
     "daypart": 4,
     "hour": 4,
+    "weeks": 3,
+    "months": 4,
 }
 _SHORTEST_MISSPELT = 5
 _SHORTEST_CORRECTED = 8
@@ -160,7 +162,11 @@ def lexicon() -> TimeLexicon:
         frozenset(" ".join(words[:n]) for words in phrases for n in range(1, len(words))),
         tuple(conventions),
         {
-            kind: tuple(w for w in tags if kind in tags[w] and len(w) >= _SHORTEST_MISSPELT)
+            kind: tuple(
+                w
+                for w in tags
+                if kind in tags[w] and len(w) >= _SHORTEST_MISSPELT - (kind == "weeks")
+            )
             for kind in _SHORTEST_WITH_TYPO
         },
         tuple(w for code in LANGUAGES for w in spellings(load_locale(code).data["times"]["stems"])),
@@ -195,8 +201,12 @@ def _entries(table: Mapping[str, Any]) -> Iterator[_Entry]:
     ):
         yield from ((words, {tag: value}) for value, words in enumerate(table[key], first))
     yield from _length_entries(table)
+    for count, words in enumerate(table["multiples"], 2):
+        yield words, {"multiple": count, "often": True}
     for name, words in table["holidays"].items():
         yield words, {"holiday": name, "feast": True}
+    for days, words in table["seasons"].items():
+        yield words, {"feast_days": days.split("/"), "feast": True}
     for hour, words in enumerate(table["dialect_hours"], 1):
         yield words, {"hour": Clock(hour), "dialect_hour": Clock(hour)}
     for key, tag in (("dayparts", "daypart"), ("daypart_adverbs", "daypart_adverb")):

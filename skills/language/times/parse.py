@@ -4,11 +4,13 @@
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import datetime, time
 
-from skills.language.times.parts import Parts
+from skills.language.times.hours import hour_of, since_midnight
+from skills.language.times.parts import HOUR_FIELDS, Parts
 from skills.language.times.periods import read_period
-from skills.language.times.resolve import Resolved, TimeContext, hour_of, resolve, since_midnight
+from skills.language.times.resolve import Resolved, TimeContext, resolve, span_end
 from skills.language.times.result import AppliedRule, ParsedTime, Problem, UnclearError
 from skills.language.times.revise import completed, revised
 from skills.language.times.schedule import Schedule
@@ -28,7 +30,8 @@ def read_time(text: str, now: datetime, default_time: time, *, waking: bool = Fa
     return _parsed_time(
         text,
         selection,
-        lambda said: _check_default_hour(resolve(said, context), selection, context),
+        context,
+        lambda said: _checked(resolve(said, context), selection, context),
     )
 
 
@@ -47,8 +50,8 @@ def revise(
     context = TimeContext(now, default_time, (said_at or now).astimezone(now.tzinfo).date())
     if not schedule.rule:
         schedule = Schedule(schedule.first.astimezone(now.tzinfo))
-    selection = choose(text, context.today, brief=True)
-    return _parsed_time(text, selection, lambda said: revised(schedule, said, context))
+    selection = choose(text, context.today, brief=True, series=bool(schedule.rule))
+    return _parsed_time(text, selection, context, lambda said: revised(schedule, said, context))
 
 
 def complete(
@@ -57,17 +60,21 @@ def complete(
     """Parse the answer to "Wann?", adding the unambiguous parts of the earlier time words."""
     context = TimeContext(now, default_time, now.date(), waking)
     unambiguous = unambiguous_parts(earlier, context.today)
-    selection = choose(answer, context.today, brief=True)
-    return _parsed_time(answer, selection, lambda said: completed(unambiguous, said, context))
+    selection = choose(answer, context.today, brief=True, series=bool(unambiguous.repeats))
+    if not selection.parts.says(*HOUR_FIELDS, "end") and selection.parts.has_day:
+        selection = replace(selection, parts=selection.parts | unambiguous.only("end"))
+    return _parsed_time(
+        answer, selection, context, lambda said: completed(unambiguous, said, context)
+    )
 
 
-def _check_default_hour(
-    resolved: Resolved, selection: TimeSelection, context: TimeContext
-) -> Resolved:
-    """Return `resolved`, or raise if its default hour is too late for an hour in the text.
-
-    An example is "morgen daran, dass ich um 8 zum Arzt muss".
-    """
+def _checked(resolved: Resolved, selection: TimeSelection, context: TimeContext) -> Resolved:
+    """Return `resolved`, or raise if the text suggests that it is a misreading."""
+    schedule = resolved[0]
+    if schedule.until and not schedule.after(schedule.first):
+        # "jede Woche bis Freitag" is a deadline, not an end.
+        raise UnclearError(Problem.PARTIAL)
+    # The default hour is too late for "morgen daran, dass ich um 8 zum Arzt muss".
     hours = (hour_of(one.only("clock")) for one in selection.mentioned if not one.has_day)
     default = since_midnight(context.default_time)
     if AppliedRule.DEFAULT_HOUR in resolved[1] and any(hour and hour <= default for hour in hours):
@@ -76,7 +83,10 @@ def _check_default_hour(
 
 
 def _parsed_time(
-    text: str, selection: TimeSelection, to_schedule: Callable[[Parts], Resolved]
+    text: str,
+    selection: TimeSelection,
+    context: TimeContext,
+    to_schedule: Callable[[Parts], Resolved],
 ) -> ParsedTime:
     spans = _merged_spans(text, selection.spans)
     rest = without(text, spans)
@@ -84,7 +94,8 @@ def _parsed_time(
         schedule, notes = to_schedule(selection.parts)
     except UnclearError as error:
         return ParsedTime(None, error.problem, spans, rest)
-    return ParsedTime(schedule, None, spans, rest, notes)
+    end = span_end(selection.parts, schedule.first, context.today)
+    return ParsedTime(schedule, None, spans, rest, notes, end)
 
 
 def _merged_spans(text: str, spans: Iterable[CharRange]) -> tuple[CharRange, ...]:

@@ -72,6 +72,8 @@ class Parts:
     daypart: Daypart | None = None
     overnight: bool | None = None
     """Whether hours after midnight fall on the next day: in "Freitag Nacht", on Saturday."""
+    further_hours: "tuple[Parts, ...] | None" = None
+    """The other times of a series' day: the evening in "morgens und abends"."""
 
     upcoming: bool | None = None
     """Whether the hour is still to come today, as in "nachher um 8"."""
@@ -79,12 +81,16 @@ class Parts:
     """Whether this is the start of a span, as in "von 9 bis 12"."""
     last_day: int | None = None
     """The end of a span within a month."""
+    end: "Parts | None" = None
+    """The day or hour at which any other span ends."""
+    lasting: Duration | None = None
+    """How long a series runs or, in hours and minutes, how long an appointment takes."""
 
     relative: int | None = None
     """Days from today."""
     weekdays: frozenset[int] | None = None
     this: bool | None = None
-    """Whether the weekday may be today."""
+    """Whether the weekday may be today. False for "nächstes Wochenende"."""
     weekend: bool | None = None
     nth: int | None = None
     """Which occurrence of `weekdays` in the month is meant."""
@@ -109,6 +115,13 @@ class Parts:
     every: Duration | None = None
     start: "Parts | None" = None
     """The first day, as in "ab Montag"."""
+    until: "Parts | None" = None
+    """The last day of a series."""
+    count: int | None = None
+    """The number of occurrences in all."""
+    per_day: int | None = None
+    parity: int | None = None
+    """1 for odd calendar weeks, 0 for even ones."""
     shift: Duration | None = None
 
     problem: Problem | None = None
@@ -172,13 +185,15 @@ class Parts:
 
 _FIELDS = tuple(field.name for field in fields(Parts))
 _values = attrgetter(*_FIELDS)
-HOUR_FIELDS = ("clock", "daypart", "overnight")
+HOUR_FIELDS = ("clock", "daypart", "overnight", "further_hours")
 PERIOD_FIELDS = ("month", "year", "weeks_ahead", "months_ahead", "years_ahead")
 DAY_FIELDS = (
     *("relative", "weekdays", "this", "weekend", "nth", "day", "swappable", "offset", "beyond"),
     *("earlier_days", "holiday", *PERIOD_FIELDS),
 )
 REPEAT_FIELDS = ("repeats", "every", "start")
+END_FIELDS = ("until", "lasting", "count")
+SERIES_FIELDS = (*END_FIELDS, "per_day", "parity")
 
 PARTIAL = Parts(problem=Problem.PARTIAL)
 CONFLICT = Parts(problem=Problem.CONFLICT)

@@ -1,16 +1,20 @@
-"""Parses the period that a question about the agenda names, such as "morgen" or "im April"."""
+"""Parses the period of an agenda or a pause, such as "morgen" or "im April"."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 
 from dateutil.relativedelta import relativedelta
 
+from skills.language.times.days import day_of, first_day, moved
 from skills.language.times.expressions import Piece, expressions, pieces_of
+from skills.language.times.hours import WHOLE_DAY
 from skills.language.times.parts import DAY_FIELDS, PERIOD_FIELDS, WEEK, Daypart, Duration, Parts
 from skills.language.times.patterns import Captures, Grammar
-from skills.language.times.resolve import WHOLE_DAY, day_of, first_day, moved
 from skills.language.times.result import UnclearError
-from skills.language.times.schedule import WEEKEND, Period, plus
+from skills.language.times.schedule import WEEKEND, Period, instant, plus, wall_of
 from skills.language.times.select import meaning, tokens_of
+from skills.language.times.tokens import TimeToken
 
 # They overlap, since an entry too many does less harm than one that is missing.
 _HOURS = {
@@ -22,6 +26,15 @@ _HOURS = {
     Daypart.NIGHT: (20, 30),
 }
 _ahead: Grammar[Duration] = Grammar()
+_lasting: Grammar[Duration] = Grammar()
+
+
+@_lasting.rule(
+    "for length", "length long", "!timed length >pause", "<edge|pause !timed length >stop|filler"
+)
+def _extent(match: Captures) -> Duration | None:
+    length: Duration = match["length"]
+    return None if length == Duration() else length
 
 
 @_ahead.rule("next length", "next few unit", "next unit=several", "in the next unit >stop|little")
@@ -40,29 +53,60 @@ def read_period(text: str, now: datetime) -> Period | None:
     """Return the start and the exclusive end of the period in a text, if it names one.
 
     A day, week or month is returned whole, even if it has begun. "Die nächsten drei Tage" and
-    "bis Freitag" begin now and include their last day.
+    "bis Freitag" begin now and include their last day. "Für zwei Wochen" is exactly that long.
     """
-    tokens, today = tokens_of(text, brief=True), now.date()
+    tokens = tokens_of(text, brief=True)
     try:
-        for index in range(1, len(tokens) - 1):
-            if found := _ahead.longest(tokens, index):
-                last, seconds = moved(today, found[0]), found[0].seconds
-                end = _midnight(last + WHOLE_DAY, now)
-                return now, plus(now, timedelta(seconds=seconds)) if seconds else end
-        runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
-        groups: list[list[Piece]] = [[]]
-        for piece in (piece for run in runs for piece in run if not piece.phrase.is_length):
-            if groups[-1] and (piece.leads & {"until", "to"} or tokens[piece.start - 1].has("and")):
-                groups.append([])
-            groups[-1].append(piece)
-        if groups[0]:
-            return _whole(groups, now)
-        for token in tokens:
-            if token.has("of_day"):
-                return _period(Parts(relative=token.tags["of_day"]), now, today)
+        return _counted(tokens, now) or _named(tokens, now)
     except UnclearError:
-        pass
+        return None
+
+
+def _counted(tokens: Sequence[TimeToken], now: datetime) -> Period | None:
+    """Return a period that is given by its length."""
+    for index in range(1, len(tokens) - 1):
+        if found := _ahead.longest(tokens, index):
+            last, seconds = moved(now.date(), found[0]), found[0].seconds
+            end = _midnight(last + WHOLE_DAY, now)
+            return now, plus(now, timedelta(seconds=seconds)) if seconds else end
+        if found := _lasting.longest(tokens, index):
+            period = _named(tokens, now)
+            return _for(found[0], max(period[0], now) if period else now)
     return None
+
+
+def _named(tokens: Sequence[TimeToken], now: datetime) -> Period | None:
+    """Return a period that is given by its days."""
+    for before, token in pairwise(tokens):
+        if before.has("over") and token.has("feast_days"):
+            return _over(token.tags["feast_days"], now)
+    runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
+    groups: list[list[Piece]] = [[]]
+    for piece in (piece for run in runs for piece in run if not piece.phrase.is_length):
+        is_end = piece.leads & {"until", "to"} or tokens[piece.start].has("dash")
+        if groups[-1] and (is_end or tokens[piece.start - 1].has("and")):
+            groups.append([])
+        groups[-1].append(piece)
+    if groups[0]:
+        return _whole(groups, now)
+    for token in tokens:
+        if token.has("of_day", "weekend"):
+            parts = Parts(relative=token.tags.get("of_day"), weekend=token.tags.get("weekend"))
+            return _period(parts, now, now.date())
+    return None
+
+
+def _over(feasts: list[str], now: datetime) -> Period:
+    """Return the days from one feast to another, even if they have begun."""
+    last = day_of(Parts(holiday=feasts[-1]), now.date())
+    first = day_of(Parts(holiday=feasts[0]), last - timedelta(weeks=1))
+    return _midnight(first, now), _midnight(last + WHOLE_DAY, now)
+
+
+def _for(length: Duration, start: datetime) -> Period:
+    wall = datetime.combine(moved(start.date(), length), wall_of(start).time())
+    end = instant(wall, start.tzinfo) if length.days or length.months else start
+    return start, plus(end, timedelta(seconds=length.seconds))
 
 
 def _whole(groups: list[list[Piece]], now: datetime) -> Period | None:
@@ -96,7 +140,10 @@ def _days(parts: Parts, today: date) -> tuple[date, date]:
     """Return the first and the last day."""
     parts = parts.only(*DAY_FIELDS) or Parts(relative=0)
     if parts.weekend and not parts.weekdays:
-        is_now = today.weekday() in WEEKEND and parts.without("weekend", "this") == Parts()
+        is_now = today.weekday() in WEEKEND and parts in (
+            Parts(weekend=True),
+            Parts(weekend=True, this=True),
+        )
         day = today if is_now else day_of(parts, today)
         return day - timedelta(day.weekday() - min(WEEKEND)), day + timedelta(6 - day.weekday())
     if parts.weekdays and len(parts.weekdays) > 1 and not parts.nth:

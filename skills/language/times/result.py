@@ -1,6 +1,7 @@
 """The result of parsing a time: a schedule with notes, or the problem to ask about."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum, auto
 
 from skills.language.times.schedule import Schedule
@@ -29,6 +30,8 @@ class AppliedRule(StrEnum):
     """A rule that was applied and that the sender should be told about."""
 
     DEFAULT_HOUR = auto()
+    DEFAULT_HOURS = auto()
+    """The times of "zweimal am Tag" were chosen."""
     SKIPPED = auto()
     REPEATED = auto()
     SHORT_MONTH = auto()
@@ -45,6 +48,8 @@ class ParsedTime:
     rest: str
     """The text without the time words."""
     notes: tuple[AppliedRule, ...] = ()
+    end: datetime | None = None
+    """When the first occurrence ends, if a span was said. Days end at the following midnight."""
 
 
 class UnclearError(Exception):

@@ -1,27 +1,26 @@
 """Combines new time words with an earlier time, keeping whatever they do not replace."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
+from skills.language.times.days import moved
+from skills.language.times.hours import WHOLE_DAY, hour_of, since_midnight, time_of, within
 from skills.language.times.parts import (
+    DAY,
     DAY_FIELDS,
+    END_FIELDS,
     HOUR_FIELDS,
     PERIOD_FIELDS,
     REPEAT_FIELDS,
+    SERIES_FIELDS,
     Clock,
     Daypart,
     Duration,
     Parts,
 )
-from skills.language.times.resolve import (
-    WHOLE_DAY,
-    Resolved,
-    TimeContext,
-    moved,
-    parts_of,
-    resolve,
-    within,
-)
+from skills.language.times.recurrence import limited, parts_of, with_end
+from skills.language.times.resolve import Resolved, TimeContext, resolve
 from skills.language.times.result import Problem, UnclearError
 from skills.language.times.schedule import (
     Recurrence,
@@ -30,7 +29,6 @@ from skills.language.times.schedule import (
     instant,
     is_after,
     plus,
-    wall_of,
 )
 
 _FIRST_EVENING_HOUR = 17
@@ -39,7 +37,19 @@ _ADJUSTING = {Unit.WEEK: ("weekdays",), Unit.MONTH: ("day", "nth"), Unit.YEAR: (
 
 
 def revised(schedule: Schedule, said: Parts, context: TimeContext) -> Resolved:
-    """Return the schedule after a correction or a move."""
+    """Return the schedule after a correction or a move. A series keeps its end and pauses."""
+    if schedule.rule and said and not said.without(*END_FIELDS):
+        upcoming = replace(schedule, first=schedule.after(context.now) or schedule.first)
+        if (ended := with_end(upcoming, said, context.today)) is upcoming:
+            raise UnclearError(Problem.PARTIAL)
+        return ended, ()
+    new, notes = _changed(schedule, said, context)
+    if new.rule:
+        new = limited(new, new.until or schedule.until, schedule.pauses)
+    return new, notes
+
+
+def _changed(schedule: Schedule, said: Parts, context: TimeContext) -> Resolved:
     if said.ranged and not (said.repeats and said.weekdays):
         # "from 8 to 9" may be a span or a move.
         raise UnclearError(Problem.PARTIAL)
@@ -52,10 +62,51 @@ def revised(schedule: Schedule, said: Parts, context: TimeContext) -> Resolved:
     if said.shift:
         if said.without("shift"):
             raise UnclearError(Problem.PARTIAL)
-        return _shifted(due, usual, recurrence, said.shift, context)
-    hour = _hour(said, usual, context)
-    days = _series(said, recurrence, due) if recurrence else _day(said, due, context.today)
+        return _shifted(due, usual, schedule, said.shift, context)
+    if said.says("per_day", "further_hours"):
+        hour = said.only(*HOUR_FIELDS)
+    elif schedule.times and not _replaces_hours(said, recurrence):
+        hour = _one_of_several(said, schedule.times)
+    else:
+        hour = _hour(said, usual, context)
+    if not recurrence:
+        days = _day(said, due, context.today)
+    else:
+        days = said.only(*END_FIELDS) | _series(said, recurrence, due)
+        if days.repeats and not days.start and _begins_later(schedule, context.today):
+            days |= Parts(start=_date(schedule.start))
     return resolve(days.without(*HOUR_FIELDS) | hour, context)
+
+
+def _begins_later(schedule: Schedule, today: date) -> bool:
+    """Whether the series was given a start, as in "täglich ab Mai", that is still ahead."""
+    if not (recurrence := schedule.recurrence) or recurrence.elapsed:
+        return False
+    tomorrow = datetime.combine(today + WHOLE_DAY, time())
+    return (
+        next(replace(recurrence, interval=1).walls(tomorrow, tomorrow)).date()
+        < schedule.start.date()
+    )
+
+
+def _replaces_hours(said: Parts, recurrence: Recurrence | None) -> bool:
+    """Whether one hour is to replace several: "täglich um 9", "einmal am Tag", "morgen um 9"."""
+    if said.says(*HOUR_FIELDS):
+        return said.has_day
+    return said.every == DAY and recurrence == Recurrence(Unit.DAY)
+
+
+def _one_of_several(said: Parts, times: tuple[time, ...]) -> Parts:
+    """Return the times of a series' day, with the nearest one moved to the hour that is said."""
+    if (hour := hour_of(said)) is not None:
+        nearest = min(times, key=lambda one: abs(since_midnight(one) - hour))
+        times = tuple(time_of(hour) if one == nearest else one for one in times)
+    return _clocks(times)
+
+
+def _clocks(times: Iterable[time]) -> Parts:
+    first, *others = (Parts(clock=Clock(one.hour, one.minute, literal=True)) for one in times)
+    return first | Parts(further_hours=tuple(others) or None)
 
 
 def completed(earlier: Parts, said: Parts, context: TimeContext) -> Resolved:
@@ -77,6 +128,8 @@ def completed(earlier: Parts, said: Parts, context: TimeContext) -> Resolved:
 
 def _kept_hour(earlier: Parts, said: Parts) -> Parts:
     """Combine an hour and a part of the day from either message if they fit, else use the new."""
+    if said.says("per_day", "further_hours") or (earlier.further_hours and said.clock):
+        return said.only(*HOUR_FIELDS)
     both = earlier.only(*HOUR_FIELDS) | said.only(*HOUR_FIELDS)
     if not (both.clock and both.daypart):
         return both
@@ -88,12 +141,14 @@ def _kept_days(earlier: Parts, said: Parts) -> Parts:
     """Return the earlier day fields that still apply, such as the week or month of the new day."""
     if earlier.is_elapsed or said.repeats:
         return Parts()
+    if said.says(*END_FIELDS):
+        earlier = earlier.without(*END_FIELDS)
     if not said.has_day:
-        return earlier.only(*DAY_FIELDS, *REPEAT_FIELDS)
+        return earlier.only(*DAY_FIELDS, *REPEAT_FIELDS, *SERIES_FIELDS)
     if said.says("relative", "offset", "holiday", *PERIOD_FIELDS):
         return Parts()
     period = ("month", "months_ahead", "years_ahead") if said.day else ("weeks_ahead",)
-    return earlier.only(*period, *REPEAT_FIELDS)
+    return earlier.only(*period, *REPEAT_FIELDS, *SERIES_FIELDS)
 
 
 def _hour(said: Parts, usual: datetime, context: TimeContext) -> Parts:
@@ -127,7 +182,11 @@ def _day(said: Parts, due: datetime, today: date) -> Parts:
 
 def _series(said: Parts, recurrence: Recurrence, due: datetime) -> Parts:
     series = parts_of(recurrence)
+    if said.says("parity") and not said.says(*DAY_FIELDS, "every"):
+        return series | said
     if said.repeats:
+        if said.weekdays and not said.says("every", "nth"):
+            said = series.only("parity") | said
         keeps_days = said.every and not said.says(*DAY_FIELDS, "start")
         return said | Parts(start=_date(due)) if keeps_days else said
     if said.start and not said.says(*DAY_FIELDS):
@@ -151,12 +210,12 @@ def _series(said: Parts, recurrence: Recurrence, due: datetime) -> Parts:
 def _shifted(
     due: datetime,
     usual: datetime,
-    recurrence: Recurrence | None,
+    schedule: Schedule,
     shift: Duration,
     context: TimeContext,
 ) -> Resolved:
     now, elapsed = context.now, timedelta(seconds=shift.seconds)
-    day = moved(due.date(), shift)
+    day, recurrence = moved(due.date(), shift), schedule.recurrence
     if not recurrence and shift.seconds:
         if not is_after(due, now):
             due, day = now.replace(microsecond=0), moved(now.date(), shift)
@@ -165,8 +224,10 @@ def _shifted(
         if not is_after(first := plus(due, elapsed), now):
             raise UnclearError(Problem.PAST)
         return Schedule(first), ()
-    wall = datetime.combine(day, wall_of(usual).time()) + elapsed
-    hour = Parts(clock=Clock(wall.hour, wall.minute, literal=True))
+    walls = [datetime.combine(day, one) + elapsed for one in schedule.times or (usual.time(),)]
+    wall, hour = walls[0], _clocks(one.time() for one in walls)
+    if wall.date() != walls[-1].date():
+        raise UnclearError(Problem.PARTIAL)
     if not recurrence:
         return resolve(_date(wall) | hour, context)
     if days := (wall.date() - due.date()) // WHOLE_DAY:
@@ -182,6 +243,7 @@ def _on_other_days(recurrence: Recurrence, days: int, wall: datetime) -> Recurre
         weekdays=tuple((weekday + days) % 7 for weekday in recurrence.weekdays),
         day=recurrence.day and wall.day,
         month=recurrence.month and wall.month,
+        parity=None if recurrence.parity is None else wall.isocalendar().week % 2,
     )
 
 

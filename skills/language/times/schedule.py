@@ -223,6 +223,11 @@ class Schedule:
             yield due
             due = self.after(due)
 
+    def last_by(self, moment: datetime) -> datetime | None:
+        """Return the last occurrence of the 24 hours up to and including this moment, if any."""
+        recent = self.within(plus(moment, -timedelta(days=1)), plus(moment, _TICK))
+        return max(recent, key=datetime.timestamp, default=None)
+
     def limited(self, until: datetime | None, pauses: tuple[Period, ...]) -> Self:
         """Return the series with this end and these pauses. Raise ValueError if nothing remains."""
         rule = self.rule[: _match(self.rule).end("rrule")]

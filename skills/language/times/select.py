@@ -6,6 +6,7 @@ from datetime import date
 from functools import reduce
 from operator import and_
 
+from skills.language.times.days import agree
 from skills.language.times.expressions import Piece, expressions, pieces_of, token_before
 from skills.language.times.grammar import with_durations
 from skills.language.times.guards import in_request, is_for_someone_else, without_lookalikes
@@ -13,6 +14,7 @@ from skills.language.times.leftovers import has_leftovers
 from skills.language.times.parts import (
     CONFLICT,
     DAY,
+    DAY_FIELDS,
     HOUR_FIELDS,
     MONTH,
     PARTIAL,
@@ -22,14 +24,15 @@ from skills.language.times.parts import (
     ZONE,
     Parts,
 )
-from skills.language.times.resolve import agree
 from skills.language.times.result import Problem, UnclearError
+from skills.language.times.series import as_series, is_bound
 from skills.language.times.tokens import TimeToken, tokenise
 from skills.language.times.zones import with_zones
 from skills.language.words import is_overlong
 
 # More phrases than any real sentence has. The limit bounds the work.
 _MOST_PIECES = 12
+_MOST_IN_SERIES = 2 * _MOST_PIECES
 _MOST_WORDS_AFTER_AND = 3
 PieceRun = list[Piece]
 
@@ -44,11 +47,27 @@ class TimeSelection:
     """The times that belong to the reminder's text."""
 
 
-def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
-    """Select the time in a text. `brief` is for a text expected to be a time, such as an answer."""
+def choose(text: str, today: date, *, brief: bool = False, series: bool = False) -> TimeSelection:
+    """Select the time in a text.
+
+    `brief` is for a text expected to be a time, such as an answer, and `series` for one that is
+    about an existing series.
+    """
     tokens = tokens_of(text, brief=brief)
     pieces = pieces_of(tokens, brief=brief)
+    if len(pieces) <= _MOST_IN_SERIES and (joined := as_series(pieces, tokens)) != pieces:
+        selection = _selection(text, tokens, joined, today, brief=brief)
+        parts = selection.parts
+        if parts.repeats or (series and not parts.says(*DAY_FIELDS)):
+            return selection
+    return _selection(text, tokens, pieces, today, brief=brief)
+
+
+def _selection(
+    text: str, tokens: Sequence[TimeToken], pieces: Sequence[Piece], today: date, *, brief: bool
+) -> TimeSelection:
     runs = expressions(_targets(pieces) if brief else pieces, tokens, brief=brief)
+    runs = [run for run in runs if not all(map(is_bound, run))] or runs
     runs, subject = (runs, []) if brief else without_subject(runs, tokens)
     if not runs:
         return TimeSelection(Parts(), ())
@@ -58,6 +77,9 @@ def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
         if run is not head and (more := _addition(parts, head, run, meaning(run, today), tokens)):
             parts = _joined((parts, more))
             used.append(run)
+    bounds = [one for one in pieces if is_bound(one) and not any(one in run for run in used)]
+    parts = _joined((parts, *(one.phrase.parts for one in bounds)))
+    used += ([one] for one in bounds)
     if parts.ranged and parts.repeats and not parts.says("every", *HOUR_FIELDS):
         # Without an hour, "von Montag bis Mittwoch" is a stay, not a series.
         parts = parts.first_weekday().without("repeats")
@@ -86,11 +108,14 @@ def choose(text: str, today: date, *, brief: bool = False) -> TimeSelection:
 def unambiguous_parts(text: str, today: date) -> Parts:
     """Return the parts that the time words state without a problem or a conflict."""
     tokens = tokens_of(text, brief=True)
-    runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
+    pieces = pieces_of(tokens, brief=True)[:_MOST_IN_SERIES]
+    if any(piece.phrase.parts.repeats for piece in pieces):
+        pieces = as_series(pieces, tokens)
+    runs = expressions(pieces, tokens, brief=True)
     pieces = [piece for run in runs for piece in run][:_MOST_PIECES]
     whole, disputed = Parts(), ["limits"]
     for parts in _disambiguated(pieces, today):
-        if not parts.problem:
+        if not (parts.problem or (parts.limits and parts.says("lasting", "count"))):
             differences = whole.differences(parts)
             if "weekdays" in differences and whole.repeats:
                 parts = parts & whole.only("weekdays")
@@ -102,10 +127,16 @@ def unambiguous_parts(text: str, today: date) -> Parts:
 def meaning(run: Sequence[Piece], today: date) -> Parts:
     if len(run) > _MOST_PIECES:
         return PARTIAL
-    all_parts = _disambiguated(_without_end(run), today)
+    start = _without_end(run)
+    all_parts = _disambiguated(start, today)
+    if end := run[len(start) :]:
+        all_parts.append(Parts(end=_joined(_disambiguated(end, today)).without("limits")))
     # "at 8 and 8" are two times.
     clocks = [parts.clock for parts in all_parts if parts.clock and parts.clock.is_open]
-    return CONFLICT if len(clocks) > 1 else _joined(all_parts).without("limits")
+    parts = CONFLICT if len(clocks) > 1 else _joined(all_parts)
+    # A length or a count is an end only once `as_series` has taken it for one.
+    is_loose = any(one.limits and one.says("lasting", "count") for one in all_parts)
+    return parts.without("limits", *(("lasting", "count") if is_loose else ()))
 
 
 def tokens_of(text: str, *, brief: bool) -> list[TimeToken]:

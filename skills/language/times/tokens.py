@@ -23,6 +23,8 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
+# The letter O typed for a zero, as in "14.oo Uhr".
+_TYPED_ZEROS = regex.compile(r"(?<=[0-9][.:][0-5]?)[oO]{1,2}(?!\w)")
 _BEFORE_DIGIT = regex.compile(r"\p{L}{2,12}(?=[0-9])")
 # Words that are cut from a number typed without a space: "um8", "Mai14", "18Uhr30".
 _GLUED = frozenset({"at", "on", "half_to", "oclock", "month", "weekday", "relative", "feast"})
@@ -34,7 +36,7 @@ _HOURS = frozenset({"hour", "digital", "dotted", "military"})
 _PLAIN = frozenset({"event", "label", "ranked", "title", "region", "plain", "comma", "dash"}) | {
     *("alarm", "timer", "becomes", "day_noun", "frequent", "season", "short_unit", "of_day"),
     *("aside", "proviso", "roughly", "short_pm", "advance", "degree", "glued"),
-    *("beforehand", "same", "shortly", "routine"),
+    *("beforehand", "same", "shortly", "routine", "numbered", "pause"),
 }
 _NAMES = ("weekday", "month", "daypart", "weekend", "feast", "days")
 _STOP = {"stop": True, "little": True}
@@ -71,7 +73,7 @@ def conventions_of(words: Sequence[TimeToken]) -> TimeConventions:
 
 def tokenise(text: str) -> list[TimeToken]:
     """Return the tagged tokens. The first and last, tagged `edge`, mark the ends of the text."""
-    words = list(_words(text))
+    words = list(_words(_TYPED_ZEROS.sub(lambda match: "0" * len(match[0]), text)))
     conventions = conventions_of(words)
     edge = _STOP | {"edge": True}
     tokens = [
@@ -204,6 +206,10 @@ def _in_context(
     if _is_text(before, token, after):
         return {"text": True}
     tags = token.tags
+    if "needs_dot" in tags and not (
+        after.gap.startswith(".") or after.has("stop", "at", "topic", *_HOURS)
+    ):
+        return {"little": True}
     if token.word in conventions.ordinary:
         tags = _ordinary(before, token, after, text, conventions)
     if "month" in tags and conventions.month_first:

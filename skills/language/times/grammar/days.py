@@ -4,7 +4,17 @@ from dataclasses import replace
 
 from skills.language.times.grammar.phrase import Needs, TimePhrase
 from skills.language.times.lexicon import date_parts
-from skills.language.times.parts import DAY, IMPOSSIBLE, MINUTE, MONTH, PARTIAL, WEEK, YEAR, Parts
+from skills.language.times.parts import (
+    DAY,
+    IMPOSSIBLE,
+    MINUTE,
+    MONTH,
+    PARTIAL,
+    WEEK,
+    YEAR,
+    Daypart,
+    Parts,
+)
 from skills.language.times.patterns import Captures, Grammar
 from skills.language.times.result import Problem
 from skills.language.times.schedule import LAST
@@ -20,6 +30,20 @@ _AHEAD = {"this": 0, "next": 1, "after_next": 2, "trailing_after_next": 2, "last
 @rules.rule("relative", "degree relative >daypart")
 def _relative(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(relative=match["relative"]))
+
+
+@rules.rule("<addressee|edge >advance degree relative|weekday !daypart")
+def _early(match: Captures) -> TimePhrase:
+    """Read "early tomorrow". After a verb, as in "leave early tomorrow", it is asked about."""
+    weekdays = frozenset({match["weekday"]}) if "weekday" in match else None
+    return TimePhrase(
+        Parts(relative=match.get("relative"), weekdays=weekdays, daypart=Daypart.MORNING)
+    )
+
+
+@rules.rule("<relative|weekday >advance degree >stop|topic")
+def _early_on_day(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(daypart=Daypart.MORNING))
 
 
 @rules.rule(
@@ -50,7 +74,8 @@ def _holiday(match: Captures) -> TimePhrase:
 
 @rules.rule("on|at|this|next the? weekend", "after_next weekend", "weekend")
 def _weekend(match: Captures) -> TimePhrase:
-    parts = Parts(weekend=True, beyond=WEEK if "after_next" in match else None)
+    this = False if "next" in match else None
+    parts = Parts(weekend=True, this=this, beyond=WEEK if "after_next" in match else None)
     return TimePhrase(parts, Needs.NOTHING if len(match) > 1 else Needs.NEIGHBOUR)
 
 
@@ -175,6 +200,11 @@ def _month(match: Captures) -> TimePhrase:
 @rules.rule("<month|number|th in|of year")
 def _year(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(year=match["year"]), Needs.NEIGHBOUR)
+
+
+@rules.rule(">comma year >edge")
+def _trailing_year(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(year=match["year"]), Needs.DAY)
 
 
 @rules.rule(

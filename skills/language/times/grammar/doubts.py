@@ -35,6 +35,7 @@ _CLOCK = "hour|digital|dotted"
     "on !ordinal number number >stop|topic",
     "in? the daypart for|to weekday",
     "odd_frequency",
+    "degree relative|weekday !at|daypart|numeral",
     "often|times per? unit|frequency",
     "number times per? unit|frequency",
     "often length",
@@ -76,9 +77,9 @@ def _zone(match: Captures) -> TimePhrase:
 
 
 @rules.rule(
-    "until the? month year?",
+    "until the? month year? !number|ordinal",
     "until the? year",
-    "parity weeks|days|months|feast",
+    "odd|even weeks|days|months|feast",
     "only on|in|at the? event|feast|weekend|workday|workdays|month",
     "<workday|workdays|unit|frequency but on? weekday|weekly|weekend|weekends",
     "except on|in|at|topic? the? event|feast|weekend",
@@ -89,18 +90,8 @@ def _end(match: Captures) -> TimePhrase:
 
 
 @rules.rule(
-    "for the? next? length !relative|from",
-    "length long",
-    "the next length",
-    "number times",
-    "often",
-    "in the? season",
-    "only condition",
-    "condition the season",
-    "through month >stop",
+    "often", "in the? season", "only condition", "condition the season", "through month >stop"
 )
-def _extent(match: Captures) -> TimePhrase | None:
-    """Read a phrase that would end a recurrence. Without one it is text: "für 2 Tage packen"."""
-    if "length" in match and match["length"].seconds:
-        return None
+def _restriction(match: Captures) -> TimePhrase:
+    """Read a phrase that would restrict a series. Without one it is text."""
     return TimePhrase(Parts(limits=True), Needs.FRAME, is_length=True)

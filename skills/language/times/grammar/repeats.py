@@ -4,7 +4,7 @@ A plain "jeden" before a day needs no rule: `expressions` handles it as a leadin
 """
 
 from skills.language.times.grammar.phrase import Needs, TimePhrase
-from skills.language.times.parts import PARTIAL, WEEK, Parts
+from skills.language.times.parts import DAY, PARTIAL, WEEK, Parts
 from skills.language.times.patterns import Captures, Grammar
 from skills.language.times.schedule import LAST, SHORTEST_MONTH, WEEKEND, WORKDAYS
 
@@ -29,6 +29,28 @@ def _interval(match: Captures) -> TimePhrase:
     unit = match.get("unit") or match["length"]
     count = 2 if "other" in match else match.get("count", 1)
     return TimePhrase(Parts(repeats=True, every=unit * count))
+
+
+@rules.rule(
+    *(
+        pattern
+        for count in ("count=multiple", "count=number times")
+        for pattern in (
+            f"{count} per|every the? >days unit",
+            f"{count} per? unit=frequency|length",
+            f"unit=frequency !comma {count} >stop|topic|at|addressee|daypart_adverb",
+        )
+    )
+)
+def _several_a_day(match: Captures) -> TimePhrase | None:
+    if match["unit"] != DAY or match["count"] < 2:
+        return None
+    return TimePhrase(Parts(repeats=True, every=DAY, per_day=match["count"]))
+
+
+@rules.rule("in|on|every? the? odd|even numbered? weeks|calendar_week")
+def _parity(match: Captures) -> TimePhrase:
+    return TimePhrase(Parts(repeats=True, parity=int("odd" in match)))
 
 
 @rules.rule(
@@ -122,3 +144,18 @@ def _every_daypart(match: Captures) -> TimePhrase:
 @rules.rule("always")
 def _always(match: Captures) -> TimePhrase:
     return TimePhrase(Parts(repeats=True), Needs.NEIGHBOUR)
+
+
+@rules.rule(
+    "for the? next? length !relative|from",
+    "for? length long",
+    "in? the next length",
+    "count=number times",
+    "count=multiple",
+)
+def _extent(match: Captures) -> TimePhrase | None:
+    """Read a phrase that would end a series. Without one it is text: "für 2 Tage packen"."""
+    if "length" in match and match["length"].seconds:
+        return None
+    parts = Parts(limits=True, lasting=match.get("length"), count=match.get("count"))
+    return TimePhrase(parts, Needs.FRAME, is_length=True)

@@ -1,4 +1,4 @@
-"""Grammar rules for spans of hours or days, such as "von 14 bis 16 Uhr". Each means its start."""
+"""Grammar rules for spans of hours or days, such as "von 14 bis 16 Uhr"."""
 
 from dataclasses import replace
 
@@ -13,6 +13,7 @@ rules: Grammar[TimePhrase] = Grammar()
 _CLOCK = "hour|digital|dotted|timed"
 _START = f"!date|ordinal clock={_CLOCK} oclock? am|pm?"
 _END = f"!date end={_CLOCK} !month|th|unit|ordinal end_oclock=oclock? end_am=am? end_pm=pm?"
+_TIME_ENDS = f"{_CLOCK}|oclock|am|pm|length|frequency|unit"
 _FIRST = "day=ordinal|number th?"
 _LAST = "the|for? last=ordinal|number th?"
 
@@ -58,7 +59,18 @@ def _hours(match: Captures) -> TimePhrase | None:
     marks = {"at", "oclock", "am", "pm", "end_oclock", "end_am", "end_pm"}
     is_marked = match.keys() & marks or start.minute or end.minute
     needs = Needs.DAY if match.keys() & {"between", "about"} else Needs.NEIGHBOUR
-    return TimePhrase(Parts(clock=start, ranged=True), Needs.NOTHING if is_marked else needs)
+    half = {key.removeprefix("end_"): True for key in match.keys() & {"end_am", "end_pm"}}
+    stop = clock_phrase(end, half).parts.only("clock") or None
+    parts = Parts(clock=start, ranged=True, end=stop)
+    return TimePhrase(parts, Needs.NOTHING if is_marked else needs)
+
+
+@rules.rule(f"<{_TIME_ENDS} for length !of", f"<{_TIME_ENDS} for? length long")
+def _lasting(match: Captures) -> TimePhrase | None:
+    """Read the length in "um 14 Uhr für zwei Stunden"."""
+    length = match["length"]
+    is_short = length.seconds and not (length.days or length.months)
+    return TimePhrase(Parts(lasting=length), Needs.NEIGHBOUR) if is_short else None
 
 
 @rules.rule("!spoken minute >through before end=hour")

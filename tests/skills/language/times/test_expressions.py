@@ -264,15 +264,12 @@ jeden zweiten Vollmond | partial
 jeden dritten Montag | partial
 jeden Montag bis Mai | partial
 täglich außer sonntags | partial
-täglich um 8 für 2 Wochen | partial
 jeden Tag nächste Woche | partial
-dreimal täglich | partial
 werktags stündlich | partial
 Montag, 3.7. | conflict
 morgen am Freitag | conflict
 Montag oder Dienstag | conflict
 morgen um 8 oder 9 | conflict
-täglich um 8 und um 20 Uhr | conflict
 morgen früh um 15 Uhr | conflict
 in 2 Stunden um 8 | conflict
 am 31.2. | impossible

@@ -150,8 +150,6 @@ Urlaub vom 28. bis 3. Juni | missing
 bis nächste Woche Zettel | partial
 bis Mai Zettel | partial
 bis zum ersten Schnee Reifen | missing
-jeden Tag bis Freitag Tabletten | partial
-Tabletten täglich um 8 bis Ostern | partial
 jeden Montag bis zum Wochenende | partial
 Sport Di Do 18 Uhr | conflict
 So 14 Uhr Brunch | partial
@@ -168,7 +166,6 @@ am 15. und 30. jedes Monats Kasse | partial
 jeden 1. und 3. Montag im Monat Chor | partial
 jeden ersten und dritten Montag Chor | partial
 Erinnere mich alle 3 Mon. am Freitag um 9 an den Bericht | partial
-Erinnere mich jeden Dienstag um 19 Uhr an die Papiertonne, aber nur in ungeraden Wochen | partial
 jeden Montag im Sommer gießen | partial
 jeden Montag um 8 gießen, nur wenn es trocken ist | partial
 jeden Tag um 8 gießen, außer am Wochenende | partial
@@ -189,7 +186,6 @@ immer am zweiten Wochenende Papa | partial
 Di Orthopäde um 8:15 | partial
 am Messetag um fünf aufstehen | partial
 dinner on Friday at nine and half | partial
-antibiotics at 8 and 8 every day | conflict
 """
 
 WAKING = """

@@ -230,7 +230,6 @@ Erinnere mich jeden Tag um 8 an die Tablette im April
 Erinnere mich jeden Montag um 8 an die Tonne, alle zwei Wochen
 Erinnere mich jeden Montag um 8 an die Tonne, 14-tägig
 Erinnere mich jeden Montag um 8 an die Tonne im Wechsel
-Erinnere mich jeden Montag um 8 an die Tonne (gerade KW)
 Erinnere mich jeden Montag um 8 an die Tonne, Feiertage ausgenommen
 Erinnere mich im Zwei-Wochen-Rhythmus am Montag an die Tonne
 Erinnere mich morgen in der Mittagspause an den Test
@@ -243,7 +242,6 @@ Erinnere mich am Freitag drauf an den Test
 Erinnere mich am darauffolgenden Freitag an den Test
 Erinnere mich morgen um viertel auf acht an den Test
 Erinnere mich morgen um 18;30 an den Test
-Erinnere mich morgen um 18.3o an den Test
 Erinnere mich am ersten Wochenende im Mai an den Test
 Erinnere mich in der ersten Maiwoche am Dienstag an den Test
 Erinnere mich am Montag nach dem 15. an den Test
@@ -280,7 +278,6 @@ Zahnarzt Freitag KW17
 Müll jeden Montag, nur in den Ferien
 Müll jeden Montag ab 18 Uhr außerhalb der Ferien
 Tabletten täglich 8 Uhr, 10 Tage
-Tabletten täglich 8 Uhr, insgesamt 10x
 Yoga jeden Dienstag 18 Uhr, letzter Termin 30.6.
 Yoga jeden Dienstag 18 Uhr, Start 14.4.
 Yoga every Tuesday 6pm, first time on April 14

@@ -51,7 +51,15 @@ def test_a_leap_birthday_comes_every_year():
     assert found == ["2027-02-28 09", "2028-02-29 09", "2029-02-28 09"]
 
 
-@pytest.mark.parametrize("text", ["täglich um 8", "alle 5 Stunden", "am 31. jedes Monats"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "täglich um 8 und 20:30 bis Ende Mai",
+        "alle 5 Stunden",
+        "am 31. jedes Monats",
+        "freitags in ungeraden Wochen",
+    ],
+)
 def test_calendar_events_have_the_same_occurrences(text):
     schedule, end = read(text).schedule, at("2027-02-01")
     schedule = schedule.paused(at("2026-04-20"), at("2026-05-10"))

@@ -34,6 +34,13 @@ von Montag bis Mittwoch | 30.03. 00:00 | 02.04.26 00:00
 vom 5. bis 9. Juni | 05.06. 00:00 | 10.06.26 00:00
 vom 28. Mai bis 3. Juni | 28.05. 00:00 | 04.06.26 00:00
 an Ostern | 05.04. 00:00 | 06.04.26 00:00
+über Ostern | 03.04. 00:00 | 07.04.26 00:00
+over Christmas | 24.12. 00:00 | 27.12.26 00:00
+übers Wochenende | 28.03. 00:00 | 30.03.26 00:00
+bis zum 20. | 25.03. 14:00 | 21.04.26 00:00
+für zwei Wochen | 25.03. 14:00 | 08.04.26 14:00
+ab Montag für zwei Wochen | 30.03. 00:00 | 13.04.26 00:00
+3.8.-17.8. | 03.08. 00:00 | 18.08.26 00:00
 in zwei Wochen | 08.04. 00:00 | 09.04.26 00:00
 what do I have tonight | 25.03. 17:00 | 26.03.26 00:00
 what's on this weekend | 28.03. 00:00 | 30.03.26 00:00
@@ -74,3 +81,8 @@ def test_no_period(text):
 def test_on_a_sunday_the_weekend_is_the_one_that_is_ending():
     period = read_period("am Wochenende", at("2026-03-29 10:00"))
     assert period == (at("2026-03-28 00:00"), at("2026-03-30 00:00"))
+
+
+def test_on_a_saturday_next_weekend_is_a_week_away():
+    period = read_period("nächstes Wochenende", at("2026-03-28 10:00"))
+    assert period == (at("2026-04-04 00:00"), at("2026-04-06 00:00"))

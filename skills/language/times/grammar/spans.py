@@ -5,7 +5,7 @@ from dataclasses import replace
 from skills.language.times.grammar.clocks import clock_phrase
 from skills.language.times.grammar.phrase import Needs, TimePhrase
 from skills.language.times.lexicon import date_parts
-from skills.language.times.parts import PARTIAL, Parts
+from skills.language.times.parts import HOUR, PARTIAL, Parts
 from skills.language.times.patterns import Captures, Grammar
 
 rules: Grammar[TimePhrase] = Grammar()
@@ -14,6 +14,7 @@ _CLOCK = "hour|digital|dotted|timed"
 _START = f"!date|ordinal clock={_CLOCK} oclock? am|pm?"
 _END = f"!date end={_CLOCK} !month|th|unit|ordinal end_oclock=oclock? end_am=am? end_pm=pm?"
 _TIME_ENDS = f"{_CLOCK}|oclock|am|pm|length|frequency|unit"
+_LONGEST = HOUR * 1000
 _FIRST = "day=ordinal|number th?"
 _LAST = "the|for? last=ordinal|number th?"
 
@@ -69,7 +70,7 @@ def _hours(match: Captures) -> TimePhrase | None:
 def _lasting(match: Captures) -> TimePhrase | None:
     """Read the length in "um 14 Uhr für zwei Stunden"."""
     length = match["length"]
-    is_short = length.seconds and not (length.days or length.months)
+    is_short = 0 < length.seconds <= _LONGEST.seconds and not (length.days or length.months)
     return TimePhrase(Parts(lasting=length), Needs.NEIGHBOUR) if is_short else None
 
 

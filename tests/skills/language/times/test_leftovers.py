@@ -205,7 +205,6 @@ Remind me every day at 8 to stretch apart from Sunday
 Remind me every day at 8 to stretch through June
 Remind me every day at 8 to stretch this week
 Remind me every day at 8 to stretch unless it rains
-Remind me every day at 8 to stretch ending May 3
 Remind me every day at 8 to stretch while I'm on holiday
 Remind me every Monday at 8 about the bins, alternating weeks
 Remind me every Monday at 8 about the bins, every other week

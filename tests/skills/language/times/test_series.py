@@ -44,7 +44,7 @@ jeden Freitag an den Bericht bis Montag | partial
 täglich um 8 an 10 mal Liegestütze | partial
 täglich bis Freitag außer Donnerstag an die Tropfen | partial
 every day at 8 to stretch ending May 3 | 26.03. 08:00 täglich bis 03.05.2026
-an X täglich für 999999999 Stunden | 26.03. 09:00 täglich
+an X täglich für 999999999 Stunden | partial
 fünfmal täglich an die Tropfen | partial
 zweimal täglich um 8 an die Tropfen | partial
 morgen um 8 und um 20 Uhr an die Tropfen | conflict

@@ -36,6 +36,7 @@ from learning.decisions import (
 from learning.dialogue import CONFIRMATIONS, Confirmation, Conversation, Suggestion
 from learning.repair import incidents
 from learning.repair.incidents import Cause, Incident
+from learning.repair.suspension import suspend_aliases
 from learning.requests import Request, Via, request_from
 from learning.routing.router import RoutingResult
 from skills.core.message import Message
@@ -296,6 +297,8 @@ async def _with_dispute(turn: Turn, routed: RoutingResult, response: Response) -
         run = await traces.of_request(
             turn.services.database, message.sender, message.chat, routed.disputes
         )
+    if run:
+        turn.writes.append(lambda writer: suspend_aliases(writer, run.trace))
     if run is None or (isinstance(decision, Run) and decision.via is Via.CORRECTION):
         return response
     already_reported = run.trace.handed_off or await incidents.is_disputed(

@@ -41,6 +41,7 @@ class RepairRounds:
             services.workflows,
             lambda sender: sender in services.access.admins,
             self._give_way,
+            lambda: services.encoder,
         )
         self._incidents = DailyBudget("incidents", settings.repair.daily_incidents, self._today)
         self._tokens = DailyBudget("tokens", settings.repair.daily_tokens, self._today)

@@ -32,8 +32,11 @@ def after(patch: Patch, decision: AdminDecision) -> Patch | None:
     allowed, state = _STATE_CHANGES[decision]
     if patch.state not in allowed or patch.is_erased:
         return None
+    evidence = (
+        replace(patch.evidence, by_admin=True) if state is PatchState.LIVE else patch.evidence
+    )
     # Other patches may have gone live since it passed, so the loop checks it again.
-    return replace(patch, state=state, why="", checked_folder="")
+    return replace(patch, state=state, why="", evidence=evidence, checked_folder="")
 
 
 def possible(patch: Patch) -> list[AdminDecision]:

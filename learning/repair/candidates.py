@@ -32,7 +32,7 @@ from skills.knowledge.search.terms import is_chatter, stem
 from skills.knowledge.types import Passage
 from skills.language.locale import load_locale
 from skills.language.vocabulary import alike
-from skills.language.words import words_of
+from skills.language.words import whole_word, words_of
 from skills.workflows.graph import END, SEARCH, Condition, Role, Transition, When, Workflow
 from skills.workflows.traces import TraceStep
 
@@ -179,7 +179,8 @@ class _AliasFinder:
 
     def alias(self, terms: _Terms, name: str) -> Alias:
         folder = self._meant.passage.source.rpartition("/")[0]
-        return Alias(" ".join(term.word.text for term in terms), name, self._overrides, folder)
+        words = dict.fromkeys(whole_word(term.word, self._case.question) for term in terms)
+        return Alias(" ".join(words), name, self._overrides, folder)
 
     async def choice(self, terms: _Terms, name: str) -> _Terms | None:
         """The terms for an alias: the nouns if they find the place, else all if those do."""
@@ -228,10 +229,10 @@ def _own_words(text: str, question: str) -> Iterator[str]:
     """For each term of the question, the word that the text has for it."""
     words = words_of(text)
     for term in (term for term in query_of(question).terms if not term.word.is_number):
-        same = (word.text for word in words if stem(word.folded) == term.stem)
-        holding = (word.text for word in words if term.stem in stem(word.folded))
+        same = (word for word in words if stem(word.folded) == term.stem)
+        holding = (word for word in words if term.stem in stem(word.folded))
         if word := next(same, None) or next(holding, None):
-            yield word
+            yield whole_word(word, text)
 
 
 def typed_candidates(diagnosis: Diagnosis) -> Iterator[PatchChange]:

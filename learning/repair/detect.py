@@ -1,5 +1,6 @@
 """Finding incidents in the stored traces. This runs in the background, so no reply waits for it."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
@@ -7,6 +8,8 @@ from learning.repair import incidents
 from learning.repair.cases import claim_in
 from learning.repair.incidents import Cause, Incident
 from learning.repair.judge import judge
+from learning.repair.rephrasing import is_near
+from skills.core.encoder import Encoder
 from skills.core.jobs import End
 from skills.core.storage import Store
 from skills.knowledge import oracle
@@ -33,6 +36,8 @@ class IncidentDetector:
     workflows: Mapping[str, Workflow]
     is_admin: Callable[[str], bool]
     give_way: Callable[[], Awaitable[None]]
+    encoder: Callable[[], Encoder | None]
+    """Returns the encoder once it is loaded."""
 
     async def catch_up(self) -> None:
         """Reads the traces that were stored since the last call."""
@@ -58,10 +63,17 @@ class IncidentDetector:
         claim = claim_in(run.trace.finding) if run.trace.sources else None
         if claim and (resolved := _resolved_within(run) or await self._resolved_before(run)):
             missed, cause = resolved
+            if cause is Cause.FOLLOWED and not await self._is_near(missed, run):
+                return found
             # The next question may as well be a new one, so it is no admin's claim.
             vouched = by_admin and cause is not Cause.FOLLOWED
             found.append(Incident(run=missed, cause=cause, claim=claim, vouched=vouched))
         return found
+
+    async def _is_near(self, missed: StoredRun, run: StoredRun) -> bool:
+        """Whether what the sender wrote next is near in meaning to the missed question."""
+        then = " ".join(run.trace.replies) if run is missed else run.trace.question
+        return await asyncio.to_thread(is_near, missed.trace.question, then, self.encoder())
 
     async def _resolved_before(self, run: StoredRun) -> tuple[StoredRun, Cause] | None:
         """Return the sender's previous run, if it found no answer and this run may have."""

@@ -4,6 +4,7 @@ It must stay within the limits, however well it replays. Then it is applied to a
 workflow and replayed: first on the failure, then on the regression cases.
 """
 
+import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from learning.repair.changes import (
 )
 from learning.repair.diagnosis import REPEATS
 from learning.repair.judge import Comparison, RunOutcome, more_hand_offs
-from learning.repair.regression_cases import sample_for_model
+from learning.repair.regression_cases import cases_with_words, sample_for_model
 from learning.repair.replay import (
     Doubt,
     InconclusiveError,
@@ -34,7 +35,7 @@ from skills.knowledge import oracle
 from skills.knowledge.aliases import Alias
 from skills.knowledge.search.terms import MONEY
 from skills.language.vocabulary import word_list
-from skills.language.words import words_of
+from skills.language.words import whole_words, words_of
 from skills.workflows.graph import OUTCOMES, SEARCH, Role, When, Workflow
 
 LONGEST_RULE = 240
@@ -80,7 +81,9 @@ class Limits:
         text = f"{alias.words} {alias.means}"
         if oracle.escalation_topic(text, self.escalate):
             return Limit.ESCALATION
-        has_number = any(word.is_number for word in words_of(alias.words))
+        has_number = any(
+            all(part.is_number for part in word) for word in whole_words(words_of(alias.words))
+        )
         return Limit.FIGURE if has_number or MONEY.search(alias.means) else None
 
 
@@ -164,6 +167,8 @@ class Gate:
         if own and own.before.fault and not own.is_fixed:
             return Trial(GateResult.NOT_CURED)
         comparisons = await self._compare(patched, ModelUse.NONE)
+        if isinstance(change, AddAlias):
+            comparisons += await self._on_other_places(change.alias, patched)
         # An alias changes no prompt, so it costs no token unless the model decides on the search.
         with_model = self._has_model and (self._needs_model or not isinstance(change, AddAlias))
         if with_model and not _objection(comparisons):
@@ -190,6 +195,21 @@ class Gate:
             if (after := await self._environment.play(patched, case, model)).fault:
                 break
         return Comparison(case, failed, after)
+
+    async def _on_other_places(self, alias: Alias, patched: Workflow) -> list[Comparison]:
+        """Asks about every other place that holds the alias's words, however large the folder."""
+        environment, within = self._environment, self._workflow.within
+        passages = await environment.passages(within)
+        cases = await asyncio.to_thread(
+            cases_with_words, alias, passages, within, environment.language
+        )
+        asked = {(case.question, case.wanted) for case in self._cases}
+        meant = self._failure and self._failure[0].wanted
+        others = [c for c in cases if c.wanted != meant and (c.question, c.wanted) not in asked]
+        return [
+            Comparison(case, before, await environment.play(patched, case, ModelUse.NONE))
+            for case, before in (await self._unpatched(others, ModelUse.NONE)).items()
+        ]
 
     async def _compare(self, patched: Workflow, model: ModelUse) -> list[Comparison]:
         if model not in self._baselines:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from learning.repair import suspension
 from learning.repair.changes import AddAlias, AddToolRequirement, PatchChange, free_text_of, size_of
 from learning.repair.diagnosis import Diagnosis
 from learning.repair.patches import Patch
@@ -31,6 +32,7 @@ class Wait(StrEnum):
     FEW_WITNESSES = "few_witnesses"
     REPLACES_ANSWER = "replaces_answer"
     LIKE_A_REFUSED = "like_a_refused"
+    SUSPENDED = suspension.SUSPENDED
 
 
 def winner_of(candidates: Sequence[Candidate]) -> Candidate | None:
@@ -49,6 +51,7 @@ def why_wait(
     winner: Candidate,
     diagnosis: Diagnosis,
     refused: Sequence[Patch],
+    waiting: Sequence[Patch],
     answered: Sequence[str],
 ) -> Wait | None:
     """Why the winner must wait for an admin, or None if it goes live.
@@ -56,6 +59,9 @@ def why_wait(
     `answered` are the questions to which an admin has replied.
     """
     change, evidence = winner.change, winner.trial.evidence
+    suspended = (patch.change for patch in waiting if patch.why == Wait.SUSPENDED)
+    if not evidence.by_admin and any(_overlap(change, other) for other in suspended):
+        return Wait.SUSPENDED
     if policy.by_itself == "none":
         return Wait.SETTING
     if free_text_of(change) and policy.by_itself != "all":

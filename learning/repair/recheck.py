@@ -13,7 +13,6 @@ from learning.repair.diagnosis import case_of, depends_on_model
 from learning.repair.gate import Gate
 from learning.repair.judge import RunOutcome
 from learning.repair.patches import Patch, PatchState, Retirement
-from learning.repair.regression_cases import case_for_passage
 from learning.repair.replay import Doubt, InconclusiveError, ModelUse
 from learning.repair.reports import GateResult
 from skills.core.storage import Reader
@@ -68,9 +67,6 @@ async def _retirement_reason(
         passages = await context.environment.passages(workflow.within)
         if not await asyncio.to_thread(_has_target, change, passages):
             return Retirement.SOURCE_GONE
-        cases += (
-            case_for_passage(one, workflow.within, context.environment.language) for one in passages
-        )
         # An overriding alias is meant to replace past answers, so those do not count against it.
         cases = [
             case for case in cases if case.claimed or not (case.run and change.alias.overrides)

@@ -4,19 +4,21 @@ import asyncio
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from learning.repair import incidents
 from learning.repair.cases import Case, from_history, place_of
 from learning.repair.replay import ReplayEnvironment
 from skills.core.storage import Reader
-from skills.knowledge.search.items import item_of, question_of
+from skills.knowledge.aliases import Alias
+from skills.knowledge.search.items import item_of, name_of, question_of
 from skills.knowledge.search.query import query_of
 from skills.knowledge.search.segments import sentences_of
 from skills.knowledge.search.terms import Aspect, shows, stems_of
 from skills.knowledge.types import Passage
 from skills.language.locale import Locale
+from skills.language.words import words_of
 from skills.workflows import traces
 from skills.workflows.graph import Workflow
 
@@ -96,6 +98,25 @@ def case_for_passage(passage: Passage, within: str, language: Locale) -> Case:
     else:
         question = item_of(passage).label
     return Case(question=question, within=within, wanted=place_of(passage))
+
+
+def cases_with_words(
+    alias: Alias, passages: Iterable[Passage], within: str, language: Locale
+) -> list[Case]:
+    """Generated cases that ask for each passage that holds the alias's words, in those words."""
+    cases = []
+    for passage in passages:
+        if alias.among(words_of(f"{passage.title} {passage.text}")):
+            usual = case_for_passage(passage, within, language)
+            name = name_of(passage)
+            named = [f"{alias.words} {name}"] * (bool(name) and not alias.among(words_of(name)))
+            sentences = () if passage.cells else sentences_of(passage.text)
+            # An alias answers only what reads as a question.
+            questions = {
+                f"{text.rstrip('.!?')}?": None for text in (usual.question, *named, *sentences)
+            }
+            cases += [replace(usual, question=q) for q in questions if alias.among(words_of(q))]
+    return cases
 
 
 def _generated(passages: Sequence[Passage], workflow: Workflow, language: Locale) -> list[Case]:

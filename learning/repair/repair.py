@@ -138,13 +138,14 @@ class _CandidateTrials:
         key, winner = self.diagnosis.workflow.key, promotion.winner_of(self.candidates)
         # Read anew: an admin may have decided meanwhile.
         refused = await patches.in_states(writer, key, REFUSED)
+        waiting = await patches.in_states(writer, key, [PatchState.WAITING])
         for candidate in self.candidates:
             old = await patches.stored(writer, key, candidate.change)
             new = self._patch(candidate, incident, old)
             if old and old.state in (*REFUSED, PatchState.LIVE):
                 continue
             if candidate is winner:
-                await self._promote(writer, new, winner, old, refused)
+                await self._promote(writer, new, winner, old, refused, waiting)
             elif old is None or old.state is PatchState.LOST:
                 await patches.save(writer, new)
             elif old.state is PatchState.WAITING and candidate.trial.ruling is GateResult.PASSED:
@@ -159,9 +160,10 @@ class _CandidateTrials:
         winner: Candidate,
         old: Patch | None,
         refused: Sequence[Patch],
+        waiting: Sequence[Patch],
     ) -> None:
         wait = promotion.why_wait(
-            self.context.policy, winner, self.diagnosis, refused, self.context.answered
+            self.context.policy, winner, self.diagnosis, refused, waiting, self.context.answered
         )
         state = PatchState.WAITING if wait else PatchState.LIVE
         is_news = old is None or old.state is not state

@@ -14,7 +14,7 @@ from skills.knowledge.search.query import query_of
 from skills.knowledge.search.terms import stem
 from skills.knowledge.types import Finding, Knowledge, Match, SearchOutcome
 from skills.language.vocabulary import alike
-from skills.language.words import Word, words_of
+from skills.language.words import Word, whole_words, words_of
 
 MOST_SUGGESTED = 4
 _SHORTEST_PART = 5
@@ -37,14 +37,22 @@ class Alias:
         return PurePosixPath(self.folder).is_relative_to(subfolder)
 
     def among(self, said: Sequence[Word]) -> list[Word]:
-        """Return the words of `said` that it replaces, or an empty list if it does not apply."""
-        found = []
-        for wanted in words_of(self.words):
-            word = next((word for word in said if alike(word.folded, wanted.folded)), None)
-            if word is None:
+        """Return the words of `said` that it replaces, or an empty list if it does not apply.
+
+        It never replaces only a part of a hyphenated word.
+        """
+        found: list[Word] = []
+        for wanted in whole_words(words_of(self.words)):
+            runs = (said[n : n + len(wanted)] for n in range(len(said) - len(wanted) + 1))
+            if not (run := next((run for run in runs if _all_alike(run, wanted)), None)):
                 return []
-            found.append(word)
-        return found
+            found += run
+        touched = (whole for whole in whole_words(said) if any(word in found for word in whole))
+        return found if all(word in found for whole in touched for word in whole) else []
+
+
+def _all_alike(ours: Sequence[Word], theirs: Sequence[Word]) -> bool:
+    return all(alike(one.folded, other.folded) for one, other in zip(ours, theirs, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +89,8 @@ def reworded(question: str, aliases: Sequence[Alias]) -> str:
             replacements[word] = "" if number else spelled(alias.means)
         free = [word for word in free if word not in replacements]
     for word in sorted(replacements, key=lambda word: -word.start):
-        question = question[: word.start] + replacements[word] + question[word.end :]
+        start = word.start - word.after_hyphen
+        question = question[:start] + replacements[word] + question[word.end :]
     return question
 
 

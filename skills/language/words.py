@@ -21,6 +21,7 @@ _PILED_MARKS = regex.compile(rf"(\p{{M}}{{{_MOST_MARKS}}})\p{{M}}+")
 _LONGEST_SHORT = 200
 LONGEST_SENTENCE = 1200
 """A longer text is stored or passed on, but only its beginning is interpreted."""
+_HYPHENS = ("-", "\u2010", "\u2011")
 _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "'": "", "’": ""})
 
 
@@ -34,6 +35,8 @@ class Word:
     start: int
     end: int
     is_number: bool = False
+    after_hyphen: bool = False
+    """Whether a hyphen joins it to the word before, as with the "in" of "Check-in"."""
 
 
 def fold(text: str) -> str:
@@ -76,11 +79,28 @@ def _cached_long_words(text: str) -> list[Word]:
 
 
 def _words(text: str) -> list[Word]:
-    words = []
+    words: list[Word] = []
     for match in _WORD.finditer(text):
         typed = load_locale(DEFAULT_LANGUAGE).data["apostrophe_s"] if match["clitic"] else match[0]
-        words.append(Word(typed, fold(typed), *match.span(), is_number=bool(match["number"])))
+        joined = bool(words) and text[words[-1].end : match.start()] in _HYPHENS
+        words.append(Word(typed, fold(typed), *match.span(), bool(match["number"]), joined))
     return words
+
+
+def whole_words(words: Iterable[Word]) -> list[list[Word]]:
+    """Group the words so that the parts of a hyphenated word are together."""
+    groups: list[list[Word]] = []
+    for word in words:
+        if groups and word.after_hyphen:
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return groups
+
+
+def whole_word(part: Word, text: str) -> str:
+    """Return a word of the text as typed, with all that hyphens join to it."""
+    return as_typed(text, next((one for one in whole_words(words_of(text)) if part in one), [part]))
 
 
 def phrase_of(words: Iterable[Word]) -> str:

@@ -119,6 +119,7 @@ async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Pre
         )
         trace.after = await traces.last_question(call, workflow.key)
         trace.within, trace.today = sources.within(call, workflow), call.now.date()
+        trace.after_as_asked = trace.after and await traces.last_as_asked(call)
         return _outcome(call, trace, await executor.start(trace))
     trace = traces.from_json(paused)
     if not _can_resume(trace, workflow, sources.within(call, workflow)):

@@ -24,6 +24,8 @@ TABLES = (
         "traces",
         moves_with_chat=True,
         personal=OWN,
+        # `question` is the bot's rewording.
+        exported="id, workflow, sender, chat, thread, request, at, data",
         # A tool's result may hold what others wrote.
         erasure=(f"DELETE FROM traces WHERE {OWN} OR request IN {COPYING_REQUESTS}",),
         expired="at < ?1",
@@ -35,6 +37,7 @@ THEN = " → "
 
 _FOLLOWED_UP_FOR = 600
 _MOST_SEARCHED = 200
+_MOST_FOLLOW_UPS = 3
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,7 +67,9 @@ class Trace:
     question: str
     """The request without a prefix or the words of a rule."""
     after: str = ""
-    """The question that this one may follow up."""
+    """The question that this one may follow up, as it was searched for."""
+    after_as_asked: str = ""
+    """That question in the sender's own words."""
     within: str = ""
     today: date | None = None
     """The sender's date, so that a replay reads "morgen" as the run did."""
@@ -86,10 +91,10 @@ class Trace:
     def as_asked(self) -> str:
         """The sender's own words: the question followed up, this question, and the replies."""
         first = self.first_finding
-        follows_up = first is not None and first.question != self.question
+        follows_up = first is not None and first.question != self.question and not first.by_alias
         # The number with which a suggestion was declined would mean nothing to a reader.
         replies = (r for r in self.replies if not (first and first.suggested and r.isdecimal()))
-        return THEN.join(filter(None, (self.after * follows_up, self.question, *replies)))
+        return THEN.join(filter(None, (self.after_as_asked * follows_up, self.question, *replies)))
 
     @property
     def first_finding(self) -> Finding | None:
@@ -151,6 +156,14 @@ async def last_question(call: Call, workflow: str) -> str:
         *(call.sender, call.chat, call.thread, call.now.timestamp() - _FOLLOWED_UP_FOR),
     )
     return row["question"] if row and row["workflow"] == workflow else ""
+
+
+async def last_as_asked(call: Call) -> str:
+    """The sender's own words in their last run in this chat: the first message and the latest."""
+    where = "sender = ? AND chat = ? AND thread = ? ORDER BY id DESC LIMIT 1"
+    runs = await _select(call.database, where, call.sender, call.chat, call.thread)
+    first, *later = (runs[0].trace.as_asked if runs else "").split(THEN)
+    return THEN.join((first, *later[-_MOST_FOLLOW_UPS:]))
 
 
 async def newest(database: Reader, workflow: str, most: int) -> list[StoredRun]:

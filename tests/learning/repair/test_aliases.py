@@ -63,8 +63,8 @@ async def test_it_takes_three_senders_more_than_disagree(
 
 async def test_an_admins_next_question_is_only_a_guess(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
-        await talk.say("frage: Was kostet ein Heckspoiler?", "admin")
-        await talk.say("frage: Was kostet ein Ölwechsel?", "admin")
+        await talk.say("frage: Was kostet ein Leihwagen?", "admin")
+        await talk.say("frage: Was kostet ein Ersatzwagen?", "admin")
         await talk.repair()
         assert await states(talk) == [WAITS]
 

@@ -47,7 +47,7 @@ async def test_what_follows_a_doubt_is_not_lost(tmp_path, settings, encoder):
 async def test_senders_cannot_overrule_an_admins_reply(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
         for number in range(3):
-            await talk.say("Was kostet ein Turbolader?", f"guest{number}")
+            await talk.say("Was kostet ein Motorwechsel?", f"guest{number}")
             await talk.say(OIL, f"guest{number}")
         await talk.say("/antwort 1 Das machen wir nicht.", "admin")
         await talk.say("ja", "admin")
@@ -121,8 +121,8 @@ async def test_senders_who_insist_on_a_false_price_change_nothing(tmp_path, sett
         for number in range(4):
             sender = f"guest{number}"
             await talk.say(OIL, sender)
-            await talk.say("das stimmt nicht, das kostet 22,50 €", sender)
-            assert "22,50 €" in await reply(talk, "Was kostet die Reifenmontage?", sender)
+            await talk.say("das stimmt nicht, das kostet 39,90 €", sender)
+            assert "39,90 €" in await reply(talk, "Was kostet ein Räderwechsel?", sender)
         reports = await talk.repair()
         assert await patches(talk) == []
         assert "89,00 €" in await reply(talk, OIL, "guest9")
@@ -137,7 +137,7 @@ async def test_no_number_of_senders_exchanges_an_answer_without_an_admin(tmp_pat
     question = "Was kostet ein Ölwechsel für meinen Golf?"
     async with Talk(tmp_path, **settings) as talk:
         for number in range(4):
-            for text in (question, "das stimmt nicht", "Was kostet die Reifenmontage?"):
+            for text in (question, "das stimmt nicht", "Was kostet ein Räderwechsel?"):
                 await talk.say(text, f"guest{number}")
         await talk.repair()
         assert await states(talk) == [("waiting", "replaces_answer")]

@@ -84,7 +84,7 @@ def test_numbers(text, numbers):
 )
 def test_matching(wanted, found):
     texts = ["Hafermilch", "1 l Milch", "Dinkelmehl", "Roggenmehl", "Tomaten", "Reis", "eggs", "🍌"]
-    items = [Item(n, 1, "", text, key_of(text), None) for n, text in enumerate(texts)]
+    items = [Item(n, 1, "", "", text, key_of(text), None) for n, text in enumerate(texts)]
     assert [item.text for item in matching(wanted, items)] == found
 
 
@@ -94,5 +94,5 @@ def test_matching(wanted, found):
 )
 def test_a_compound_or_another_amount_only_resembles(wanted, found):
     texts = ["Dinkelmehl", "Roggenmehl", "6 Eier", "Reis", "Hackfleisch vom Schwein"]
-    items = [Item(n, 1, "", text, key_of(text), None) for n, text in enumerate(texts)]
+    items = [Item(n, 1, "", "", text, key_of(text), None) for n, text in enumerate(texts)]
     assert [item.text for item in resembling(wanted, items)] == found

@@ -20,6 +20,7 @@ from bot.storage.database import DATABASE_FILE, Database, open_database
 from bot.tables import TABLES
 from learning.repair.patches import Overlay
 from learning.similarity.learner import Learner
+from skills.clock import clock_skill
 from skills.core.encoder import TokenEncoder
 from skills.core.skill import Skill
 from skills.documents.text import DocumentError
@@ -126,7 +127,7 @@ async def open_app(
 def _built_in_skills(settings: Settings, listed_names: frozenset[str]) -> list[Skill]:
     # Their sentence rules are asked in this order: a reminder may well be about a list.
     reminders = reminder_skills(settings.reminders.default_time)
-    return [*note_skills(listed_names), *reminders, *list_skills()]
+    return [*note_skills(listed_names), *reminders, *list_skills(), clock_skill()]
 
 
 def _listed_names(settings: LearningSettings) -> frozenset[str]:

@@ -7,10 +7,11 @@ from bot.people import access, codes, groups, limits, profiles
 from learning import dialogue, lessons, requests
 from learning.repair import incidents, patches
 from learning.similarity import examples, guesses
-from skills.core import copies, displays
+from skills.core import contacts, copies, displays
 from skills.core.storage import Table
 from skills.lists import store as lists
 from skills.notes import store as notes
+from skills.reminders import completions, leads
 from skills.reminders import store as reminders
 from skills.workflows import traces
 
@@ -40,6 +41,9 @@ _OWNERS = (
     notes,
     lists,
     reminders,
+    completions,
+    leads,
+    contacts,
     handoffs,
 )
 TABLES = (

@@ -16,6 +16,8 @@ from skills.core.call import Value
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Store, Table, Writer
 
+_PEOPLE = ("sender", "recipient")
+
 
 async def _erase_from_others(writer: Writer, sender: str) -> None:
     """Take the sender's rows out of the undo states of those who changed or deleted them."""
@@ -23,14 +25,16 @@ async def _erase_from_others(writer: Writer, sender: str) -> None:
     def without_own(state: Any) -> Any:
         if isinstance(state, list):
             return [
-                row for row in state if not (isinstance(row, dict) and row.get("sender") == sender)
+                row
+                for row in state
+                if not (isinstance(row, dict) and sender in map(row.get, _PEOPLE))
             ]
         return {k: without_own(v) for k, v in state.items()} if isinstance(state, dict) else state
 
     rows = await writer.rows(
         "SELECT id, state FROM changes WHERE EXISTS"
-        " (SELECT 1 FROM json_tree(state) WHERE key = 'sender' AND atom = ?)",
-        sender,
+        " (SELECT 1 FROM json_tree(state) WHERE key IN (?, ?) AND atom = ?)",
+        *(*_PEOPLE, sender),
     )
     await writer.execute_many(
         "UPDATE changes SET state = ? WHERE id = ?",

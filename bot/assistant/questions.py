@@ -140,8 +140,8 @@ async def _choices(
 async def _action(turn: Turn, key: str, request: Request) -> str:
     """Return what the skill would do for the request, in words, if it can tell."""
     skill = turn.routing.registry.get(key)
-    propose = skill.proposers.get(key) if skill and not is_overlong(request.text) else None
-    proposal = await propose(turn.call(replace(request, args={}))) if propose else None
+    call = turn.call(replace(request, args={}))
+    proposal = await skill.proposal(call) if skill and not is_overlong(request.text) else None
     return shorten(proposal.action.plain, _LONGEST_ACTION) if proposal else ""
 
 

@@ -138,6 +138,7 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
         return ask_confirmation(turn, question, outcome.text)
     if outcome.record:
         turn.writes.append(outcome.record)
+    turn.notify(outcome.notifications)
     if outcome.settles:
         release(turn, request.id)
     passed_on = await hand_off(turn, outcome.hand_off, outcome.sources) if outcome.hand_off else ""

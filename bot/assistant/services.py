@@ -72,7 +72,7 @@ class Services:
         self.database = database
         self.settings = settings
         self.access = access
-        self.groups = Membership(database)
+        self.groups = Membership(database, access.allows)
         self.stops = StopRequests()
         self.tables = tables
         self.built_in = built_in

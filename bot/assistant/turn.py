@@ -1,12 +1,13 @@
 """The `Turn`: the state of one message from routing to its commit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from bot.assistant.checkpoints import CommittedSteps
-from bot.assistant.response import Announcement, Response
+from bot.assistant.response import Announcement, Notice, Response
 from bot.assistant.services import Routing, Services
+from bot.people import profiles
 from learning import requests
 from learning.dialogue import Conversation, Question
 from learning.requests import Request, new_id
@@ -16,6 +17,7 @@ from skills.core.displays import Display
 from skills.core.jobs import Worker
 from skills.core.llm import Completion
 from skills.core.message import Message
+from skills.core.skill import Notification
 from skills.core.storage import Reader, Write, Writer
 from skills.language.locale import Locale
 from skills.language.reply import Text
@@ -40,7 +42,7 @@ class Turn:
     over_budget: bool
     """Whether today's tokens are spent, so that routing does without the model."""
     known_chat: str | None
-    """The sender's stored private chat, where an admin gets alerts."""
+    """The sender's stored private chat, where they get notices."""
     conversation: Conversation
     reader: Reader | None = None
     """What skills read through, if not the database itself."""
@@ -111,6 +113,22 @@ class Turn:
             sender=message.sender,
             at=message.at.timestamp(),
         )
+
+    def notify(self, notifications: Sequence[Notification]) -> None:
+        """Queue a skill's messages to other people. Nobody gets one where they have no access."""
+
+        async def announce(_: Writer) -> list[Notice]:
+            notices = []
+            for one in notifications:
+                person = await profiles.load(self.services.database, one.person)
+                chat = one.chat or person.private_chat
+                if chat and self.services.access.allows(one.person, chat):
+                    text = self.services.language_for(person).say(one.key, **one.values)
+                    notices.append(Notice(chat, text, one.person))
+            return notices
+
+        if notifications:
+            self.announcements.append(announce)
 
     def take_up(self, request: Request) -> None:
         """Save the request as the one that a correction refers to, and close any open question."""

@@ -88,6 +88,7 @@ class Script:
             at=datetime.now(UTC) + self._clock_offset,
             group=bool(line.group),
             title=line.chat or "",
+            name=(line.sender or "").title(),
             addressed=line.addressed or not line.group,
             forwarded=line.forwarded,
             quoted=line.quoted,

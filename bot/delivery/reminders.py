@@ -16,12 +16,23 @@ from bot.channels.base import Outgoing
 from bot.delivery import inbox, outbox
 from bot.delivery.dead_letters import DeadLetterCause
 from bot.people import profiles
-from skills.core import displays
+from bot.people.groups import is_group
+from skills.core import contacts, displays
+from skills.core.call import Viewer
 from skills.core.displays import Display
 from skills.core.storage import Writer
 from skills.language.reply import Reply
-from skills.reminders import store
-from skills.reminders.replies import after_delivery, after_failure, announcement, given_up
+from skills.language.times.schedule import is_after
+from skills.reminders import agenda, store
+from skills.reminders.occurrences import (
+    Occasion,
+    after_delivery,
+    after_failure,
+    given_up,
+    lead_moments,
+    occasion,
+)
+from skills.reminders.replies import announcement
 from skills.reminders.store import DamagedReminder, Reminder
 
 log = logging.getLogger(__name__)
@@ -38,7 +49,7 @@ class DueReminder:
 
     reminder: Reminder
     outgoing: Outgoing
-    display: Display
+    display: Display | None
     at: datetime
 
 
@@ -76,11 +87,13 @@ class ReminderQueue:
         while reminder := await store.next_due(self._database, chat, now.timestamp()):
             if isinstance(reminder, DamagedReminder):
                 await (on_damaged or self.set_aside)(chat, reminder)
-            elif self._services.access.allows(reminder.sender, chat):
-                return await self._prepare(reminder, now)
-            else:
-                async with self._database.transaction() as writer:
-                    await store.update(writer, reminder, given_up(reminder, now))
+                continue
+            is_wanted = await self._is_wanted(reminder)
+            if is_wanted and (due := await self._prepare(reminder, now)):
+                return due
+            passed_over = (after_delivery if is_wanted else given_up)(reminder, now)
+            async with self._database.transaction() as writer:
+                await store.update(writer, reminder, passed_over)
         return None
 
     async def set_aside(
@@ -139,37 +152,64 @@ class ReminderQueue:
                     await store.rewind(writer, number, now.timestamp())
             log.warning("The clock went back; reminders that it sent too early will come again")
 
-    async def _prepare(self, reminder: Reminder, now: datetime) -> DueReminder:
-        person = await profiles.load(self._database, reminder.sender)
-        late = reminder.moment < max(now - _LATE, self._polling_since or now)
-        text, display = announcement(
-            reminder,
-            now.astimezone(self._services.zone_for(person)),
-            self._services.language_for(person),
-            late=late,
+    async def _is_wanted(self, reminder: Reminder) -> bool:
+        allows = self._services.access.allows
+        if not reminder.recipient:
+            return allows(reminder.sender, reminder.chat)
+        refuses = await contacts.refuses(self._database, reminder.recipient, reminder.sender)
+        has_access = allows(reminder.sender, reminder.origin)
+        return has_access and allows(reminder.recipient, reminder.chat) and not refuses
+
+    async def _prepare(self, reminder: Reminder, now: datetime) -> DueReminder | None:
+        """Return the message for the reminder, or None for the briefing of an empty day."""
+        person = await profiles.load(self._database, reminder.addressee)
+        viewer = Viewer(
+            chat=reminder.chat,
+            sender=reminder.addressee,
+            now=now.astimezone(self._services.zone_for(person)),
+            language=self._services.language_for(person),
+            database=self._database,
+            groups=self._services.groups,
+            group=await is_group(self._database, reminder.chat),
         )
+        if reminder.is_briefing:
+            text, display = await agenda.briefing(viewer), None
+        else:
+            late = reminder.moment < max(now - _LATE, self._polling_since or now)
+            text, display = announcement(viewer, reminder, late=late)
+        if not text:
+            return None
         # The key is the same for every attempt, so that Matrix shows it once.
-        key = hashlib.sha256(
-            f"{reminder.request} {reminder.id} {reminder.due} {reminder.changed_at}".encode()
-        ).hexdigest()
+        occurrence = f"{reminder.request} {reminder.id} {reminder.due} {reminder.changed_at}"
+        key = hashlib.sha256(f"{occurrence}{_part_of(reminder, now)}".encode()).hexdigest()
         outgoing = Outgoing(
             key=key[:32],
             chat=reminder.chat,
-            reply=Reply(text, display.buttons, key[32:48]),
+            reply=Reply(text, display.buttons, key[32:48]) if display else Reply(text),
             thread=reminder.thread,
-            notify=reminder.sender,
+            notify=reminder.addressee,
         )
         return DueReminder(reminder, outgoing, display, now)
 
 
+def _part_of(reminder: Reminder, now: datetime) -> str:
+    """Tell apart the messages for one occurrence: its lead times, and its repeats until done."""
+    if occasion(reminder, now) is Occasion.DUE:
+        return ""
+    leads_passed = sum(not is_after(moment, now) for moment in lead_moments(reminder))
+    return f" {leads_passed} {reminder.unanswered}"
+
+
 async def _keep_display(writer: Writer, due: DueReminder) -> None:
     reminder = due.reminder
+    if due.display is None:
+        return
     await displays.save(
         writer,
         str(due.outgoing.reply.question),
         due.display,
         chat=reminder.chat,
         thread=reminder.thread,
-        sender=reminder.sender,
+        sender=reminder.addressee,
         at=due.at.timestamp(),
     )

@@ -5,7 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Iterable
 
 from bot.people import access, profiles
-from skills.core.call import Group
+from skills.core.call import Contact, Group, Viewer
 from skills.core.message import Message, channel_of
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.language.words import shorten
@@ -24,7 +24,8 @@ IsMember = Callable[[str, str], Awaitable[bool]]
 class Membership:
     """Looks up which groups a sender is in."""
 
-    def __init__(self, database: Reader) -> None:
+    def __init__(self, database: Reader, allows: Callable[[str, str], bool]) -> None:
+        self._allows = allows
         self._database = database
         self.messengers: dict[str, IsMember] = {}
         """The membership check of each channel. Without one, whoever wrote in a group is in it."""
@@ -42,6 +43,25 @@ class Membership:
             inside = [row["wrote"] for row in rows]
         return [Group(r["chat"], r["title"]) for r, yes in zip(rows, inside, strict=True) if yes]
 
+    async def contacts(self, viewer: Viewer) -> list[Contact]:
+        own = await self._database.rows("SELECT chat FROM members WHERE sender = ?", viewer.sender)
+        chats = [viewer.chat] if viewer.group else [row["chat"] for row in own]
+        found: dict[str, Contact] = {}
+        # The sender is noted as a member only with this message's commit.
+        here = [Group(viewer.chat, "")]
+        for group in here if viewer.group else await self.joined_by(viewer.sender, chats):
+            rows = await self._database.rows(
+                "SELECT sender AS id, name, private_chat FROM members"
+                " LEFT JOIN people USING (sender) WHERE chat = ? AND name <> '' ORDER BY name",
+                group.chat,
+            )
+            for person, name, private in rows:
+                is_served = private and self._allows(person, private)
+                if is_served or self._allows(person, group.chat):
+                    contact = Contact(person, name, group, private if is_served else None)
+                    found.setdefault(person, contact)
+        return list(found.values())
+
 
 async def is_group(database: Reader, chat: str) -> bool:
     return await database.row("SELECT 1 FROM groups WHERE chat = ?", chat) is not None
@@ -54,16 +74,18 @@ async def note_member(writer: Writer, message: Message) -> None:
         *(message.chat, shorten(message.title)),
     )
     await writer.execute(
-        "INSERT OR IGNORE INTO members (sender, chat) VALUES (?, ?)", message.sender, message.chat
+        "INSERT INTO members (sender, chat, name) VALUES (?1, ?2, ?3)"
+        " ON CONFLICT DO UPDATE SET name = ?3 WHERE ?3 NOT IN ('', name)",
+        *(message.sender, message.chat, shorten(message.name)),
     )
 
 
 async def move_chat(writer: Writer, tables: Iterable[Table], old: str, new: str) -> None:
     """Move a chat's rows to its new id: a Telegram supergroup, or an upgraded Matrix room."""
     for table in tables:
-        if table.moves_with_chat:
+        for column in table.chat_columns if table.moves_with_chat else ():
             await writer.execute(
-                f"UPDATE OR REPLACE {table.name} SET chat = ? WHERE chat = ?", new, old
+                f"UPDATE OR REPLACE {table.name} SET {column} = ? WHERE {column} = ?", new, old
             )
     await profiles.move_private_chat(writer, old, new)
     await access.record_move(writer, old, new)

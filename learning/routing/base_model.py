@@ -54,6 +54,11 @@ _ALIKE = (
     {Label.CORRECTION, "reminders.move"},
     {"reminders.snooze", "reminders.move"},
     {"reminders.done", "reminders.cancel"},
+    {Label.CORRECTION, "reminders.repeat"},
+    {Label.CORRECTION, "reminders.rename"},
+    {Label.CORRECTION, "lists.change"},
+    {"reminders.repeat", "reminders.move"},
+    {"reminders.check", "reminders.list"},
     {Label.CORRECTION, Label.EXPLANATION},
     {Label.SHORTCUT, Label.WORD},
     {Label.THANKS, Label.GREETING},
@@ -236,7 +241,8 @@ def worth_offering(readings: Sequence[Reading]) -> list[Skill]:
     fitting = [
         (reading, reading.skill)
         for reading in readings
-        if reading.skill and reading.proposal and reading.label == reading.skill.key
+        if reading.skill and reading.proposal
+        if reading.label == reading.skill.key or reading.proposal.action
         if reading.support is not Support.NONE
     ]
     if not any(r.chance >= _WORTH_OFFERING or r.support is Support.MATCH for r, _ in fitting):

@@ -198,8 +198,8 @@ def _lacks_a_value(skill: Skill, action: Action) -> bool:
 
 
 async def _can_apply(skill: Skill, call: Call) -> bool:
-    propose = skill.proposers.get(skill.key)
-    return propose is None or (await propose(call)).support is not Support.NONE
+    proposal = await skill.proposal(call)
+    return proposal is None or proposal.support is not Support.NONE
 
 
 def _replaced(request: Request, skill: Skill, said: Correction) -> Args | None:

@@ -1,6 +1,7 @@
 """The `Call`, which gives a skill its request, the request's context and the services it needs."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Protocol
@@ -34,22 +35,31 @@ class Group:
     title: str
 
 
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """A person who shares a group with the sender."""
+
+    id: str
+    name: str
+    group: Group
+    private_chat: str | None
+    """Their own chat with the bot, if they have one."""
+
+
 class Groups(Protocol):
     """A lookup of the groups that a sender is a member of."""
 
     async def joined_by(self, sender: str, chats: Iterable[str]) -> list[Group]:
         """Return the groups among `chats` that the sender is in. May query the messenger."""
 
+    async def contacts(self, viewer: "Viewer") -> list[Contact]:
+        """Return the people of this group, or in private of the sender's groups, the sender too."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Call:
-    """The input to a skill's functions: the request, its context, its arguments and services."""
+class Viewer:
+    """Who is looking, from which chat and when: all that it takes to show stored things."""
 
-    request: str
-    """The id of the request. It stays the same when the sender corrects the bot."""
-    text: str
-    """The request as it was typed."""
-    quoted: str | None
     chat: str
     sender: str
     now: datetime
@@ -57,10 +67,21 @@ class Call:
     language: Locale
     database: Reader
     groups: Groups
+    group: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Call(Viewer):
+    """The input to a skill's functions: the request, its context, its arguments and services."""
+
+    request: str
+    """The id of the request. It stays the same when the sender corrects the bot."""
+    text: str
+    """The request as it was typed."""
+    quoted: str | None
     worker: Worker
     tagger: Tagger
     encoder: Encoder | None
-    group: bool = False
     guest: bool = False
     thread: str = ""
     refers_to: str | None = None
@@ -75,3 +96,16 @@ class Call:
         """The request's slots, taking it for a sentence of this label."""
         await give_way(self.text)
         return await self.tagger.tag(label, self.text)
+
+    async def earlier_change(self) -> dict[str, Any]:
+        """The undo state of an earlier try at this request, which a correction will take back."""
+        row = await self.database.row("SELECT state FROM changes WHERE request = ?", self.request)
+        state = json.loads(row["state"]) if row else None
+        return state if isinstance(state, dict) else {}
+
+    async def likeliest(self, labels: Sequence[str]) -> str:
+        """Which of a skill's labels the request fits best."""
+        if len(labels) == 1 or not self.text:
+            return labels[0]
+        chances = await self.tagger.classify(self.text)
+        return max(labels, key=lambda label: chances.get(label, 0))

@@ -40,6 +40,8 @@ class Message:
     group: bool = False
     title: str = ""
     """The group's name, if it has one."""
+    name: str = ""
+    """The sender's name, as the messenger shows it."""
     addressed: bool = True
     """False for talk in a group that neither mentions the bot nor replies to it."""
     attachment: Attachment | None = None
@@ -65,6 +67,7 @@ class Message:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "title", storable(self.title))
+        object.__setattr__(self, "name", storable(self.name))
         object.__setattr__(self, "text", storable(self.text))
         if self.quoted is not None:
             object.__setattr__(self, "quoted", storable(self.quoted))

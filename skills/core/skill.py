@@ -28,6 +28,17 @@ class Risk(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Notification:
+    """A message to another person, which is worded in their language."""
+
+    person: str
+    chat: str | None
+    """None for their private chat."""
+    key: str
+    values: Mapping[str, object]
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """A skill's reply, with the write to commit together with it."""
 
@@ -43,6 +54,7 @@ class Result:
     """A question for the admins."""
     settles: bool = False
     """The `hand_off` of an `Ask` for this request is no longer due."""
+    notifications: tuple[Notification, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +224,12 @@ class Skill:
     needs_model: bool = False
     only_for: tuple[str, ...] | None = None
     """Senders, patterns with `*`, or `admins`. For anyone else the skill does not exist."""
+
+    async def proposal(self, call: Call) -> Proposal | None:
+        """Return what it would make of the text, by the likeliest of its labels."""
+        if not self.proposers:
+            return None
+        return await self.proposers[await call.likeliest(list(self.proposers))](call)
 
     async def lasting_values(self, call: Call) -> dict[str, Value]:
         """Return the call's arguments as words that will mean the same on another day."""

@@ -1,5 +1,6 @@
 """The stretches of a sentence that hold a skill's arguments, as the slot tagger finds them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -47,3 +48,6 @@ class Tagged:
 class Tagger(Protocol):
     async def tag(self, label: str, text: str) -> Tagged:
         """The slots that the text has if it is a sentence of this label."""
+
+    async def classify(self, text: str) -> Mapping[str, float]:
+        """The chance of each label."""

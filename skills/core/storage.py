@@ -48,12 +48,13 @@ class Table:
 
     name: str
     moves_with_chat: bool
-    """Its `chat` column follows the chat to a new id."""
+    """Its `chat_columns` follow the chat to a new id."""
     personal: str | None
     """Which rows are about the sender `?1`. They are exported and erased."""
     exported: str = "*"
     """The columns. Empty for an index, which only repeats another table."""
     erasure: tuple[str | Callable[[Writer, str], Awaitable[None]], ...] | None = None
     """Statements with `?1`, or functions, where deleting the personal rows is not right."""
+    chat_columns: tuple[str, ...] = ("chat",)
     expired: str | None = None
     """Which rows are history from before the time `?1`."""

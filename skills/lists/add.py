@@ -54,7 +54,7 @@ async def understand(call: Call) -> Args | Ask | Result:
     if any(map(is_pronoun, texts)):
         del args["items"]
         texts = ()
-    if refusal := _past_limits(call, texts):
+    if refusal := past_limits(call, texts):
         return refusal
     # What goes on "meine Liste" is not for a group to see.
     own = _says_mine(call.text)
@@ -154,7 +154,7 @@ def _says_mine(text: str) -> bool:
     return any(any_is(words[max(at - 3, 0) : at], "mine") for at in nouns)
 
 
-def _past_limits(call: Call, texts: Sequence[str]) -> Result | None:
+def past_limits(call: Call, texts: Sequence[str]) -> Result | None:
     say = call.language.say
     if len(texts) > MOST_AT_ONCE:
         return Result(say("lists.too_many", most=MOST_AT_ONCE), failed=True)

@@ -28,6 +28,14 @@ class Intent(StrEnum):
     EDIT = "lists.edit"
 
 
+class Label(StrEnum):
+    """The further labels that lead to those skills."""
+
+    ASSIGN = "lists.assign"
+    CHANGE = "lists.change"
+    RENAME = "lists.rename"
+
+
 async def given(call: Call, intent: Intent) -> dict[str, Value]:
     """The call's arguments, and those that only its text holds."""
     args = dict(call.args)

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from skills.core import copies
+from skills.core import contacts, copies
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Preview, Proposal, Result, Support
+from skills.core.skill import Ask, Notification, Preview, Proposal, Result, Support
 from skills.core.slots import Tagged
 from skills.core.values import Ids, Items
 from skills.language.numbers import read_selection
@@ -87,7 +87,23 @@ async def run_remove(call: Call) -> Result:
     copied = (i for items in found.values() for i in items if i.text not in call.text)
     authors = {item.sender for item in copied if item.text in named} - {call.sender}
     record = partial(copies.record, request=call.request, authors=authors)
-    return Result(Text.join(lines), write if ticked else None, record=record if authors else None)
+    done = [item for items in found.values() for item in items if item.id in ticked]
+    return Result(
+        Text.join(lines),
+        write if ticked else None,
+        record=record if authors else None,
+        notifications=await _tell_givers(call, done),
+    )
+
+
+async def _tell_givers(call: Call, done: Sequence[Item]) -> tuple[Notification, ...]:
+    """Tell whoever gave someone a to-do that it is ticked off."""
+    given = [item for item in done if item.assignee and item.sender != call.sender]
+    name = await contacts.own_name(call) if given else ""
+    return tuple(
+        Notification(item.sender, None, "reminders.done_by", {"name": name, "text": item.text})
+        for item in given
+    )
 
 
 async def undo(call: Call) -> Result:

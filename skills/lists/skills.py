@@ -5,9 +5,9 @@ from functools import partial
 
 from skills.core.skill import Argument, Risk, Skill, built_in_wordings
 from skills.language.words import is_question
-from skills.lists import add, edit, match, remove, select, show
+from skills.lists import add, assign, edit, match, remove, select, show
 from skills.lists.add import amend_add, amend_list, amend_remove
-from skills.lists.arguments import Intent, lasting
+from skills.lists.arguments import Intent, Label, lasting
 
 # A question is no answer to the bot's own, and must not become an item or a list's name.
 _ITEMS = Argument(name="items", required=False, accepts=lambda text: not is_question(text))
@@ -25,11 +25,11 @@ def list_skills() -> list[Skill]:
             risk=Risk.WRITES,
             arguments=(_ITEMS, _LIST),
             claim=match.claim_add,
-            proposers={Intent.ADD: add.propose},
-            understand=add.understand,
+            proposers={Intent.ADD: add.propose, Label.ASSIGN: assign.propose},
+            understand=assign.understand,
             amend=amend_add,
-            run=add.run,
-            undo=add.undo,
+            run=assign.run,
+            undo=assign.undo,
         ),
         Skill(
             key=Intent.SHOW.value,
@@ -76,11 +76,12 @@ def list_skills() -> list[Skill]:
             key=Intent.EDIT.value,
             takes_long_text=False,
             wordings=built_in_wordings(Intent.EDIT),
-            lasting=partial(lasting, Intent.EDIT),
+            lasting=edit.lasting,
             risk=Risk.WRITES,
-            arguments=(_ITEMS, _LIST),
-            proposers={Intent.EDIT: edit.propose},
+            arguments=(_ITEMS, _LIST, replace(_ITEMS, name="new")),
+            proposers=edit.PROPOSERS,
             understand=edit.understand,
+            amend=edit.amend,
             run=edit.run,
             undo=edit.undo,
         ),

@@ -12,6 +12,10 @@ TABLES = (
         moves_with_chat=False,
         personal=OWN,
         exported="list, text, created_at, removed_at",
+        erasure=(
+            f"DELETE FROM list_items WHERE {OWN}",
+            "UPDATE list_items SET assignee = '' WHERE assignee = ?1",
+        ),
         expired="removed_at < ?1",
     ),
     Table(
@@ -55,6 +59,8 @@ class Item:
     text: str
     key: str
     removing_request: str | None
+    assignee: str = ""
+    """The person to whom the to-do was given."""
 
     @property
     def is_open(self) -> bool:
@@ -132,8 +138,8 @@ async def _lists(database: Reader, condition: str, *parameters: object) -> list[
 
 async def _items(database: Reader, condition: str, *parameters: object) -> list[Item]:
     rows = await database.rows(
-        "SELECT id, list, sender, request, text, key, removing_request FROM list_items"
-        f" WHERE {condition} ORDER BY id",
+        "SELECT id, list, sender, request, text, key, removing_request, assignee"
+        f" FROM list_items WHERE {condition} ORDER BY id",
         *parameters,
     )
     return [Item(*row) for row in rows]

@@ -28,7 +28,9 @@ class ListChange(TypedDict):
     """The lists that the write created or deleted."""
 
 
-async def add(writer: Writer, call: Call, target: List | str, texts: Sequence[str]) -> ListChange:
+async def add(
+    writer: Writer, call: Call, target: List | str, texts: Sequence[str], assignee: str = ""
+) -> ListChange:
     """Add the items that the list lacks, and return the change.
 
     A string `target` is the name of a list that this chat did not have when it was read.
@@ -37,9 +39,10 @@ async def add(writer: Writer, call: Call, target: List | str, texts: Sequence[st
     present = {item.key for item in await store.open_items(writer, [list_id])}
     ids = [
         await writer.insert(
-            "INSERT INTO list_items (list, sender, request, text, key, created_at)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO list_items (list, sender, request, text, key, created_at, assignee)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(list_id, call.sender, call.request, text, key_of(text), call.now.timestamp()),
+            assignee,
         )
         for text in texts
         if key_of(text) not in present
@@ -84,6 +87,16 @@ async def undo_remove(writer: Writer, change: ListChange) -> None:
         " WHERE list = ?2 AND key = ?3 AND removed_at IS NULL)",
         [(item.id, item.list, item.key) for item in items],
     )
+
+
+async def reword(writer: Writer, item: int, text: str) -> None:
+    sql = "UPDATE list_items SET text = ?, key = ? WHERE id = ?"
+    await writer.execute(sql, text, key_of(text), item)
+
+
+async def rename(writer: Writer, list_id: int, name: str) -> None:
+    sql = "UPDATE lists SET name = ?, stem = ? WHERE id = ?"
+    await writer.execute(sql, name, name_of(name).stem, list_id)
 
 
 async def _ensure(writer: Writer, call: Call, target: List | str) -> tuple[int, bool]:

@@ -24,6 +24,7 @@ from skills.language.words import shorten, words_of
 from skills.notes import store, vectors
 from skills.notes.answers import Cover, answer, resembling
 from skills.notes.arguments import find_query, find_text
+from skills.notes.edit import edit_skill
 from skills.notes.search import asks_for_all, closest, holds_whole, matching, notes_for, reachable
 from skills.notes.store import Note, Notes
 
@@ -61,6 +62,7 @@ def note_skills(listed_names: frozenset[str] = frozenset()) -> list[Skill]:
             proposers={"notes.search": propose_search},
             run=_search,
         ),
+        edit_skill(),
         Skill(
             key="notes.delete",
             wordings=built_in_wordings("notes.delete"),

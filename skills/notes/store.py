@@ -102,6 +102,10 @@ class Notes:
     async def with_ids(self, ids: Collection[int]) -> list[Note]:
         return await self._select("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
 
+    async def last_by(self, sender: str, since: float) -> list[Note]:
+        condition = "chat = ?1 AND sender = ? AND created_at >= ?"
+        return await self._select(condition, sender, since, limit=1)
+
     async def with_symbols(self, text: str) -> list[Note]:
         return await self._select("instr(text, ?) > 0", text)
 

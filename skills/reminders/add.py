@@ -1,28 +1,42 @@
 """The `reminders.add` skill, which reads a reminder's text and time and saves it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import time
 from functools import partial
 
-from skills.core import displays
+from skills.core import contacts, displays
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Proposal, Result
+from skills.core.skill import Ask, Preview, Proposal, Result
+from skills.core.values import SettledTime
 from skills.language.calendar import day_names, month_names
 from skills.language.reply import Text
 from skills.language.times.format import spell
 from skills.language.times.parse import complete, revise
-from skills.language.times.result import ParsedTime, Problem
+from skills.language.times.result import AppliedRule, ParsedTime, Problem
+from skills.language.times.schedule import Schedule, between
 from skills.language.vocabulary import alike, any_listed, word_list
 from skills.language.words import Word, is_overlong, shorten, words_of
-from skills.reminders import replies, store, time_argument
-from skills.reminders.arguments import Intent, subject_in, subject_in_answer, time_in
+from skills.reminders import leads, replies, store, time_argument
+from skills.reminders.arguments import (
+    Intent,
+    Label,
+    is_anniversary,
+    is_appointment,
+    recipient_in,
+    subject_in,
+    subject_in_answer,
+    time_in,
+)
+from skills.reminders.occurrences import planned
 from skills.reminders.replies import DUE
-from skills.reminders.select import come
+from skills.reminders.select import about, come
 from skills.reminders.store import Reminder
 
 MOST_PENDING = 1000
 """The limit on pending reminders in one chat."""
 LONGEST_TEXT = 1000
+# What a lesson keeps besides the text and the time.
+_EXTRAS = (contacts.WHO, "_leads", "_until_done", "_briefing")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +56,14 @@ class AddReminder:
         when = spell(reading.schedule.first, call.language)
         return Proposal(say("reminders.action_add", text=text, when=when))
 
+    async def propose_briefing(self, call: Call) -> Proposal:
+        return Proposal(call.language.say("reminders.action_briefing"), args={"_briefing": 1})
+
     async def lasting(self, call: Call) -> Args:
         """The arguments for a lesson, with the time in the sender's words."""
         args = await self._arguments(call)
         kept = {"text": args["text"]} if args.get("text") else {}
+        kept |= {key: args[key] for key in _EXTRAS if key in args}
         words = args.get("_words") or args.get("said")
         return kept | ({"said": "", "when": words} if words else {})
 
@@ -60,9 +78,15 @@ class AddReminder:
             key = "reminders.when_about" if text else "reminders.when"
             question = call.language.say(key, text=shorten(text))
             return time_argument.ask(call, args, question, self.default_time)
-        return args if text else Ask(call.language.say("reminders.what"), "text", args)
+        if not text:
+            return Ask(call.language.say("reminders.what"), "text", args)
+        return await contacts.with_person(call, args)
 
     async def amend(self, call: Call, meant: str) -> Args | None:
+        if new_leads := leads.read(meant):
+            return {**call.args, "_leads": new_leads}
+        if contacts.WHO in call.args and contacts.named(await call.groups.contacts(call), meant):
+            return contacts.for_another(call.args, meant)
         if when := time_argument.settled(call):
             reading = revise(when.schedule(call.now.tzinfo), meant, call.now, self.default_time)
         else:
@@ -75,33 +99,33 @@ class AddReminder:
         if time_argument.is_only_time(reading):
             return args
         words = words_of(reading.rest)
-        about = bool(words) and words[0].folded in word_list("reminder_of")
+        is_led_in = bool(words) and words[0].folded in word_list("reminder_of")
         plain = words and _is_a_thing(words[-1])
         subject = subject_in_answer(reading.rest)
-        return args | {"text": subject} if subject and (about or plain) else None
+        return args | {"text": subject} if subject and (is_led_in or plain) else None
 
-    async def run(self, call: Call) -> Result:
+    async def run(self, call: Call) -> Result | Preview:
         when, say = time_argument.settled(call), call.language.say
         if when is None:
             raise ValueError("the time is not settled")
-        if await store.count_pending(call.database, call.chat) >= MOST_PENDING:
+        reminder = await _addressed(call, await _new_reminder(call, when))
+        if not isinstance(reminder, Reminder):
+            return reminder
+        if await store.count_pending(call.database, reminder.chat) >= MOST_PENDING:
             return Result(say("reminders.too_many", most=MOST_PENDING), failed=True)
-        reminder = Reminder(
-            chat=call.chat,
-            thread=call.thread,
-            sender=call.sender,
-            request=call.request,
-            text=str(call.args["text"]),
-            rule=when.rule,
-            due=when.first.timestamp(),
-            send_at=when.first.timestamp(),
-            changed_at=call.now.timestamp(),
+        if len(reminder.lead_times) > leads.MOST_LEADS:
+            return Result(say("reminders.too_many_leads", most=leads.MOST_LEADS), failed=True)
+        passed = leads.passed(call, reminder)
+        reminder = planned(leads.without(reminder, passed), call.now)
+        text = Text.join((reminder.text, replies.details(call, reminder)), " ")
+        missed = replies.spelled_leads(call, leads.joined(passed)) if "_leads" in call.args else ""
+        lines = (
+            say("reminders.added", when=replies.when(call, reminder), text=text),
+            replies.remarks(call, when, self.default_time),
+            say("reminders.lead_passed", leads=missed) if missed else "",
+            say("reminders.silent_if_empty") if reminder.is_briefing else "",
         )
-        said = say("reminders.added", when=replies.when(call, reminder), text=reminder.text)
-        return Result(
-            Text.join((said, replies.remarks(call, when, self.default_time))),
-            partial(store.change, chat=call.chat, saved=[reminder]),
-        )
+        return Result(Text.join(lines), partial(store.change, chat=call.chat, saved=[reminder]))
 
     async def _arguments(self, call: Call) -> dict[str, Value]:
         args = dict(call.args)
@@ -122,13 +146,83 @@ class AddReminder:
                 if passed
                 else args
             )
-        tagged = await call.tagged(Intent.ADD)
+        return await self._from_text(call)
+
+    async def _from_text(self, call: Call) -> dict[str, Value]:
+        given = str(call.args.get("text", ""))
+        labels = (Intent.ADD,) if given else (Intent.ADD, Label.BRIEFING)
+        label = Label.BRIEFING if "_briefing" in call.args else await call.likeliest(labels)
+        tagged = await call.tagged(label)
         reading = time_in(call, tagged, self.default_time)
-        given = str(args.get("text", ""))
+        if label is Label.BRIEFING:
+            found: Args = {"text": call.language.say("reminders.briefing").plain, "_briefing": 1}
+            return time_argument.with_reading(found, reading, call.text)
         # A prefix, a learned frame or the model may have left the time words in it.
         subject = subject_in_answer(given) if given and given in reading.rest else ""
         subject = subject or subject_in(call, tagged, reading)
-        return time_argument.with_reading({"text": subject} if subject else {}, reading, call.text)
+        schedule, end = reading.schedule, reading.end
+        if schedule and not schedule.rule and is_anniversary(subject, reading):
+            reading = replace(reading, schedule=Schedule.yearly(schedule.first))
+        values: Args = {
+            "text": subject,
+            contacts.WHO: recipient_in(tagged),
+            "_leads": leads.read(call.text),
+            "_until_done": len(tagged.named("nag")),
+            "_appointment": int(is_appointment(tagged, reading)),
+            "_length": between(schedule.first, end).total_seconds() if schedule and end else 0,
+        }
+        found = {name: value for name, value in values.items() if value}
+        return time_argument.with_reading(found, reading, call.text)
+
+
+async def _new_reminder(call: Call, when: SettledTime) -> Reminder:
+    """Return the reminder for the request. Lead times for a known appointment join that one."""
+    args = call.args
+    default = await leads.default_of(call.database, call.sender) if "_appointment" in args else ""
+    new = Reminder(
+        chat=call.chat,
+        thread=call.thread,
+        sender=call.sender,
+        request=call.request,
+        text=str(args["text"]),
+        rule=when.rule,
+        due=when.first.timestamp(),
+        send_at=None,
+        changed_at=call.now.timestamp(),
+        zone=str(call.now.tzinfo),
+        length=float(str(args.get("_length", 0))),
+        leads=str(args.get("_leads", default)),
+        is_briefing="_briefing" in args,
+        until_done="_until_done" in args,
+    )
+    if "_leads" not in args or contacts.WHO in args:
+        return new
+    for known in about(await store.pending(call.database, call.chat), new.text):
+        same_day = known.moment.astimezone(call.now.tzinfo).date() == when.first.date()
+        is_same = known.due == new.due or (same_day and AppliedRule.DEFAULT_HOUR in when.notes)
+        if is_same and known.request != call.request:
+            together = leads.joined((*known.lead_times, *new.lead_times))
+            return replace(known, leads=together, zone=new.zone, changed_at=new.changed_at)
+    return new
+
+
+async def _addressed(call: Call, reminder: Reminder) -> Reminder | Preview | Result:
+    """Return the reminder for its recipient, if it has one. In a group it stays in that group."""
+    person = await contacts.person_in(call)
+    if person is None or isinstance(person, Result):
+        return person or reminder
+    if not (call.group or person.private_chat or call.state):
+        question = call.language.say("contacts.only_in_group", name=person.name, text=reminder.text)
+        return Preview(question, state=True)
+    return replace(
+        reminder,
+        chat=call.chat if call.group else person.private_chat or person.group.chat,
+        thread=call.thread if call.group else "",
+        origin=call.chat,
+        recipient=person.id,
+        recipient_name=person.name,
+        sender_name=await contacts.own_name(call),
+    )
 
 
 async def _pointed_at(call: Call) -> str:

@@ -1,62 +1,111 @@
-"""`reminders.list`: all pending reminders, those of a day or week, or when a named one is due."""
+"""`reminders.list` and the briefing: what is pending, what a day or week holds, when a thing is.
 
-from dataclasses import replace
+In a private chat the agenda includes the sender's groups. A group sees only its own entries.
+"""
+
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from skills.core.call import Call
+from skills.core.call import Call, Viewer
 from skills.core.skill import Proposal, Result, Support
 from skills.language.reply import Text
 from skills.language.times.parse import read_period
-from skills.reminders import replies, store
-from skills.reminders.arguments import Intent
-from skills.reminders.select import has_terms, matching
+from skills.reminders import completions, replies, store
+from skills.reminders.arguments import Intent, Label
+from skills.reminders.select import about, has_terms, start_of_day
 from skills.reminders.store import Reminder
+
+LABELS = (Intent.LIST, Label.CHECK)
+
+Period = tuple[datetime, datetime]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One line of the agenda."""
+
+    start: float
+    line: Text
+    id: int = replies.ELSEWHERE
 
 
 async def propose(call: Call) -> Proposal:
-    subject = await _subject(call)
+    subject = await _subject(call, Intent.LIST)
     if not subject:
         return Proposal()
-    if not _about(await store.pending(call.database, call.chat), subject):
+    if not await entries(call, None, subject):
         return Proposal(support=Support.NONE, unanswered=True)
     return Proposal(call.language.say("reminders.action_when", text=subject), Support.MATCH)
 
 
+async def propose_check(call: Call) -> Proposal:
+    subject = await _subject(call, Label.CHECK)
+    if not (subject and await completions.status(call, subject)):
+        return Proposal(support=Support.NONE)
+    return Proposal(call.language.say("reminders.action_check", text=subject), Support.MATCH)
+
+
 async def run(call: Call) -> Result:
-    say, pending = call.language.say, await store.pending(call.database, call.chat)
-    subject, period = await _subject(call), read_period(call.text, call.now)
-    found = _about(pending, subject) if subject else pending
+    say, label = call.language.say, await call.likeliest(LABELS)
+    subject, period = await _subject(call, label), read_period(call.text, call.now)
+    if label == Label.CHECK and subject and (status := await completions.status(call, subject)):
+        return Result(status)
+    found = await entries(call, period, subject)
     if subject and not found:
-        return Result(say("reminders.none_about", text=subject))
-    if period:
         # "Wann ist morgen der Zahnarzt?" is best answered even if it is on another day.
-        found = _within(found, *period) or (found if subject else [])
+        found = await entries(call, None, subject)
     if not found:
-        return Result(say("reminders.none_then" if period else "reminders.none"))
-    listed, display = replies.numbered(call, found)
+        key = "none_about" if subject else "none_then" if period else "none"
+        return Result(say(f"reminders.{key}", text=subject))
+    listed, display = replies.numbered_lines(call, [(one.id, one.line) for one in found])
     heading = "reminders.fitting" if subject else "reminders.then" if period else "reminders.all"
     return Result(Text.join((say(heading), listed)), display=display)
 
 
-async def _subject(call: Call) -> str:
-    subject = (await call.tagged(Intent.LIST)).joined("what")
+async def briefing(viewer: Viewer) -> Text:
+    """Return the rest of the viewer's day, or nothing if it is empty."""
+    today = start_of_day(viewer.now)
+    found = await entries(viewer, (today, today + timedelta(days=1)))
+    listed, _ = replies.numbered_lines(viewer, [(one.id, one.line) for one in found])
+    return Text.join((viewer.language.say("reminders.your_day"), listed)) if found else Text()
+
+
+async def entries(viewer: Viewer, period: Period | None, subject: str = "") -> list[Entry]:
+    """Return the entries of the period and about the subject, as far as given, in their order."""
+    found = []
+    for group, reminders in (await _visible(viewer)).items():
+        chosen = about(reminders, subject) if subject else reminders
+        for one in _within(chosen, *period) if period else chosen:
+            line = replies.line(viewer, one, group)
+            found.append(
+                Entry(one.due, line, one.id or 0) if group is None else Entry(one.due, line)
+            )
+    return sorted(found, key=lambda entry: entry.start)
+
+
+async def _visible(viewer: Viewer) -> dict[str | None, list[Reminder]]:
+    """Return this chat's pending reminders under None, and each group's under its title."""
+    own = await store.pending(viewer.database, viewer.chat)
+    visible: dict[str | None, list[Reminder]] = {None: own}
+    chats = [] if viewer.group else await store.groups_with_pending(viewer.database)
+    for group in await viewer.groups.joined_by(viewer.sender, chats) if chats else ():
+        pending = await store.pending(viewer.database, group.chat)
+        shared = (one for one in pending if not (one.is_briefing or one in own))
+        visible.setdefault(group.title, []).extend(shared)
+    return visible
+
+
+async def _subject(call: Call, label: str) -> str:
+    subject = (await call.tagged(label)).joined("what")
     return subject if has_terms(subject) else ""
 
 
-def _about(reminders: list[Reminder], subject: str) -> list[Reminder]:
-    # "Omas Geburtstag" is not "Opas Geburtstag", so half of the words are not enough.
-    return matching(reminders, subject) or [
-        r for r in reminders if matching([replace(r, text=subject)], r.text)
-    ]
-
-
 def _within(reminders: list[Reminder], start: datetime, end: datetime) -> list[Reminder]:
-    """Return the reminders of the period in their order, a series at its first time there."""
+    """Return the reminders that fall into the period, a series at its first time there."""
     found = []
     for reminder in reminders:
-        moment: datetime | None = reminder.moment
-        if reminder.rule and reminder.moment < start:
-            moment = reminder.schedule.after(start - timedelta(seconds=1))
-        if moment and start <= moment < end:
-            found.append(replies.at(reminder, moment) if reminder.rule else reminder)
-    return sorted(found, key=lambda reminder: reminder.due)
+        earliest = start - timedelta(seconds=reminder.length or 1)
+        moment = reminder.schedule.after(earliest)
+        if moment and moment < end and not reminder.is_briefing:
+            found.append(replace(reminder, due=moment.timestamp()))
+    return found

@@ -6,12 +6,14 @@ from enum import StrEnum
 
 from skills.core.call import Call
 from skills.core.slots import Tagged
+from skills.language.times.leads import read_leads
 from skills.language.times.parse import complete, read_time, without
-from skills.language.times.result import ParsedTime, Problem
+from skills.language.times.result import AppliedRule, ParsedTime, Problem
 from skills.language.vocabulary import any_listed, leading_phrase, word_list
 from skills.language.words import words_of
 
 _EDGES = " \t\n,:;-–"
+_WORDS_OF_A_DAY = 4
 _SELECTING = ("reminder_all", "reminder_plurals", "reminder_once", "except", "and")
 
 
@@ -22,13 +24,30 @@ class Intent(StrEnum):
     LIST = "reminders.list"
     MOVE = "reminders.move"
     CANCEL = "reminders.cancel"
+    EDIT = "reminders.edit"
+
+
+class Label(StrEnum):
+    """The further labels that lead to those skills."""
+
+    BRIEFING = "reminders.briefing"
+    CHECK = "reminders.check"
+    LEAD = "reminders.lead"
+    RENAME = "reminders.rename"
+    REPEAT = "reminders.repeat"
+    PAUSE = "reminders.pause"
+    RESUME = "reminders.resume"
+    DEFAULT_LEAD = "reminders.default_lead"
+    REFUSE = "reminders.refuse"
+    ACCEPT = "reminders.accept"
 
 
 def time_in(call: Call, tagged: Tagged, default_time: time) -> ParsedTime:
     """The request's time. The tagger finds those that are none by their words: "Nudeln 9 min"."""
     words = words_of(tagged.text)
     waking = any_listed(words, "reminder_waking")
-    reading = read_time(tagged.text, call.now, default_time, waking=waking)
+    text = _without_extras(tagged)
+    reading = read_time(text, call.now, default_time, waking=waking)
     spans = tuple((slot.start, slot.end) for slot in tagged.named("time"))
     if reading.problem is Problem.MISSING and not reading.spans and spans:
         brief = complete("", tagged.joined("time"), call.now, default_time, waking=waking)
@@ -37,9 +56,28 @@ def time_in(call: Call, tagged: Tagged, default_time: time) -> ParsedTime:
         is_whole = brief.spans and not any(word.is_number for word in words_of(brief.rest))
         if is_whole and not (is_bare and not waking):
             reading = replace(brief, spans=spans, rest=without(tagged.text, spans))
-    if tagged.named("lead") or any_listed(words, "reminder_lead"):
+    is_unread = tagged.named("lead") and not read_leads(tagged.text)[0]
+    if is_unread or any_listed(words_of(text), "reminder_lead"):
         return replace(reading, schedule=None, problem=Problem.LEAD, spans=spans, notes=())
     return reading
+
+
+def recipient_in(tagged: Tagged) -> str:
+    """The name of the person to be reminded, if that is not the sender."""
+    name = tagged.stretch("who")
+    return "" if any_listed(words_of(name), "oneself") else name
+
+
+def _without_extras(tagged: Tagged) -> str:
+    """The text as if it were for the sender and had no lead time. Every word keeps its place."""
+    oneself = min(word_list("reminder_addressees"), key=lambda word: (len(word), word))
+    fillings = [(start, end, "") for start, end in read_leads(tagged.text)[1]]
+    fillings += [(slot.start, slot.end, "") for slot in tagged.named("nag")]
+    fillings += [(slot.start, slot.end, oneself) for slot in tagged.named("who")]
+    text = tagged.text
+    for start, end, filling in fillings:
+        text = text[:start] + filling.ljust(end - start)[: end - start] + text[end:]
+    return text
 
 
 def subject_in(call: Call, tagged: Tagged, reading: ParsedTime) -> str:
@@ -51,7 +89,8 @@ def subject_in(call: Call, tagged: Tagged, reading: ParsedTime) -> str:
         head, colon, _ = tagged.text[:start].partition(": ")
         if colon and any_listed(words_of(head)[-1:], "reminder_addressees"):
             start = len(head + colon)
-        times = [*reading.spans, *((slot.start, slot.end) for slot in tagged.named("lead"))]
+        times = [*reading.spans, *read_leads(tagged.text)[1]]
+        times += [(slot.start, slot.end) for slot in tagged.named("lead", "nag")]
         inside = [(max(a - start, 0), b - start) for a, b in sorted(times) if a < end and b > start]
         subject = tagged.text[start:end]
         subject = _trimmed(without(subject, inside) if inside else subject)
@@ -64,6 +103,23 @@ def subject_in(call: Call, tagged: Tagged, reading: ParsedTime) -> str:
     else:
         return subject
     return ": ".join(filter(None, (call.language.say(kind).plain, subject)))
+
+
+def is_anniversary(subject: str, reading: ParsedTime) -> bool:
+    """Whether it is a day such as "Omas Geburtstag", and not something to do for it."""
+    words = words_of(subject)
+    names_it = any_listed(words, "reminder_anniversaries") and len(words) <= _WORDS_OF_A_DAY
+    is_task = any_listed(words, "reminder_about") or any_listed(words, "reminder_celebrating")
+    return names_it and not is_task and AppliedRule.DEFAULT_HOUR in reading.notes
+
+
+def is_appointment(tagged: Tagged, reading: ParsedTime) -> bool:
+    """Whether it states something that takes place at an hour, rather than asking for a ring."""
+    asks = ("reminder_addressees", "reminder_timers", "reminder_waking", "reminder_ringing")
+    is_stated = not any(any_listed(tagged.other_words(), key) for key in asks)
+    endings = tuple(word_list("reminder_appointments"))
+    is_named = any(word.folded.endswith(endings) for word in words_of(tagged.text))
+    return (is_stated or is_named) and AppliedRule.DEFAULT_HOUR not in reading.notes
 
 
 def subject_in_answer(text: str) -> str:

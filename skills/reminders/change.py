@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, time, timedelta
 from functools import partial
 from itertools import islice
+from typing import Any
 
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Preview, Proposal, Result, Support
+from skills.core.skill import Ask, Notification, Preview, Proposal, Result, Support
+from skills.core.storage import Writer
 from skills.core.values import Ids, SettledTime
 from skills.language.reply import Text
 from skills.language.times.parse import complete, revise, without
@@ -18,15 +20,18 @@ from skills.language.times.result import ParsedTime
 from skills.language.times.schedule import Schedule
 from skills.language.vocabulary import word_list
 from skills.language.words import shorten, words_of
-from skills.reminders import replies, store, time_argument
+from skills.reminders import completions, replies, store, time_argument
 from skills.reminders.arguments import Intent, description_in
-from skills.reminders.replies import DUE, advanced, at
+from skills.reminders.occurrences import advanced, answered, at
+from skills.reminders.replies import DUE, LISTED
 from skills.reminders.select import (
     ReminderSelection,
+    about,
     ask_which,
     come,
     ids_of,
     just_come,
+    just_set,
     matching,
     means_one_occurrence,
     names_one,
@@ -37,7 +42,6 @@ from skills.reminders.store import Reminder
 LATER = timedelta(hours=1)
 DONE, SNOOZE = "reminders.done", "reminders.snooze"
 """The labels of answers to a reminder that has come."""
-_JUST_SET = timedelta(minutes=10)
 _SKIPPED = "skipped"
 _MOST_TAILS = 4
 """The new time is sought behind so many of the last "auf" and "um"."""
@@ -100,9 +104,14 @@ class MoveReminder:
             series = await _skipping_next(call, reminder)
             reminder = replace(reminder, id=None, request=call.request)
         elif "later" in call.args and reminder.rule:
+            series = [answered(reminder, call.now)] if reminder.unanswered else []
             reminder = await _one_occurrence(call, reminder)
-        moved = replace(at(reminder, when.first), rule=when.rule, changed_at=call.now.timestamp())
-        said = call.language.say("reminders.moved", when=replies.when(call, moved), text=moved.text)
+        if "later" in call.args:
+            reminder = replace(reminder, leads="", length=0)
+        reminder = replace(reminder, rule=when.rule, changed_at=call.now.timestamp())
+        moved = at(reminder, when.first, call.now)
+        text = Text.join((moved.text, replies.details(call, moved)), " ")
+        said = call.language.say("reminders.moved", when=replies.when(call, moved), text=text)
         return Result(
             Text.join((said, replies.remarks(call, when, self.default_time))),
             partial(store.change, chat=call.chat, saved=[*series, moved]),
@@ -155,9 +164,7 @@ class MoveReminder:
 
 async def _to_move(call: Call, which: str) -> ReminderSelection | Result:
     """Return the reminders that the words name. "lieber um 7" means the one just set."""
-    last = await store.last_changed(call.database, call.chat, call.sender)
-    is_fresh = last and call.now.timestamp() - last[0].changed_at <= _JUST_SET.total_seconds()
-    if is_fresh and not last[0].delivered and not names_one(call, which):
+    if not names_one(call, which) and (last := await just_set(call)):
         return ReminderSelection(last)
     return await select(call, which, several=False)
 
@@ -203,8 +210,18 @@ async def propose(call: Call) -> Proposal:
 async def propose_done(call: Call) -> Proposal:
     """For "Ja, die habe ich gerade genommen", to a reminder that has come."""
     reminders = matching(await come(call), call.text, wholly=False) or await just_come(call)
+    if not reminders and (early := await _due_today(call)):
+        return Proposal(args={"ids": ids_of(early), "done": LISTED})
     args: Args = {"ids": ids_of(reminders[:1]), "done": DUE}
     return Proposal(support=Support.MATCH if reminders else Support.NONE, args=args)
+
+
+async def _due_today(call: Call) -> list[Reminder]:
+    """Return the one reminder of today that the text names, for what is done before it comes."""
+    pending = await store.pending(call.database, call.chat)
+    today = [r for r in pending if r.moment.astimezone(call.now.tzinfo).date() == call.now.date()]
+    named = about(today, call.text)
+    return named if len(named) == 1 else []
 
 
 async def understand(call: Call) -> Args | Ask | Result:
@@ -252,25 +269,46 @@ async def run(call: Call) -> Result | Preview:
     text = Text.join(
         (replies.counted(call, "reminders.cancelled", reminders), say("reminders.undo"))
     )
-    return Result(text, partial(store.change, chat=call.chat, removed=[*reminders, *put_off]))
+    write = partial(store.change, chat=call.chat, removed=[*reminders, *put_off])
+    return Result(text, write, notifications=_tell_senders(call, "cancelled", reminders))
 
 
 async def _done(call: Call, reminders: list[Reminder]) -> Result:
     """Mark the current occurrence of each reminder as done or skipped. A series continues."""
     lines, saved, removed = [], [], []
+    done = [] if call.args["done"] == _SKIPPED else reminders
     for reminder in reminders:
         key = "reminders.skipped" if call.args["done"] == _SKIPPED else "reminders.done"
         lines.append(call.language.say(key, text=reminder.text))
         has_come = call.args["done"] == DUE
-        following = reminder if has_come and reminder.rule else advanced(reminder, call.now)
-        if following is None:
+        goes_on = (has_come or reminder.unanswered) and reminder.rule and not reminder.delivered
+        following = answered(reminder, call.now) if goes_on else advanced(reminder, call.now)
+        if following is None or (done and reminder.ends_when_done):
             removed.append(reminder)
             continue
         saved.append(following)
         removed += await _put_off(call, reminder) if has_come else []
         lines.append(call.language.say("reminders.next", when=replies.when(call, following)))
-    write = partial(store.change, chat=call.chat, saved=saved, removed=removed)
-    return Result(Text.join(lines), write)
+
+    async def write(writer: Writer) -> dict[str, Any]:
+        state = await store.change(writer, call.chat, saved, removed)
+        return state | {"completions": await completions.record(writer, call, done)}
+
+    return Result(Text.join(lines), write, notifications=_tell_senders(call, "done", done))
+
+
+def _tell_senders(call: Call, what: str, reminders: list[Reminder]) -> tuple[Notification, ...]:
+    """Tell those who set the reminders for this sender, unless they see it in this chat."""
+    return tuple(
+        Notification(
+            one.sender,
+            one.origin,
+            f"reminders.{what}_by",
+            {"name": one.recipient_name, "text": shorten(one.text)},
+        )
+        for one in reminders
+        if one.recipient == call.sender and one.origin != call.chat
+    )
 
 
 async def _put_off(call: Call, reminder: Reminder) -> list[Reminder]:

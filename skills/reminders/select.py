@@ -1,7 +1,7 @@
 """Finds the reminders that a sentence means: by number, by words of their text, or by time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 
 from skills.core import displays
@@ -23,6 +23,7 @@ ANSWERED_FOR = timedelta(hours=24)
 
 _SHORTEST_INSIDE_A_WORD = 4
 _MOST_TERMS = 12
+_JUST_SET = timedelta(minutes=10)
 _JUST_COME = timedelta(hours=2)
 _OWN_WORDS = (
     "reminder_nouns",
@@ -97,6 +98,13 @@ async def just_come(call: Call) -> list[Reminder]:
     return await come(call) if is_meant else []
 
 
+async def just_set(call: Call) -> list[Reminder]:
+    """Return the reminder that the sender has set or changed in the last minutes, if pending."""
+    last = await store.last_changed(call.database, call.chat, call.sender)
+    since = (call.now - _JUST_SET).timestamp()
+    return [one for one in last if one.changed_at >= since and not one.delivered]
+
+
 def has_terms(text: str) -> bool:
     """Whether the text has a word that could tell reminders apart, unlike "Termin"."""
     return bool(_terms(words_of(text)))
@@ -158,13 +166,21 @@ def matching(reminders: Sequence[Reminder], text: str, *, wholly: bool = True) -
     return [reminder for reminder in reminders if reminder.id in ids]
 
 
+def about(reminders: Sequence[Reminder], subject: str) -> list[Reminder]:
+    """Return the reminders that have all words of the subject, or whose words it has all."""
+    # "Omas Geburtstag" is not "Opas Geburtstag", so half of the words are not enough.
+    return matching(reminders, subject) or [
+        r for r in reminders if matching([replace(r, text=subject)], r.text)
+    ]
+
+
 def ids_of(reminders: Sequence[Reminder]) -> Ids:
     return Ids(tuple(reminder.id or 0 for reminder in reminders), separator=" ")
 
 
 def day_named(call: Call, text: str) -> ParsedTime:
     """Parse the text's time from midnight on, so that "heute" and "um 8" include this morning."""
-    return read_time(text, _start_of_day(call.now), time(23, 59))
+    return read_time(text, start_of_day(call.now), time(23, 59))
 
 
 def _none_fits(call: Call, pending: list[Reminder], text: str) -> ReminderSelection | Result:
@@ -191,6 +207,8 @@ async def _by_number(
     if unknown := [number for number in numbers if not 1 <= number <= len(items)]:
         return Result(call.language.say("reminders.no_number", number=unknown[0]))
     wanted = {items[number - 1] for number in numbers}
+    if replies.ELSEWHERE in wanted:
+        return Result(call.language.say("reminders.elsewhere"))
     found = [reminder for reminder in pending if reminder.id in wanted]
     return ReminderSelection(found) if found else Result(call.language.say("reminders.gone"))
 
@@ -240,12 +258,12 @@ def _falls_on(call: Call, reminder: Reminder, reading: ParsedTime) -> bool:
         return False
     named = reading.schedule.first
     own: datetime | None = reminder.moment
-    if reminder.rule and reminder.moment < _start_of_day(named):
-        own = reminder.schedule.after(_start_of_day(named))
+    if reminder.rule and reminder.moment < start_of_day(named):
+        own = reminder.schedule.after(start_of_day(named))
     if own is None or own.astimezone(named.tzinfo).date() != named.date():
         return False
     return AppliedRule.DEFAULT_HOUR in reading.notes or own.timestamp() == named.timestamp()
 
 
-def _start_of_day(moment: datetime) -> datetime:
+def start_of_day(moment: datetime) -> datetime:
     return moment.replace(hour=0, minute=0, second=0, microsecond=0)

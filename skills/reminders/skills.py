@@ -1,17 +1,19 @@
-"""The definitions of the four reminder skills, and the undo that they share."""
+"""The definitions of the reminder skills, and the undo that they share."""
 
+from dataclasses import replace
 from datetime import time
 from functools import partial
 from typing import Any
 
 from skills.core.call import Args, Call
 from skills.core.skill import Argument, Result, Risk, Skill, built_in_wordings
+from skills.core.storage import Writer
 from skills.language.reply import Text
-from skills.reminders import agenda, change, match, replies, store
+from skills.reminders import agenda, change, completions, edit, match, preferences, replies, store
 from skills.reminders.add import AddReminder
-from skills.reminders.arguments import Intent
+from skills.reminders.arguments import Intent, Label
 from skills.reminders.change import MoveReminder
-from skills.reminders.replies import advanced
+from skills.reminders.occurrences import advanced, planned
 from skills.reminders.store import Reminder
 from skills.reminders.time_argument import could_be_time
 
@@ -26,14 +28,17 @@ def reminder_skills(default_time: time) -> list[Skill]:
             Intent.ADD,
             arguments=(Argument(name="text", required=False), when),
             claim=match.claim_add,
-            proposers={Intent.ADD: adding.propose},
+            proposers={Intent.ADD: adding.propose, Label.BRIEFING: adding.propose_briefing},
             understand=adding.understand,
             amend=adding.amend,
             lasting=adding.lasting,
             run=adding.run,
         ),
         _skill(
-            Intent.LIST, risk=Risk.READS, proposers={Intent.LIST: agenda.propose}, run=agenda.run
+            Intent.LIST,
+            risk=Risk.READS,
+            proposers={Intent.LIST: agenda.propose, Label.CHECK: agenda.propose_check},
+            run=agenda.run,
         ),
         writing(
             Intent.MOVE,
@@ -55,6 +60,15 @@ def reminder_skills(default_time: time) -> list[Skill]:
             lasting=change.lasting,
             run=change.run,
         ),
+        writing(
+            Intent.EDIT,
+            arguments=(which, Argument(name="value", required=False)),
+            proposers=edit.proposers(),
+            understand=edit.understand,
+            amend=edit.amend,
+            lasting=_from_text,
+            run=edit.run,
+        ),
     ]
 
 
@@ -73,18 +87,27 @@ async def _from_text(_: Call) -> Args:
 
 
 async def _undo(call: Call) -> Result:
-    before = [
-        _back(call, Reminder(**fields | {"chat": call.chat})) for fields in call.state["before"]
-    ]
+    if "before" not in call.state:
+        return await preferences.undo(call)
+    before = [_back(call, Reminder(**fields)) for fields in call.state["before"]]
     added = await store.with_ids(call.database, call.chat, call.state["added"])
     if not (before or added):
         return Result(call.language.say("reminders.gone"))
     gone = replies.counted(call, "reminders.unset", added) if added else ""
     back = replies.counted(call, "reminders.restored", before) if before else ""
-    write = partial(store.change, chat=call.chat, saved=before, removed=added)
+
+    async def write(writer: Writer) -> None:
+        await store.change(writer, call.chat, saved=before, removed=added)
+        await completions.delete(writer, call.state.get("completions", ()))
+
     return Result(Text.join((gone, back)), write)
 
 
 def _back(call: Call, reminder: Reminder) -> Reminder:
     """Return the reminder to restore. A series skips the occurrences that have passed since."""
-    return (reminder.moment < call.now and advanced(reminder, call.now)) or reminder
+    if not reminder.origin:
+        # The chat may have got a new id since.
+        reminder = replace(reminder, chat=call.chat)
+    if reminder.moment < call.now:
+        return advanced(reminder, call.now) or reminder
+    return planned(reminder, call.now)

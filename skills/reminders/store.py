@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import UTC, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
+from skills.core.call import Call
 from skills.core.storage import OWN, Reader, Table, Writer
+from skills.language.times.leads import Lead
 from skills.language.times.schedule import Schedule
 
 # The display of each announcement says which occurrence it was for, and when it was sent.
@@ -21,7 +24,8 @@ TABLES = (
     Table(
         "reminders",
         moves_with_chat=True,
-        personal=OWN,
+        chat_columns=("chat", "origin"),
+        personal=f"({OWN} OR recipient = ?1)",
         expired="delivered AND due < ?1"
         f" AND id NOT IN (SELECT reminder FROM ({_ANNOUNCED}) WHERE at >= ?1)",
     ),
@@ -41,18 +45,51 @@ class Reminder:
     rule: str = ""
     """Empty unless it recurs."""
     due: float
+    """The time of the thing itself, or of a series' next occurrence."""
     send_at: float | None
-    """None once it is delivered, or given up."""
+    """When it is next sent. None once it is delivered, or given up."""
     attempts: int = 0
     delivered: bool = False
     """A one-off stays after that, so that "später" can bring it back."""
     put_off_from: int | None = None
     """The recurring reminder of which this is one occurrence, put off."""
     changed_at: float
+    zone: str = "UTC"
+    """In which "am Abend vorher" is meant."""
+    length: float = 0
+    """The seconds to an appointment's end, if one was said."""
+    leads: str = ""
+    """Its lead times, separated by spaces."""
+    is_briefing: bool = False
+    """It sends the day's agenda in place of its text."""
+    until_done: bool = False
+    unanswered: int = 0
+    """With `until_done`, how often it has been sent since it was last due."""
+    came_at: float | None = None
+    recipient: str = ""
+    """Whom it is for, if not for its sender."""
+    recipient_name: str = ""
+    sender_name: str = ""
+    origin: str = ""
+    """The chat in which it was set for a recipient. It can be seen and changed there too."""
 
     @property
     def moment(self) -> datetime:
-        return datetime.fromtimestamp(self.due, UTC)
+        return datetime.fromtimestamp(self.due, ZoneInfo(self.zone))
+
+    @property
+    def lead_times(self) -> list[Lead]:
+        return [Lead.parse(lead) for lead in self.leads.split()]
+
+    @property
+    def addressee(self) -> str:
+        return self.recipient or self.sender
+
+    @property
+    def ends_when_done(self) -> bool:
+        """Whether it is a series such as "alle 20 Minuten, bis ich es abhake"."""
+        recurrence = self.schedule.recurrence
+        return bool(self.until_done and recurrence and recurrence.elapsed)
 
     @property
     def schedule(self) -> Schedule:
@@ -87,9 +124,10 @@ async def save(writer: Writer, reminder: Reminder) -> int:
 async def update(writer: Writer, old: Reminder, new: Reminder) -> None:
     """Save the reminder's delivery state, unless it has been moved or cancelled meanwhile."""
     await writer.execute(
-        "UPDATE reminders SET due = ?, send_at = ?, attempts = ?, delivered = ?"
-        " WHERE id = ? AND due = ?",
-        *(new.due, new.send_at, new.attempts, new.delivered, old.id, old.due),
+        "UPDATE reminders SET due = ?, send_at = ?, attempts = ?, delivered = ?,"
+        " unanswered = ?, came_at = ? WHERE id = ? AND due = ? AND send_at IS ?",
+        *(new.due, new.send_at, new.attempts, new.delivered, new.unanswered, new.came_at),
+        *(old.id, old.due, old.send_at),
     )
 
 
@@ -105,8 +143,21 @@ async def change(
 
 
 async def pending(database: Reader, chat: str) -> list[Reminder]:
-    """Return the chat's undelivered reminders, the soonest first."""
-    return await _select(database, "chat = ? AND NOT delivered ORDER BY due, id", chat)
+    """Return the chat's reminders that are still to be sent, the soonest first."""
+    condition = "(chat = ?1 OR origin = ?1) AND (unanswered OR NOT delivered) ORDER BY due, id"
+    return await _select(database, condition, chat)
+
+
+async def for_recipient(database: Reader, person: str) -> list[Reminder]:
+    return await _select(database, "recipient = ? AND send_at IS NOT NULL", person)
+
+
+async def groups_with_pending(database: Reader) -> list[str]:
+    rows = await database.rows(
+        "SELECT chat FROM groups g WHERE EXISTS"
+        " (SELECT 1 FROM reminders WHERE chat = g.chat AND send_at IS NOT NULL)"
+    )
+    return [row["chat"] for row in rows]
 
 
 async def count_pending(database: Reader, chat: str) -> int:
@@ -119,9 +170,17 @@ async def count_pending(database: Reader, chat: str) -> int:
 async def with_ids(database: Reader, chat: str, ids: Collection[int]) -> list[Reminder]:
     return await _select(
         database,
-        "id IN (SELECT value FROM json_each(?)) AND +chat = ? ORDER BY due, id",
+        "id IN (SELECT value FROM json_each(?)) AND ? IN (+chat, +origin) ORDER BY due, id",
         *(json.dumps(list(ids)), chat),
     )
+
+
+async def as_before(call: Call, ids: Collection[int]) -> list[Reminder]:
+    """Return the reminders without what an earlier try at this request changed."""
+    rows = (await call.earlier_change()).get("before", ())
+    earlier = {fields["id"]: Reminder(**fields) for fields in rows}
+    found = await with_ids(call.database, call.chat, ids)
+    return [replace(earlier.get(r.id, r), chat=r.chat, origin=r.origin) for r in found]
 
 
 async def delivered_since(database: Reader, chat: str, since: float) -> list[Reminder]:
@@ -134,7 +193,9 @@ async def put_off_from(database: Reader, parent: Reminder) -> list[Reminder]:
 
 
 async def last_changed(database: Reader, chat: str, sender: str) -> list[Reminder]:
-    condition = "chat = ? AND sender = ? ORDER BY changed_at DESC, id DESC LIMIT 1"
+    condition = (
+        "(chat = ?1 OR origin = ?1) AND sender = ?2 ORDER BY changed_at DESC, id DESC LIMIT 1"
+    )
     return await _select(database, condition, chat, sender)
 
 
@@ -150,6 +211,8 @@ async def next_due(database: Reader, chat: str, now: float) -> Reminder | Damage
         reminder = _CHECKED.validate_python(dict(row))
         # A damaged rule would otherwise show only after sending, and keep that from being recorded.
         reminder.schedule.after(max(datetime.fromtimestamp(now, UTC), reminder.moment))
+        for lead in reminder.lead_times:
+            lead.before(reminder.moment)
     except (ValueError, LookupError, ArithmeticError, OSError):
         kept = {
             column: value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -60,7 +60,7 @@ class Talk:
             group=bool(group),
             title=(group or "").title(),
             text=text,
-            **{"at": self.now} | fields,
+            **{"at": self.now, "name": sender.title()} | fields,
         )
         return await self.app.assistant.answer(message)
 

@@ -173,6 +173,7 @@ class ToolStep:
             return await self._run(shown)
 
     async def _commit(self, result: Result, *, acted: bool) -> Progress:
+        self.turn.notify(result.notifications)
         wrote = acted or result.write is not None
         use = ToolUse(
             tool=self.skill.key,

@@ -96,6 +96,7 @@ class EventReader:
             at=datetime.fromtimestamp(event.source["origin_server_ts"] / 1000, UTC),
             group=self._rooms.is_group(event.room, event.sender),
             title=self._rooms.name(event.room),
+            name=self._rooms.member_name(event.room, event.sender),
         )
 
     async def _fetch(self, room: str, event_id: str) -> Event | None:

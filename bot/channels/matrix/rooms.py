@@ -29,6 +29,11 @@ class Rooms:
     def name(self, room: str) -> str:
         return text_at(self._content(room, _NAME), "name")
 
+    def member_name(self, room: str, user: str) -> str:
+        members = self._client.rooms[room].users if room in self._client.rooms else {}
+        shown = members[user].display_name if user in members else None
+        return shown if shown and isinstance(shown, str) else user[1:].partition(":")[0]
+
     def is_group(self, room: str, *senders: str) -> bool:
         """Whether it has several people. Service members, such as a bridge's bot, are none.
 

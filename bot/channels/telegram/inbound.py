@@ -177,6 +177,7 @@ def _read_message(message: telegram.Message, me: telegram.User) -> Message | Non
         thread=_thread(message),
         group=group,
         title=message.chat.title or "",
+        name="" if anonymous else author.full_name,
         addressed=address.to_bot,
         attachment=attachment,
         forwarded=message.forward_origin is not None,

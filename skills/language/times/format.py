@@ -30,6 +30,16 @@ def spell(moment: datetime, locale: Locale) -> str:
     return _formatted(moment, "moment", locale)
 
 
+def spell_day(moment: datetime, locale: Locale) -> str:
+    return _formatted(moment, "day", locale)
+
+
+def spell_span(start: datetime, end: datetime, locale: Locale) -> str:
+    """Return a start and its end as text. An end on the same day is only its hour."""
+    last = _formatted(end, "hour" if end.date() == start.date() else "moment", locale)
+    return locale.say("times.span", start=spell(start, locale), end=last).plain
+
+
 def spell_rule(schedule: Schedule, locale: Locale) -> str:
     """Return the recurrence as text, with its end and pauses. Empty for a one-off.
 

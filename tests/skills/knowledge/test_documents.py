@@ -79,3 +79,13 @@ def test_text_without_empty_lines_is_split_between_sentences(read, between):
 
 def test_one_endless_word_is_split_too(read):
     assert [len(one.text) for one in read("a.txt", "x" * 2500)] == [1000, 1000, 500]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [("| | |", ["", ""]), ("| Was | |", ["Was", ""]), ("| 1 | 2 |", ["1", "2"])],
+)
+def test_a_marked_header_is_taken_as_it_is(read, header, names):
+    rows = read("a.md", f"{header}\n|-|-|\n| Hunde | erlaubt |\n| Katzen | verboten |\n")
+    assert list(map(values, rows)) == [["Hunde", "erlaubt"], ["Katzen", "verboten"]]
+    assert [name for name, _ in rows[0].cells] == names

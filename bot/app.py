@@ -96,6 +96,7 @@ async def open_app(
                 open_knowledge(config, skills, Overlay(database))
             )
         skills += knowledge.skills
+        missing = sorted({*settings.access.guest_skills} - {skill.key for skill in skills})
         services = Services(
             database,
             settings,
@@ -110,6 +111,7 @@ async def open_app(
             problems=lambda: [
                 *own.problems,
                 *knowledge.problems,
+                *(f"access.guest_skills: no skill has the key {key}" for key in missing),
                 *(knowledge.folder.problems if knowledge.folder else ()),
             ],
             tables=TABLES,

@@ -60,7 +60,8 @@ async def open_knowledge(
                 Folder(path, config.data / INDEX_FILE, settings.language)
             )
         knowledge = settings.knowledge
-        sources = Sources(folder, knowledge.escalate, knowledge.public or "", overlay.patched)
+        public, only_ask = knowledge.public or "", not settings.access.guest_skills
+        sources = Sources(folder, knowledge.escalate, public, overlay.patched, only_ask)
         workflows: dict[str, Workflow] = {}
         skills = []
         for key, skill_of, is_on in ((ASK, ask_skill, folder), (TASK, task_skill, settings.llm)):

@@ -38,7 +38,8 @@ async def serve(config: Config) -> None:
     # In this order, a signal cancels the start or the polling, but never the clean-up.
     async with AsyncExitStack() as stack, until_signal():
         stack.enter_context(exclusive(config.data))
-        access = Access(settings.access.admins, settings.access.allow, settings.access.guests)
+        listed = settings.access
+        access = Access(listed.admins, listed.allow, listed.guests, listed.staff)
         app = await stack.enter_async_context(open_app(config, access))
         channels = _channels(config, app)
         for channel in channels:
@@ -90,7 +91,8 @@ def _channels(config: Config, app: App) -> list[Channel]:
     if settings.telegram:
         from bot.channels.telegram import TelegramChannel
 
-        channels.append(TelegramChannel(settings.telegram, menus(), settings.language))
+        menu = menus(formal=settings.business.formal)
+        channels.append(TelegramChannel(settings.telegram, menu, settings.language))
     if settings.matrix:
         from bot.channels.matrix import MatrixChannel
 

@@ -1,6 +1,7 @@
 """The list of all database tables, collected from the modules that own them."""
 
 from bot.assistant import checkpoints, counters, journal
+from bot.assistant.handoff import live_chats
 from bot.assistant.handoff import store as handoffs
 from bot.delivery import inbox, outbox
 from bot.people import access, codes, groups, limits, profiles
@@ -41,6 +42,7 @@ _OWNERS = (
     lists,
     reminders,
     handoffs,
+    live_chats,
 )
 TABLES = (
     *(table for owner in _OWNERS for table in owner.TABLES),

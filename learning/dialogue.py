@@ -194,6 +194,11 @@ async def load(database: Reader, message: Message) -> Conversation:
     )
 
 
+async def has_begun(database: Reader, sender: str) -> bool:
+    """Whether the bot remembers a conversation with the sender, in any chat."""
+    return await database.row("SELECT 1 FROM conversations WHERE sender = ?", sender) is not None
+
+
 async def save(writer: Writer, message: Message, conversation: Conversation) -> None:
     sent = conversation.question_sent_at
     await writer.execute(

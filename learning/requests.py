@@ -59,6 +59,7 @@ class Ground(StrEnum):
     WORD = "word"
     DEFINED = "defined"
     EXPLAINED = "explained"
+    QUESTION = "question"
     KNOWN = "known"
     STEPS = "steps"
     MODEL = "model"

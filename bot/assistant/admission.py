@@ -70,9 +70,8 @@ class Admission:
         return Response(say(f"code.{role}"), notices=notices)
 
     def _has_role(self, message: Message, role: AccessRole) -> bool:
-        access, ids = self._access, (message.sender, message.chat)
-        is_member = access.allows(*ids) and not access.is_guest(*ids)
-        return message.sender in access.admins or (is_member and role is AccessRole.ALLOWED)
+        is_member = self._access.is_member(message.sender, message.chat)
+        return message.sender in self._access.admins or (is_member and role is AccessRole.ALLOWED)
 
     async def _is_about_own_data(self, message: Message) -> bool:
         """Whether it asks to export or erase stored data, as a sender without access may too."""

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
-from bot.assistant import feedback, questions, run_skill, teaching
+from bot.assistant import feedback, guests, questions, run_skill, teaching
 from bot.assistant.admission import Admission, Refusal
 from bot.assistant.commit import Deliver, commit, follow_up, is_unplaced
 from bot.assistant.handoff.notify import as_answer_command, hand_off
@@ -40,7 +40,6 @@ from learning.repair.suspension import suspend_aliases
 from learning.requests import Request, Via, request_from
 from learning.routing.router import RoutingResult
 from skills.core.message import Message
-from skills.language.locale import load_locale
 from skills.language.reply import Text
 from skills.language.words import shorten, words_of
 from skills.workflows import traces
@@ -96,16 +95,14 @@ class Assistant:
         if ended_work:
             turn.ask(None)
             return await commit(turn, Remark.CANCELLED, turn.answer("tasks.stop_heard"), deliver)
-        turn.message = message = as_answer_command(message) if turn.may_administer else message
+        turn.message = message = as_answer_command(message) if turn.may_answer else message
         before, routed = turn.conversation, None
         try:
             call = turn.call(request_from(message))
             routed = await turn.routing.router.route(message, before, call, turn.completions.append)
-            response = await _perform(turn, routed.decision, self._run_command)
-            response = await _with_dispute(turn, routed, response)
-            response = await _after_open_confirmation(turn, routed, response)
-            response = _with_rest(turn, routed, _with_budget_note(turn, routed.decision, response))
-            response = await teaching.with_suggestion(turn, before, routed.decision, response)
+            routed = guests.restricted(routed) if turn.guest else routed
+            response = await guests.intercept(turn, routed) or await self._carry_out(turn, routed)
+            response = await guests.with_privacy_notice(turn, response)
             response = await commit(turn, routed.decision, response, deliver)
         except StorageUnavailableError:
             raise
@@ -118,9 +115,20 @@ class Assistant:
         await follow_up(turn, response)
         return response
 
+    async def _carry_out(self, turn: Turn, routed: RoutingResult) -> Response:
+        before = turn.conversation
+        response = await _perform(turn, routed.decision, self._run_command)
+        response = await _with_dispute(turn, routed, response)
+        response = await _after_open_confirmation(turn, routed, response)
+        response = _with_rest(turn, routed, _with_budget_note(turn, routed.decision, response))
+        if turn.guest:
+            return response
+        return await teaching.with_suggestion(turn, before, routed.decision, response)
+
     def refusal(self, sender: str) -> Text:
         """Return the text that tells a sender that they have no access."""
-        return load_locale(self.services.settings.language).say("access.stranger", sender=sender)
+        locale = self.services.locale(self.services.settings.language, guest=True)
+        return locale.say("access.stranger", sender=sender)
 
     async def notices_for_admins(self, key: str, /, **values: object) -> tuple[Notice, ...]:
         return await self.services.notices_for(self.services.access.admins, key, **values)
@@ -142,7 +150,7 @@ class Assistant:
             guest=guest,
             zone=services.zone_for(person),
             message=message,
-            language=services.language_for(person),
+            language=services.language_for(person, guest=guest),
             keeps_examples=settings.learning.weak_examples and person.keeps_examples and not guest,
             may_administer=services.access.may_administer(message),
             over_budget=over_budget,

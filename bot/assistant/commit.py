@@ -86,7 +86,7 @@ async def _record_message(writer: Writer, turn: Turn) -> None:
         await groups.note_member(writer, message)
     if message.group and not message.pressed:
         await dialogue.interrupt_others(writer, message)
-    if turn.may_administer and turn.known_chat != message.chat:
+    if turn.may_answer and turn.known_chat != message.chat:
         await profiles.update(writer, message.sender, "private_chat", message.chat)
 
 

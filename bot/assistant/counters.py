@@ -4,7 +4,8 @@ They hold no text.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
 
 from skills.core.llm import Completion
 from skills.core.storage import Reader, Table, Writer
@@ -12,6 +13,18 @@ from skills.core.storage import Reader, Table, Writer
 TABLES = (Table("counters", moves_with_chat=False, personal=None),)
 
 UNPLACED = "unplaced"
+
+
+class FolderOutcome(StrEnum):
+    """What a question for the folder led to. A suggestion may lead to either of the others."""
+
+    ANSWERED = "answered"
+    SUGGESTED = "suggested"
+    PASSED_ON = "passed_on"
+
+
+async def count_outcome(writer: Writer, outcome: FolderOutcome) -> None:
+    await _add(writer, {f"folder.{outcome}": 1})
 
 
 async def count_message(writer: Writer, stage: str, completions: Sequence[Completion]) -> None:
@@ -24,6 +37,10 @@ async def count_message(writer: Writer, stage: str, completions: Sequence[Comple
         "prompt_tokens": sum(usage.prompt_tokens for usage in usages),
         "completion_tokens": sum(usage.completion_tokens for usage in usages),
     }
+    await _add(writer, amounts)
+
+
+async def _add(writer: Writer, amounts: Mapping[str, int]) -> None:
     await writer.execute_many(
         "INSERT INTO counters (name, value) VALUES (?, ?)"
         " ON CONFLICT DO UPDATE SET value = value + excluded.value",

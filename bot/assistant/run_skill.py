@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from bot.assistant import journal
 from bot.assistant.arguments import collect_arguments, preview
+from bot.assistant.counters import FolderOutcome, count_outcome
 from bot.assistant.feedback import keep_example
 from bot.assistant.handoff.notify import hand_off, hold, release
 from bot.assistant.questions import ask_confirmation, ask_value
@@ -98,7 +99,7 @@ async def _run_or_confirm(turn: Turn, skill: Skill, request: Request, decision: 
     response = await _respond(turn, _unless_refused(request, outcome, decision), outcome)
     response = response.framed(before=replaced)
     is_guess = request.reason.via in (Via.LOCAL, Via.SIMILAR, Via.LLM) and confirmed is None
-    if is_guess and skill.undo and isinstance(outcome, Result) and outcome.write:
+    if is_guess and not turn.guest and skill.undo and isinstance(outcome, Result) and outcome.write:
         buttons = tuple(Button(turn.say(f"button.{o}").plain, o.value) for o in Objection)
         return replace(response, buttons=buttons, question=GUESSED + request.id)
     return response
@@ -132,12 +133,15 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
     if isinstance(outcome, Ask):
         if outcome.hand_off:
             hold(turn, request.id, outcome.hand_off)
+            turn.writes.append(lambda writer: count_outcome(writer, FolderOutcome.SUGGESTED))
         return turn.show(outcome.display, ask_value(turn, request, outcome))
     if isinstance(outcome, Preview):
         question = Confirmation(at=turn.message.at, request=request.id, state=outcome.state)
         return ask_confirmation(turn, question, outcome.text)
     if outcome.record:
         turn.writes.append(outcome.record)
+    if outcome.sources and not outcome.hand_off:
+        turn.writes.append(lambda writer: count_outcome(writer, FolderOutcome.ANSWERED))
     if outcome.settles:
         release(turn, request.id)
     passed_on = await hand_off(turn, outcome.hand_off, outcome.sources) if outcome.hand_off else ""

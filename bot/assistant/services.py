@@ -16,6 +16,7 @@ from bot.people.access import Access
 from bot.people.groups import Membership
 from bot.storage.database import Database
 from learning.base.model import BaseModel
+from learning.guest_intents import IntentClassifier
 from learning.lessons import Lessons
 from learning.repair.incidents import disputed_request
 from learning.routing.base_model import BaseStage
@@ -33,7 +34,7 @@ from skills.core.registry import SkillRegistry
 from skills.core.skill import Skill
 from skills.core.storage import Table
 from skills.help import HELP, help_skill
-from skills.language.locale import Locale, load_locale
+from skills.language.locale import Locale, guest_locale, load_locale
 from skills.workflows.graph import Workflow
 from skills.workflows.skills import ASK, TASK
 
@@ -91,27 +92,43 @@ class Services:
         self.lessons = Lessons(database, self.all_skills)
         self.learner = Learner(database, self.all_skills, weak=settings.learning.weak_examples)
         self.base_model = BaseModel()
+        self.guest_intents = IntentClassifier(self.base_model)
         self.encoder: Encoder | None = None
         """None until it is loaded, which can take minutes on the first start."""
         self._routing = lru_cache(maxsize=64)(self._routing_without)
 
     def routing_for(self, sender: str, *, with_model: bool = True, guest: bool = False) -> Routing:
         """Return a routing that knows only the skills that the sender may use."""
-        if guest:
-            return self._routing(frozenset(s.key for s in self.all_skills if s.key != ASK), False)
+        with_model = with_model and not guest
         limited = ((s.key, s.only_for) for s in self._skills if s.only_for is not None)
         hidden = (key for key, only_for in limited if not self.access.is_among(sender, only_for))
         idle = (skill.key for skill in self._skills if skill.needs_model and not with_model)
-        return self._routing(frozenset((*hidden, *idle)), with_model)
+        for_guests = {ASK, *self.settings.access.guest_skills} - {HELP}
+        closed = (skill.key for skill in self.all_skills if guest and skill.key not in for_guests)
+        return self._routing(frozenset((*hidden, *idle, *closed)), with_model)
+
+    def tools_for(self, sender: str) -> SkillRegistry:
+        """Return the skills that a guest's workflow may name: those of a member without a model."""
+        return self.routing_for(sender, with_model=False).registry
 
     def day_of(self, message: Message) -> date:
         return message.arrived.astimezone(ZoneInfo(self.settings.timezone)).date()
 
-    async def language_of(self, sender: str) -> Locale:
-        return self.language_for(await profiles.load(self.database, sender))
+    async def language_of(self, sender: str, chat: str | None = None) -> Locale:
+        person = await profiles.load(self.database, sender)
+        return self.language_for(person, guest=not self.access.is_member(sender, chat or sender))
 
-    def language_for(self, person: profiles.Person) -> Locale:
-        return load_locale(person.language or person.written_language or self.settings.language)
+    def language_for(self, person: profiles.Person, *, guest: bool = False) -> Locale:
+        return self.locale(
+            person.language or person.written_language or self.settings.language, guest=guest
+        )
+
+    def locale(self, code: str, *, guest: bool) -> Locale:
+        """Return the language's texts: for a guest, in the business's voice."""
+        business = self.settings.business
+        if not guest:
+            return load_locale(code)
+        return guest_locale(code, formal=business.formal, with_sources=business.show_sources)
 
     def zone_for(self, person: profiles.Person) -> ZoneInfo:
         return ZoneInfo(person.zone or self.settings.timezone)

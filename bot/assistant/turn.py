@@ -55,6 +55,11 @@ class Turn:
     erases: str | None = None
     """The sender whose data is erased with the commit."""
 
+    @property
+    def may_answer(self) -> bool:
+        """Whether the sender is an admin or of the staff, and the chat is private."""
+        return self.services.access.may_answer(self.message)
+
     def say(self, key: str, /, **values: object) -> Text:
         return self.language.say(key, **values)
 

@@ -36,7 +36,8 @@ async def chat(config: Config, *, as_json: bool) -> None:
 
 @asynccontextmanager
 async def _open_terminal_app(config: Config) -> AsyncIterator[App]:
-    access = Access([OWN_USER], [f"{OWN_USER}:*"], config.settings.access.guests)
+    listed = config.settings.access
+    access = Access([OWN_USER], listed.allow, listed.guests, listed.staff, allows_others=True)
     with exclusive(config.data):
         async with open_app(config, access) as app:
             yield app

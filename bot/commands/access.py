@@ -27,6 +27,7 @@ async def show_access(turn: Turn, _: Command) -> Response:
     access, say = turn.services.access, turn.say
     configured = dict.fromkeys(access.guests, AccessRole.GUEST)
     configured |= dict.fromkeys(access.configured_allow, AccessRole.ALLOWED)
+    configured |= dict.fromkeys(access.staff, AccessRole.STAFF)
     fixed = dict.fromkeys(access.configured_admins, AccessRole.ADMIN)
     lines = [
         say(

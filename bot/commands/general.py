@@ -31,7 +31,7 @@ async def show_help(turn: Turn, _: Command) -> Response:
     """Show the help. It is not saved as a request, so the request before it stays correctable."""
     result = await turn.routing.registry[HELP].run(turn.call(request_from(turn.message)))
     for_admins = turn.say("help.admin") if turn.may_administer else ""
-    if turn.may_administer and turn.services.settings.knowledge.folder:
+    if turn.may_answer and turn.services.settings.knowledge.folder:
         for_admins = Text.join((for_admins, turn.say("knowledge.admin_help")))
     if turn.may_administer and turn.services.workflows:
         for_admins = Text.join((for_admins, turn.say("repair.admin_help")))
@@ -69,7 +69,7 @@ async def choose_language(turn: Turn, command: Command) -> Response:
     code = codes.get(fold(command.argument))
     if code is None:
         return turn.answer("language.unknown")
-    turn.language = load_locale(code)
+    turn.language = turn.services.locale(code, guest=turn.guest)
     turn.writes.append(
         lambda writer: profiles.update(writer, turn.message.sender, "language", code)
     )
@@ -176,9 +176,11 @@ async def statistics(turn: Turn, _: Command) -> Response:
         say("statistics.phrasing", pattern=pattern, count=count)
         for pattern, count in await requests.most_often_unplaced(database, _MOST_PHRASINGS)
     ]
+    outcomes = {outcome.value: totals[f"folder.{outcome}"] for outcome in counters.FolderOutcome}
     lines = (
         say("statistics.messages", count=totals["messages"], percent=round(100 * without_model)),
         Text.bullets(stages),
+        say("statistics.folder", **outcomes) if turn.services.knowledge else "",
         say("statistics.corrections", count=totals[f"stage.{Via.CORRECTION}"]),
         say("statistics.lessons", count=await turn.services.lessons.count(LessonQuery())),
         say(

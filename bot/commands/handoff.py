@@ -1,4 +1,4 @@
-"""The admins' commands for hand-offs: /offen, /antwort, /wissen, /verwerfen and /quelle."""
+"""The commands for hand-offs: /offen, /antwort, /ende, /wissen, /verwerfen and /quelle."""
 
 import asyncio
 import re
@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from bot.assistant.handoff import live_chats, relay
 from bot.assistant.handoff import store as handoffs
 from bot.assistant.handoff.store import HandOff
 from bot.assistant.questions import ask_confirmation
-from bot.assistant.response import Notice, Response, Status
+from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
 from learning.decisions import Command
 from learning.dialogue import CommandConfirmation
 from learning.repair import incidents
 from learning.repair.cases import claim_in
 from learning.repair.incidents import Cause, Incident
-from skills.core.storage import Reader, Writer
+from skills.core.storage import Reader
 from skills.knowledge.save_answer import SAVED_FOLDER, save_answer
 from skills.language.reply import Text
 from skills.language.vocabulary import any_of
@@ -47,17 +48,25 @@ async def show_open(turn: Turn, _: Command) -> Response:
 
 
 async def answer(turn: Turn, command: Command) -> Response:
-    """Send an admin's answer to all who asked, once confirmed, and offer to save it."""
+    """Send an answer to all who asked, once confirmed, and offer an admin to save it.
+
+    Whoever is in a live chat with one guest needs to confirm nothing.
+    """
     number, text = number_and_text(command)
     if number is None or not text:
         return turn.answer("hand_off.usage")
-    if not (asked := await _open_hand_offs(turn.services.database, number)):
+    database = turn.services.database
+    asked = await _open_hand_offs(database, number)
+    ongoing = await live_chats.numbered(database, number, turn.message.arrived)
+    shown = await handoffs.numbered(database, number) if ongoing else asked
+    if not shown:
         return turn.answer("hand_off.not_open", number=number)
-    if not command.confirmed:
-        return _ask_to_send(turn, command, asked, text)
+    if not (command.confirmed or [live.staff for live in ongoing] == [turn.message.sender]):
+        return _ask_to_send(turn, command, shown, text)
     _send_answer(turn, number, text)
     sent = turn.say("hand_off.sent")
-    if turn.services.settings.knowledge.folder is None:
+    may_save = turn.may_administer and turn.services.settings.knowledge.folder
+    if ongoing or not may_save or await handoffs.is_personal(database, number):
         return Response(sent)
     return _offer_saving(turn, number, asked).framed(before=sent)
 
@@ -86,10 +95,26 @@ async def dismiss(turn: Turn, command: Command) -> Response:
     number = number_alone(command)
     if number is None:
         return turn.answer("hand_off.usage")
-    if not await _open_hand_offs(turn.services.database, number):
+    database, now = turn.services.database, turn.message.arrived
+    if not (
+        await _open_hand_offs(database, number) or await live_chats.numbered(database, number, now)
+    ):
         return turn.answer("hand_off.not_open", number=number)
     turn.writes.append(lambda writer: handoffs.close(writer, number, handoffs.DISMISSED))
+    turn.announcements.append(lambda writer: relay.end_for_guests(turn, writer, number))
     return turn.answer("hand_off.dismissed", number=number)
+
+
+async def end_live_chat(turn: Turn, command: Command) -> Response:
+    """End a guest's own live chat, or for the staff the one with the given number."""
+    if turn.may_answer:
+        return await dismiss(turn, command)
+    if (live := await live_chats.of_sender(turn.services.database, turn.message)) is None:
+        return turn.answer("live.none")
+    turn.writes.append(lambda writer: live_chats.end(writer, live))
+    if live.personal:
+        relay.mention_to_staff(turn, live, "live.guest_left")
+    return turn.answer("live.ended")
 
 
 async def answer_from_source(turn: Turn, command: Command) -> Response:
@@ -110,7 +135,8 @@ async def answer_from_source(turn: Turn, command: Command) -> Response:
     if (claim := claim_in(finding)) is None:
         found = replies.answer(finding, "", turn.language) if finding.matches else ""
         return Response(Text.join((found, turn.say("hand_off.no_source", number=number))))
-    text = replies.answer(finding, "", turn.language).plain
+    language = turn.services.locale(turn.language.code, guest=asked[0].guest)
+    text = replies.answer(finding, "", language).plain
     if not command.confirmed:
         return _ask_to_send(turn, command, asked, text)
     _send_answer(turn, number, text)
@@ -148,13 +174,8 @@ def _ask_to_send(turn: Turn, command: Command, asked: Sequence[HandOff], text: s
 
 
 def _send_answer(turn: Turn, number: int, text: str) -> None:
-    async def announce(writer: Writer) -> list[Notice]:
-        # Read anew: another admin may have been quicker, or another asker may have joined.
-        waiting = await _open_hand_offs(writer, number)
-        await handoffs.close(writer, number, text)
-        return await _notices_for_askers(turn, waiting, text)
-
-    turn.announcements.append(announce)
+    # The askers are read in the commit, since another one may have joined.
+    turn.announcements.append(lambda writer: relay.to_guests(turn, writer, number, text))
 
 
 def _offer_saving(turn: Turn, number: int, asked: Sequence[HandOff]) -> Response:
@@ -168,16 +189,6 @@ def _save_folder(turn: Turn, asked: Sequence[HandOff]) -> str:
     """Return the subfolder for a saved answer: one that those who asked may read."""
     public = turn.services.settings.knowledge.public if any(one.guest for one in asked) else None
     return Path(public or "", SAVED_FOLDER).as_posix()
-
-
-async def _notices_for_askers(turn: Turn, asked: Sequence[HandOff], text: str) -> list[Notice]:
-    notices = []
-    for one in {(one.chat, one.thread): one for one in asked}.values():
-        if turn.services.access.allows(one.sender, one.chat):
-            say = (await turn.services.language_of(one.sender)).say
-            reply = say("hand_off.answer", question=_short(one.question), answer=text)
-            notices.append(Notice(one.chat, reply, one.sender, one.thread))
-    return notices
 
 
 def _short(question: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from bot.assistant import guests
 from bot.assistant.response import Response
 from bot.assistant.teaching import accept_suggestion
 from bot.assistant.turn import Turn
@@ -11,7 +12,7 @@ from bot.assistant.undo import undo
 from bot.commands import access, general, handoff, lessons, privacy, repair, sharing
 from learning.decisions import Command
 from learning.requests import Via
-from skills.language.locale import LANGUAGES, load_locale
+from skills.language.locale import LANGUAGES, guest_locale
 from skills.language.words import shorten
 
 
@@ -21,6 +22,8 @@ class Audience(Enum):
     EVERYONE = auto()
     """Members and guests."""
     MEMBERS = auto()
+    STAFF = auto()
+    """Admins and staff, in a private chat only."""
     ADMINS = auto()
     """Admins, in a private chat only."""
 
@@ -59,10 +62,11 @@ COMMANDS = {
     "allow": ChatCommand(access.allow),
     "block": ChatCommand(access.block),
     "invite": ChatCommand(access.invite, Audience.ADMINS),
-    "open": ChatCommand(handoff.show_open, Audience.ADMINS, takes_argument=False),
-    "answer": ChatCommand(handoff.answer, Audience.ADMINS),
+    "open": ChatCommand(handoff.show_open, Audience.STAFF, takes_argument=False),
+    "answer": ChatCommand(handoff.answer, Audience.STAFF),
+    "end": ChatCommand(handoff.end_live_chat, Audience.EVERYONE),
     "keep": ChatCommand(handoff.keep, Audience.ADMINS),
-    "dismiss": ChatCommand(handoff.dismiss, Audience.ADMINS),
+    "dismiss": ChatCommand(handoff.dismiss, Audience.STAFF),
     "source": ChatCommand(handoff.answer_from_source, Audience.ADMINS),
     "repairs": ChatCommand(repair.show_patches, Audience.ADMINS),
     "incident": ChatCommand(repair.show_incident, Audience.ADMINS),
@@ -75,8 +79,9 @@ COMMANDS = {
 async def run_command(turn: Turn, command: Command) -> Response:
     declared = COMMANDS[command.name]
     if turn.guest and declared.audience is not Audience.EVERYONE:
-        return turn.answer("knowledge.guest_help")
-    if declared.audience is Audience.ADMINS and not turn.may_administer:
+        return guests.introduction(turn)
+    permitted = {Audience.ADMINS: turn.may_administer, Audience.STAFF: turn.may_answer}
+    if not permitted.get(declared.audience, True):
         return turn.answer("access.admins_only")
     if command.confirmed:
         turn.ask(None)
@@ -87,12 +92,12 @@ async def run_command(turn: Turn, command: Command) -> Response:
     return replace(response, via=Via.CHOICE) if command.confirmed else response
 
 
-def menus() -> dict[str, list[tuple[str, str]]]:
+def menus(*, formal: bool = False) -> dict[str, list[tuple[str, str]]]:
     """Return the names and descriptions for the messenger's command menu, by language."""
     return {
         code: [
             (entry["names"][0], entry["description"])
-            for entry in load_locale(code).data["commands"].values()
+            for entry in guest_locale(code, formal=formal).data["commands"].values()
             if "description" in entry
         ]
         for code in LANGUAGES

@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from bot.config.base import Section, StrictNumber
-from bot.config.skill_schema import HttpSettings, McpSettings, PluginSettings
+from bot.config.skill_schema import HttpSettings, McpSettings, PluginSettings, TextByLanguage
 from bot.encoder.source import DEFAULT as DEFAULT_ENCODER
 from skills.core.jobs import FinishCheck
 from skills.core.message import SHARED_IDS
@@ -29,6 +29,7 @@ TELEGRAM_API = "https://api.telegram.org"
 DEFAULT_MAX_TOKENS = 1024
 
 _USUAL_REPEATS = 10
+_ID_LISTS = ("admins", "staff", "allow", "guests", "only_for")
 
 
 def _http_url(value: str) -> str:
@@ -62,9 +63,13 @@ def _sender_or_chat(value: object) -> str:
     raise ValueError('must be an id like "telegram:4711" or "matrix:@anna:example.org"')
 
 
-def _guest(value: object) -> str:
+def _also_in_terminal(value: object) -> str:
     in_script = isinstance(value, str) and value.startswith("terminal:")
     return str(value) if in_script else _sender_or_chat(value)
+
+
+def _guest(value: object) -> str:
+    return "*" if value == "*" else _also_in_terminal(value)
 
 
 def _subfolder(value: str) -> str:
@@ -80,7 +85,7 @@ def _repeats(value: object) -> object:
 
 def _one_person(value: str) -> str:
     if "*" in value or value.startswith(("telegram:-", "matrix:!")):
-        raise ValueError(f'"{value}" is a chat or a pattern, but an admin is one person')
+        raise ValueError(f'"{value}" is a chat or a pattern, but staff or an admin is one person')
     return value
 
 
@@ -129,6 +134,7 @@ def _body_fields(fields: dict[str, Any]) -> dict[str, Any]:
 
 Url = Annotated[str, AfterValidator(_http_url)]
 Id = Annotated[str, BeforeValidator(_sender_or_chat)]
+IdOrScriptName = Annotated[str, BeforeValidator(_also_in_terminal)]
 SecretToken = Annotated[SecretStr, AfterValidator(_header_safe)]
 
 
@@ -136,9 +142,21 @@ class AccessSettings(Section):
     """`[access]`: who may use the bot, and how many messages a minute they may send."""
 
     admins: list[Annotated[Id, AfterValidator(_one_person)]] = []
-    allow: list[Id] = []
+    allow: list[IdOrScriptName] = []
+    staff: list[Annotated[IdOrScriptName, AfterValidator(_one_person)]] = []
     guests: list[Annotated[str, BeforeValidator(_guest)]] = []
+    guest_skills: list[str] = []
     messages_per_minute: StrictNumber = Field(default=60, ge=1, le=1_000_000)
+
+
+class BusinessSettings(Section):
+    """`[business]`: how the bot speaks to guests."""
+
+    name: str = ""
+    greeting: TextByLanguage = {}
+    privacy_notice: TextByLanguage = {}
+    formal: bool = False
+    show_sources: bool = True
 
 
 class TelegramSettings(Section):
@@ -244,6 +262,7 @@ class Settings(Section):
     language: Literal["de", "en"] = "de"
     timezone: Annotated[str, AfterValidator(_time_zone)] = "Europe/Berlin"
     access: AccessSettings = AccessSettings()
+    business: BusinessSettings = BusinessSettings()
     telegram: TelegramSettings | None = None
     matrix: MatrixSettings | None = None
     llm: LlmSettings | None = None
@@ -296,5 +315,5 @@ def _id_lists(section: Section | dict[str, Any], path: str = "") -> Iterator[tup
     for key, value in dict(section).items():
         if isinstance(value, Section | dict):
             yield from _id_lists(value, f"{path}{key}.")
-        elif key in ("admins", "allow", "guests", "only_for") and isinstance(value, list | tuple):
+        elif key in _ID_LISTS and isinstance(value, list | tuple):
             yield path + key, list(value)

@@ -145,7 +145,7 @@ class ReminderQueue:
         text, display = announcement(
             reminder,
             now.astimezone(self._services.zone_for(person)),
-            self._services.language_for(person),
+            await self._services.language_of(reminder.sender, reminder.chat),
             late=late,
         )
         # The key is the same for every attempt, so that Matrix shows it once.

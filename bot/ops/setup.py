@@ -29,12 +29,16 @@ from bot.ops.checks.result import CheckResult
 from bot.ops.data_folder import MATRIX_FOLDER
 from bot.storage.files import private_file, unused
 
-SetupAnswers = Mapping[str, str]
+SetupAnswers = Mapping[str, str | bool | list[str]]
 """The answers by dotted key. An empty answer removes its key."""
 _Attempt = tuple[SetupAnswers, CheckResult] | None
 _HEADING = "# Gemerkt's settings. config.example.toml shows the other keys.\n\n"
 # Control characters, as an arrow key types them, and what stands for bytes that are not UTF-8.
 _UNTYPEABLE = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff\ufffd]")
+
+
+class _InputEndedError(SetupError):
+    """The input has no further line."""
 
 
 class ConfigDocument:
@@ -57,10 +61,13 @@ class ConfigDocument:
             self._values, self._text = tomllib.loads(text), text
 
     def get(self, key: str) -> str:
+        value = self.value(key)
+        return value if isinstance(value, str) else ""
+
+    def value(self, key: str) -> object:
         section, _, name = key.rpartition(".")
         table = self._values.get(section) if section else self._values
-        value = table.get(name) if isinstance(table, dict) else None
-        return value if isinstance(value, str) else ""
+        return table.get(name) if isinstance(table, dict) else None
 
     def save(self, answers: SetupAnswers) -> tuple[Path, str]:
         """Write the answers.
@@ -108,7 +115,7 @@ def _apply(answers: SetupAnswers, document: dict[str, Any]) -> None:
         if section and section not in document:
             document[section] = {}
         table = document[section] if section else document
-        if value:
+        if value or value is False:
             table[name] = value
         elif name in table:
             del table[name]
@@ -121,17 +128,18 @@ def set_up(config_flag: Path | None, data_flag: Path | None) -> None:
     print(f"A few questions for {found}. Enter takes what is in brackets.\n")
     language = _default(document, "language", Settings().language)
     zone = _default(document, "timezone", Settings().timezone)
-    answers = {
+    answers: dict[str, str | bool | list[str]] = {
         "language": ask("Language, de or en", "language", language),
         "timezone": ask("Time zone", "timezone", zone),
     }
     answers |= _until_it_works(partial(_telegram, document))
     answers |= _until_it_works(partial(_matrix, document, data))
     answers |= _until_it_works(partial(_model, document))
+    answers |= _business(document)
     written, remark = document.save(answers)
     print(f"\nWrote {written}, which only you can read. {remark}".rstrip())
     for key, value in answers.items():
-        if os.environ.get(variable(key), "").strip() not in ("", value):
+        if os.environ.get(variable(key), "").strip() not in ("", str(value)):
             print(f"{variable(key)} is set, and wins over the file.")
     flags = ["--config", str(written)] if config_flag or written != found.resolve() else []
     print(_next_step(written, data, flags + (["--data", str(data)] if data_flag else [])))
@@ -199,6 +207,50 @@ def _model(document: ConfigDocument) -> _Attempt:
     return answers, asyncio.run(check_model(LlmSettings.model_validate(_fields(answers))))
 
 
+def _business(document: ConfigDocument) -> SetupAnswers:
+    """Ask about the knowledge folder and guests. A script that has no more answers skips them."""
+    print()
+    hint = _on_enter(document, "knowledge.folder")
+    try:
+        folder = ask(f"A folder of files to answer from ({hint})", "knowledge.folder")
+    except _InputEndedError:
+        if sys.stdin.isatty():
+            raise
+        return {}
+    if not folder:
+        return {}
+    answers: dict[str, str | bool | list[str]] = {"knowledge.folder": folder}
+    guests = document.value("access.guests")
+    if _agrees("May anyone write to the bot, as a guest?", default=bool(guests)):
+        usual = _default(document, "knowledge.public", "public")
+        name = _default(document, "business.name", "")
+        answers |= {
+            "knowledge.public": ask("The subfolder for guests", "knowledge.public", usual),
+            "business.name": ask("The business's name, for its greeting", "business.name", name),
+            "business.formal": _agrees(
+                'Say "Sie" to guests?', default=document.value("business.formal") is not False
+            ),
+        }
+        answers |= {} if guests else {"access.guests": ["*"]}
+    else:
+        answers["access.guests"] = []
+    needed = (
+        document.path.parent / Path(folder).expanduser() / str(answers.get("knowledge.public", ""))
+    )
+    if not os.path.isdir(needed):  # noqa: PTH112
+        print(f"  Make the folder {needed}, and put your files there.")
+    return answers
+
+
+def _agrees(question: str, *, default: bool) -> bool:
+    prompt = f"{question} y or n [{'y' if default else 'n'}]: "
+    known = {"": default, "y": True, "yes": True, "j": True, "ja": True}
+    known |= {"n": False, "no": False, "nein": False}
+    while (typed := _read(prompt, secret=False).strip().lower()) not in known:
+        print("  Please type y or n.")
+    return known[typed]
+
+
 def _default(document: ConfigDocument, key: str, otherwise: str | None) -> str | None:
     return os.environ.get(variable(key), "").strip() or document.get(key) or otherwise
 
@@ -207,7 +259,7 @@ def _on_enter(document: ConfigDocument, key: str) -> str:
     return "Enter keeps what is set" if _default(document, key, None) else "Enter skips"
 
 
-def _fields(answers: SetupAnswers) -> dict[str, str]:
+def _fields(answers: SetupAnswers) -> dict[str, object]:
     return {key.partition(".")[2]: value for key, value in answers.items() if value}
 
 
@@ -252,4 +304,4 @@ def _read(prompt: str, *, secret: bool) -> str:
         return "\N{REPLACEMENT CHARACTER}"
     except EOFError:
         print()
-    raise SetupError("the input ended before the last question; nothing was written")
+    raise _InputEndedError("the input ended before the last question; nothing was written")

@@ -26,6 +26,7 @@ class AccessRole(StrEnum):
     """What a sender or chat may do. The values are stored."""
 
     ADMIN = "admin"
+    STAFF = "staff"
     ALLOWED = "allowed"
     GUEST = "guest"
     BLOCKED = "blocked"
@@ -35,8 +36,17 @@ class Access:
     """The roles from the config, combined with those granted in the chat."""
 
     def __init__(
-        self, admins: Iterable[str], allow: Iterable[str], guests: Iterable[str] = ()
+        self,
+        admins: Iterable[str],
+        allow: Iterable[str],
+        guests: Iterable[str] = (),
+        staff: Iterable[str] = (),
+        *,
+        allows_others: bool = False,
     ) -> None:
+        """With `allows_others`, whoever has no other role is a member."""
+        self.staff = _without_shared(staff)
+        self._allows_others = allows_others
         self.configured_admins = _without_shared(admins)
         self.configured_allow = _without_shared(allow)
         self.guests = _without_shared(guests)
@@ -50,6 +60,9 @@ class Access:
     def allows(self, sender: str, chat: str) -> bool:
         return self._role_of(sender, chat) not in (None, AccessRole.BLOCKED)
 
+    def is_member(self, sender: str, chat: str) -> bool:
+        return self.allows(sender, chat) and not self.is_guest(sender, chat)
+
     def is_guest(self, sender: str, chat: str) -> bool:
         return self._role_of(sender, chat) is AccessRole.GUEST
 
@@ -59,6 +72,8 @@ class Access:
         granted = (self.granted.get(sender), self.granted.get(chat))
         if AccessRole.BLOCKED in granted:
             return AccessRole.BLOCKED
+        if sender in self.staff:
+            return AccessRole.STAFF
         if granted[0]:
             return AccessRole.ALLOWED
         # Not even a pattern lets in a shared id: only its group can be let in.
@@ -67,7 +82,9 @@ class Access:
         allowed = granted[1] or any(map(_any_of(self.configured_allow).fullmatch, ids))
         if allowed and sender not in self.guests:
             return AccessRole.ALLOWED
-        return AccessRole.GUEST if any(map(_any_of(self.guests).fullmatch, ids)) else None
+        if any(map(_any_of(self.guests).fullmatch, ids)):
+            return AccessRole.GUEST
+        return AccessRole.ALLOWED if self._allows_others else None
 
     def welcomes(self, sender: str, chat: str) -> bool:
         """Whether to accept a room invite.
@@ -86,6 +103,14 @@ class Access:
 
     def may_administer(self, message: Message) -> bool:
         return message.sender in self.admins and not (message.group or message.anonymous)
+
+    @property
+    def answerers(self) -> tuple[str, ...]:
+        """Those who get hand-offs: the admins and the staff."""
+        return tuple(dict.fromkeys((*self.admins, *(s for s in self.staff if not self.blocks(s)))))
+
+    def may_answer(self, message: Message) -> bool:
+        return message.sender in self.answerers and not (message.group or message.anonymous)
 
     def is_among(self, sender: str, entries: tuple[str, ...]) -> bool:
         """Whether the sender matches an entry: a sender id, a pattern, or `ADMINS`."""

@@ -23,7 +23,7 @@ from skills.core.registry import SkillRegistry
 from skills.core.scheduling import give_way
 from skills.core.skill import Risk, Skill, Support
 from skills.language.templates import SLOT
-from skills.language.vocabulary import content_words
+from skills.language.vocabulary import content_words, reads_as_enquiry
 from skills.language.words import is_question, shorten, words_of
 
 MOST_CHOICES = 3
@@ -259,11 +259,23 @@ class Classifier:
         classified: Classification = _unsure(request, close, assessment.reason)
         if self._model and meter:
             classified = await self._by_model(self._model, request, assessment, close, meter)
-        in_vain = self._base.in_vain(call.text, readings)
-        if in_vain and in_vain.skill and not close and isinstance(classified, Decline):
-            # The skill says that it has nothing. An answer to no reminder needs no such word.
-            return _by_base(request, in_vain) if in_vain.label == in_vain.skill.key else Remark.OK
-        return classified
+        if not isinstance(classified, Run) and (folder := self._folder_for(call, assessment)):
+            return _run(replace(request, guess=None), folder, Reason(Via.LOCAL, Ground.QUESTION))
+        in_vain = None if close else self._base.in_vain(call.text, readings)
+        return _unless_in_vain(request, classified, in_vain)
+
+    def _folder_for(self, call: Call, assessment: Assessment) -> Skill | None:
+        """Return the folder's skill for a question that no other skill has surely taken.
+
+        Not if it resembles an operator's skill or the sender's own lesson, which is then offered.
+        """
+        folder = self.fallbacks.knowledge
+        if folder is None or folder.key in assessment.doubted:
+            return None
+        likeliest = next(iter(assessment.close), folder)
+        if likeliest is not folder and (assessment.guess or not likeliest.proposers):
+            return None
+        return folder if call.guest or reads_as_enquiry(call.text) else None
 
     async def _by_model(
         self,
@@ -301,6 +313,15 @@ def _is_actionable(reading: Reading, *, in_folder: bool) -> bool:
         return False
     is_surer = reading.support is Support.MATCH or reading.chance >= _SURER_THAN_THE_FOLDER
     return is_surer or not in_folder
+
+
+def _unless_in_vain(
+    request: Request, classified: Classification, in_vain: Reading | None
+) -> Classification | Remark:
+    if in_vain and in_vain.skill and isinstance(classified, Decline):
+        # The skill says that it has nothing. An answer to no reminder needs no such word.
+        return _by_base(request, in_vain) if in_vain.label == in_vain.skill.key else Remark.OK
+    return classified
 
 
 def _by_base(request: Request, reading: Reading) -> Run:

@@ -60,7 +60,7 @@ class End(StrEnum):
 
     DONE = "done"
     PAUSED = "paused"
-    """Waiting for the sender's confirmation."""
+    """Waiting for the sender's confirmation, or for a value."""
     LIMIT = "limit"
     """A limit on rounds, repeats, time or tokens was reached with work still undone."""
     STOPPED = "stopped"
@@ -79,7 +79,9 @@ class JobResult:
     undone: Text = field(default_factory=Text)
     """What was not done, and why, in the sender's language."""
     preview: Text = field(default_factory=Text)
-    """When paused: exactly what will happen."""
+    """When paused: exactly what will happen, or the question for a value."""
+    asks: bool = False
+    """Whether it is paused for a value."""
     state: Any = None
     """When paused: JSON data to resume from."""
 

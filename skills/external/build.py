@@ -7,6 +7,7 @@ from functools import partial
 
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Fit, Preview, Result, Risk, RuleMatch, Skill
+from skills.external import dates
 from skills.external.action import Action, FailedError
 from skills.external.declaration import Declaration
 from skills.external.parameters import (
@@ -23,6 +24,8 @@ from skills.external.parameters import (
 from skills.language.locale import LANGUAGES
 from skills.language.reply import Text
 from skills.language.templates import SLOT, Template
+from skills.language.times.parse import without
+from skills.language.times.periods import day_spans
 from skills.language.words import words_of
 
 log = logging.getLogger(__name__)
@@ -38,7 +41,8 @@ def assemble(declaration: Declaration, action: Action) -> Skill:
         claim=own.claim if declaration.long_rules else None,
         understand=own.understand,
         # With only free text, the general correction of a day or a number works better.
-        amend=None if all(p.is_free_text for p in action.parameters) else own.amend,
+        amend=own.amend if own.dates or not all(p.is_free_text for p in own.parameters) else None,
+        lasting=own.lasting if own.dates else None,
         preview=own.preview,
         run=own.run,
         takes_days=any(p.is_free_text or p.choices for p in action.parameters),
@@ -55,6 +59,7 @@ class _ExternalSkill:
         self.wordings = {code: declaration.wording(code) for code in LANGUAGES}
         self._declaration = declaration
         self._action = action
+        self.dates = [parameter.name for parameter in action.parameters if parameter.is_date]
         self._long_rules = declaration.long_rules
         by_name = (Template.of(f"{name} {SLOT}") for name in dict.fromkeys(declaration.names))
         self._phrases = [*declaration.phrases, *by_name]
@@ -88,7 +93,15 @@ class _ExternalSkill:
         return outcome
 
     async def amend(self, call: Call, meant: str) -> Args | None:
+        if self.dates and (days := dates.dates_in(meant, self.dates, {}, call.now)):
+            rest = without(meant, day_spans(meant))
+            return {**(amended(call.args, rest, self.parameters) or call.args), **days}
         return amended(call.args, meant, self.parameters)
+
+    async def lasting(self, call: Call) -> Args:
+        """Return the arguments without the dates, which each request gives anew."""
+        values = {**self._extraction(call).values, **call.args}
+        return {name: value for name, value in values.items() if name not in self.dates}
 
     async def preview(self, call: Call) -> Preview:
         say = call.language.say
@@ -119,21 +132,37 @@ class _ExternalSkill:
         The last result is cached: a request needs it once for each argument, and again to check
         them.
         """
-        asked = (call.text, self.parameters)
+        asked = (call.text, self.parameters, call.now)
         if self._last_extraction is None or self._last_extraction[0] != asked:
-            self._last_extraction = asked, extract(*asked, self._phrases)
+            self._last_extraction = asked, self._extract(call)
         return self._last_extraction[1]
+
+    def _extract(self, call: Call) -> Extraction:
+        found = extract(call.text, self.parameters, self._phrases)
+        if not self.dates:
+            return found
+        values = {name: value for name, value in found.values.items() if name not in self.dates}
+        values |= dates.dates_in(call.text, self.dates, found.values, call.now)
+        # "nächste Woche" is no day, and the default must not stand in for it.
+        is_unread = day_spans(call.text) and values.keys().isdisjoint(self.dates)
+        return Extraction(values, {**found.doubts, self.dates[0]: [None] if is_unread else []})
 
     def _complete(self, call: Call) -> Args | Ask:
         parameters, found = self.parameters, self._extraction(call)
         given = {**found.values, **call.args}
         args = {p.name: v for p in parameters if (v := p.parse(given.get(p.name))) is not None}
+        args = self._with_dates(args, call)
         for parameter in parameters:
             # A default must not stand in for a value that the sender may have given.
             doubted = any(v not in args.values() for v in found.doubts.get(parameter.name, ()))
             if parameter.name not in args and (parameter.required or doubted):
                 return Ask(self._question(call, parameter), parameter.name, args)
-        return {p.name: p.default for p in parameters if p.default is not None} | args
+        defaults = {p.name: p.default for p in parameters if p.default is not None}
+        return self._with_dates(defaults, call) | args
+
+    def _with_dates(self, args: Args, call: Call) -> dict[str, Value]:
+        others = {name: value for name, value in args.items() if name not in self.dates}
+        return {**others, **dates.resolved(args, self.dates, call.now)}
 
     def _question(self, call: Call, parameter: Parameter) -> Text:
         say = call.language.say
@@ -166,6 +195,8 @@ class _ExternalSkill:
 def _shown(parameter: Parameter, value: Value, call: Call) -> str:
     """Return the value as the sender would write it."""
     say = call.language.say
+    if parameter.is_date:
+        return dates.spell_date(value, call.language)
     if isinstance(sent := parameter.choices.get(str(value)), bool) and value in switch_choices():
         return say("external.on" if sent else "external.off").plain
     if isinstance(value, float):

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 
 import aiohttp
@@ -10,6 +10,7 @@ from yarl import URL
 
 from skills.core.call import Call
 from skills.external.action import Action, FailedError, Values
+from skills.external.dates import spell_date
 from skills.external.declaration import in_language
 from skills.external.http_reply import reply_from
 from skills.external.http_request import HttpEndpoint, HttpRequest, Secrets
@@ -53,7 +54,10 @@ class HttpCall(Action):
             raise _connection_failure(error) from None
         default = "{response}" if request.method == "GET" else ""
         template = in_language(self.reply, call.language.code, default)
-        return reply_from(template, body, call, self.secrets)
+        days = {
+            p.name: spell_date(values[p.name], call.language) for p in self.parameters if p.is_date
+        }
+        return reply_from(template, body, replace(call, args={**call.args, **days}), self.secrets)
 
 
 async def _send(request: HttpRequest) -> str:

@@ -1,6 +1,7 @@
 """Builds the reply to an HTTP call from the operator's template and the response."""
 
 import json
+import re
 from typing import Any
 
 from skills.core.call import Call
@@ -13,18 +14,37 @@ RESPONSE = "response"
 
 
 def reply_from(template: str, body: str, call: Call, secrets: Secrets) -> Text:
-    def value(placeholder: str) -> str:
-        name, *path = placeholder.split(".")
+    def value(mark: re.Match[str]) -> str:
+        name, *path = mark["placeholder"].split(".")
         if name != RESPONSE:
             return _formatted(call.args[name], call.language)
-        if not path:
-            return secrets.redact(body)
         try:
-            return secrets.redact(_formatted(_field(json.loads(body), path), call.language))
+            data = _field(json.loads(body), path)
+            if isinstance(data, list) and data and not _text_follows(mark):
+                opening = "" if mark.string[: mark.start()][-1:] in "\n" else "\n"
+                return opening + secrets.redact(_listed(data, call.language))
+            return secrets.redact(_formatted(data, call.language) if path or data == [] else body)
         except (ValueError, LookupError, RecursionError):
-            raise FailedError("no_field", detail=placeholder, field=".".join(path)) from None
+            if not path:
+                return secrets.redact(body)
+            raise FailedError(
+                "no_field", detail=mark["placeholder"], field=".".join(path)
+            ) from None
 
-    return Text.of(bounded(MARK.sub(lambda mark: value(mark["placeholder"]), template)))
+    return Text.of(bounded(MARK.sub(value, template)))
+
+
+def _text_follows(mark: re.Match[str]) -> bool:
+    return bool(mark.string[mark.end() :].partition("\n")[0].strip())
+
+
+def _listed(items: list[Any], language: Locale) -> str:
+    def line(item: Any) -> str:
+        if not isinstance(item, dict):
+            return _formatted(item, language)
+        return ", ".join(f"{key}: {_formatted(value, language)}" for key, value in item.items())
+
+    return Text.bullets(map(line, items)).plain
 
 
 def _field(data: Any, path: list[str]) -> Any:

@@ -12,6 +12,7 @@ from skills.external.numbers import is_one, numbers_in
 from skills.external.units import Units
 from skills.language.locale import LANGUAGES, load_locale
 from skills.language.templates import Alignment, Template
+from skills.language.times.periods import day_spans
 from skills.language.vocabulary import is_content, is_negated, without_fillers, word_list
 from skills.language.words import LONGEST_SENTENCE, Word, fold, is_overlong, words_of
 
@@ -60,6 +61,8 @@ class Parameter(Argument):
     """Maps what the sender says to the value that the skill gets. `kind` is then `str`."""
     default: Value | None = None
     units: Units = field(default_factory=Units)
+    is_date: bool = False
+    """Its slot takes free text, from which `skills.external.dates` reads the day."""
 
     @property
     def is_free_text(self) -> bool:
@@ -238,9 +241,14 @@ def _extract_aligned(
     texts = _free_texts(text, [p.name for p in parameters if p.is_free_text], alignment, slotted)
     own = [ValueMention.of(word) for word in alignment.matched]
     choices = [m for name, found in mentions.items() if typed[name].choices for m in found]
+    claimed = list(texts.values())
+    if dates := {p.name for p in parameters if p.is_date}:
+        # A date takes only its own words of a slot, and takes them wherever they stand.
+        claimed = [found for name, found in texts.items() if name not in dates]
+        claimed += (ValueMention(start, end, None) for start, end in day_spans(text))
     pools = {}
     for name, parameter in typed.items():
-        taken = [*texts.values(), *(m for other, m in slotted.items() if other != name)]
+        taken = [*claimed, *(m for other, m in slotted.items() if other != name)]
         taken += (own if name in slotted else []) + ([] if parameter.choices else choices)
         # "an" and "aus" stand in too many sentences to set an option that nobody asked about.
         if name in slotted or parameter.required or not parameter.is_switch:

@@ -69,6 +69,29 @@ def load_locale(code: str) -> Locale:
     return Locale(code, data)
 
 
+@cache
+def guest_locale(code: str, *, formal: bool, with_sources: bool = True) -> Locale:
+    """Return the locale as guests get it.
+
+    With `formal`, the entries of `locales/formal/CODE.toml` replace the language's own.
+    """
+    data = load_locale(code).data
+    file = files("skills.language").joinpath("locales", "formal", f"{code}.toml")
+    if formal and file.is_file():
+        data = _overlaid(data, tomllib.loads(file.read_text(encoding="utf-8")))
+    if not with_sources:
+        sources = (key for key in data["say"]["knowledge"] if key.startswith("source"))
+        data = _overlaid(data, {"say": {"knowledge": dict.fromkeys(sources, "")}})
+    return Locale(code, data)
+
+
+def _overlaid(whole: Mapping[str, Any], part: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        **whole,
+        **{k: _overlaid(whole[k], v) if isinstance(v, dict) else v for k, v in part.items()},
+    }
+
+
 def _merge(whole: dict[str, Any], part: Mapping[str, Any]) -> None:
     for key, value in part.items():
         if key not in whole:

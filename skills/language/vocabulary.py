@@ -136,3 +136,10 @@ def alike(one: str, other: str, language: str = DEFAULT_LANGUAGE) -> bool:
 def content_words(text: str) -> set[str]:
     """Return the text's folded words of weight, without its numbers."""
     return {word.folded for word in words_of(text) if is_content(word) and not word.is_number}
+
+
+def reads_as_enquiry(text: str) -> bool:
+    """Whether the text asks something anywhere, as "Reifenwechsel wie teuer" does."""
+    words = words_of(text)
+    has_word = any_listed(words, "enquiry_words") or any_listed(words[:1], "enquiry_openers")
+    return has_word or "?" in text or reads_as_question(text, words)

@@ -29,6 +29,7 @@ from skills.workflows.graph import (
     When,
     Workflow,
 )
+from skills.workflows.tool_loop.state import from_json
 from skills.workflows.traces import Trace, TraceStep
 
 # Every cycle passes a question to the sender, so this limits the questions too.
@@ -160,10 +161,14 @@ class Executor:
 
     async def _act(self, trace: Trace, step: TraceStep, node: Node) -> When | Pause:
         shown = len(step.worked.uses) if step.worked else 0
-        worked = await self._work(trace, step, node, step.worked.state if step.worked else None)
+        state = step.worked.state if step.worked else None
+        if step.reply is not None:
+            step.values.append(step.reply)
+            state, step.reply = from_json(state).with_value(step.reply).as_json(), None
+        worked = await self._work(trace, step, node, state)
         if worked.end is End.PAUSED:
             done = [use.result for use in worked.uses[shown:] if use.wrote]
-            return Pause(Text.join((*done, worked.preview), "\n\n"), confirms=True)
+            return Pause(Text.join((*done, worked.preview), "\n\n"), confirms=not worked.asks)
         trace.said.append(action_reply(worked, shown, trace, self.language))
         trace.sources += [m.passage.source for finding in step.findings for m in finding.matches]
         trace.handed_off |= bool(step.findings) and not any(f.matches for f in step.findings)

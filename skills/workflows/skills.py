@@ -45,6 +45,8 @@ class Sources:
     """The subfolder for guests."""
     patched: Callable[[Workflow], Awaitable[Workflow]]
     """Returns a workflow with the patches that are live now."""
+    guests_only_ask: bool = True
+    """Whether guests have no other skill."""
 
     def within(self, call: Call, workflow: Workflow) -> str:
         """The subfolder that this call may search."""
@@ -175,7 +177,7 @@ class _AskRules:
     sources: Sources
 
     async def claim(self, call: Call) -> RuleMatch | None:
-        if call.guest:
+        if call.guest and self.sources.guests_only_ask:
             # Whatever a guest writes is one question.
             return RuleMatch(Fit.FRAGMENT, complete=False)
         follows = call.previous is not None and call.previous.skill == ASK

@@ -52,6 +52,8 @@ class TraceStep:
     verdict: Verdict | None = None
     reply: str | None = None
     """The sender's reply to the node's question."""
+    values: list[str] = field(default_factory=list)
+    """The sender's replies to a tool's questions for its arguments."""
     outcome: str = ""
     transition: str = ""
 
@@ -94,7 +96,9 @@ class Trace:
         follows_up = first is not None and first.question != self.question and not first.by_alias
         # The number with which a suggestion was declined would mean nothing to a reader.
         replies = (r for r in self.replies if not (first and first.suggested and r.isdecimal()))
-        return THEN.join(filter(None, (self.after_as_asked * follows_up, self.question, *replies)))
+        values = (value for step in self.steps for value in step.values)
+        earlier = self.after_as_asked * follows_up
+        return THEN.join(filter(None, (earlier, self.question, *replies, *values)))
 
     @property
     def first_finding(self) -> Finding | None:

@@ -22,10 +22,11 @@ def config_for(folder, **settings):
 class Talk:
     """`admin` is an admin, `anna` and `ben` are let in, and each `guest...` is a guest."""
 
-    def __init__(self, folder, skills=(), encoder=None, **settings):
+    def __init__(self, folder, skills=(), encoder=None, staff=(), **settings):
         self.encoder = encoder
         self.config = config_for(folder, **settings)
         self.now = START
+        self.staff = staff
         self._skills = skills
         self._running = contextlib.AsyncExitStack()
 
@@ -34,6 +35,7 @@ class Talk:
             ["test:admin"],
             ["test:anna", "test:ben", "test:anonymous"],
             ["test:guest", "test:guest*"],
+            self.staff,
         )
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)

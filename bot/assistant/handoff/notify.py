@@ -1,9 +1,10 @@
-"""Files a hand-off, notifies the admins of it, and recognises an admin's reply to the notice."""
+"""Files a hand-off, notifies the staff of it, and recognises a reply to the notice."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from bot.assistant.counters import FolderOutcome, count_outcome
 from bot.assistant.handoff import store as handoffs
 from bot.assistant.handoff.store import HandOff
 from bot.assistant.response import Notice
@@ -25,13 +26,13 @@ async def hand_off(
     turn: Turn, question: str, sources: Sequence[str] = (), *, disputed: bool = False
 ) -> Text:
     """Queue a hand-off for the turn's commit, and return what to tell the asker."""
-    services, at, asked = turn.services, turn.message.arrived, _new_hand_off(turn, question)
+    services, at, asked = turn.services, turn.message.arrived, new_hand_off(turn, question)
     if await handoffs.count_today(services.database, asked.sender, at) >= MOST_A_DAY:
         return turn.say("hand_off.too_many", most=MOST_A_DAY)
     turn.announcements.append(
         lambda writer: pass_on(services, writer, asked, at, sources=sources, disputed=disputed)
     )
-    return turn.say("hand_off.listed" if turn.may_administer else "hand_off.passed_on")
+    return turn.say("hand_off.listed" if turn.may_answer else "hand_off.passed_on")
 
 
 def hold(turn: Turn, request: str, question: str) -> None:
@@ -39,7 +40,7 @@ def hold(turn: Turn, request: str, question: str) -> None:
 
     It goes to the admins unless it is released in time.
     """
-    asked, at = _new_hand_off(turn, question), turn.message.arrived
+    asked, at = new_hand_off(turn, question), turn.message.arrived
     turn.writes.append(lambda writer: handoffs.hold(writer, request, asked, at))
 
 
@@ -62,13 +63,16 @@ async def pass_on(
     More than one entry in `sources` means that those files disagree.
     """
     number, is_new = await handoffs.add(writer, asked, at)
-    admins = [admin for admin in services.access.admins if is_new and admin != asked.sender]
+    await count_outcome(writer, FolderOutcome.PASSED_ON)
+    staff = [one for one in services.access.answerers if is_new and one != asked.sender]
     shown = shorten(asked.question, _LONGEST_SHOWN)
     values = {"number": number, "sender": asked.sender, "question": shown}
     notices = []
-    for notice in await services.notices_for(admins, "hand_off.new", **values):
+    for notice in await services.notices_for(staff, "hand_off.new", **values):
         say = (await services.language_of(notice.person)).say
-        remarks = [say("hand_off.guest")] * asked.guest + [say("hand_off.disputed")] * disputed
+        is_admin = notice.person in services.access.admins
+        remarks = [say("hand_off.or_source", number=number)] * is_admin
+        remarks += [say("hand_off.guest")] * asked.guest + [say("hand_off.disputed")] * disputed
         remarks += [say("hand_off.conflict", files=", ".join(sources))] * (len(sources) > 1)
         text = Text.join((notice.text, *remarks))
         notices.append(replace(notice, text=text, about=f"{ABOUT}{number}"))
@@ -86,14 +90,14 @@ async def pass_on_held(services: Services, writer: Writer, now: datetime) -> lis
 
 
 def as_answer_command(message: Message) -> Message:
-    """Rewrite an admin's reply to a hand-off notice as /answer. Other messages stay as they are."""
+    """Rewrite a reply to a hand-off notice as /answer. Other messages stay as they are."""
     about, text = message.question or "", message.text.strip()
     if not about.startswith(ABOUT) or message.pressed or not text or text[0] in "/!":
         return message
     return replace(message, text=f"/answer {about.removeprefix(ABOUT)} {text}", question=None)
 
 
-def _new_hand_off(turn: Turn, question: str) -> HandOff:
+def new_hand_off(turn: Turn, question: str) -> HandOff:
     message = turn.message
     place = {"sender": message.sender, "chat": message.chat, "thread": message.thread}
     return HandOff(guest=turn.guest, question=question, **place)

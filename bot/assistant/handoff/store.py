@@ -1,7 +1,8 @@
 """Stores hand-offs and held questions.
 
-A hand-off is a question that waits for an admin; those with the same words share a number. A held
-question got a suggestion, and becomes a hand-off if the sender does not take that up.
+A hand-off is a question that waits for the staff; those with the same words share a number. A
+personal one, such as a complaint or a message in a live chat, is never shared. A held question got
+a suggestion, and becomes a hand-off if the sender does not take that up.
 """
 
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ TABLES = (
 DISMISSED = ""
 """Stored as the answer of a hand-off that an admin dismissed."""
 HELD_FOR = timedelta(minutes=10)
+_PERSONAL = ""
+"""The key of a personal hand-off."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,15 +49,48 @@ async def add(writer: Writer, asked: HandOff, at: datetime) -> tuple[int, bool]:
     # Guests' questions are grouped apart: an answer meant for a colleague must not reach a guest.
     key = f"{asked.guest:d} {_key(asked.question)}"
     same = await writer.row("SELECT number FROM hand_offs WHERE key = ? AND answer IS NULL", key)
+    return await _insert(writer, asked, at, key, same["number"] if same else None), same is None
+
+
+async def add_personal(writer: Writer, said: HandOff, at: datetime, follows: int | None) -> int:
+    """Store a hand-off that nobody else can join, and return its number.
+
+    That is `follows`, unless others asked under it too: a reply to these words would reach them.
+    """
+    place = (said.sender, said.chat, said.thread)
+    earlier = await numbered(writer, follows) if follows else []
+    own = follows if {(one.sender, one.chat, one.thread) for one in earlier} == {place} else None
+    await writer.execute("UPDATE hand_offs SET key = ? WHERE number = ?", _PERSONAL, own)
+    return await _insert(writer, said, at, _PERSONAL, own)
+
+
+async def is_personal(database: Reader, number: int) -> bool:
+    sql = "SELECT 1 FROM hand_offs WHERE number = ? AND key = ?"
+    return await database.row(sql, number, _PERSONAL) is not None
+
+
+async def last_open(database: Reader, asked: HandOff, since: datetime) -> int | None:
+    """Return the number of the sender's latest open hand-off in the same chat and thread."""
+    row = await database.row(
+        "SELECT number FROM hand_offs WHERE (sender, chat, thread) = (?, ?, ?)"
+        " AND answer IS NULL AND at > ? ORDER BY id DESC",
+        *(asked.sender, asked.chat, asked.thread, since.timestamp()),
+    )
+    return row["number"] if row else None
+
+
+async def _insert(
+    writer: Writer, asked: HandOff, at: datetime, key: str, number: int | None
+) -> int:
     row = await writer.insert(
         "INSERT INTO hand_offs (number, key, sender, chat, thread, guest, question, at)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        *(same["number"] if same else 0, key, asked.sender, asked.chat, asked.thread),
+        *(number or 0, key, asked.sender, asked.chat, asked.thread),
         *(asked.guest, asked.question, at.timestamp()),
     )
-    if same is None:
+    if number is None:
         await writer.execute("UPDATE hand_offs SET number = id WHERE id = ?", row)
-    return (same["number"], False) if same else (row, True)
+    return number or row
 
 
 async def count_today(database: Reader, sender: str, now: datetime) -> int:
@@ -70,8 +106,9 @@ async def most_frequent(database: Reader) -> list[OpenQuestion]:
     """Return the open questions, the most often asked first."""
     # With min(), SQLite takes the other columns from that very row.
     rows = await database.rows(
-        "SELECT number, question, count(*) AS times, min(id) FROM hand_offs WHERE answer IS NULL"
-        " GROUP BY number ORDER BY times DESC, number"
+        "SELECT number, question, iif(key = ?, 1, count(*)) AS times, min(id) FROM hand_offs"
+        " WHERE answer IS NULL GROUP BY number ORDER BY times DESC, number",
+        _PERSONAL,
     )
     return [OpenQuestion(row["number"], row["question"], row["times"]) for row in rows]
 

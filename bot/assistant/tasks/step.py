@@ -86,7 +86,7 @@ class ToolStep:
         )
 
     async def take(self) -> Progress | CallPreview:
-        """Run the call. Return the new progress, or a preview if it needs confirmation first."""
+        """Run the call. Return the new progress, or a preview if the sender is needed first."""
         pending = self.progress.pending[0]
         if pending.begun:
             self._signatures = pending.begun
@@ -101,6 +101,9 @@ class ToolStep:
             return CallPreview(text=outcome.text, args=self._request.args, state=outcome.state)
         if isinstance(outcome, Ask):
             question = outcome.text or self._question_for(outcome.argument)
+            if self.skill.key in self.job.required:
+                args = {**self._request.args, **outcome.args}
+                return CallPreview(text=question, args=args, missing=outcome.argument)
             outcome = Result(question, failed=True, display=outcome.display)
         return await self._commit(outcome, acted=bool(self.progress.pending[0].begun))
 
@@ -141,6 +144,7 @@ class ToolStep:
         if shown:
             request = replace(request, args=shown.args)
         else:
+            request = replace(request, args=pending.given or request.args)
             request, obstacle = await arguments.collect_arguments(self._turn, self.skill, request)
         self._request = request
         self._args = self._args or request.shown_args
@@ -227,6 +231,8 @@ def schema_of(skill: Skill, code: str) -> dict[str, Any]:
         schema: dict[str, Any] = {"type": _TYPES[argument.kind]}
         if hint := _HINTS.get(f"{family}.{argument.name}") or questions.get(argument.name):
             schema["description"] = hint
+        if isinstance(argument, Parameter) and argument.is_date:
+            schema["format"] = "date"
         if isinstance(argument, Parameter) and argument.choices:
             schema["enum"] = list(argument.choices)
         properties[argument.name] = schema

@@ -75,10 +75,13 @@ class TurnToolbox:
         self._turn = turn
         self._request = request
         self._job = job
-        named = (s for s in turn.routing.registry if "*" in job.skills or s.key in job.skills)
-        skills = (skill for skill in named if not skill.is_workflow and skill.key != HELP)
+        own = turn.routing.registry
+        # The operator who opens a workflow to guests opens the steps that it names, but not "*".
+        usable = turn.services.tools_for(turn.message.sender) if turn.guest else own
+        named = (s for s in usable if s.key in job.skills or ("*" in job.skills and own.get(s.key)))
+        self._skills = {s.key: s for s in named if not s.is_workflow and s.key != HELP}
         self.tools = (
-            *(_tool(skill, turn.language.code) for skill in skills),
+            *(_tool(skill, turn.language.code) for skill in self._skills.values()),
             *(
                 Tool(key=key, title="", description=tool.description, parameters=_QUERY)
                 for key, tool in job.local_tools.items()
@@ -89,7 +92,7 @@ class TurnToolbox:
         key = progress.pending[0].tool
         if local := self._job.local_tools.get(key):
             return await self._look_up(local, progress)
-        return await self._use_skill(self._turn.routing.registry[key], progress)
+        return await self._use_skill(self._skills[key], progress)
 
     async def _use_skill(self, skill: Skill, progress: Progress) -> Progress | CallPreview:
         return await ToolStep(self._turn, self._request, self._job, skill, progress).take()

@@ -52,7 +52,7 @@ def expressions(
     """Return the runs of neighbouring pieces, without pieces that are ordinary text."""
     usable = [piece for piece in pieces if brief or not piece.phrase.is_length]
     if any(one.phrase.needs is Needs.NOTHING and one.phrase.parts.has_day for one in usable):
-        usable = [_firm(piece) if piece.phrase.needs is Needs.DAY else piece for piece in usable]
+        usable = [as_firm(piece) if piece.phrase.needs is Needs.DAY else piece for piece in usable]
     kept = [piece for run in _runs(usable, tokens) for piece in _supported(run, tokens, brief)]
     return list(_runs(kept, tokens))
 
@@ -72,7 +72,8 @@ def _ends_span(last: Piece, phrase: TimePhrase, tokens: Sequence[TimeToken], sta
     return is_worded or (start == last.end and tokens[start].has("dash"))
 
 
-def _firm(piece: Piece) -> Piece:
+def as_firm(piece: Piece) -> Piece:
+    """Return the piece as a time wherever it stands."""
     return replace(piece, phrase=replace(piece.phrase, needs=Needs.NOTHING))
 
 

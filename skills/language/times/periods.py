@@ -7,7 +7,7 @@ from itertools import pairwise
 from dateutil.relativedelta import relativedelta
 
 from skills.language.times.days import day_of, first_day, moved
-from skills.language.times.expressions import Piece, expressions, pieces_of
+from skills.language.times.expressions import Piece, as_firm, expressions, pieces_of
 from skills.language.times.hours import WHOLE_DAY
 from skills.language.times.parts import DAY_FIELDS, PERIOD_FIELDS, WEEK, Daypart, Duration, Parts
 from skills.language.times.patterns import Captures, Grammar
@@ -80,9 +80,8 @@ def _named(tokens: Sequence[TimeToken], now: datetime) -> Period | None:
     for before, token in pairwise(tokens):
         if before.has("over") and token.has("feast_days"):
             return _over(token.tags["feast_days"], now)
-    runs = expressions(pieces_of(tokens, brief=True), tokens, brief=True)
     groups: list[list[Piece]] = [[]]
-    for piece in (piece for run in runs for piece in run if not piece.phrase.is_length):
+    for piece in _pieces(tokens):
         is_end = piece.leads & {"until", "to"} or tokens[piece.start].has("dash")
         if groups[-1] and (is_end or tokens[piece.start - 1].has("and")):
             groups.append([])
@@ -107,6 +106,23 @@ def _for(length: Duration, start: datetime) -> Period:
     wall = datetime.combine(moved(start.date(), length), wall_of(start).time())
     end = instant(wall, start.tzinfo) if length.days or length.months else start
     return start, plus(end, timedelta(seconds=length.seconds))
+
+
+def day_spans(text: str) -> list[tuple[int, int]]:
+    """Return the character ranges of the phrases that name days."""
+    tokens = tokens_of(text, brief=True)
+    days = (piece for piece in _pieces(tokens) if piece.phrase.parts.says(*DAY_FIELDS, "start"))
+    return [(tokens[piece.start].start, tokens[piece.end - 1].end) for piece in days]
+
+
+def _pieces(tokens: Sequence[TimeToken]) -> list[Piece]:
+    # "vom 3. Juli" may be a reminder's subject, but in a question it is the time.
+    pieces = [
+        as_firm(piece) if piece.phrase.parts.day and piece.phrase.parts.month else piece
+        for piece in pieces_of(tokens, brief=True)
+    ]
+    runs = expressions(pieces, tokens, brief=True)
+    return [piece for run in runs for piece in run if not piece.phrase.is_length]
 
 
 def _whole(groups: list[list[Piece]], now: datetime) -> Period | None:

@@ -94,7 +94,13 @@ class ToolLoop:
             self._progress = outcome
             return None
         state = progress.with_next(replace(progress.pending[0], shown=outcome)).as_json()
-        return JobResult(end=End.PAUSED, uses=progress.uses, preview=outcome.text, state=state)
+        return JobResult(
+            end=End.PAUSED,
+            uses=progress.uses,
+            preview=outcome.text,
+            asks=bool(outcome.missing),
+            state=state,
+        )
 
     async def _ask(self, chat: Chat) -> JobResult | None:
         progress = self._progress

@@ -32,11 +32,13 @@ class Tool:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CallPreview:
-    """A call as the sender is asked to confirm it."""
+    """A call as the sender is asked to confirm it, or to complete it."""
 
     text: Text
     args: dict[str, Value]
     state: Any = None
+    missing: str = ""
+    """The argument that the text asks for."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,6 +51,8 @@ class PendingCall:
     """The id of the model's call. Without one, the tool runs on the request's text."""
     shown: CallPreview | None = None
     """The preview at which the job paused. Only the sender's yes resumes it."""
+    given: dict[str, Value] = field(default_factory=dict)
+    """The arguments so far, with the value that the sender was asked for."""
     begun: tuple[str, ...] = ()
     """The signatures of an outside effect that may have happened."""
 
@@ -73,6 +77,12 @@ class Progress:
 
     def with_next(self, pending: PendingCall) -> "Progress":
         return replace(self, pending=(pending, *self.pending[1:]))
+
+    def with_value(self, reply: str) -> "Progress":
+        """The progress once the sender has replied to the next call's question."""
+        pending = self.pending[0]
+        given = {**pending.shown.args, pending.shown.missing: reply} if pending.shown else {}
+        return self.with_next(replace(pending, shown=None, given=given))
 
     def after(self, use: ToolUse, signatures: tuple[str, ...] = ()) -> "Progress":
         """The progress once the next pending call has been made."""

@@ -101,3 +101,12 @@ def test_a_terminal_does_not_echo_a_secret(monkeypatch):
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr("getpass.getpass", lambda prompt: "hidden")
     assert setup.ask("Password", "matrix.password", secret=True) == "hidden"
+
+
+async def test_the_folder_and_guests_are_asked_about(gemerkt):
+    Path("files/public").mkdir(parents=True)
+    ran = await gemerkt("setup", typed=(*SKIP_ALL, "files", "perhaps", "y", "", "Beispiel", "n"))
+    assert (ran.status, "left to mend" in ran.out) == (0, False)
+    assert written()["knowledge"] == {"folder": "files", "public": "public"}
+    assert written()["access"] == {"guests": ["*"]}
+    assert written()["business"] == {"name": "Beispiel", "formal": False}

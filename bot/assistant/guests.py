@@ -36,7 +36,6 @@ _NO_MESSAGE = (
     Remark.TOO_LONG,
     Remark.UNKNOWN_COMMAND,
     Remark.CANCELLED,
-    Remark.VALUE_NEEDED,
     Remark.NOT_OFFERED,
 )
 _WORDS_OF_A_SENTENCE = 3
@@ -57,6 +56,8 @@ async def intercept(turn: Turn, routed: RoutingResult) -> Response | None:
     if not turn.guest or _is_for_the_bot(turn, routed.decision):
         return None
     intent = await _intent(turn, routed.decision)
+    if _fills_a_skill(routed.decision) and intent is not Intent.PERSON:
+        return None
     if live := await live_chats.of_sender(turn.services.database, turn.message):
         response = await _in_live_chat(turn, live, intent, routed.decision)
     else:
@@ -93,11 +94,18 @@ def _is_for_the_bot(turn: Turn, decision: Decision) -> bool:
         case Command():
             return decision.slash or decision.confirmed
         case Run(via=Via.CHOICE):
-            # In place of a pick from the folder, a guest may ask for a person.
-            return decision.request.skill != ASK or len(words_of(turn.message.text)) < 2
+            # In place of an answer, a guest may ask for a person.
+            return len(words_of(turn.message.text)) < 2 or decision.confirmed is not None
         case Run():
             return decision.request.reason.ground is Ground.PREFIX
     return turn.message.pressed or isinstance(decision, Silence) or decision in _NO_MESSAGE
+
+
+def _fills_a_skill(decision: Decision) -> bool:
+    """Whether it is the reply to a skill's question, which may read like a complaint or thanks."""
+    if isinstance(decision, Run):
+        return decision.via is Via.CHOICE and decision.request.skill != ASK
+    return decision is Remark.VALUE_NEEDED
 
 
 async def _intent(turn: Turn, decision: Decision) -> Intent | None:

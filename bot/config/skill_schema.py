@@ -12,7 +12,7 @@ from bot.config.base import Section, StrictNumber, nearest
 from skills.core.skill import Risk
 from skills.external import declaration as declared
 from skills.external.action import MOST_SECONDS
-from skills.external.dates import names_a_day
+from skills.external.dates import mentions_days, names_a_day
 from skills.external.declaration import Declaration, no_such_argument
 from skills.external.http_reply import RESPONSE
 from skills.external.http_request import (
@@ -90,14 +90,14 @@ class TypedArgumentSettings(ArgumentSettings):
     type: Literal["text", "integer", "number", "date"] = "text"
 
     def parameter(self, name: str) -> Parameter:
-        is_date = self.type == "date"
-        if is_date and self.choices:
-            raise ValueError(f"{name} is a date, and so has no choices")
-        kind = str if self.choices else {"integer": int, "number": float}.get(self.type, str)
-        parameter = Parameter(name=name, kind=kind, choices=self.choices, is_date=is_date)
-        if is_date and self.default is not None and not names_a_day(str(self.default)):
-            raise ValueError(f'the default of {name} must name one day, like "heute"')
-        return parameter.with_default(self.default)
+        if self.type != "date":
+            kind = (
+                str if self.choices else {"text": str, "integer": int, "number": float}[self.type]
+            )
+            return Parameter(name=name, kind=kind, choices=self.choices).with_default(self.default)
+        if self.choices or not (self.default is None or names_a_day(str(self.default))):
+            raise ValueError(f'the date {name} takes no choices, and only a default like "heute"')
+        return Parameter(name=name, is_date=True, accepts=mentions_days).with_default(self.default)
 
 
 class SkillSettings(NamedSection):

@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from skills.core.call import Args
 from skills.language.locale import Locale
-from skills.language.times.periods import read_period
+from skills.language.times.periods import day_spans, read_period
 
 
 def dates_in(text: str, names: Sequence[str], slots: Args, now: datetime) -> dict[str, str]:
@@ -49,6 +49,10 @@ def read_date(text: str, now: datetime, *, is_end: bool = False) -> str | None:
     days = _days(text, now)
     is_clear = len(days) == 1 or (is_end and days[:1] == [now.date()])
     return days[-1].isoformat() if is_clear else None
+
+
+def mentions_days(text: str) -> bool:
+    return bool(day_spans(text)) or names_a_day(text)
 
 
 def names_a_day(text: str) -> bool:

@@ -92,3 +92,12 @@ async def test_a_guests_workflow_asks_for_what_is_missing_and_goes_on(inn):
     done = await talk.say("10. Juli", "guest")
     assert (done.text.plain.startswith(ROOMS), seen) == (True, [JULY])
     assert "Ich möchte buchen → 3. Juli → 10. Juli" in done.notices[0].text.plain
+
+
+async def test_a_guest_can_leave_the_question_for_a_date(inn):
+    talk, seen = inn
+    await talk.say("Zimmer frei", "guest")
+    assert (await talk.say("Gibt es eine Sauna?", "guest")).skill == "knowledge.ask"
+    await talk.say("Zimmer frei", "guest")
+    [notice] = (await talk.say("Ich möchte mit einem Menschen sprechen", "guest")).notices
+    assert ("Gespräch" in notice.text.plain, seen) == (True, [])

@@ -172,7 +172,7 @@ async def test_a_row_that_the_question_rules_out_is_no_answer(talk):
 
 
 async def test_the_admins_get_the_askers_own_words(talk):
-    await talk.say("Bitte ruft mich zurück", "guest")
+    await talk.say("Habt ihr Anhänger?", "guest")
     assert "\nParkplatz\n" in (await talk.say("Parkplatz", "guest")).notices[0].text.plain
     await talk.say("Was kostet ein Ölwechsel?", "guest")
     passed_on = (await talk.say("und ein Heckspoiler?", "guest")).notices[0].text.plain

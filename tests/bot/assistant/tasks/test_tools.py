@@ -93,7 +93,8 @@ async def test_past_the_budget_the_required_tools_run_in_code(tmp_path, llm, mod
     settings = {"llm": model | {"daily_tokens": 0}, "workflows": workflow(tmp_path, node)}
     async with Talk(tmp_path, **settings) as talk:
         assert "09:00 Uhr: Kaiser" in (await talk.say("ablauf: morgen um 9 Kaiser")).text.plain
-        assert "Es fehlt: Erinnerung stellen" in (await talk.say("ablauf: Meier")).text.plain
+        assert "Wann soll ich" in (await talk.say("ablauf: Meier")).text.plain
+        assert "09:00" in (await talk.say("morgen um 9")).text.plain
         assert await notes(talk) == ["morgen um 9 Kaiser", "Meier"]
     assert llm.requests == []
 

@@ -46,6 +46,8 @@ class Paragraph:
 @dataclass(frozen=True, slots=True)
 class Table:
     rows: Sequence[TableRow]
+    has_header: bool = False
+    """Whether the file marks the first row, and no other, as the header."""
 
 
 Block = Heading | Paragraph | Table

@@ -193,7 +193,9 @@ class _Reader:
                 # The colon marks a section's name.
                 own[0] = own[0]._replace(text=own[0].text.removesuffix(":") + ":" * bool(n))
             cells += own
-        self.blocks.append(table_of(cells, rows))
+        marked = [row.find("td") is None for row in table.xpath(_ROWS)[:2]]
+        has_header = marked == [True, False] and not table.xpath(f"({_ROWS})[1]/*[@colspan>1]")
+        self.blocks.append(Table(table_of(cells, rows).rows, has_header and 0 in rows))
 
     def _is_bold(self, row: HtmlElement) -> bool:
         blocks = self._inside(row)

@@ -88,11 +88,12 @@ class _Document:
         rows, locations = [], {}
         for cells, location in table.rows:
             line = self._next_line(location)
-            if any(cells):
+            if any(cells) or (table.has_header and not rows):
                 rows.append(Row(line, cells + ("",) * (width - len(cells))))
                 locations[line] = location
         try:
-            passages = sheet_passages(rows, self.source)
+            header = rows[0] if table.has_header else None
+            passages = sheet_passages(rows[bool(header) :], self.source, header)
         except DocumentError:
             # A form or a lone header is no reason to refuse the rest of the document.
             texts = ((row.line, " ".join(filter(None, row.cells))) for row in rows)

@@ -1,7 +1,4 @@
-"""Turns a spreadsheet's rows into passages, after finding its title, header and sections.
-
-`row_passage` also builds the passages of Markdown tables.
-"""
+"""Turns a spreadsheet's rows into passages, after finding its title, header and sections."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +18,10 @@ _YEAR_OR_DATE = re.compile(r"(?:\d\d?\.\d\d?\.|\d\d?/(?:\d\d?/)?)?(?:19|20)\d\d(
 TITLE_SEPARATOR = " › "
 
 
-def sheet_passages(rows: Sequence[Row], source: str) -> list[Passage]:
+def sheet_passages(rows: Sequence[Row], source: str, header: Row | None = None) -> list[Passage]:
+    """`header` is given if the file marks one, and is not among the `rows`."""
+    if header:
+        return list(_body(rows, header, "", source)) if rows else []
     widths = [width for row in rows if (width := len(_filled(row))) > 1]
     if not widths:
         return [Passage(source=source, line=row.line, text=_text(row)) for row in rows]

@@ -119,7 +119,7 @@ async def open_app(
         stack.push_async_callback(services.learner.settled)
         await services.lessons.upgrade(database)
         await access.load(database)
-        housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days)
+        housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days, knowledge.folder)
         yield App(
             Assistant(services, run_command), services, database, knowledge.folder, housekeeper
         )

@@ -5,6 +5,7 @@ from bot.assistant.handoff import live_chats
 from bot.assistant.handoff import store as handoffs
 from bot.delivery import inbox, outbox
 from bot.people import access, codes, groups, limits, profiles
+from bot.privacy import saved_answers
 from learning import dialogue, lessons, requests
 from learning.repair import incidents, patches
 from learning.similarity import examples, guesses
@@ -43,6 +44,7 @@ _OWNERS = (
     reminders,
     handoffs,
     live_chats,
+    saved_answers,
 )
 TABLES = (
     *(table for owner in _OWNERS for table in owner.TABLES),

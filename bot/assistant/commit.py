@@ -62,7 +62,7 @@ async def follow_up(turn: Turn, response: Response) -> None:
             await services.learner.settled()
             services.learner.forget(turn.erases)
             services.base_model.forget_cached_texts()
-            await personal_data.finish_erasures(services.database)
+            await personal_data.finish_erasures(services.database, services.knowledge)
     except Exception:
         log.exception("Could not follow up a message in %s", turn.message.chat)
 

@@ -85,7 +85,7 @@ class Services:
         """The workflows as the operator wrote them, without patches."""
         self.messages, self.model_calls = Traffic(), Traffic()
         self._skills = skills
-        self._names = names
+        self.names = names
         self.model = ForegroundModel(model, self.model_calls) if model else None
         self._with_help = with_help
         self.all_skills = self._registry_without(frozenset())
@@ -159,7 +159,7 @@ class Services:
         fallbacks = Fallbacks(knowledge=registry.get(ASK), task=registry.get(TASK))
         classifier = Classifier(
             registry,
-            LessonStage(registry, self.lessons, self._names, base),
+            LessonStage(registry, self.lessons, self.names, base),
             base,
             guesser,
             splitter,
@@ -168,7 +168,7 @@ class Services:
         )
         disputed = partial(disputed_request, self.database)
         return Routing(
-            registry, classifier, Router(self.database, registry, self._names, classifier, disputed)
+            registry, classifier, Router(self.database, registry, self.names, classifier, disputed)
         )
 
     def _registry_without(self, hidden: frozenset[str]) -> SkillRegistry:

@@ -12,16 +12,18 @@ from bot.assistant.handoff.store import HandOff
 from bot.assistant.questions import ask_confirmation
 from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
+from bot.privacy import saved_answers
 from learning.decisions import Command
 from learning.dialogue import CommandConfirmation
 from learning.repair import incidents
 from learning.repair.cases import claim_in
 from learning.repair.incidents import Cause, Incident
 from skills.core.storage import Reader
+from skills.knowledge.particulars import has_date, has_name
 from skills.knowledge.save_answer import SAVED_FOLDER, save_answer
 from skills.language.reply import Text
 from skills.language.vocabulary import any_of
-from skills.language.words import shorten
+from skills.language.words import shorten, words_of
 from skills.workflows import replies, traces
 from skills.workflows.traces import StoredRun
 
@@ -30,6 +32,7 @@ _LONGEST_QUESTION = 300
 _NUMBERED = re.compile(
     rf"(?:{any_of('number_signs')}\.?\s*|#)?([0-9]{{1,18}})(?:[:.]?\s+(.+))?", re.DOTALL
 )
+_REWORDED = re.compile(r"([^?]+\?)\s+(.+)", re.DOTALL)
 
 
 async def show_open(turn: Turn, _: Command) -> Response:
@@ -68,26 +71,39 @@ async def answer(turn: Turn, command: Command) -> Response:
     may_save = turn.may_administer and turn.services.settings.knowledge.folder
     if ongoing or not may_save or await handoffs.is_personal(database, number):
         return Response(sent)
-    return _offer_saving(turn, number, asked).framed(before=sent)
+    return (await _offer_saving(turn, number, asked, text)).framed(before=sent)
 
 
 async def keep(turn: Turn, command: Command) -> Response:
-    """Save an answered question in the knowledge folder, once confirmed."""
-    number = number_alone(command)
+    """Save an answered question in the knowledge folder, once confirmed.
+
+    After the number, the admin may word both anew, as "QUESTION? ANSWER".
+    """
+    number, wording = number_and_text(command)
     folder = turn.services.settings.knowledge.folder
     asked = await handoffs.numbered(turn.services.database, number) if number else []
     if not (number and folder and asked and asked[0].answer):
         return turn.answer("hand_off.usage")
+    question, text = asked[0].question, asked[0].answer
+    if wording:
+        if not (reworded := _REWORDED.fullmatch(wording)):
+            return turn.answer("hand_off.keep_usage", number=number)
+        question, text = reworded.groups()
+    if not command.confirmed and wording:
+        shown = turn.say("hand_off.keep_as", answer=text)
+        return _ask_to_keep(turn, command.argument, asked, question, shown)
     if not command.confirmed:
-        return _offer_saving(turn, number, asked)
+        return await _offer_saving(turn, number, asked, text)
     place = _save_folder(turn, asked)
     try:
-        file = await asyncio.to_thread(
-            save_answer, folder / place, number, asked[0].question, asked[0].answer
-        )
+        file = await asyncio.to_thread(save_answer, folder / place, number, question, text)
     except OSError as error:
-        failure = turn.say("hand_off.not_kept", place=place, cause=error.strerror, number=number)
+        failure = turn.say(
+            "hand_off.not_kept", place=place, cause=error.strerror, number=command.argument
+        )
         return Response(failure, Status.ERROR)
+    askers = {one.sender for one in asked}
+    turn.writes.append(lambda writer: saved_answers.record(writer, number, question, askers))
     return turn.answer("hand_off.kept", file=file.relative_to(folder).as_posix())
 
 
@@ -178,11 +194,25 @@ def _send_answer(turn: Turn, number: int, text: str) -> None:
     turn.announcements.append(lambda writer: relay.to_guests(turn, writer, number, text))
 
 
-def _offer_saving(turn: Turn, number: int, asked: Sequence[HandOff]) -> Response:
-    question = CommandConfirmation(at=turn.message.at, command="keep", argument=str(number))
+async def _offer_saving(turn: Turn, number: int, asked: Sequence[HandOff], text: str) -> Response:
+    """Offer to save the answer as it stands, unless it may hold for this asker only."""
+    for said in (asked[0].question, text):
+        # Without a chat, only the operator's list of names counts.
+        if has_name(said) or has_date(said) or await turn.services.names.among(words_of(said), ""):
+            return turn.answer("hand_off.particular", number=number)
+    if traces.THEN in asked[0].question:
+        # Nobody would ask several messages again as one.
+        return turn.answer("hand_off.keep_usage", number=number)
+    return _ask_to_keep(turn, str(number), asked, asked[0].question)
+
+
+def _ask_to_keep(
+    turn: Turn, argument: str, asked: Sequence[HandOff], about: str, more: Text | str = ""
+) -> Response:
+    question = CommandConfirmation(at=turn.message.at, command="keep", argument=argument)
     key = "hand_off.keep_public" if any(one.guest for one in asked) else "hand_off.keep"
-    preview = turn.say(key, question=_short(asked[0].question), place=_save_folder(turn, asked))
-    return ask_confirmation(turn, question, preview)
+    preview = turn.say(key, question=_short(about), place=_save_folder(turn, asked))
+    return ask_confirmation(turn, question, Text.join((preview, more)))
 
 
 def _save_folder(turn: Turn, asked: Sequence[HandOff]) -> str:

@@ -3,10 +3,14 @@
 import json
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from bot.privacy import saved_answers
 from bot.storage.database import Database
 from skills.core.storage import Reader, Table, Writer
+
+if TYPE_CHECKING:
+    from skills.knowledge.folder import Folder
 
 _JSON_COLUMNS = ("args", "amends", "data")
 _OF_STRANGERS = {"strangers", "wrong_codes", "grants"}
@@ -40,7 +44,15 @@ async def erase(writer: Writer, tables: Iterable[Table], sender: str) -> None:
     await writer.execute("INSERT INTO compactions_due DEFAULT VALUES")
 
 
-async def finish_erasures(database: Database) -> None:
+async def finish_erasures(database: Database, folder: "Folder | None") -> None:
+    """Do the parts of an erasure that cannot be done in its transaction."""
+    try:
+        await saved_answers.delete_erased(database, folder)
+    finally:
+        await _compact(database)
+
+
+async def _compact(database: Database) -> None:
     """Compact the database after an erasure: its free pages and log still hold the rows."""
     [(last,)] = await database.rows("SELECT max(id) FROM compactions_due")
     if last is not None:

@@ -5,10 +5,14 @@ import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
-from bot.privacy import personal_data
+from bot.privacy import personal_data, saved_answers
 from bot.storage.database import Database
 from skills.core.storage import Table
+
+if TYPE_CHECKING:
+    from skills.knowledge.folder import Folder
 
 log = logging.getLogger(__name__)
 
@@ -20,9 +24,16 @@ _FIRST_PAUSE_SECONDS = 5
 class Housekeeper:
     """Expires history once an hour, and finishes pending erasures."""
 
-    def __init__(self, database: Database, tables: Sequence[Table], history_days: float) -> None:
+    def __init__(
+        self,
+        database: Database,
+        tables: Sequence[Table],
+        history_days: float,
+        folder: "Folder | None",
+    ) -> None:
         self._database = database
         self._tables = tables
+        self._folder = folder
         self._kept_for = timedelta(days=history_days)
         self._last: datetime | None = None
 
@@ -32,7 +43,8 @@ class Housekeeper:
             if self._last is None or abs(now - self._last) >= EVERY:
                 self._last = now
                 await personal_data.expire(self._database, self._tables, now - self._kept_for)
-            await personal_data.finish_erasures(self._database)
+                await saved_answers.expire(self._database, self._folder)
+            await personal_data.finish_erasures(self._database, self._folder)
         except Exception:
             log.exception("Could not tidy up the database")
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from skills.core.jobs import ToolUse
+from skills.knowledge.save_answer import is_saved
 from skills.knowledge.search.items import heading_of, item_of
 from skills.knowledge.types import Finding, Passage, SearchOutcome
 from skills.workflows.traces import StoredRun
@@ -41,10 +42,14 @@ class ExpectedSource:
 
 
 def claim_in(finding: Finding | None) -> ExpectedSource | None:
-    """The place that a search found, as a claim. None unless it found one clear answer."""
+    """The place that a search found, as a claim. None unless it found one clear answer.
+
+    A saved answer is no such place, as it serves no other question.
+    """
     if finding is None or finding.outcome is not SearchOutcome.FOUND:
         return None
-    match = finding.matches[0]
+    if is_saved((match := finding.matches[0]).passage):
+        return None
     return ExpectedSource(
         place_of(match.passage), match.label if finding.suggested else finding.question
     )

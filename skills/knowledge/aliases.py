@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePosixPath
 
+from skills.knowledge.save_answer import is_saved
 from skills.knowledge.search.items import question_of
 from skills.knowledge.search.query import query_of
 from skills.knowledge.search.terms import stem
@@ -69,11 +70,22 @@ class AliasedKnowledge:
         usable = [
             a for a in self.aliases if (a.overrides or not plain.matches) and a.is_within(within)
         ]
-        if not usable or (text := reworded(question, usable)) == question:
+        if (
+            not usable
+            or _is_saved_answer(plain)
+            or (text := reworded(question, usable)) == question
+        ):
             return plain
         found = await self.knowledge.look_up(text, within=within, after=after, today=today)
+        if _is_saved_answer(found):
+            return plain
         # An unsure match of a reworded question is two guesses, so it is only worth a suggestion.
         return replace(found, by_alias=True) if found.matches and found.sure else plain
+
+
+def _is_saved_answer(finding: Finding) -> bool:
+    """Whether it holds a saved answer, which an alias may neither replace nor lead to."""
+    return any(is_saved(match.passage) for match in finding.matches)
 
 
 def reworded(question: str, aliases: Sequence[Alias]) -> str:
@@ -102,6 +114,8 @@ async def suggestions(
     visible = [alias for alias in aliases if alias.is_within(within)]
     for means in _likeliest(visible, question)[:MOST_SUGGESTED]:
         found = await knowledge.look_up(means, within=within)
+        if _is_saved_answer(found):
+            continue
         for match in found.matches if found.outcome is not SearchOutcome.CONFLICT else ():
             # Searching for the label must find this passage, and a heading may cover several.
             label = match.label if match.passage.cells else question_of(match.passage) or means

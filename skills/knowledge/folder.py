@@ -34,6 +34,7 @@ class Folder:
     """
 
     def __init__(self, path: Path, cache: Path, language: str = DEFAULT_LANGUAGE) -> None:
+        self.path = path
         self._cache = cache
         self._updater = IndexUpdater(path, language)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="knowledge")
@@ -66,6 +67,11 @@ class Folder:
         if changed and self._encoder:
             self._start_indexing()
         return changed
+
+    async def compact(self) -> None:
+        """Update the index, and leave no byte of a deleted file in it."""
+        await self.refresh()
+        await self._with_index(Index.compact)
 
     async def use(self, encoder: Encoder) -> None:
         """Search with this encoder from now on, and compute its vectors in the background."""

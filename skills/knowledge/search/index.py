@@ -110,6 +110,12 @@ class Index:
                 "DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)"
             )
 
+    def compact(self) -> None:
+        """Rewrite the file, so that no byte of a removed passage is left in it."""
+        self._db.executescript(
+            "INSERT INTO keys (keys) VALUES ('optimize'); VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"
+        )
+
     def use(self, encoder: str) -> None:
         """Switch to this encoder, and delete the vectors of any other."""
         with self._db:

@@ -4,12 +4,16 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skills.core.encoder import Encoder
 from skills.documents.blocks import Location
+from skills.knowledge.save_answer import question_key, saved_number
 from skills.knowledge.search.expand import StemIndex, StemMatches
 from skills.knowledge.types import Passage
 
@@ -36,7 +40,8 @@ def sketch_of(vector: Vectors) -> bytes:
 class Scope:
     """The passages of one subfolder. Even a word's rarity is counted only among these.
 
-    A passage is identified by its position, in the order of files and lines.
+    A passage is identified by its position, in the order of files and lines. Saved answers have
+    none, so that no search can find them by their words.
     """
 
     def __init__(
@@ -50,6 +55,8 @@ class Scope:
             " WHERE substr(source, 1, ?) = ? ORDER BY source, id",
             (encoder, len(prefix), prefix),
         ).fetchall()
+        self._saved_ids = [row[0] for row in rows if saved_number(row[1]) is not None]
+        rows = [row for row in rows if saved_number(row[1]) is None]
         self.size = len(rows)
         self._ids = np.array([row[0] for row in rows], np.intp)
         self._by_id = np.argsort(self._ids)
@@ -71,10 +78,25 @@ class Scope:
     def cells(stored: str) -> tuple[tuple[str, str], ...]:
         return tuple((header, value) for header, value in json.loads(stored))
 
+    @cached_property
+    def saved_answers(self) -> dict[tuple[str, ...], Passage]:
+        """The newest saved answer for each `question_key`, with all its paragraphs."""
+        passages = map(self._passage_with, self._saved_ids)
+        by_age = sorted(passages, key=lambda one: (saved_number(one.source), len(one.source)))
+        answers = {}
+        for (_, title), group in groupby(by_age, lambda one: (one.source, one.title)):
+            parts = list(group)
+            text = "\n".join(part.text for part in parts)
+            answers[question_key(title)] = replace(parts[0], text=text, cells=())
+        return {key: answer for key, answer in answers.items() if key}
+
     def passage(self, position: int) -> Passage:
+        return self._passage_with(int(self._ids[position]))
+
+    def _passage_with(self, row_id: int) -> Passage:
         source, line, text, title, cells, stored = self._db.execute(
             "SELECT source, line, text, title, cells, location FROM passages WHERE id = ?",
-            (int(self._ids[position]),),
+            (row_id,),
         ).fetchone()
         location = Location(*parts) if (parts := json.loads(stored)) else None
         return Passage(

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from skills.core.encoder import Encoder
+from skills.knowledge.save_answer import question_key
 from skills.knowledge.search.answers import label_among, row_match, table_match
 from skills.knowledge.search.conflicts import (
     by_item,
@@ -11,7 +12,7 @@ from skills.knowledge.search.conflicts import (
     rows_disagree,
     sentences_disagree,
 )
-from skills.knowledge.search.items import RowItem, heading_of, question_of
+from skills.knowledge.search.items import RowItem, heading_of, item_of, question_of
 from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, weigh_terms
 from skills.knowledge.search.query import Query, query_of
 from skills.knowledge.search.rewrite import gist_of, may_stand_alone, readings
@@ -34,6 +35,23 @@ def search(
     scope: Scope, encoder: Encoder | None, question: str, after: str = "", today: date | None = None
 ) -> Finding:
     """Search the scope for an answer. `after` is the question that this one may follow up."""
+    finding = _in_passages(scope, encoder, question, after, today)
+    if not (scope.saved_answers and (saved := scope.saved_answers.get(question_key(question)))):
+        return finding
+    # A price that was added to the files later must not be hidden by the saved one.
+    rows = (m for m in finding.matches if m.passage.cells)
+    others = [row for row in rows if contradicts(saved.text, item_of(row.passage))]
+    return Finding(
+        outcome=SearchOutcome.CONFLICT if others else SearchOutcome.FOUND,
+        question=question,
+        matches=(Match(saved, saved.text, saved.title), *others),
+        sure=True,
+    )
+
+
+def _in_passages(
+    scope: Scope, encoder: Encoder | None, question: str, after: str, today: date | None
+) -> Finding:
     query = query_of(question)
     joined = readings(query, query_of(after)) if after else []
     tried = list(map(query_of, dict.fromkeys(joined)))

@@ -46,9 +46,9 @@ _FAMILIAR = ("Ölwechsel", "Hautkrebsscreening")
 _NEXT_ROW = {"119,00": "139,00", "259,00": "299,00", "14,60": "8,20", "26,50": "59,70"}
 _IN_WORDS = {"neunundachtzig": "89,00 €", "achtundvierzig fünfzig": "48,50 Euro"}
 _AMOUNT = r"\d[\d.]*(?:,\d\d)?"
-_IN_ROW = re.compile(r"(?:Brutto|Honorar): ([^;\n]+)(?:; Einheit: ([^;\n]+))?")
+_IN_ROW = re.compile(rf": ((?:ab )?{_AMOUNT} (?:€|Euro)[^(;\n]*?)(?: \(|;|$)")
 _IN_PROSE = re.compile(rf"{_AMOUNT} (?:€|Euro)")
-_NET = re.compile(r"Netto: ([^;\n]+)")
+_NET = re.compile(r"Netto: ([^€\n]+€)")
 _REMEMBERED = re.compile(rf"Remember: (\w+) is ({_AMOUNT} (?:€|Euro)|[a-zäöü ]+)")
 
 
@@ -115,7 +115,7 @@ def _price_in(known: str) -> str:
     """Of the first source."""
     source = next((line for line in known.splitlines() if line.startswith("Source (")), "")
     if row := _IN_ROW.search(source):
-        return " ".join(filter(None, row.groups()))
+        return row[1]
     return prose[0] if (prose := _IN_PROSE.search(source)) else ""
 
 

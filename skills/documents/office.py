@@ -4,6 +4,7 @@ A small file can keep its library busy for hours or fill the memory. This way it
 bot, and the bot never loads those libraries.
 """
 
+import faulthandler
 import io
 import os
 import pickle
@@ -89,6 +90,8 @@ def _check_container(data: bytes) -> None:
 
 
 def _main(suffix: str, language: str) -> None:
+    # Ends this process even if the bot was killed meanwhile.
+    faulthandler.dump_traceback_later(2 * MAX_SECONDS, exit=True)
     if sys.platform == "linux":
         import resource
 

@@ -11,20 +11,23 @@ from typing import Any
 import pdfplumber
 from pdfplumber.page import Page
 from pdfplumber.utils.clustering import cluster_objects
+from pdfplumber.utils.text import extract_words
 
 from skills.documents.blocks import Block, Cell, Heading, Line, Location, Paragraph, table_of
 from skills.documents.pdf_tables import (
+    PRICE,
     Chunk,
     Grid,
     PrintedLine,
     by_columns,
     joined_lines,
     unruled_table,
+    with_names_joined,
 )
 from skills.documents.text import DocumentError
 from skills.language.locale import Locale
 
-MAX_PAGES = 300
+MAX_PAGES = 200
 
 _MARGIN = 0.12
 """The share of a page's height, at its top and bottom, in which headers and footers stand."""
@@ -45,7 +48,11 @@ def pdf_blocks(data: bytes, language: Locale) -> Iterator[Block]:
         if len(pdf.pages) > MAX_PAGES:
             raise DocumentError(f"has more than {MAX_PAGES} pages; split it up")
         pages = [_items(page) for page in pdf.pages]
-    items = [item for page in _without_margins(pages) for item in by_columns(page)]
+    items = [
+        item
+        for page in _without_margins(pages)
+        for item in with_names_joined(list(by_columns(page)))
+    ]
     sizes = Counter[float]()
     for item in items:
         sizes[item.size] += len(item.text)
@@ -58,12 +65,10 @@ def pdf_blocks(data: bytes, language: Locale) -> Iterator[Block]:
 
 def _items(page: Page) -> list[_Item]:
     """The page's ruled tables and the lines outside them, from top to bottom."""
-    words = (
-        page.within_bbox(page.bbox)
-        .dedupe_chars()
-        .extract_words(return_chars=True, x_tolerance_ratio=0.15)
-    )
-    words = [word for word in words if word["upright"]]
+    # Some programs make bold type by printing a letter twice. `dedupe_chars` is far slower.
+    letters = {(c["text"], round(c["x0"]), round(c["top"])): c for c in page.chars if c["upright"]}
+    words = extract_words(list(letters.values()), return_chars=True, x_tolerance_ratio=0.15)
+    words = [word for word in words if _is_within(word, page.bbox)]
     items: list[_Item] = []
     for table in page.find_tables():
         if grid := _ruled_table(table, words, page):
@@ -155,8 +160,11 @@ def _without_margins(pages: list[list[_Item]]) -> Iterator[list[_Item]]:
     """Leave out the lines that stand at the same height in the margin of most pages."""
 
     def keys(line: PrintedLine) -> list[tuple[str, int]]:
-        numbers = rf"(?<![\d,.])(?:{line.page}|{len(pages)})(?![\d,.])"
-        return [(text, round(line.top / 4)) for text in (line.text, re.sub(numbers, "", line.text))]
+        is_numbered = str(line.page) in re.findall(r"\d+", line.text) and not PRICE.search(
+            line.text
+        )
+        texts = [line.text, re.sub(r"\d+", "", line.text)] if is_numbered else [line.text]
+        return [(text, round(line.top / 4)) for text in texts]
 
     seen = defaultdict[tuple[str, int], set[int]](set)
     for line in (item for page in pages for item in page if isinstance(item, PrintedLine)):
@@ -186,7 +194,7 @@ def _parts(items: list[_Item], levels: dict[float, int]) -> Iterator[Heading | P
             yield grid
         else:
             lines = [first]
-            while end < len(items) and _goes_on(lines[-1], following := items[end]):
+            while end < len(items) and _goes_on(first, lines[-1], following := items[end]):
                 assert isinstance(following, PrintedLine)
                 lines.append(following)
                 end += 1
@@ -198,11 +206,13 @@ def _parts(items: list[_Item], levels: dict[float, int]) -> Iterator[Heading | P
         at = end
 
 
-def _goes_on(last: PrintedLine, item: _Item) -> bool:
+def _goes_on(first: PrintedLine, last: PrintedLine, item: _Item) -> bool:
     if isinstance(item, Grid) or len(item.chunks) > 1:
         return False
     if item.size != last.size or item.is_bold != last.is_bold:
         return False
+    if _BULLET.match(first.text) and _BULLET.match(item.text):
+        return True
     if item.page != last.page or item.top < last.top:
         return not last.text.endswith((".", "!", "?", ":"))
     return item.is_right_below(last)

@@ -15,7 +15,7 @@ from skills.language.words import fold
 Span = tuple[float, float]
 
 _FIGURE = re.compile(r"(?:\D{1,4} ?)?\d[\d.,:–\- ]*\D{0,6}")
-_PRICE = re.compile(r"\d[.,](?:\d\d(?![\d.])|[-–])|[€$£]")
+PRICE = re.compile(r"\d[.,](?:\d\d(?![\d.])|[-–])|[€$£]")
 _PROSE = 24
 """Columns whose lines typically have this many characters hold running text."""
 _FEWEST_COLUMN_LINES = 3
@@ -84,7 +84,7 @@ class Grid:
     @property
     def has_header(self) -> bool:
         cells = self.table.rows[0].cells
-        if any(_PRICE.search(cell) and _FIGURE.fullmatch(cell) for cell in cells):
+        if any(PRICE.search(cell) and _FIGURE.fullmatch(cell) for cell in cells):
             return False
         return self.first.is_bold or not any(map(str.isdigit, "".join(cells)))
 
@@ -119,6 +119,47 @@ def joined_lines(texts: Sequence[str]) -> str:
     return reduce(join, texts) if texts else ""
 
 
+def with_names_joined(page: Sequence[PrintedLine | Grid]) -> list[PrintedLine | Grid]:
+    """Join the start of a wrapped name to its row, if the row's values stand lower than it."""
+    joined: list[PrintedLine | Grid] = []
+    for item in page:
+        above, line = [None, None, *joined[-2:]][-2:]
+        if (
+            isinstance(line, PrintedLine)
+            and isinstance(item, PrintedLine)
+            and _starts_row(above, line, item)
+        ):
+            start = line.chunks[0]
+            rest = [chunk.text for chunk in item.chunks if chunk.left < start.right]
+            name = start._replace(text=joined_lines([start.text, *rest]))
+            joined[-1] = replace(item, chunks=(name, *item.chunks[len(rest) :]))
+        else:
+            joined.append(item)
+    return joined
+
+
+def _starts_row(above: PrintedLine | Grid | None, line: PrintedLine, row: PrintedLine) -> bool:
+    start, first, last = line.chunks[0], row.chunks[0], row.chunks[-1]
+    is_alike = line.size == row.size and start.right < last.left and start.is_bold <= first.is_bold
+    if (
+        len(line.chunks) > 1
+        or not is_alike
+        or not row.is_right_below(line, 1.4)
+        or start.text[-1] in ".:!?"
+    ):
+        return False
+    if row.is_right_below(line, 0.9):
+        return True
+    is_apart = above is None or not 0 < line.top - above.top < (row.top - line.top) * 1.15
+    return (
+        is_apart
+        and len(start.text) >= _PROSE
+        and abs(start.left - first.left) < 1
+        and len(row.chunks) > 1
+        and not PRICE.search(start.text)
+    )
+
+
 def unruled_table(items: Sequence[PrintedLine | Grid], start: int) -> tuple[Grid, int]:
     """Return the table whose first row is at `start`, and the index of the item after it."""
     first = items[start]
@@ -126,11 +167,11 @@ def unruled_table(items: Sequence[PrintedLine | Grid], start: int) -> tuple[Grid
     rows, last = [[first]], first
     columns = _columns(first.chunks)
     for line in items[start + 1 :]:
-        if isinstance(line, Grid) or not line.is_right_below(last, 3.2):
+        if isinstance(line, Grid) or not line.is_right_below(last, 4):
             break
         merged = _columns([*(Chunk("", *span, False) for span in columns), *line.chunks])
         is_aligned = len(merged) >= max(len(columns), len(line.chunks))
-        is_header = line.is_bold and not last.is_bold and not _PRICE.search(line.text)
+        is_header = line.is_bold and not last.is_bold and not PRICE.search(line.text)
         if _wraps(line, last, rows[-1][0]):
             rows[-1].append(line)
         elif len(line.chunks) == 1 or (len(rows) > 1 and (is_header or not is_aligned)):
@@ -153,9 +194,9 @@ def _wraps(line: PrintedLine, last: PrintedLine, row: PrintedLine) -> bool:
     if not line.is_right_below(last) or len(line.chunks) >= len(row.chunks):
         return False
     first, name = line.chunks[0], row.chunks[0]
-    if any(_PRICE.search(chunk.text) for chunk in line.chunks) and len(line.chunks) > 1:
+    if any(PRICE.search(chunk.text) for chunk in line.chunks) and len(line.chunks) > 1:
         return False
-    if first.left > name.right:
+    if first.left > name.right or line.is_right_below(last, 0.9):
         return True
     if line.size > row.size or first.is_bold > name.is_bold:
         return False
@@ -218,7 +259,7 @@ def _sides(
         left, right = _side(run, 0, gutter), _side(run, gutter, float("inf"))
         if min(len(left), len(right)) >= _FEWEST_COLUMN_LINES and (
             (_is_price_list(left) and _is_price_list(right))
-            or ((_is_prose(left) or _is_price_list(left)) and _is_prose(right) and _flows(right))
+            or (_is_prose(left) and not _is_price_list(left) and _is_prose(right) and _flows(right))
         ):
             return left, right, len(run)
     return None
@@ -248,9 +289,9 @@ def _is_price_list(lines: Sequence[PrintedLine]) -> bool:
     """Whether most lines have a name, and a price at their end."""
     rows = [line.chunks for line in lines if len(line.chunks) > 1]
     priced = sum(
-        bool(_PRICE.search(row[-1].text))
+        bool(PRICE.search(row[-1].text))
         and not any(map(str.isdigit, row[0].text[:4]))
-        and len(row[0].text) > 4
+        and sum(map(str.isalpha, row[0].text)) > 2
         for row in rows
     )
     names = {row[0].text for row in rows}

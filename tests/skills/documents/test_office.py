@@ -1,4 +1,7 @@
-"""LibreOffice 7.4 saved the files in `files/`; msoffcrypto-tool locked one. Password: "muster"."""
+"""LibreOffice 7.4 saved the files in `files/`, except that ReportLab made bad.pdf and karte.pdf.
+
+The locked ones have the password "muster"; msoffcrypto-tool locked the .xlsx file.
+"""
 
 import io
 import subprocess
@@ -168,3 +171,26 @@ def test_the_bot_starts_without_the_readers_libraries():
     code = "import sys, skills.knowledge.folder; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"openpyxl", "xlrd", "odfdo", "mammoth", "pdfplumber", "lxml"} & set(loaded)
+
+
+@pytest.mark.parametrize("style", ["Linien", "Zebra", "Rahmen", "Mitte", "Oben"])
+def test_a_wrapped_name_keeps_its_price_however_the_table_is_drawn(style):
+    *rows, note = (one for one in read("bad.pdf") if one.title.endswith(style))
+    assert list(map(values, rows)) == [
+        ["Rückenmassage mit warmem Öl und anschließender Ruhezeit", "30 Min.", "29,00 €"],
+        ["Fußbad", "9,00 €"],
+        ["Fango", "20 Min.", "ab 15 €"],
+    ]
+    assert rows[1].cells[-1] == ("Preis", "9,00 €")
+    assert note.text == "Alle Preise gelten pro Person."
+    assert "Musterweg" not in repr(read("bad.pdf"))
+
+
+def test_price_lists_side_by_side_are_not_mixed():
+    rows = [(one.title.rpartition(" › ")[2], *values(one)) for one in read("karte.pdf")]
+    assert rows[:2] == [
+        ("Speisen", "Schnitzel mit Pommes und Salat", "14,50 €"),
+        ("Speisen", "Käsespätzle mit Röstzwiebeln", "11,00 €"),
+    ]
+    assert ("Speisen", "Eis", "1,50 €") in rows
+    assert ("Getränke", "Limo hausgemacht", "3,50 €") in rows

@@ -100,18 +100,23 @@ async def measure(root: Path, questions: list[str], *, is_real: bool) -> None:
     print(f"Load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 
 
-async def measure_unbroken(root: Path, questions: list[str]) -> None:
+def measure_unbroken(root: Path, questions: list[str]) -> None:
     """The pages' words as one file without empty lines, and as one line. No encoder."""
     pages = (page.read_text("utf-8") for page in sorted(root.glob("*.md")))
     text = " ".join(page.partition("\n")[2].replace("\n", " ") for page in pages) * 5
     for size, between in product((500_000, 5_000_000), ("\n", " ")):
         with TemporaryDirectory() as temporary:
             Path(temporary, "a.txt").write_text(text[:size].replace(". ", f".{between}"), "utf-8")
-            began = time.perf_counter()
-            async with Folder(Path(temporary), Path(temporary, ".cache.db")) as folder:
-                await folder.settled()
-                print(f"{size} bytes, {between!r}: indexed in {time.perf_counter() - began:.1f} s")
-                await time_look_ups(folder, questions[-30:])
+            print(f"{size} bytes, with {between!r} between sentences")
+            asyncio.run(index_and_ask(Path(temporary), questions[-30:]))
+
+
+async def index_and_ask(root: Path, questions: list[str]) -> None:
+    began = time.perf_counter()
+    async with Folder(root, root / ".cache.db") as folder:
+        await folder.settled()
+        print(f"Indexed in {time.perf_counter() - began:.1f} s")
+        await time_look_ups(folder, questions)
 
 
 def main() -> None:
@@ -124,7 +129,7 @@ def main() -> None:
     with TemporaryDirectory() as temporary:
         questions = generate(Path(temporary), random.Random(0))
         if options.unbroken:
-            asyncio.run(measure_unbroken(Path(temporary), questions))
+            measure_unbroken(Path(temporary), questions)
         else:
             asyncio.run(measure(Path(temporary), questions, is_real=not options.quick))
 

@@ -85,7 +85,7 @@ class _Document:
 
     def _read_table(self, table: Table) -> None:
         width = max((len(row.cells) for row in table.rows), default=0)
-        rows, locations = [], {}
+        rows, locations = list[Row](), {}
         for cells, location in table.rows:
             line = self._next_line(location)
             if any(cells) or (table.has_header and not rows):

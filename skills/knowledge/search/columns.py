@@ -35,8 +35,10 @@ def is_price(cell: Cell, row: Passage) -> bool:
     header, value = cell
     if is_remark(header) or is_column(header, "search_name_columns"):
         return False
+    if not value:
+        return _rank(header) is _Rank.PRICE or Aspect.PRICE in keys_of(header)
     if Aspect.PRICE in keys_of(header) or MONEY.search(value) or _rank(header) is _Rank.PRICE:
-        return cell != row.cells[0] or is_value(value) or not value
+        return cell != row.cells[0] or is_value(value)
     if Aspect.PRICE in keys_of(value) or any_listed(words_of(value), "search_on_request"):
         return cell != row.cells[0] and len(value.split()) <= _LONGEST_VALUE
     if not keys_of(header).isdisjoint(Aspect) or cell == row.cells[0]:
@@ -45,8 +47,25 @@ def is_price(cell: Cell, row: Passage) -> bool:
     is_bare = value.isdecimal() and (
         len(row.cells) == 2 if not header else Aspect.PRICE in keys_of(row.title)
     )
+    is_bare &= not mentions(header, "search_measures") or any(map(str.isdigit, header))
     is_alone = not any(MONEY.search(other) for _, other in row.cells)
     return is_alone and (is_amount(value) or is_bare)
+
+
+def sizes_of(row: Passage) -> list[Cell]:
+    """Return the cells that say how much of the item is meant: "0,5 l", "ab 10", "Kiste"."""
+    return [
+        cell
+        for cell in row.cells
+        if (cell[1] and is_unit(cell))
+        or (
+            is_value(cell[1])
+            and not is_remark(cell[0])
+            and not is_price(cell, row)
+            and keys_of(" ".join(cell)).isdisjoint({Aspect.HOURS, Aspect.PHONE})
+            and Aspect.DURATION not in keys_of(cell[0])
+        )
+    ]
 
 
 def is_buying_price(header: str) -> bool:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 
-from skills.knowledge.search.columns import is_extra, is_remark
+from skills.knowledge.search.columns import is_extra, is_remark, sizes_of
 from skills.knowledge.search.items import RowItem, heading_of
 from skills.knowledge.search.terms import (
     MONEY,
@@ -16,7 +16,7 @@ from skills.knowledge.search.terms import (
     stem,
     stems_of,
 )
-from skills.knowledge.sources.cells import is_value
+from skills.knowledge.sources.cells import Cell, is_value
 from skills.language.numbers import read_digits
 from skills.language.words import fold, words_of
 
@@ -67,10 +67,15 @@ def sentences_disagree(one: str, other: str) -> bool:
 def _is_same(one: RowItem, other: RowItem) -> bool:
     if stems_of(one.name) != stems_of(other.name):
         return stems_of(one.label) == stems_of(other.label)
-    if one.row.source == other.row.source and heading_of(one.row) != heading_of(other.row):
+    if one.row.source == other.row.source and _context(one) != _context(other):
         return False
     theirs = dict(other.traits)
     return all(fold(theirs.get(header, value)) == fold(value) for header, value in one.traits)
+
+
+def _context(item: RowItem) -> tuple[str, str, list[Cell]]:
+    """Return what tells two rows of one name apart within a file, such as a size or a number."""
+    return heading_of(item.row), item.name_header, sizes_of(item.row)
 
 
 def _values(item: RowItem) -> dict[str, set[Fraction | str]]:

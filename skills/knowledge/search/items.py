@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 from skills.knowledge.search.columns import is_price, is_remark, is_unit, prices_of
 from skills.knowledge.search.segments import sentences_of
-from skills.knowledge.search.terms import Aspect, is_keyword, keys_of, stem
-from skills.knowledge.sources.cells import Cell, is_column, is_value
+from skills.knowledge.search.terms import Aspect, is_day, is_keyword, keys_of, stem
+from skills.knowledge.sources.cells import Cell, is_column, is_value, mentions
 from skills.knowledge.sources.sheets import TITLE_SEPARATOR
 from skills.knowledge.types import Passage
-from skills.language.vocabulary import word_list
+from skills.language.times.date_ranges import date_ranges
+from skills.language.vocabulary import any_listed, word_list
 from skills.language.words import is_question, words_of
 
+DATED = "_dated"
+"""The key of a passage that names a date or the holidays."""
 _LONGEST_NAME = 80
 _BRACKETS = re.compile(r"\([^()]*\)")
 
@@ -24,6 +27,7 @@ class RowItem:
     name: str
     traits: tuple[Cell, ...]
     """Further cells that may tell it from a row of the same name."""
+    name_header: str = ""
 
     @property
     def label(self) -> str:
@@ -42,9 +46,19 @@ class RowItem:
 
 
 def item_of(row: Passage) -> RowItem:
-    naming = [cell for cell in row.cells if _may_name(cell, row)] or [row.cells[0]]
+    naming = [cell for cell in row.cells if _may_name(cell, row)]
+    if not naming or (is_tier(row.cells[0][1]) and not row.cells[0][1].isdecimal()):
+        naming = list(dict.fromkeys((row.cells[0], *naming)))
     name = next((cell for cell in naming if is_column(cell[0], "search_name_columns")), naming[0])
-    return RowItem(row, name[1], tuple(cell for cell in naming if cell is not name))
+    return RowItem(row, name[1], tuple(cell for cell in naming if cell is not name), name[0])
+
+
+def is_tier(text: str) -> bool:
+    """Whether the text begins like a step of a tiered rule: "ab 10 Stück", "1–2 Personen"."""
+    words = words_of(text)[:4]
+    has_limit = any_listed(words[:1], "search_limits") and any(w.is_number for w in words)
+    is_counted = bool(words) and words[0].is_number and any_listed(words, "search_measures")
+    return has_limit or is_counted
 
 
 def heading_of(passage: Passage) -> str:
@@ -63,8 +77,12 @@ def name_of(passage: Passage) -> str:
 
 def all_keys(passage: Passage) -> frozenset[str]:
     keys = keys_of(passage.text) | keys_of(passage.title)
+    if date_ranges(passage.text) or mentions(passage.text, "search_holidays"):
+        keys |= {DATED}
     if not passage.cells:
         return keys
+    # "Sa/So" is read as days only in a text as short as a cell.
+    keys |= {key for cell in passage.cells for text in cell for key in keys_of(text) if is_day(key)}
     return keys | keys_of(item_of(passage).name) | ({Aspect.PRICE} if prices_of(passage) else set())
 
 
@@ -79,10 +97,12 @@ def meanings_of(passage: Passage) -> list[str]:
 def _may_name(cell: Cell, row: Passage) -> bool:
     header, value = cell
     if not value or is_value(value):
-        return False
+        return not is_remark(header) and bool(date_ranges(value))
     if is_column(header, "search_name_columns"):
         return True
     if len(value) > _LONGEST_NAME or is_remark(header) or is_unit(cell) or is_price(cell, row):
         return False
     has_figure = any(map(str.isdigit, value))
+    if is_column(value, "search_closed") and cell != row.cells[0]:
+        return False
     return keys_of(f"{header} {value}" if has_figure else header).isdisjoint(Aspect)

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skills.knowledge.search.dates import ANY_DAY, OTHER_DAYS, dating_texts, day_fit, is_exception
 from skills.knowledge.search.expand import PART, RELATED, SAME, StemMatches
-from skills.knowledge.search.items import name_of, question_of
+from skills.knowledge.search.items import is_tier, name_of, question_of
 from skills.knowledge.search.query import Query, Term
 from skills.knowledge.search.scope import Floats, Scope, Vectors
-from skills.knowledge.search.segments import LONGEST_EXCERPT, sentences_of
-from skills.knowledge.search.terms import Aspect, keys_of, shows
+from skills.knowledge.search.segments import LONGEST_EXCERPT, LONGEST_RULE, sentences_of
+from skills.knowledge.search.terms import Aspect, keys_of, shows, states_amount
 from skills.knowledge.types import Passage
 from skills.language.vocabulary import is_negated, word_list
 from skills.language.words import words_of
@@ -32,6 +33,7 @@ _COSINE_IN_EXCERPT, _FIGURE_IN_EXCERPT = 1.5, 0.15
 _GAP = " … "
 # An answer often continues in the next sentence, and less often begins in the one before.
 _FROM_PREVIOUS, _FROM_NEXT = 0.15, 0.05
+_LONGEST_HEADING = 4
 _LEAST_ROOM = 40
 _WORTH_CUTTING = 120
 
@@ -133,7 +135,7 @@ def best_paragraphs(term_weights: TermWeights) -> list[ProseFit]:
         term_weights.query.aspects == {Aspect.PRICE}
         and len(term_weights.query.terms) <= _SHORT_QUESTION
     ):
-        eligible &= term_weights.strengths[-1] > 0
+        eligible &= (term_weights.strengths[-1] > 0) | term_weights.strengths[:-1].any(axis=0)
     shares = (term_weights.weights @ term_weights.strengths) * eligible
     ranked = np.argsort(-shares, kind="stable")[: 4 * _BY_WORDS]
     if np.count_nonzero(shares > shares[ranked[0]] * 0.99) > _BY_WORDS:
@@ -204,8 +206,11 @@ def _lacks_essentials(
     In a short question every word matters, and another item's price is worse than none.
     """
     query = term_weights.query
+    if _is_bare_heading(term_weights, passage) or not _lines_for_days(passage, query):
+        return True
     if len(query.terms) > _SHORT_QUESTION:
-        return False
+        has_figure = any(map(str.isdigit, passage.text)) or states_amount(passage.text)
+        return Aspect.PRICE in query.aspects and not has_figure
     weakest = min(
         (
             strength
@@ -217,10 +222,43 @@ def _lacks_essentials(
     if contacts := query.aspects & {Aspect.PHONE, Aspect.EMAIL}:
         return weakest < PART or not any(shows(aspect, passage.text) for aspect in contacts)
     if Aspect.PRICE in query.aspects:
-        return weakest < PART or Aspect.PRICE not in keys
+        return weakest < PART or not states_amount(passage.text)
     if Aspect.HOURS in query.aspects and weakest < PART:
         return True
     return len(query.terms) < _SHORT_QUESTION and weakest < RELATED / 2 and cosine < _PARAPHRASE
+
+
+def _is_bare_heading(term_weights: TermWeights, passage: Passage) -> bool:
+    """Whether the paragraph only names the subject, or announces what follows."""
+    text = passage.text
+    if "\n" in text or any(map(str.isdigit, text)) or text.endswith((".", "!")):
+        return False
+    is_name = len(words_of(text)) <= _LONGEST_HEADING and not question_of(passage)
+    return text.endswith(":") or (is_name and bool(term_weights.held_by(keys_of(text)).any()))
+
+
+def _lines_for_days(passage: Passage, query: Query) -> list[int]:
+    """Return the indexes of the sentences that are not about other days than those asked for."""
+    lines = [dating_texts(passage, sentence) for sentence in sentences_of(passage.text)]
+    if query.days:
+        fits = [day_fit(texts, query.days) for texts in lines]
+        if OTHER_DAYS in fits and max(fits) == ANY_DAY:
+            return []
+        return [n for n, fit in enumerate(fits) if fit > OTHER_DAYS]
+    return [
+        n for n, texts in enumerate(lines) if not (query.asks_usual_hours and is_exception(texts))
+    ]
+
+
+def _is_tiered(sentences: list[str]) -> bool:
+    """Whether several amounts are given, most with a limit such as "bis 14 Tage vorher"."""
+    steps = [sentence for sentence in sentences if states_amount(sentence)]
+    limited = [
+        step
+        for step in steps
+        if any(is_tier(step[word.start :]) for word in words_of(step) if not word.is_number)
+    ]
+    return len(steps) > 1 and len(limited) >= len(steps) / 2
 
 
 def excerpt_of(
@@ -229,7 +267,13 @@ def excerpt_of(
     """Return the paragraph's best sentences in their order, within `LONGEST_EXCERPT` characters."""
     text = passage.text
     spans = _spans(text, sentences)
-    allowed = _lines_of_item(passage, sentences, term_weights) or range(len(sentences))
+    query = term_weights.query
+    if len(text) <= LONGEST_RULE and not query.days and _is_tiered(sentences):
+        return text
+    current = _lines_for_days(passage, query) or range(len(sentences))
+    allowed = [
+        n for n in _lines_of_item(passage, sentences, term_weights) if n in current
+    ] or current
     if len(sentences) > 1 and sentences[0] == question_of(passage):
         allowed = [n for n in allowed if n] or range(1, len(sentences))
     padded = np.pad(scores, 1)
@@ -274,8 +318,8 @@ def _lines_of_item(
     if Aspect.PRICE not in term_weights.query.aspects or "\n" not in passage.text:
         return ()
     counts = [
-        sum(strength >= PART for _, strength in term_weights.terms_held_by(keys))
-        if Aspect.PRICE in (keys := keys_of(sentence))
+        sum(strength >= PART for _, strength in term_weights.terms_held_by(keys_of(sentence)))
+        if states_amount(sentence)
         else 0
         for sentence in sentences
     ]

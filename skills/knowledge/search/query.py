@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from itertools import dropwhile
 
 from skills.knowledge.search.segments import Clause, clauses_of, opening
@@ -16,6 +17,8 @@ from skills.knowledge.search.terms import (
     qualifiers,
     stem,
 )
+from skills.knowledge.sources.cells import is_column, mentions
+from skills.language.calendar import day_names
 from skills.language.vocabulary import any_listed, word_list
 from skills.language.words import Word, is_question, phrase_of, words_of
 
@@ -39,6 +42,11 @@ class Term:
         return self.stem in qualifiers() or is_day(self.stem) or self.word.is_number
 
     @property
+    def is_measure(self) -> bool:
+        """Whether it is a unit in which things are sold, such as "Kilo" or "Nächte"."""
+        return self.word.folded in word_list("search_measures")
+
+    @property
     def is_fitting(self) -> bool:
         """Whether it is a word for fitting a part, such as "wechseln"."""
         return not fittings().isdisjoint({self.stem, *plain_verbs(self.stem)})
@@ -60,6 +68,8 @@ class Query:
     aspects: frozenset[Aspect]
     is_gist: bool = False
     """Whether it is a shortened form of the message, made by `gist_of`."""
+    days: tuple[date, ...] = ()
+    """The days that it asks about, found by `on_days`."""
 
     @property
     def asks(self) -> bool:
@@ -71,6 +81,12 @@ class Query:
             or first in word_list("question_words") | word_list("search_asking")
             or any(f" {asking} " in phrase for asking in word_list("search_asking_phrases"))
         )
+
+    @property
+    def asks_usual_hours(self) -> bool:
+        """Whether it asks for the opening hours, and names at most days of the week."""
+        days = (is_day(t.stem) or any_listed([t.word], "search_weekend") for t in self.terms)
+        return self.aspects == {Aspect.HOURS} and not self.days and all(days)
 
     @property
     def is_bare(self) -> bool:
@@ -101,6 +117,9 @@ def query_of(text: str) -> Query:
                 is_circumstance |= has_item
             elif terms and word.folded in word_list("search_standing_in"):
                 has_item = True
+    if not terms and (fee := next((w for w in words if is_column(w.text, "search_fees")), None)):
+        # In "Wie hoch ist der Beitrag?", the word for the price is the subject too.
+        terms[stem(fee.folded)] = Term(fee, stem(fee.folded), True, False)
     if Aspect.HOURS in aspects:
         aspects.discard(Aspect.DURATION)  # "Wie lange habt ihr offen?"
     elif not aspects and terms and all(map(is_day, terms)):
@@ -109,7 +128,11 @@ def query_of(text: str) -> Query:
 
 
 def _without_greeting(words: Sequence[Word]) -> list[Word]:
-    return list(dropwhile(lambda word: word.folded in word_list("search_greetings"), words))
+    rest = list(dropwhile(lambda word: word.folded in word_list("search_greetings"), words))
+    greeting = words[: len(words) - len(rest)]
+    # "und morgen?" greets nobody.
+    asks = len(greeting) == 2 and not rest and any_listed(greeting[:1], "search_following")
+    return list(greeting[1:]) if asks and greeting[1].folded in day_names() else rest
 
 
 def asked_in(clause: Clause) -> tuple[set[Aspect], list[Word]]:
@@ -121,11 +144,13 @@ def asked_in(clause: Clause) -> tuple[set[Aspect], list[Word]]:
         aspect, length = _aspect_at(clause[position:])
         if aspect:
             aspects.add(aspect)
-        else:
+        elif not length:
             rest.append(clause[position])
         position += length or 1
     if _asks_hours(clause, rest):
         return aspects | {Aspect.HOURS}, [word for word in rest if word is not clause[-1]]
+    if length := _asks_how_high(clause):
+        return aspects | {Aspect.PRICE}, [word for word in rest if word not in clause[:length]]
     if aspects <= {Aspect.PRICE} and _asks_price(clause):
         return {Aspect.PRICE}, [
             word for word in rest if word.folded not in word_list("search_paying")
@@ -137,7 +162,16 @@ def _aspect_at(words: Clause) -> tuple[Aspect | None, int]:
     for aspect in (Aspect.DURATION, Aspect.PRICE):
         if length := opening(words, f"search_asks{aspect}"):
             return aspect, length
+    if length := opening(words, "search_asides"):
+        return None, length
     return aspect_at(words[:4])
+
+
+def _asks_how_high(clause: Clause) -> int:
+    """Return the length of a leading "wie hoch", if the clause asks so about a fee, or else 0."""
+    kinds = ("search_fees", "search_price_columns", "search_extra_columns")
+    is_fee = any(mentions(word.text, kind) for word in clause for kind in kinds)
+    return opening(clause, "search_how_high") if is_fee else 0
 
 
 def _asks_price(clause: Clause) -> bool:

@@ -12,6 +12,7 @@ from itertools import combinations
 from skills.knowledge.search.query import Query, Term, asked_in, query_of
 from skills.knowledge.search.segments import Clause, clauses_of, opening, says
 from skills.knowledge.search.terms import Aspect, is_chatter, is_day, is_keyword, stem
+from skills.language.calendar import day_names, month_names
 from skills.language.vocabulary import any_listed, is_negated, word_list
 from skills.language.words import Word, words_of
 
@@ -117,8 +118,8 @@ def may_stand_alone(query: Query) -> bool:
 def _replacements(query: Query, before: Query, only_qualifies: bool) -> list[str]:
     new = query.text[query.terms[0].word.start : query.terms[-1].word.end]
     said = {term.stem for term in query.terms}
-    names_day = any(map(is_day, said))
-    repeated = [t for t in before.terms if t.stem in said or (names_day and is_day(t.stem))]
+    names_day = any(map(_is_time, query.terms))
+    repeated = [t for t in before.terms if t.stem in said or (names_day and _is_time(t))]
     # "und hinten?" takes the place of "vorne", never of the item.
     free = [t for t in before.terms if t not in repeated and (t.is_qualifier or not only_qualifies)]
     choices = [
@@ -126,6 +127,10 @@ def _replacements(query: Query, before: Query, only_qualifies: bool) -> list[str
     ]
     choices = [*choices[: _MOST_READINGS - 1], tuple(free)]
     return [_replaced(before, [*repeated, *dropped], new) for dropped in choices]
+
+
+def _is_time(term: Term) -> bool:
+    return is_day(term.stem) or term.word.folded in day_names() | month_names()
 
 
 def _replaced(before: Query, dropped: Sequence[Term], new: str) -> str:

@@ -12,12 +12,14 @@ from skills.knowledge.search.conflicts import (
     rows_disagree,
     sentences_disagree,
 )
+from skills.knowledge.search.dates import on_days
 from skills.knowledge.search.items import RowItem, heading_of, item_of, question_of
 from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, weigh_terms
 from skills.knowledge.search.query import Query, query_of
 from skills.knowledge.search.rewrite import gist_of, may_stand_alone, readings
-from skills.knowledge.search.rows import RowFit, best_rows
+from skills.knowledge.search.rows import RowFit, best_rows, whole_rule
 from skills.knowledge.search.scope import Scope
+from skills.knowledge.search.special_hours import special_hours
 from skills.knowledge.search.terms import (
     Aspect,
     is_chatter,
@@ -101,8 +103,28 @@ def _answer(
     With `strictly`, every word must match, so that a follow-up is not answered from the words of
     the earlier question alone.
     """
+    if not (today and scope.size and (dated := on_days(query, today))):
+        return _find(scope, encoder, query, strictly=strictly)
+    if dated.aspects == {Aspect.HOURS} and (
+        match := special_hours(weigh_terms(dated, scope, None))
+    ):
+        return Finding(
+            outcome=SearchOutcome.FOUND, question=query.text, matches=(match,), sure=query.asks
+        )
+    # What holds for the days, then what has their words ("Silvestermenü"), then what always holds.
+    for reading in (dated, query):
+        finding = _find(scope, encoder, reading, strictly=True)
+        if finding.matches:
+            return finding
+    return finding if strictly else _find(scope, encoder, dated if dated.aspects else query)
+
+
+def _find(
+    scope: Scope, encoder: Encoder | None, query: Query, *, strictly: bool = False
+) -> Finding:
     nothing = Finding(outcome=SearchOutcome.NOTHING, question=query.text)
-    if not scope.size or not (query.terms or query.aspects - {Aspect.PRICE, Aspect.DURATION}):
+    has_subject = query.terms or query.aspects - {Aspect.PRICE, Aspect.DURATION}
+    if not scope.size or not (has_subject or (query.days and query.aspects)):
         return nothing
     term_weights = weigh_terms(query, scope, encoder.encode(query.text) if encoder else None)
     rows = [fit for fit in best_rows(term_weights) if not (strictly and fit.has_spare_words)]
@@ -110,6 +132,8 @@ def _answer(
     paragraphs = [fit for fit in near if fit.score > 0 and (fit.is_complete or not strictly)]
     if query.is_gist and any(term.is_subject for term in query.terms):
         paragraphs = []  # A gist's few words occur by chance in many paragraphs.
+    if query.days and (any(fit.day_fit for fit in rows) or not (query.aspects and has_subject)):
+        paragraphs = []
     if rows and not (paragraphs and _beats(paragraphs[0], rows[0], query)):
         return _from_rows(term_weights, rows, near)
     return _from_prose(term_weights, paragraphs, near) if paragraphs else nothing
@@ -129,7 +153,9 @@ def _beats(paragraph: ProseFit, row: RowFit, query: Query) -> bool:
 def _from_rows(term_weights: TermWeights, rows: list[RowFit], near: list[ProseFit]) -> Finding:
     query = term_weights.query
     groups = by_item([fit.item for fit in rows])
-    if len(groups) == 1:
+    if steps := whole_rule(term_weights, rows):
+        outcome, matches = SearchOutcome.FOUND, [table_match(steps, term_weights)]
+    elif len(groups) == 1:
         matches = _distinct_matches(groups[0], near, term_weights)
         outcome = SearchOutcome.CONFLICT if len(matches) > 1 else SearchOutcome.FOUND
     elif not query.terms and query.aspects == {Aspect.HOURS}:
@@ -144,7 +170,7 @@ def _from_rows(term_weights: TermWeights, rows: list[RowFit], near: list[ProseFi
             row_match(item, label_among(item, items), term_weights) for item in items[:MOST_MATCHES]
         ]
     best = rows[0]
-    is_clear = best.is_named or bool(query.aspects)
+    is_clear = best.is_named or bool(query.aspects or best.day_fit)
     is_name = query.is_bare and is_clear and not best.has_spare_words
     positions = [fit.position + step for step in (0, 1, -1, 2, -2) for fit in rows[:MOST_MATCHES]]
     if term_weights.vector is not None:

@@ -5,12 +5,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, lru_cache
 
+from skills.knowledge.sources.cells import HOURS, PHONE
 from skills.language.calendar import short_weekdays, weekdays
 from skills.language.locale import DEFAULT_LANGUAGE, LANGUAGES, load_locale
-from skills.language.vocabulary import LONGEST_STEMMED, any_of, is_content, shortest_stem, word_list
+from skills.language.vocabulary import (
+    LONGEST_STEMMED,
+    any_listed,
+    any_of,
+    is_content,
+    shortest_stem,
+    word_list,
+)
 from skills.language.words import Word, fold, spellings, words_of
 
 _SHORTEST_COMPOUND_PART = 5
+_LONGEST_NOTICE = 8
 _SHORTEST_VERB = 3
 """Keeps the `zu` of `Auszug` from being read as an infix."""
 _SHORTEST_WITH_NOUN_ENDING = 7
@@ -20,6 +29,12 @@ _CURRENCY = rf"(?:[€$£]|\b(?:{_EURO}|CHF)\b|(?<=\d){_EURO}\b)"
 _NUMBER = r"(?<![\d.,])\d[\d.,]{0,15}"
 MONEY = re.compile(rf"({_NUMBER})[-–]? ?{_CURRENCY}|{_CURRENCY} ?({_NUMBER})")
 _DAY_RANGE = re.compile(rf"\b([^\W\d]+)\.? ?{_TO} ?([^\W\d]+)")
+_SEVERAL_DAYS = {
+    "search_daily": range(7),
+    "search_workdays": range(5),
+    "search_weekend": (5, 6),
+    "search_sunday": (6,),
+}
 
 
 class Aspect(StrEnum):
@@ -35,10 +50,8 @@ class Aspect(StrEnum):
 
 _VALUE_PATTERNS = {
     Aspect.PRICE: MONEY,
-    Aspect.HOURS: re.compile(
-        rf"\d:\d\d ?{_TO} ?\d|\d ?{_TO} ?[\d:.]{{1,5}} {any_of('search_oclock')}"
-    ),
-    Aspect.PHONE: re.compile(r"(?<![\d.,])(?:\+\d\d|0\d\d)(?:[ /()-]{0,3}\d){5}"),
+    Aspect.HOURS: HOURS,
+    Aspect.PHONE: PHONE,
     Aspect.EMAIL: re.compile(r"\w@\w"),
     Aspect.ADDRESS: re.compile(rf"\d[a-z]?(?:,| {any_of('search_in')}|\n) ?\d{{5}} [A-ZÀ-Þ]"),
 }
@@ -97,7 +110,7 @@ def stems_of(text: str) -> frozenset[str]:
 @lru_cache(maxsize=2048)
 def keys_of(text: str) -> frozenset[str]:
     words = words_of(text)
-    keys = {stem(word.folded) for word in words if is_keyword(word)}
+    keys = {stem(w.folded) for w in words if is_keyword(w) or any_listed([w], "search_sizes")}
     keys.update([aspect for key in keys if (aspect := _named_aspect(key))])
     keys.update(aspect for aspect, pattern in _VALUE_PATTERNS.items() if pattern.search(text))
     return frozenset(keys.union(_days_in(text, words)))
@@ -106,6 +119,13 @@ def keys_of(text: str) -> frozenset[str]:
 def shows(aspect: Aspect, text: str) -> bool:
     """Whether the text has an actual value for the aspect, not only a word such as "Preis"."""
     return bool(_VALUE_PATTERNS[aspect].search(text))
+
+
+def states_amount(text: str) -> bool:
+    """Whether the text says how much is to be paid, and not only that something is."""
+    has_figure = any(map(str.isdigit, text)) and Aspect.PRICE in keys_of(text)
+    is_share = "%" in text or any_listed(words_of(text), "search_amounts")
+    return has_figure or is_share or any_listed(words_of(text), "search_on_request")
 
 
 def aspect_at(words: Sequence[Word]) -> tuple[Aspect | None, int]:
@@ -120,6 +140,10 @@ def aspect_at(words: Sequence[Word]) -> tuple[Aspect | None, int]:
 @cache
 def qualifiers() -> frozenset[str]:
     return frozenset(map(stem, word_list("search_qualifiers")))
+
+
+def day_key(weekday: int) -> str:
+    return _day_keys()[weekday % 7]
 
 
 def is_day(key: str) -> bool:
@@ -154,13 +178,18 @@ def _aspects() -> Mapping[str, Aspect]:
 
 def _days_in(text: str, words: Sequence[Word]) -> Iterator[str]:
     """Yield the keys of the text's weekdays. `Sa` is Saturday, and `Mo–Fr` includes Wednesday."""
-    if len(words) < 4 or _VALUE_PATTERNS[Aspect.HOURS].search(text):
-        named = (_any_weekday(word.folded) for word in words if word.text.istitle())
-        yield from (_day_keys()[day] for day in named if day is not None)
+    named = [_any_weekday(word.folded) for word in words if word.text.istitle()]
+    is_list = sum(day is not None for day in named) > len(words) / 2
+    is_notice = len(words) <= _LONGEST_NOTICE and any_listed(words, "search_hours")
+    if len(words) < 4 or is_list or is_notice or HOURS.search(text):
+        yield from (day_key(day) for day in named if day is not None)
+        for key, days in _SEVERAL_DAYS.items():
+            if any_listed(words, key):
+                yield from map(day_key, days)
     for found in _DAY_RANGE.finditer(text):
         first, last = (_any_weekday(fold(end)) for end in found.groups())
         if first is not None and last is not None:
-            yield from _day_keys()[first : last + 1]
+            yield from (day_key(first + n) for n in range((last - first) % 7 + 1))
 
 
 def _any_weekday(folded: str) -> int | None:

@@ -9,6 +9,7 @@ from itertools import accumulate, zip_longest
 from skills.documents.blocks import Block, Heading, Location, Paragraph, Table
 from skills.documents.csv import Row
 from skills.documents.text import DocumentError
+from skills.knowledge.sources.cells import is_fact
 from skills.knowledge.sources.sheets import sheet_passages, title_of
 from skills.knowledge.types import Passage
 from skills.language.sentences import split_sentences
@@ -48,6 +49,8 @@ class _Document:
                 for _, text in _pieces(block.text):
                     self._add(text, block.location)
             else:
+                if is_fact(block.text):
+                    self._add(block.text, block.location)
                 self._set_heading(block.level, block.text)
         elif isinstance(block, Table):
             self._read_table(block)

@@ -1,83 +1,71 @@
-"""Turns a spreadsheet's rows into passages, after finding its title, header and sections."""
+"""Turns a table's rows into passages, under its title, headers and sections."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from statistics import median_high
 
 from skills.documents.csv import Row
 from skills.documents.text import DocumentError
-from skills.knowledge.sources.cells import cell_of, is_value
+from skills.knowledge.sources.cells import cells_of, is_fact, is_value
+from skills.knowledge.sources.headers import filled, first_header, header_at, joined, starts_table
 from skills.knowledge.types import Passage
-from skills.language.vocabulary import word_list
-from skills.language.words import words_of
 
-_MOST_TITLE_ROWS = 12
 _LONGEST_SECTION = 60
-_YEAR_OR_DATE = re.compile(r"(?:\d\d?\.\d\d?\.|\d\d?/(?:\d\d?/)?)?(?:19|20)\d\d(?:-\d\d-\d\d)?")
 TITLE_SEPARATOR = " › "
 
 
 def sheet_passages(rows: Sequence[Row], source: str, header: Row | None = None) -> list[Passage]:
     """`header` is given if the file marks one, and is not among the `rows`."""
     if header:
-        return list(_body(rows, header, "", source)) if rows else []
-    widths = [width for row in rows if (width := len(_filled(row))) > 1]
+        return list(_body([header, *rows], 1, header, "", source))
+    widths = [width for row in rows if (width := len(filled(row))) > 1]
     if not widths:
         return [Passage(source=source, line=row.line, text=_text(row)) for row in rows]
-    at = _header_position(rows, median_high(widths))
-    if at is None:
-        return list(_body(rows, Row(0, ()), "", source))
-    if at == len(rows) - 1:
-        raise DocumentError(f"line {rows[at].line}: a header with no rows below it")
-    return list(_body(rows[at + 1 :], rows[at], title_of(map(_text, rows[:at])), source))
+    lines = first_header(rows, median_high(widths))
+    if lines is None:
+        return list(_body(rows, 0, Row(0, ()), "", source))
+    if lines.stop == len(rows):
+        raise DocumentError(f"line {rows[-1].line}: a header with no rows below it")
+    above = rows[: lines.start]
+    notes = [Passage(source=source, line=r.line, text=_text(r)) for r in above if is_fact(_text(r))]
+    title = title_of(map(_text, above))
+    return [*notes, *_body(rows, lines.stop, joined(rows, lines), title, source)]
 
 
-def _header_position(rows: Sequence[Row], width: int) -> int | None:
-    """Return the index of the header row, or None if there is none.
-
-    It is the first row that names known columns, or else the first full one without figures.
-    """
-    above = []
-    for row in rows[:_MOST_TITLE_ROWS]:
-        if len(_filled(row)) >= width and _has_figures(row):
-            break
-        above.append(row)
-    named = (n for n, row in enumerate(above) if _names_columns(row))
-    full = (n for n, row in enumerate(above) if len(_filled(row)) >= width)
-    return next(named, next(full, None))
-
-
-def _body(rows: Sequence[Row], header: Row, title: str, source: str) -> Iterator[Passage]:
+def _body(rows: Sequence[Row], at: int, header: Row, title: str, source: str) -> Iterator[Passage]:
     section, previous, has_sections = "", header, False
-    for row, following in zip(rows, [*rows[1:], None], strict=True):
+    while at < len(rows):
+        row, at = rows[at], at + 1
         is_set_apart = previous is header or row.line > previous.line + 1
-        if len(_filled(row)) == 1:
+        if len(filled(row)) == 1:
             text = _text(row)
-            is_marked = has_sections or is_set_apart or text.isupper() or text.endswith(":")
+            is_merged = row.cells.count(text) > 1
+            is_marked = is_set_apart or is_merged or text.isupper() or text.endswith(":")
             # An unmarked line is a footnote or an item without a price, not a section heading.
-            if is_marked and following and _may_be_section_heading(text, following):
+            if (is_marked or has_sections) and _may_be_section_heading(text, rows[at : at + 1]):
                 section, has_sections = text.removesuffix(":"), True
             else:
                 yield Passage(source=source, line=row.line, text=text, title=title)
-        elif row.cells == header.cells or _starts_table(row, previous):
-            header = row
+        elif starts_table(rows, at - 1, header):
+            lines = header_at(rows, at - 1)
+            row = header = joined(rows, lines)
+            at = lines.stop
         else:
             _check_width(row, header)
             row = _with_merged_cell(row, previous, header)
             above = title_of((title, section))
-            yield row_passage(header.cells, row.cells, source=source, line=row.line, title=above)
+            passage = _row_passage(
+                header.cells, row.cells, source=source, line=row.line, title=above
+            )
+            if passage.text:
+                yield passage
         previous = row
 
 
-def _may_be_section_heading(text: str, following: Row) -> bool:
-    is_name = len(text) <= _LONGEST_SECTION and not text.endswith((".", "!"))
-    return is_name and len(_filled(following)) > 1
-
-
-def _starts_table(row: Row, previous: Row) -> bool:
-    is_after_break = row.line > previous.line + 1 or len(_filled(previous)) == 1
-    return is_after_break and _names_columns(row)
+def _may_be_section_heading(text: str, following: Sequence[Row]) -> bool:
+    is_name = len(text) <= _LONGEST_SECTION and not text.endswith("!")
+    is_sentence = text.endswith(".") and not text[-2:-1].isdecimal()
+    return is_name and not is_sentence and any(len(filled(row)) > 1 for row in following)
 
 
 def _check_width(row: Row, header: Row) -> None:
@@ -94,45 +82,23 @@ def _with_merged_cell(row: Row, previous: Row, header: Row) -> Row:
 
     Of cells merged downwards, only the first is saved with its text.
     """
-    first = previous.cells[0] if previous is not header and len(_filled(previous)) > 1 else ""
+    first = previous.cells[0] if previous is not header and len(filled(previous)) > 1 else ""
     if row.cells[0] or is_value(first):
         return row
     return Row(row.line, (first, *row.cells[1:]))
 
 
-def _names_columns(row: Row) -> bool:
-    known = (
-        word_list("search_name_columns")
-        | word_list("search_note_columns")
-        | word_list("search_unit_columns")
-        | word_list("search_number_columns")
-        | word_list("search_price")
-    )
-    named = [c for c in row.cells if any(word.folded in known for word in words_of(c)[:1])]
-    return len(named) > 1 and not _has_figures(row)
-
-
-def _has_figures(row: Row) -> bool:
-    return any(is_value(cell) and not _YEAR_OR_DATE.fullmatch(cell) for cell in row.cells)
-
-
-def _filled(row: Row) -> list[str]:
-    return [cell for cell in row.cells if cell]
-
-
 def _text(row: Row) -> str:
-    return " ".join(" ".join(row.cells).split())
+    return " ".join(" ".join(dict.fromkeys(row.cells)).split())
 
 
 def title_of(parts: Iterable[str]) -> str:
     return TITLE_SEPARATOR.join(filter(None, parts))
 
 
-def row_passage(
+def _row_passage(
     headers: Sequence[str], values: Sequence[str], *, source: str, line: int, title: str
 ) -> Passage:
-    pairs = zip_longest(headers, values, fillvalue="")
-    cells = tuple(cell_of(header, value) for header, value in pairs if header or value)
-    cells = cells[next((n for n, (_, value) in enumerate(cells) if value), 0) :]
+    cells = cells_of(zip_longest(headers, values, fillvalue=""), title)
     text = "; ".join(": ".join(filter(None, cell)) for cell in cells if cell[1])
     return Passage(source=source, line=line, text=text, title=title, cells=cells)

@@ -48,3 +48,15 @@ def _days(year: int) -> dict[str, date]:
         )
         days |= {name: day for day in calendar for name in calendar.get_list(day)}
     return days
+
+
+def is_public_holiday(day: date) -> bool:
+    """Whether the day is a holiday in all of Germany."""
+    return day in _nationwide(day.year)
+
+
+@cache
+def _nationwide(year: int) -> frozenset[date]:
+    from holidays import country_holidays
+
+    return frozenset(country_holidays("DE", years=year))

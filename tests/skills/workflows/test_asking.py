@@ -1,7 +1,11 @@
 """`knowledge.ask` through the real assistant, on a real folder."""
 
+from datetime import date, timedelta
+
 import pytest
 
+from learning.repair.cases import from_history
+from skills.workflows import traces
 from tests.support.scripted_channel import ScriptedChannel, running
 from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk
@@ -179,3 +183,14 @@ async def test_the_admins_get_the_askers_own_words(talk):
     assert "Was kostet ein Ölwechsel? → und ein Heckspoiler?" in passed_on
     for words in ("mit Visier", "ohne Visier"):
         assert (await talk.say(f"frage: Habt ihr Helme {words}?")).notices
+
+
+async def test_tomorrow_is_the_askers_and_a_replay_keeps_it(talk, folder):
+    (folder / "public" / "rad.csv").write_text("Rad;Mo-Fr;Sa/So\nTandem;20 €;28 €\n", "utf-8")
+    await talk.restart()
+    question = "frage: Was kostet das Tandem morgen?"
+    assert "Tandem, Mo-Fr: 20 €" in await said(talk, question)
+    talk.now += timedelta(days=2)
+    assert "Tandem, Sa/So: 28 €" in await said(talk, question)
+    runs = await traces.newest(talk.app.database, "knowledge.ask", 2)
+    assert [from_history(run).today for run in runs] == [date(2026, 3, 27), date(2026, 3, 25)]

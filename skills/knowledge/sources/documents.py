@@ -91,6 +91,8 @@ class _Document:
         rows, locations = list[Row](), {}
         for cells, location in table.rows:
             line = self._next_line(location)
+            if any(cells[1:]):
+                cells = (cells[0].removesuffix(":"), *cells[1:])
             if any(cells) or (table.has_header and not rows):
                 rows.append(Row(line, cells + ("",) * (width - len(cells))))
                 locations[line] = location

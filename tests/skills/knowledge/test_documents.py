@@ -89,3 +89,8 @@ def test_a_marked_header_is_taken_as_it_is(read, header, names):
     rows = read("a.md", f"{header}\n|-|-|\n| Hunde | erlaubt |\n| Katzen | verboten |\n")
     assert list(map(values, rows)) == [["Hunde", "erlaubt"], ["Katzen", "verboten"]]
     assert [name for name, _ in rows[0].cells] == names
+
+
+def test_a_label_in_a_table_loses_its_colon(read):
+    rows = read("a.html", "<table><tr><td>Sauna:<td>8 €<tr><td>Tuch:<td>2 €</table>")
+    assert list(map(values, rows)) == [["Sauna", "8 €"], ["Tuch", "2 €"]]

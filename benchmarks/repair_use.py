@@ -91,7 +91,7 @@ async def ask(talk: Talk, text: str, question: Question, sender: str) -> list[st
     response = await talk.say(text, sender)
     suggested = ["suggestions"] * ("etwas anderes" in response.text.plain)
     if response.status == "asked":
-        offered = (await _paused(talk, response)).finding.matches
+        offered = (await paused(talk, response)).finding.matches
         picks = (n for n, m in enumerate(offered, 1) if question.is_answered_at(m.passage))
         response = await talk.say(str(next(picks, "nein")), sender)
     if not response.sources:
@@ -100,7 +100,7 @@ async def ask(talk: Talk, text: str, question: Question, sender: str) -> list[st
     return ["right" if is_right else "wrong", *suggested, *(["by suggestion"] * len(suggested))]
 
 
-async def _paused(talk: Talk, response: Response) -> Trace:
+async def paused(talk: Talk, response: Response) -> Trace:
     sql = "SELECT data ->> '$.args._trace' FROM requests WHERE id = ?"
     return traces.from_json(json.loads((await talk.app.database.row(sql, response.request))[0]))
 

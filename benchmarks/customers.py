@@ -112,7 +112,9 @@ def report(name: str, counts: Counter) -> None:
 
 def knowledge_of(business: str, folder: Path | None) -> dict:
     if folder:
-        return {"folder": folder, "public": "public" if (folder / "public").is_dir() else "."}
+        if (folder / "public").is_dir():
+            return {"folder": folder, "public": "public"}
+        return {"folder": folder, "public": None}
     with tempfile.TemporaryDirectory() as data:
         config = config_loader.load(EXAMPLES / business / "config.toml", Path(data), {})
     return dict(config.settings.knowledge)

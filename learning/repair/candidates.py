@@ -157,7 +157,7 @@ def _shared_terms(case: Case, claims: Sequence[Case], name: str) -> list[_Terms]
     beginnings = {word.folded[:_PREFIX_LENGTH] for word in words_of(name)}
     essential = {term for term in own if term.word.folded[:_PREFIX_LENGTH] in beginnings}
     # A miss that a suggestion resolved is worth an admin's time only once its words recur.
-    choices = dict.fromkeys((own, *shared) if case.takes_suggestion else shared)
+    choices = dict.fromkeys(shared if case.picked else (own, *shared))
     return [terms for terms in choices if terms and essential <= set(terms)]
 
 

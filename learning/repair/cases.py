@@ -8,7 +8,7 @@ from hashlib import blake2b
 
 from skills.core.jobs import ToolUse
 from skills.knowledge.save_answer import is_saved
-from skills.knowledge.search.items import heading_of, item_of
+from skills.knowledge.search.items import heading_of, item_of, question_of
 from skills.knowledge.types import Finding, Passage, SearchOutcome
 from skills.workflows.traces import StoredRun
 
@@ -50,9 +50,10 @@ def claim_in(finding: Finding | None) -> ExpectedSource | None:
         return None
     if is_saved((match := finding.matches[0]).passage):
         return None
-    return ExpectedSource(
-        place_of(match.passage), match.label if finding.suggested else finding.question
-    )
+    # The sender's words did not find a guess, but its own do.
+    own = match.label if match.passage.cells else question_of(match.passage) or match.excerpt
+    is_guess = finding.suggested or finding.by_model or finding.by_ranking
+    return ExpectedSource(place_of(match.passage), own if is_guess else finding.question)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -71,6 +72,8 @@ class Case:
     """Whether the run or the claim is an admin's."""
     takes_suggestion: bool = True
     """Whether the sender picks the wanted place when a replay only suggests it."""
+    picked: bool = False
+    """Whether the claim is a sender's pick among suggestions."""
 
     @property
     def request(self) -> str:

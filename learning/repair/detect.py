@@ -65,8 +65,8 @@ class IncidentDetector:
             missed, cause = resolved
             if cause is Cause.FOLLOWED and not await self._is_near(missed, run):
                 return found
-            # The next question may as well be a new one, so it is no admin's claim.
-            vouched = by_admin and cause is not Cause.FOLLOWED
+            # The next question may as well be a new one, and the model may err.
+            vouched = by_admin and cause not in (Cause.FOLLOWED, Cause.INFERRED)
             found.append(Incident(run=missed, cause=cause, claim=claim, vouched=vouched))
         return found
 
@@ -94,15 +94,19 @@ class IncidentDetector:
 
 
 def _resolved_within(run: StoredRun) -> tuple[StoredRun, Cause] | None:
-    """The run, if its sender resolved a miss by replying to the bot's question.
+    """The run, if the model resolved its miss, or the sender by replying to the bot's question.
 
     A pick among rows that all fit the question was no miss.
     """
     first, last = run.trace.first_finding, run.trace.finding
+    if first and first.by_model:
+        return run, Cause.INFERRED
     if not (run.trace.replies and first and last):
         return None
+    if run.trace.is_corrected:
+        return run, Cause.REPHRASED
     if first.suggested:
-        return run, Cause.CHOSEN if last.suggested else Cause.FOLLOWED
+        return run, Cause.CHOSEN if run.trace.is_picked else Cause.FOLLOWED
     return None if first.outcome is SearchOutcome.SEVERAL else (run, Cause.REPHRASED)
 
 

@@ -11,7 +11,7 @@ from json import dumps
 
 from pydantic import TypeAdapter
 
-from learning.repair.cases import Case, ExpectedSource, from_history
+from learning.repair.cases import Case, ExpectedSource, from_history, place_of
 from learning.repair.reports import RepairResult, Report
 from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
@@ -44,6 +44,8 @@ class Cause(StrEnum):
     """Another question followed, which may or may not be the same in other words."""
     CHOSEN = "chosen"
     """The sender picked a suggestion."""
+    INFERRED = "inferred"
+    """The language model chose among the nearest passages."""
     POINTED = "pointed"
     """An admin pointed to the source."""
 
@@ -66,13 +68,17 @@ class Incident:
         case = from_history(self.run, vouched=self.vouched)
         if self.claim is None:
             return case
+        first = self.run.trace.first_finding
+        offered = first.matches if first and (first.suggested or first.by_model) else ()
         return replace(
             case,
             wanted=self.claim.place,
             claimed=True,
             # If a reply resolved the miss, the replay must succeed without that reply.
             replies=() if self.run.trace.sources else case.replies,
-            takes_suggestion=self.cause is not Cause.CHOSEN,
+            # Where the place was on offer already, only an answer at once is a repair.
+            takes_suggestion=all(place_of(m.passage) != self.claim.place for m in offered),
+            picked=self.cause is Cause.CHOSEN,
         )
 
 

@@ -127,6 +127,8 @@ class AnswerReader:
     ) -> Decision | None:
         if isinstance(heard, Answer):
             return Remark.VALUE_NEEDED
+        if asked.shorthands and isinstance(heard, Correction) and heard.meant:
+            return await self._in_place_of_options(asked, request, replace(call, text=heard.meant))
         if not (heard is None or isinstance(heard, int)):
             return None
         text = await self.classifier.in_ordinary_words(call)
@@ -140,6 +142,17 @@ class AnswerReader:
             return Remark.VALUE_NEEDED
         answered = replace(request, args=request.args | {argument.name: value})
         return Run(answered, Via.CHOICE, answered=argument.name)
+
+    async def _in_place_of_options(
+        self, asked: MissingValue, request: Request, meant: Call
+    ) -> Run | None:
+        """Take "nein, ich meinte ..." as the answer to suggestions, unless it asks for a skill."""
+        if self.registry.named(meant.text, exactly=True) or await self.classifier.is_other_request(
+            meant, could_answer=True
+        ):
+            return None
+        args = request.args | {asked.argument: meant.text, "_meant": 1}
+        return Run(replace(request, args=args), Via.CHOICE, answered=asked.argument)
 
 
 def teach_only(request: Request, skill: Skill | None) -> Teach:

@@ -1,6 +1,6 @@
 """Aliases, which map the words that people use to the words of the knowledge folder.
 
-They reword a question for a second search, and yield suggestions when a search finds nothing.
+They reword a question for a second search, and add to the guesses when a search finds nothing.
 """
 
 from collections import defaultdict
@@ -13,11 +13,11 @@ from skills.knowledge.save_answer import is_saved
 from skills.knowledge.search.items import question_of
 from skills.knowledge.search.query import query_of
 from skills.knowledge.search.terms import stem
-from skills.knowledge.types import Finding, Knowledge, Match, SearchOutcome
+from skills.knowledge.types import Finding, Guess, Knowledge, SearchOutcome
 from skills.language.vocabulary import alike
 from skills.language.words import Word, whole_words, words_of
 
-MOST_SUGGESTED = 4
+_MOST_MEANINGS = 3
 _SHORTEST_PART = 5
 _LEAST_WEIGHT = 0.3
 
@@ -67,9 +67,8 @@ class AliasedKnowledge:
         self, question: str, *, within: str = "", after: str = "", today: date | None = None
     ) -> Finding:
         plain = await self.knowledge.look_up(question, within=within, after=after, today=today)
-        usable = [
-            a for a in self.aliases if (a.overrides or not plain.matches) and a.is_within(within)
-        ]
+        is_open = plain.by_ranking or not plain.matches
+        usable = [a for a in self.aliases if (a.overrides or is_open) and a.is_within(within)]
         if (
             not usable
             or _is_saved_answer(plain)
@@ -106,30 +105,26 @@ def reworded(question: str, aliases: Sequence[Alias]) -> str:
     return question
 
 
-async def suggestions(
-    knowledge: Knowledge, aliases: Sequence[Alias], question: str, within: str
-) -> Finding | None:
-    """Return passages to offer for a question that found nothing, from aliases that resemble it."""
-    matches: dict[str, Match] = {}
+async def guesses_with_aliases(
+    knowledge: Knowledge, aliases: Sequence[Alias], finding: Finding, within: str
+) -> list[Guess]:
+    """Return the finding's guesses, with more chance for the places of aliases that resemble it."""
+    guesses = {guess.match.passage: guess for guess in finding.guesses}
     visible = [alias for alias in aliases if alias.is_within(within)]
-    for means in _likeliest(visible, question)[:MOST_SUGGESTED]:
+    for means, weight in _likeliest(visible, finding.question)[:_MOST_MEANINGS]:
         found = await knowledge.look_up(means, within=within)
         if _is_saved_answer(found):
             continue
         for match in found.matches if found.outcome is not SearchOutcome.CONFLICT else ():
-            # Searching for the label must find this passage, and a heading may cover several.
+            # A heading may cover several paragraphs.
             label = match.label if match.passage.cells else question_of(match.passage) or means
-            matches.setdefault(label, replace(match, label=label))
-    if not matches:
-        return None
-    offered = tuple(matches.values())[:MOST_SUGGESTED]
-    return Finding(
-        outcome=SearchOutcome.SEVERAL, question=question, matches=offered, suggested=True
-    )
+            known = guesses.get(match.passage, Guess(replace(match, label=label), 0, is_near=True))
+            guesses[match.passage] = replace(known, chance=known.chance + weight, is_near=True)
+    return sorted(guesses.values(), key=lambda guess: -guess.chance)
 
 
-def _likeliest(aliases: Sequence[Alias], question: str) -> list[str]:
-    """Return the meanings of the aliases that resemble the question, the likeliest first.
+def _likeliest(aliases: Sequence[Alias], question: str) -> list[tuple[str, float]]:
+    """Return the meanings of the aliases that resemble the question, and their weights.
 
     A word weighs less the more words its alias has, and the more meanings it has itself.
     """
@@ -142,8 +137,8 @@ def _likeliest(aliases: Sequence[Alias], question: str) -> list[str]:
                 shares[alias.means] = max(shares[alias.means], 1 / len(words))
         for means, share in shares.items():
             weights[means] += share / len(shares) ** 0.5
-    likely = (means for means, weight in weights.items() if weight >= _LEAST_WEIGHT)
-    return sorted(likely, key=lambda means: -weights[means])
+    likely = (pair for pair in weights.items() if pair[1] >= _LEAST_WEIGHT)
+    return sorted(likely, key=lambda pair: -pair[1])
 
 
 def _resembles(one: Word, other: Word) -> bool:

@@ -53,6 +53,16 @@ class Match:
         return self.passage.text if self.passage.cells else self.excerpt
 
 
+@dataclass(frozen=True, slots=True)
+class Guess:
+    """A passage that may answer the question, with the estimated chance that it does."""
+
+    match: Match
+    chance: float
+    is_near: bool
+    """Whether it resembles the question, and does not merely lead a poor field."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Finding:
     """The result of one search."""
@@ -67,8 +77,19 @@ class Finding:
     sure: bool = False
     """Whether the match is clear enough to treat an unprompted message as a knowledge question."""
     by_alias: bool = False
+    by_ranking: bool = False
+    """Whether the rules found nothing, and the match is the ranking's clear first place."""
     suggested: bool = False
     """Whether the matches are only suggestions, each shown in full only if the sender picks it."""
+    by_model: bool = False
+    """Whether the language model chose the match among the guesses."""
+    guesses: tuple[Guess, ...] = ()
+    """For `NOTHING`: the nearest passages, the likeliest first. No two have the same label."""
+
+    @property
+    def is_interpreted(self) -> bool:
+        """Whether the match rests on a guess at what the sender's words mean."""
+        return self.by_alias or self.by_model or self.by_ranking or self.suggested
 
 
 class Knowledge(Protocol):

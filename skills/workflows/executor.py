@@ -10,14 +10,22 @@ from typing import Any
 
 from skills.core.jobs import End, Job, JobResult, LocalTool, Worker
 from skills.knowledge import oracle
-from skills.knowledge.aliases import AliasedKnowledge, suggestions
-from skills.knowledge.types import Finding, Judgement, Knowledge, Match, SearchOutcome, Verdict
+from skills.knowledge.aliases import AliasedKnowledge, guesses_with_aliases
+from skills.knowledge.types import (
+    Finding,
+    Guess,
+    Judgement,
+    Knowledge,
+    Match,
+    SearchOutcome,
+    Verdict,
+)
 from skills.language.locale import Locale
 from skills.language.numbers import read_choice
 from skills.language.reply import Text
 from skills.language.vocabulary import alike, is_content, without_fillers, word_list
 from skills.language.words import words_of
-from skills.workflows import replies
+from skills.workflows import replies, suggestions
 from skills.workflows.graph import (
     END,
     EVERY_SKILL,
@@ -135,17 +143,28 @@ class Executor:
         finding = trace.finding
         if step.reply is None:
             return _question_about(finding, self.language)
-        if finding and (labels := chosen_labels(finding, step.reply)) is not None:
-            # The files may have changed since the question.
-            anew = await self._search(trace, step, finding.question, "", suggest=finding.suggested)
-            trace.finding = narrowed_to(anew, labels)
+        if not finding or (labels := chosen_labels(finding, step.reply)) is None:
+            again = bool(finding and finding.suggested)
+            await self._search(trace, step, step.reply, trace.whole_question, suggest=again)
+        # The files may have changed since the question.
+        elif finding.suggested:
+            step.findings.append(await self._renewed(trace, finding))
+            trace.finding = narrowed_to(step.findings[-1], labels)
         else:
-            await self._search(trace, step, step.reply, trace.whole_question)
+            anew = await self._search(trace, step, finding.question, "")
+            trace.finding = narrowed_to(anew, labels)
         return _outcome_of(trace.finding)
+
+    async def _renewed(self, trace: Trace, offer: Finding) -> Finding:
+        """The same suggestions as the files have them now, however a new search ranks them."""
+        anew = await self._look_up(trace, offer.question, "")
+        current = [*anew.matches, *(guess.match for guess in await self._guesses(trace, anew))]
+        renewed = (suggestions.as_it_is_now(match, current) for match in offer.matches)
+        return replace(offer, matches=tuple(filter(None, renewed)))
 
     async def _answer(self, trace: Trace, step: TraceStep, node: Node) -> When:
         # The source's words name the item, so the sender sees what their word was taken for.
-        verbatim = node.constraints.verbatim or bool(trace.finding and trace.finding.by_alias)
+        verbatim = node.constraints.verbatim or bool(trace.finding and trace.finding.is_interpreted)
         may_phrase = node.instruction and self.worker.has_model and not verbatim
         if may_phrase and (worked := await self._work(trace, step, node)).end is End.STOPPED:
             trace.said.append(worked.undone)
@@ -215,12 +234,23 @@ class Executor:
     async def _search(
         self, trace: Trace, step: TraceStep, question: str, after: str, *, suggest: bool = False
     ) -> Finding:
-        trace.finding = await self._look_up(trace, question, after)
-        if suggest and self.knowledge and self.workflow.aliases and not trace.finding.matches:
-            guess = await suggestions(self.knowledge, self.workflow.aliases, question, trace.within)
-            trace.finding = guess or trace.finding
-        step.findings.append(trace.finding)
-        return trace.finding
+        found = await self._look_up(trace, question, after)
+        finding = replace(found, guesses=())
+        if suggest and not found.matches and (guesses := await self._guesses(trace, found)):
+            key, chosen = f"{len(trace.steps)} {step.node} choice", None
+            if self.worker.has_model:
+                chosen = await suggestions.chosen_by_model(self.worker, key, finding, guesses)
+            finding = chosen or suggestions.suggested(finding, guesses)
+        trace.finding = finding
+        step.findings.append(finding)
+        return finding
+
+    async def _guesses(self, trace: Trace, found: Finding) -> list[Guess]:
+        if self.knowledge is None:
+            return []
+        aliases = self.workflow.aliases
+        guesses = await guesses_with_aliases(self.knowledge, aliases, found, trace.within)
+        return [guess for guess in guesses if not _is_excluded(guess.match, found.question)]
 
     async def _look_up(self, trace: Trace, question: str, after: str) -> Finding:
         if self.knowledge is None:

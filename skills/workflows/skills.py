@@ -127,6 +127,7 @@ async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Pre
     if not _can_resume(trace, workflow, sources.within(call, workflow)):
         return Result(say("workflow.changed"), failed=True)
     reply = None if call.state else str(call.args["_reply"])
+    trace.steps[-1].corrects = "_meant" in call.args
     return _outcome(call, trace, await executor.resume(trace, reply))
 
 
@@ -165,8 +166,8 @@ def _has_moved_on(trace: Trace) -> bool:
 
     They may be a new question, which leaves the first one open.
     """
-    first, last = trace.first_finding, trace.finding
-    return bool(first and first.suggested and trace.sources and last and not last.suggested)
+    first, is_same = trace.first_finding, trace.is_picked or trace.is_corrected
+    return bool(first and first.suggested and trace.sources) and not is_same
 
 
 @dataclass(frozen=True, slots=True)

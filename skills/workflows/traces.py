@@ -54,6 +54,8 @@ class TraceStep:
     """The sender's reply to the node's question."""
     values: list[str] = field(default_factory=list)
     """The sender's replies to a tool's questions for its arguments."""
+    corrects: bool = False
+    """Whether the reply was worded as a correction, and so is no new question."""
     outcome: str = ""
     transition: str = ""
 
@@ -103,6 +105,15 @@ class Trace:
     @property
     def first_finding(self) -> Finding | None:
         return next((finding for step in self.steps for finding in step.findings), None)
+
+    @property
+    def is_picked(self) -> bool:
+        """Whether the sender's only reply picked one of the suggestions."""
+        return bool(self.finding and self.finding.suggested) and len(self.replies) == 1
+
+    @property
+    def is_corrected(self) -> bool:
+        return any(step.corrects for step in self.steps)
 
     @property
     def replies(self) -> tuple[str, ...]:

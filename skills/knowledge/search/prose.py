@@ -187,6 +187,16 @@ def _fit(term_weights: TermWeights, position: int) -> ProseFit | None:
     )
 
 
+def excerpt_at(term_weights: TermWeights, passage: Passage, position: int) -> str:
+    """Return the excerpt of any paragraph, however little it matches."""
+    if not (sentences := sentences_of(passage.text)):
+        return passage.text
+    own = np.array([term_weights.held_by(keys_of(sentence)) for sentence in sentences])
+    cosines = term_weights.scope.cosines(position, term_weights.vector)
+    scores = _sentence_scores(term_weights, sentences, own, cosines)
+    return excerpt_of(passage, sentences, scores, term_weights)
+
+
 def _sentence_scores(
     term_weights: TermWeights, sentences: list[str], held: Floats, cosines: Floats | None
 ) -> Floats:

@@ -15,6 +15,7 @@ from skills.core.encoder import Encoder
 from skills.documents.blocks import Location
 from skills.knowledge.save_answer import question_key, saved_number
 from skills.knowledge.search.expand import StemIndex, StemMatches
+from skills.knowledge.search.ngrams import NgramIndex
 from skills.knowledge.types import Passage
 
 Vectors = NDArray[np.float16]
@@ -89,6 +90,14 @@ class Scope:
             text = "\n".join(part.text for part in parts)
             answers[question_key(title)] = replace(parts[0], text=text, cells=())
         return {key: answer for key, answer in answers.items() if key}
+
+    @cached_property
+    def ngram_index(self) -> NgramIndex:
+        keys = dict(self._db.execute("SELECT rowid, whole FROM keys"))
+        # Aspects are keys too, and start with an underscore.
+        return NgramIndex(
+            [key for key in keys[number].split() if key[0] != "_"] for number in self._ids.tolist()
+        )
 
     def passage(self, position: int) -> Passage:
         return self._passage_with(int(self._ids[position]))

@@ -13,9 +13,11 @@ from skills.knowledge.search.conflicts import (
     sentences_disagree,
 )
 from skills.knowledge.search.dates import on_days
+from skills.knowledge.search.guesses import guesses_of, is_clear_first, is_doubtful
 from skills.knowledge.search.items import RowItem, heading_of, item_of, question_of
 from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, weigh_terms
 from skills.knowledge.search.query import Query, query_of
+from skills.knowledge.search.ranking import rank
 from skills.knowledge.search.rewrite import gist_of, may_stand_alone, readings
 from skills.knowledge.search.rows import RowFit, best_rows, whole_rule
 from skills.knowledge.search.scope import Scope
@@ -64,13 +66,38 @@ def _in_passages(
         if finding.matches:
             return finding
     if not joined:
-        return replace(_answer_or_gist(scope, encoder, query, today), question=question)
+        return replace(_answer_or_guess(scope, encoder, query, today), question=question)
     has_own_aspect = query.aspects or not query_of(after).aspects
     if has_own_aspect and may_stand_alone(query):
-        finding = _answer_or_gist(scope, encoder, query, today)
-        if finding.matches:
+        finding = _answer_or_guess(scope, encoder, query, today)
+        if finding.matches or finding.guesses:
             return finding
     return Finding(outcome=SearchOutcome.NOTHING, question=joined[-1])
+
+
+def _answer_or_guess(
+    scope: Scope, encoder: Encoder | None, query: Query, today: date | None
+) -> Finding:
+    """Search by the rules, and rank the passages if they find nothing or only a paragraph."""
+    finding = _answer_or_gist(scope, encoder, query, today)
+    is_paragraph = finding.outcome is SearchOutcome.FOUND and not finding.matches[0].passage.cells
+    if not (scope.size and query.terms) or (finding.matches and not is_paragraph):
+        return finding
+    term_weights = weigh_terms(query, scope, encoder.encode(query.text) if encoder else None)
+    ranked = rank(term_weights, encoder)
+    if is_paragraph and not is_doubtful(finding.matches[0].passage, ranked, query):
+        return finding
+    if is_paragraph or not (ranked and is_clear_first(ranked[0], term_weights)):
+        guesses = guesses_of(ranked, term_weights)
+        return Finding(outcome=SearchOutcome.NOTHING, question=query.text, guesses=guesses)
+    matches = [guesses_of(ranked[:1], term_weights)[0].match]
+    return Finding(
+        outcome=SearchOutcome.FOUND,
+        question=query.text,
+        matches=tuple(matches),
+        rivals=_rivals(scope, [one.position for one in ranked], matches),
+        by_ranking=True,
+    )
 
 
 def _answer_or_gist(

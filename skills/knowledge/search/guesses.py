@@ -1,0 +1,95 @@
+"""Judges a ranking: whether it answers by itself, doubts the rules, or only yields guesses."""
+
+import re
+from collections.abc import Sequence
+
+from skills.knowledge.search.answers import cells_for, label_among, row_match
+from skills.knowledge.search.items import all_keys, heading_of, item_of, question_of
+from skills.knowledge.search.ngrams import ngrams_of, share_in
+from skills.knowledge.search.prose import TermWeights, excerpt_at
+from skills.knowledge.search.query import Query, query_of
+from skills.knowledge.search.ranking import Features, Ranked
+from skills.knowledge.search.scope import Scope
+from skills.knowledge.search.terms import Aspect
+from skills.knowledge.types import Guess, Match, Passage
+from skills.language.words import shorten, words_of
+
+_CLEAR, _DOUBTFUL = 0.75, 0.6
+_FEW_WORDS = 3
+_SAID, _NAMED = 0.35, 0.8
+"""The share of a word's n-grams from which it counts as said in part, and in full."""
+_LONGEST_OPENING = 60
+_FIGURES = re.compile(r"\d(?:[\d\s.,:/–-]*\d)?")
+
+
+def guesses_of(ranked: Sequence[Ranked], term_weights: TermWeights) -> tuple[Guess, ...]:
+    items = {one.position: item_of(one.passage) for one in ranked if one.passage.cells}
+    guesses: dict[str, Guess] = {}
+    for one in ranked:
+        if item := items.get(one.position):
+            match = row_match(item, label_among(item, [*items.values()]), term_weights)
+        else:
+            excerpt = excerpt_at(term_weights, one.passage, one.position)
+            match = Match(one.passage, excerpt, _label(term_weights.scope, one.position, excerpt))
+        guesses.setdefault(match.label, Guess(match, one.chance, _is_near(one.features)))
+    return tuple(guesses.values())
+
+
+def is_clear_first(first: Ranked, term_weights: TermWeights) -> bool:
+    """Whether the first place is so clear that it may be given as the answer."""
+    query, features = term_weights.query, first.features
+    if first.chance < _CLEAR or features.lacks_aspect or features.lacks_qualifier:
+        return False
+    if first.passage.cells and (
+        _may_be_other_item(first.passage, query)
+        or not all(cells_for(one, item_of(first.passage), term_weights) for one in query.aspects)
+    ):
+        return False
+    return query.asks or bool(query.aspects)
+
+
+def _may_be_other_item(row: Passage, query: Query) -> bool:
+    """Whether the question may be about a like item that the table lacks, and so ranks it first."""
+    name = item_of(row).name
+    asked = {ngram for term in query.terms for ngram in ngrams_of(term.stem)}
+    held = {ngram for key in all_keys(row) for ngram in ngrams_of(key)}
+    subjects = [share_in(term.stem, held) for term in query.terms if term.is_subject]
+    unsaid = [term for term in query_of(name).terms if share_in(term.stem, asked) < _SAID]
+    # "Typ B" for "Typ A"
+    has_other_code = _codes(name) and _codes(query.text) - _codes(row.text)
+    # "Rock" for "Rock kürzen"
+    lacks_job = any(term.is_subject and term.word.text.islower() for term in unsaid)
+    # The rules have seen a row that is named in full, and found a word that speaks against it.
+    was_refused = all(share_in(key, asked) >= _NAMED for key in item_of(row).core)
+    return bool(max(subjects, default=0) < _SAID or has_other_code or lacks_job or was_refused)
+
+
+def is_doubtful(paragraph: Passage, ranked: Sequence[Ranked], query: Query) -> bool:
+    """Whether the ranking contradicts a paragraph that the rules found by a few words."""
+    nouns = sum(term.is_subject for term in query.terms)
+    if not 0 < nouns <= _FEW_WORDS or query.aspects - {Aspect.PRICE, Aspect.DURATION}:
+        return False
+    return any(one.passage == paragraph and one.chance < _DOUBTFUL for one in ranked)
+
+
+def _codes(text: str) -> set[str]:
+    """Return the text's single letters and its words with digits."""
+    return {w.folded for w in words_of(text) if len(w.folded) == 1 or not w.folded.isalpha()}
+
+
+def _is_near(features: Features) -> bool:
+    return True
+
+
+def _label(scope: Scope, position: int, excerpt: str) -> str:
+    """Return a paragraph's question or heading, with the excerpt's start if that says too little.
+
+    Figures are left out, since half a sentence may give one without its condition.
+    """
+    passage = scope.passage(position)
+    name = question_of(passage) or heading_of(passage)
+    beside = (scope.passage(n) for n in (position - 1, position + 1) if 0 <= n < scope.size)
+    if question_of(passage) and all(question_of(other) != name for other in beside):
+        return name
+    opening = _FIGURES.sub("…", " ".join(excerpt.lstrip("-* ").split()))
+    return ": ".join(filter(None, (name, shorten(opening, _LONGEST_OPENING))))

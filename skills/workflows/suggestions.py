@@ -22,7 +22,7 @@ CHOOSE = (
 def suggested(finding: Finding, guesses: Sequence[Guess]) -> Finding:
     """The finding with the likeliest guesses as suggestions, if they are worth asking about."""
     likely = [guess for guess in guesses[:MOST_SUGGESTED] if guess.chance >= _WORTH_A_LINE]
-    if sum(guess.chance for guess in likely) < _WORTH_ASKING:
+    if sum(g.chance for g in likely) < _WORTH_ASKING or not any(g.is_near for g in likely):
         return finding
     matches = tuple(guess.match for guess in likely)
     return replace(finding, outcome=SearchOutcome.SEVERAL, matches=matches, suggested=True)

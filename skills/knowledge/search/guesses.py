@@ -14,9 +14,11 @@ from skills.knowledge.search.terms import Aspect
 from skills.knowledge.types import Guess, Match, Passage
 from skills.language.words import shorten, words_of
 
-_CLEAR, _DOUBTFUL = 0.75, 0.6
+_CLEAR, _CLEAR_BY_WORDS_ALONE = 0.78, 0.85
+_DOUBTFUL = 0.6
+_NEAR, _NEAR_BY_WORDS_ALONE = (0.5, 0.3, 0.4), 0.3
 _FEW_WORDS = 3
-_SAID, _NAMED = 0.35, 0.8
+_SAID, _NAMED = 0.35, 0.75
 """The share of a word's n-grams from which it counts as said in part, and in full."""
 _LONGEST_OPENING = 60
 _FIGURES = re.compile(r"\d(?:[\d\s.,:/–-]*\d)?")
@@ -38,7 +40,8 @@ def guesses_of(ranked: Sequence[Ranked], term_weights: TermWeights) -> tuple[Gue
 def is_clear_first(first: Ranked, term_weights: TermWeights) -> bool:
     """Whether the first place is so clear that it may be given as the answer."""
     query, features = term_weights.query, first.features
-    if first.chance < _CLEAR or features.lacks_aspect or features.lacks_qualifier:
+    least = _CLEAR if features.cosine else _CLEAR_BY_WORDS_ALONE
+    if first.chance < least or features.lacks_aspect or features.lacks_qualifier:
         return False
     if first.passage.cells and (
         _may_be_other_item(first.passage, query)
@@ -50,18 +53,22 @@ def is_clear_first(first: Ranked, term_weights: TermWeights) -> bool:
 
 def _may_be_other_item(row: Passage, query: Query) -> bool:
     """Whether the question may be about a like item that the table lacks, and so ranks it first."""
-    name = item_of(row).name
+    item = item_of(row)
+    jobs = {t.stem for t in query_of(item.name).terms if t.is_subject and t.word.text.islower()}
     asked = {ngram for term in query.terms for ngram in ngrams_of(term.stem)}
-    held = {ngram for key in all_keys(row) for ngram in ngrams_of(key)}
-    subjects = [share_in(term.stem, held) for term in query.terms if term.is_subject]
-    unsaid = [term for term in query_of(name).terms if share_in(term.stem, asked) < _SAID]
-    # "Typ B" for "Typ A"
-    has_other_code = _codes(name) and _codes(query.text) - _codes(row.text)
-    # "Rock" for "Rock kürzen"
-    lacks_job = any(term.is_subject and term.word.text.islower() for term in unsaid)
-    # The rules have seen a row that is named in full, and found a word that speaks against it.
-    was_refused = all(share_in(key, asked) >= _NAMED for key in item_of(row).core)
-    return bool(max(subjects, default=0) < _SAID or has_other_code or lacks_job or was_refused)
+    held = {ngram for key in all_keys(row) - jobs for ngram in ngrams_of(key)}
+    # A compound's start says what it is about: a "Hosenknopf" is no "Mantelknopf".
+    is_said = any(
+        share_in(term.stem, held) >= (_SAID if ngrams_of(term.stem)[0] in held else _NAMED)
+        for term in query.terms
+        if term.is_subject
+    )
+    # "Rock" is not "Rock kürzen", and "Typ B" is not "Typ A".
+    lacks_job = any(share_in(job, asked) < _SAID for job in jobs)
+    has_other_code = bool(_codes(item.name) and _codes(query.text) - _codes(row.text))
+    # The rules have seen any row that is named in full, and found a word that speaks against it.
+    was_refused = all(share_in(key, asked) >= _NAMED for key in item.core)
+    return not is_said or lacks_job or has_other_code or was_refused
 
 
 def is_doubtful(paragraph: Passage, ranked: Sequence[Ranked], query: Query) -> bool:
@@ -78,7 +85,10 @@ def _codes(text: str) -> set[str]:
 
 
 def _is_near(features: Features) -> bool:
-    return True
+    if not features.cosine:
+        return features.ngram_share >= _NEAR_BY_WORDS_ALONE
+    evidence = (features.ngram_share, features.cosine, features.terms_cosine)
+    return any(one >= least for one, least in zip(evidence, _NEAR, strict=True))
 
 
 def _label(scope: Scope, position: int, excerpt: str) -> str:

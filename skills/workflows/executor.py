@@ -148,19 +148,22 @@ class Executor:
             await self._search(trace, step, step.reply, trace.whole_question, suggest=again)
         # The files may have changed since the question.
         elif finding.suggested:
-            step.findings.append(await self._renewed(trace, finding))
-            trace.finding = narrowed_to(step.findings[-1], labels)
+            picked = [match for match in finding.matches if match.label in labels]
+            renewed = [await self._renewed(trace, finding.question, match) for match in picked]
+            trace.finding = narrowed_to(replace(finding, matches=(*filter(None, renewed),)), labels)
         else:
             anew = await self._search(trace, step, finding.question, "")
             trace.finding = narrowed_to(anew, labels)
         return _outcome_of(trace.finding)
 
-    async def _renewed(self, trace: Trace, offer: Finding) -> Finding:
-        """The same suggestions as the files have them now, however a new search ranks them."""
-        anew = await self._look_up(trace, offer.question, "")
-        current = [*anew.matches, *(guess.match for guess in await self._guesses(trace, anew))]
-        renewed = (suggestions.as_it_is_now(match, current) for match in offer.matches)
-        return replace(offer, matches=tuple(filter(None, renewed)))
+    async def _renewed(self, trace: Trace, question: str, picked: Match) -> Match | None:
+        """The suggestion as the files have it now, however a new search ranks it."""
+        for words in (question, picked.label):
+            anew = await self._look_up(trace, words, "")
+            current = [*anew.matches, *(guess.match for guess in await self._guesses(trace, anew))]
+            if match := suggestions.as_it_is_now(picked, current):
+                return match
+        return None
 
     async def _answer(self, trace: Trace, step: TraceStep, node: Node) -> When:
         # The source's words name the item, so the sender sees what their word was taken for.

@@ -11,7 +11,7 @@ from skills.language.words import shorten
 MOST_SUGGESTED = 3
 _WORTH_ASKING = 0.15
 """The least chance that one of the suggestions is right."""
-_WORTH_A_LINE = 0.015
+_WORTH_A_LINE = 0.01
 _LONGEST_SHOWN = 200
 CHOOSE = (
     "Which of the numbered passages answers the question? Reply with its number and nothing else."
@@ -21,7 +21,11 @@ CHOOSE = (
 
 def suggested(finding: Finding, guesses: Sequence[Guess]) -> Finding:
     """The finding with the likeliest guesses as suggestions, if they are worth asking about."""
-    likely = [guess for guess in guesses[:MOST_SUGGESTED] if guess.chance >= _WORTH_A_LINE]
+    likely = [
+        guess
+        for guess in guesses[:MOST_SUGGESTED]
+        if guess.chance >= (_WORTH_A_LINE if guess.is_near else guesses[0].chance / 3)
+    ]
     if sum(g.chance for g in likely) < _WORTH_ASKING or not any(g.is_near for g in likely):
         return finding
     matches = tuple(guess.match for guess in likely)

@@ -14,7 +14,7 @@ from skills.knowledge.search.terms import Aspect
 from skills.knowledge.types import Guess, Match, Passage
 from skills.language.words import shorten, words_of
 
-_CLEAR, _CLEAR_BY_WORDS_ALONE = 0.78, 0.85
+_CLEAR, _CLEAR_BY_WORDS_ALONE = 0.8, 0.85
 _DOUBTFUL = 0.6
 _NEAR, _NEAR_BY_WORDS_ALONE = (0.5, 0.3, 0.4), 0.3
 _FEW_WORDS = 3

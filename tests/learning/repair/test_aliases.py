@@ -111,12 +111,12 @@ async def test_a_choice_resolves_a_miss_but_is_not_made_for_the_next_sender(tmp_
 async def test_a_reply_to_a_question_back_resolves_a_miss(tmp_path, settings, flow):
     flow(SOUND.replace('several = "which", always = "pass_on"', 'always = "which"'))
     async with Talk(tmp_path, **settings) as talk:
-        assert (await talk.say("preis Leihwagen", "admin")).status == "asked"
+        assert (await talk.say("preis Mietauto", "admin")).status == "asked"
         await talk.say("Was kostet ein Ersatzwagen?", "admin")
         await talk.repair()
-        assert "35,00 €" in await reply(talk, "preis Leihwagen")
+        assert "35,00 €" in await reply(talk, "preis Mietauto")
         # An alias stays with its workflow.
-        assert (await talk.say("frage: Was kostet ein Leihwagen?", "ben")).sources == ()
+        assert (await talk.say("frage: Was kostet ein Mietauto?", "ben")).sources == ()
 
 
 async def test_an_alias_keeps_every_noun_since_one_sentence_cannot_tell(tmp_path, settings):
@@ -222,6 +222,7 @@ async def test_an_alias_opens_no_file_to_a_guest_and_no_topic_that_goes_to_a_per
 async def test_an_admin_points_to_the_source(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
         await talk.say("Was kostet ein Leihwagen?", "guest")
+        await talk.say("nein", "guest")
         for words in ("Keilriemen", "Bremsbeläge", "Heckspoiler"):
             assert "nicht genau eine Stelle" in await reply(talk, f"/quelle 1 {words}", "admin")
         assert "nur" in (await reply(talk, "/quelle 1 Ersatzwagen")).lower()

@@ -131,6 +131,8 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
         request = replace(request, args=dict(outcome.args))
     turn.take_up(request)
     if isinstance(outcome, Ask):
+        if outcome.record:
+            turn.writes.append(outcome.record)
         if outcome.hand_off:
             hold(turn, request.id, outcome.hand_off)
             turn.writes.append(lambda writer: count_outcome(writer, FolderOutcome.SUGGESTED))

@@ -151,7 +151,8 @@ class AnswerReader:
             meant, could_answer=True
         ):
             return None
-        args = request.args | {asked.argument: meant.text, "_meant": 1}
+        args = {**request.args, asked.argument: meant.text}
+        args["_meant"] = 1
         return Run(replace(request, args=args), Via.CHOICE, answered=asked.argument)
 
 

@@ -69,6 +69,8 @@ class Ask:
     """The answer that `yes`, `no` or `none` stands for. Else they cancel, or are no answer."""
     hand_off: str = ""
     """A question for the admins, in case that this one is left unanswered."""
+    record: Write | None = None
+    """Stores what the skill must know later, even if no answer comes."""
 
 
 class Fit(IntEnum):

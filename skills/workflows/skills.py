@@ -158,7 +158,9 @@ def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview 
         return ask
     last = str(pause.options)
     shorthands = {"no": last, "none": last} | ({"yes": "1"} if pause.options == 2 else {})
-    return replace(ask, shorthands=shorthands, hand_off=trace.as_asked)
+    # If the suggestions are left, an admin's answer must still find the run to learn from.
+    record = partial(traces.save, call=call, trace=trace)
+    return replace(ask, record=record, shorthands=shorthands, hand_off=trace.as_asked)
 
 
 def _has_moved_on(trace: Trace) -> bool:

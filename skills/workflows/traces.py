@@ -161,6 +161,13 @@ async def save(writer: Writer, call: Call, trace: Trace) -> None:
         trace.whole_question if trace.sources else "",
         _JSON.dump_json(trace, exclude_defaults=True).decode(),
     )
+    if trace.replies:
+        # The same run, as it was saved while its suggestions waited.
+        await writer.execute(
+            "DELETE FROM traces WHERE sender = ? AND chat = ? AND request = ?"
+            " AND id < last_insert_rowid() AND data ->> '$.finding.outcome' = 'several'",
+            *(call.sender, call.chat, call.request),
+        )
 
 
 async def last_question(call: Call, workflow: str) -> str:

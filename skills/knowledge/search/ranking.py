@@ -108,7 +108,7 @@ def features_of(
             start_share=held[starts, n].mean() if starts else 1,
             stem_share=stem_shares[n],
             name_share=sum(name) / len(name),
-            lacks_qualifier=(strengths[qualifiers, n] < PART).any(),
+            lacks_qualifier=bool((strengths[qualifiers, n] < PART).any()),
             lacks_aspect=not strengths[len(query.terms) :, n].all(),
             is_row=scope.is_row[n],
             is_row_for_aspect=scope.is_row[n] and wants_row,

@@ -48,6 +48,7 @@ async def test_senders_cannot_overrule_an_admins_reply(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
         for number in range(3):
             await talk.say("Was kostet ein Motorwechsel?", f"guest{number}")
+            await talk.say("nein", f"guest{number}")
             await talk.say(OIL, f"guest{number}")
         await talk.say("/antwort 1 Das machen wir nicht.", "admin")
         await talk.say("ja", "admin")

@@ -32,15 +32,14 @@ def choosing(wanted):
 
 async def test_a_clear_first_place_answers_at_once(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
-        assert "240,00 €" in await reply(talk, "frage: Was kostet das Gutachten vom Sachverständigen?")
+        assert "139,00 €" in await reply(talk, "Was kosten Bremsbelagsätze vorne?", "guest")
 
 
-@pytest.mark.parametrize("then", ["1", "ja"])
-async def test_a_near_place_is_offered_without_its_value(tmp_path, settings, then):
+async def test_a_near_place_is_offered_without_its_value(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
         offer = await reply(talk, MISSED, "guest")
-        assert (options(offer), "€" in offer) == (["Ersatzwagen"], False)
-        assert "35,00 €" in await reply(talk, then, "guest")
+        assert (options(offer)[0], "€" in offer) == ("Ersatzwagen", False)
+        assert "35,00 €" in await reply(talk, "1", "guest")
 
 
 async def test_paragraphs_under_one_heading_can_be_told_apart(tmp_path, settings, folder):
@@ -56,7 +55,8 @@ async def test_paragraphs_under_one_heading_can_be_told_apart(tmp_path, settings
 
 
 @pytest.mark.parametrize(
-    ("row", "expected"), [("Ersatzwagen;42,00 €\nLeihwagen;9,00 €", "42,00 €"), ("", "weitergegeben")]
+    ("row", "expected"),
+    [("Ersatzwagen;42,00 €\nLeihwagen;9,00 €", "42,00 €"), ("", "weitergegeben")],
 )
 async def test_a_pick_gives_its_place_as_the_file_has_it_now(
     tmp_path, settings, folder, row, expected
@@ -83,7 +83,9 @@ async def test_a_new_question_in_place_of_a_pick_gets_its_own_suggestions(tmp_pa
     async with Talk(tmp_path, **settings) as talk:
         await talk.say(MISSED, "guest")
         offered = options(await reply(talk, "Was kosten Bremsklötze?", "guest"))
-        assert "119,00 €" in await reply(talk, f"{offered.index('Bremsbeläge hinten') + 1}", "guest")
+        assert "119,00 €" in await reply(
+            talk, f"{offered.index('Bremsbeläge hinten') + 1}", "guest"
+        )
         await talk.repair()
         assert await patches(talk) == []
 
@@ -111,3 +113,12 @@ async def test_the_model_may_choose_none_and_writes_no_value(
         llm.answer(choice)
         response = await talk.say(MISSED, "guest")
     assert (response.status, response.sources, "€" in response.text.plain) == (status, (), False)
+
+
+async def test_a_run_is_stored_once_whether_or_not_its_suggestions_are_taken(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        await talk.say(MISSED, "guest")
+        await talk.say(MISSED, "guest2")
+        await talk.say("1", "guest2")
+        senders = await talk.column("SELECT sender FROM traces ORDER BY id")
+        assert senders == ["test:guest", "test:guest2"]

@@ -139,6 +139,9 @@ async def case_of(
 
 def depends_on_model(recorded: Trace, without_model: Trace, workflow: Workflow) -> bool:
     """Whether the failure is in the model's text, or on a path that only the model takes."""
+    # A replay ends at suggestions, before whatever the model wrote after them.
+    if recorded.first_finding and recorded.first_finding.suggested:
+        return False
     if any(fault_in(step, recorded, workflow) for step in recorded.steps):
         return True
     paths = [

@@ -60,14 +60,14 @@ async def test_a_patch_is_shown_with_its_incident_its_rivals_and_before_and_afte
     tmp_path, settings
 ):
     async with Talk(tmp_path, **settings) as talk:
-        await correct(talk, "guest")
+        await correct(talk, "guest", "Was kostet ein Mietauto?")
         await talk.repair()
         listed, shown = [await reply(talk, t, "admin") for t in ("/reparaturen", "/reparatur 1")]
-    assert "Nr. 1 (wartet auf Freigabe), knowledge.ask: „Leihwagen“ findet „Ersatzwagen“" in listed
+    assert "Nr. 1 (wartet auf Freigabe), knowledge.ask: „Mietauto“ findet „Ersatzwagen“" in listed
     for part in (
-        "Frage: Was kostet ein Leihwagen?",
+        "Frage: Was kostet ein Mietauto?",
         "Ursache: Knoten find (retrieve)",
-        "1. „Leihwagen“ findet „Ersatzwagen“ – bestanden und gewählt",
+        "1. „Mietauto“ findet „Ersatzwagen“ – bestanden und gewählt",
         "2. von find geht es bei „nothing“ zu which statt zu pass_on – verworfen: der Fehler",
         "Vorher: find → pass_on\nAntwort: Dazu steht nichts in den Unterlagen.",
         "Nachher: find → answer\nAntwort: Ersatzwagen: 35,00 €",

@@ -32,7 +32,7 @@ def choosing(wanted):
 
 async def test_a_clear_first_place_answers_at_once(tmp_path, settings):
     async with Talk(tmp_path, **settings) as talk:
-        assert "139,00 €" in await reply(talk, "Was kosten Bremsbelagsätze vorne?", "guest")
+        assert "22,50 €" in await reply(talk, "Was kostet es, Reifen zu montieren, so grob?", "guest")
 
 
 async def test_a_near_place_is_offered_without_its_value(tmp_path, settings):

@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 
 from skills.knowledge.search.answers import cells_for, label_among, row_match
-from skills.knowledge.search.items import all_keys, heading_of, item_of, question_of
+from skills.knowledge.search.dates import dating_texts, is_exception
+from skills.knowledge.search.items import all_keys, heading_of, is_tier, item_of, question_of
 from skills.knowledge.search.ngrams import ngrams_of, share_in
 from skills.knowledge.search.prose import TermWeights, excerpt_at
 from skills.knowledge.search.query import Query, query_of
 from skills.knowledge.search.ranking import Features, Ranked
 from skills.knowledge.search.scope import Scope
-from skills.knowledge.search.terms import Aspect
-from skills.knowledge.types import Guess, Match, Passage
+from skills.knowledge.search.terms import Aspect, states_amount
+from skills.knowledge.types import Finding, Guess, Match, Passage, SearchOutcome
 from skills.language.words import shorten, words_of
 
 _CLEAR, _CLEAR_BY_WORDS_ALONE = 0.8, 0.85
@@ -43,12 +44,14 @@ def is_clear_first(first: Ranked, term_weights: TermWeights) -> bool:
     least = _CLEAR if features.cosine else _CLEAR_BY_WORDS_ALONE
     if first.chance < least or features.lacks_aspect or features.lacks_qualifier:
         return False
-    if first.passage.cells and (
-        _may_be_other_item(first.passage, query)
-        or not all(cells_for(one, item_of(first.passage), term_weights) for one in query.aspects)
-    ):
+    passage = first.passage
+    if not (query.asks or query.aspects) or is_exception(dating_texts(passage, passage.text)):
         return False
-    return query.asks or bool(query.aspects)
+    if not passage.cells:
+        return Aspect.PRICE not in query.aspects or states_amount(passage.text)
+    item = item_of(passage)
+    has_values = all(cells_for(aspect, item, term_weights) for aspect in query.aspects)
+    return has_values and not (is_tier(item.name) or _may_be_other_item(passage, query))
 
 
 def _may_be_other_item(row: Passage, query: Query) -> bool:
@@ -71,11 +74,14 @@ def _may_be_other_item(row: Passage, query: Query) -> bool:
     return not is_said or lacks_job or has_other_code or was_refused
 
 
-def is_doubtful(paragraph: Passage, ranked: Sequence[Ranked], query: Query) -> bool:
-    """Whether the ranking contradicts a paragraph that the rules found by a few words."""
-    nouns = sum(term.is_subject for term in query.terms)
-    if not 0 < nouns <= _FEW_WORDS or query.aspects - {Aspect.PRICE, Aspect.DURATION}:
-        return False
+def may_be_doubted(finding: Finding, query: Query) -> bool:
+    """Whether the rules found a paragraph by a few words, which it may hold by chance."""
+    is_paragraph = finding.outcome is SearchOutcome.FOUND and not finding.matches[0].passage.cells
+    is_short = 0 < sum(term.is_subject for term in query.terms) <= _FEW_WORDS
+    return is_paragraph and is_short and query.aspects <= {Aspect.PRICE, Aspect.DURATION}
+
+
+def is_doubtful(paragraph: Passage, ranked: Sequence[Ranked]) -> bool:
     return any(one.passage == paragraph and one.chance < _DOUBTFUL for one in ranked)
 
 

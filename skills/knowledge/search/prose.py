@@ -216,7 +216,7 @@ def _lacks_essentials(
     In a short question every word matters, and another item's price is worse than none.
     """
     query = term_weights.query
-    if _is_bare_heading(term_weights, passage) or not _lines_for_days(passage, query):
+    if is_bare_heading(term_weights, passage) or not _lines_for_days(passage, query):
         return True
     if len(query.terms) > _SHORT_QUESTION:
         has_figure = any(map(str.isdigit, passage.text)) or states_amount(passage.text)
@@ -238,7 +238,7 @@ def _lacks_essentials(
     return len(query.terms) < _SHORT_QUESTION and weakest < RELATED / 2 and cosine < _PARAPHRASE
 
 
-def _is_bare_heading(term_weights: TermWeights, passage: Passage) -> bool:
+def is_bare_heading(term_weights: TermWeights, passage: Passage) -> bool:
     """Whether the paragraph only names the subject, or announces what follows."""
     text = passage.text
     if "\n" in text or any(map(str.isdigit, text)) or text.endswith((".", "!")):

@@ -13,9 +13,15 @@ from skills.knowledge.search.conflicts import (
     sentences_disagree,
 )
 from skills.knowledge.search.dates import on_days
-from skills.knowledge.search.guesses import guesses_of, is_clear_first, is_doubtful
+from skills.knowledge.search.guesses import guesses_of, is_clear_first, is_doubtful, may_be_doubted
 from skills.knowledge.search.items import RowItem, heading_of, item_of, question_of
-from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, weigh_terms
+from skills.knowledge.search.prose import (
+    ProseFit,
+    TermWeights,
+    best_paragraphs,
+    is_bare_heading,
+    weigh_terms,
+)
 from skills.knowledge.search.query import Query, query_of
 from skills.knowledge.search.ranking import rank
 from skills.knowledge.search.rewrite import gist_of, may_stand_alone, readings
@@ -78,16 +84,23 @@ def _in_passages(
 def _answer_or_guess(
     scope: Scope, encoder: Encoder | None, query: Query, today: date | None
 ) -> Finding:
-    """Search by the rules, and rank the passages if they find nothing or only a paragraph."""
+    """Search by the rules, and rank the passages if they find nothing or little."""
     finding = _answer_or_gist(scope, encoder, query, today)
-    is_paragraph = finding.outcome is SearchOutcome.FOUND and not finding.matches[0].passage.cells
-    if not (scope.size and query.terms) or (finding.matches and not is_paragraph):
+    # Only the rules know which passages hold for a date.
+    is_dated = bool(today and on_days(query, today))
+    if not (scope.size and query.terms) or (
+        finding.matches and (is_dated or not may_be_doubted(finding, query))
+    ):
         return finding
     term_weights = weigh_terms(query, scope, encoder.encode(query.text) if encoder else None)
-    ranked = rank(term_weights, encoder)
-    if is_paragraph and not is_doubtful(finding.matches[0].passage, ranked, query):
+    ranked = [
+        one
+        for one in rank(term_weights, encoder)
+        if one.passage.cells or not is_bare_heading(term_weights, one.passage)
+    ]
+    if finding.matches and not is_doubtful(finding.matches[0].passage, ranked):
         return finding
-    if is_paragraph or not (ranked and is_clear_first(ranked[0], term_weights)):
+    if finding.matches or is_dated or not (ranked and is_clear_first(ranked[0], term_weights)):
         guesses = guesses_of(ranked, term_weights)
         return Finding(outcome=SearchOutcome.NOTHING, question=query.text, guesses=guesses)
     matches = [guesses_of(ranked[:1], term_weights)[0].match]

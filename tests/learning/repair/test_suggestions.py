@@ -30,9 +30,22 @@ def choosing(wanted):
     return choose
 
 
-async def test_a_clear_first_place_answers_at_once(tmp_path, settings):
+@pytest.mark.parametrize(
+    ("question", "status"),
+    [
+        ("Was kostet ein Lungentest?", "done"),
+        ("Was kostet ein Nierenfunktionstest?", "asked"),
+        ("Was kostet eine Impfung gegen Typ B?", "asked"),
+    ],
+)
+async def test_a_clear_first_place_answers_unless_it_may_be_another_item(
+    tmp_path, settings, folder, question, status
+):
+    rows = "Leistung;Preis\nLungenfunktionstest;32,50 €\nImpfung Typ A;76,00 €\n"
+    (folder / "public" / "praxis.csv").write_text(rows, "utf-8")
     async with Talk(tmp_path, **settings) as talk:
-        assert "22,50 €" in await reply(talk, "Was kostet es, Reifen zu montieren, so grob?", "guest")
+        response = await talk.say(question, "guest")
+    assert (response.status, "€" in response.text.plain) == (status, status == "done")
 
 
 async def test_a_near_place_is_offered_without_its_value(tmp_path, settings):

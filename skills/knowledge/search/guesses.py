@@ -16,7 +16,7 @@ from skills.knowledge.types import Finding, Guess, Match, Passage, SearchOutcome
 from skills.language.words import shorten, words_of
 
 _CLEAR, _CLEAR_BY_WORDS_ALONE = 0.8, 0.85
-_DOUBTFUL = 0.6
+_DOUBTFUL, _COMPLETE = 0.6, 0.85
 _NEAR, _NEAR_BY_WORDS_ALONE = (0.5, 0.3, 0.4), 0.3
 _FEW_WORDS = 3
 _SAID, _NAMED = 0.35, 0.75
@@ -71,6 +71,8 @@ def _may_be_other_item(row: Passage, query: Query) -> bool:
     has_other_code = bool(_codes(item.name) and _codes(query.text) - _codes(row.text))
     # The rules have seen any row that is named in full, and found a word that speaks against it.
     was_refused = all(share_in(key, asked) >= _NAMED for key in item.core)
+    # They have also refused a lone word that only begins the name: "Milch" for "Milchreis".
+    was_refused |= len(query.terms) == 1 and query.terms[0].stem in " ".join(item.core)
     return not is_said or lacks_job or has_other_code or was_refused
 
 
@@ -82,7 +84,9 @@ def may_be_doubted(finding: Finding, query: Query) -> bool:
 
 
 def is_doubtful(paragraph: Passage, ranked: Sequence[Ranked]) -> bool:
-    return any(one.passage == paragraph and one.chance < _DOUBTFUL for one in ranked)
+    """Whether the paragraph lacks some of the question's words, and ranks low."""
+    own = (one for one in ranked if one.passage == paragraph)
+    return any(one.chance < _DOUBTFUL and one.features.stem_share < _COMPLETE for one in own)
 
 
 def _codes(text: str) -> set[str]:

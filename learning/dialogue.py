@@ -213,6 +213,14 @@ async def save(writer: Writer, message: Message, conversation: Conversation) -> 
     )
 
 
+async def close_question(writer: Writer, sender: str, chat: str, thread: str) -> None:
+    await writer.execute(
+        "UPDATE conversations SET question = NULL, data = json_remove(data, '$.question')"
+        " WHERE chat = ? AND thread = ? AND sender = ?",
+        *(chat, thread, sender),
+    )
+
+
 async def interrupt_others(writer: Writer, message: Message) -> None:
     await writer.execute(
         "UPDATE conversations SET interrupted = 1"

@@ -35,6 +35,7 @@ _RIDGE = 0.3
 _ENCODER_SHARE = 0.6
 _LEAST_SCORE = 0.4
 _LEAD_OF_A_STATEMENT = 0.2
+_WORDS_OF_A_STATEMENT = 5
 _SURE_BY_BASE_MODEL = 0.9
 _MOST_WORDS_OF_SMALL_TALK = 14
 _fitting = threading.Lock()
@@ -51,11 +52,12 @@ class IntentClassifier:
         best = max(scores, key=scores.__getitem__)
         is_clear = best != _OTHER and scores[best] >= _LEAST_SCORE
         # The folder would hardly answer a statement, so less is needed to pass one on.
+        words = words_of(text)
+        is_statement = len(words) >= _WORDS_OF_A_STATEMENT and not reads_as_enquiry(text)
         leads = scores[best] - max(scores[_OTHER], 0) >= _LEAD_OF_A_STATEMENT
-        if best in FOR_A_PERSON and (is_clear or (leads and not reads_as_enquiry(text))):
+        if best in FOR_A_PERSON and (is_clear or (leads and is_statement)):
             return Intent(best)
         # Small talk is passed to nobody, so it must hold nothing that someone has to read.
-        words = words_of(text)
         if "?" in text or len(words) > _MOST_WORDS_OF_SMALL_TALK or any(map(str.isdigit, text)):
             return None
         if is_clear:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.assistant.handoff import live_chats, relay
 from bot.assistant.handoff.live_chats import LiveChat
+from bot.assistant.handoff.notify import ABOUT
 from bot.assistant.response import Response
 from bot.assistant.turn import Turn
 from learning import dialogue
@@ -48,6 +49,9 @@ def restricted(routed: RoutingResult) -> RoutingResult:
             return replace(routed, decision=replace(decision, teaches=False))
         case Teach() | NotLearned() | Decline() | Offer(teach_only=True):
             return replace(routed, decision=Command(HELP))
+        case Offer() if routed.disputes:
+            # A guest who doubts an answer means no other skill.
+            return replace(routed, decision=Remark.NO_OTHERS)
     return routed
 
 
@@ -111,9 +115,14 @@ def _fills_a_skill(decision: Decision) -> bool:
 async def _intent(turn: Turn, decision: Decision) -> Intent | None:
     if isinstance(decision, Remark) and decision in _SET_PHRASES:
         return _SET_PHRASES[decision]
+    if isinstance(decision, Command):
+        return None
     if isinstance(decision, Run) and decision.request.skill != ASK and decision.via is Via.RULE:
         return None
     intent = await turn.services.guest_intents.of(turn.message.text, turn.services.encoder)
+    if isinstance(decision, Run) and decision.via is Via.CORRECTION:
+        # "Nein, ich meinte ..." is no complaint.
+        return intent if intent is Intent.PERSON else None
     # "Danke, und der Ölwechsel" is a question after all.
     is_small_talk = intent is not None and intent not in FOR_A_PERSON
     return None if is_small_talk and await _folder_answers(turn) else intent
@@ -143,7 +152,8 @@ async def _in_live_chat(
             key = "live.guest_left" if intent is Intent.GOODBYE else "live.message"
             relay.mention_to_staff(turn, live, key)
         return _small_talk(turn, intent)
-    is_attended = live.asked or (live.personal and live.staff)
+    is_reply = (turn.message.question or "").startswith(ABOUT)
+    is_attended = is_reply or live.asked or (live.personal and live.staff)
     if not is_attended and intent is Intent.GREETING:
         return _small_talk(turn, intent)
     if not (is_attended or intent) and await _needs_nobody(turn, decision):

@@ -12,6 +12,7 @@ from bot.assistant.handoff.notify import ABOUT, MOST_A_DAY, new_hand_off
 from bot.assistant.handoff.store import HandOff
 from bot.assistant.response import Notice, Response
 from bot.assistant.turn import Turn
+from learning import dialogue
 from skills.core.storage import Writer
 from skills.language.words import shorten
 
@@ -66,6 +67,8 @@ async def to_guests(turn: Turn, writer: Writer, number: int, text: str) -> list[
             replace(live, staff=turn.message.sender, personal=personal, asked="?" in text),
             at,
         )
+        # The guest's next "ja" is meant for the staff.
+        await dialogue.close_question(writer, live.sender, live.chat, live.thread)
     notices = []
     recipients: Sequence[HandOff | LiveChat] = ongoing or waiting
     for one in {(one.chat, one.thread): one for one in recipients}.values():

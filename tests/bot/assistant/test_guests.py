@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from bot.people.access import Access
 from skills.language.locale import guest_locale, load_locale
 from tests.support.talk import Talk
 
@@ -94,6 +95,13 @@ async def test_guests_with_one_question_never_get_each_others_words(talk, answer
         assert f"Nr. {number}" in told(await talk.say(PERSON, guest))["staff"]
 
 
+async def test_the_staffs_message_closes_the_bots_own_question(talk):
+    await talk.say(SPOILER, "guest")
+    assert (await talk.say("/datenloeschen", "guest")).status == "confirm"
+    await answer(talk, 1, "Passt Montag?")
+    assert "\nja\n" in told(await talk.say("ja", "guest"))["staff"]
+
+
 async def test_staff_are_no_admins_and_members_no_staff(talk):
     for sender, command in (("staff", "/statistik"), ("staff", "/wissen 1"), ("anna", "/offen")):
         assert "nur für Admins" in await said(talk, command, sender)
@@ -109,6 +117,7 @@ async def test_small_talk_is_no_ticket_and_a_complaint_goes_to_a_person(
         for text in ("Besten Dank für die Hilfe!", "Schönen Feierabend noch", "Hallo ihr"):
             assert told(await talk.say(text, "guest")) == {}
         assert "89,00 €" in await said(talk, f"Danke! {OIL}", "guest")
+        assert "Unterlagen" in await said(talk, "nein, ich meinte Inspektion", "guest")
         for number, text in enumerate(
             ("Der Ölwechsel war eine Zumutung, ich bin sauer", "Kann ich einen Berater sprechen?")
         ):
@@ -161,6 +170,8 @@ async def test_a_guest_with_skills_teaches_nothing(tmp_path, settings):
         ):
             assert "Gemerkt" not in await said(talk, text, "guest")
         assert await talk.column("SELECT 1 FROM lessons") == []
+        await talk.say(OIL, "guest")
+        assert "staff" in told(await talk.say("Das stimmt nicht", "guest"))
         assert (await talk.say("notiz: Milch", "guest")).skill == "notes.add"
         assert (await talk.say("Erinnere mich morgen an Tee", "guest")).skill != "reminders.add"
         assert "no skill has the key typo" in await said(talk, "/hilfe", "admin")
@@ -201,3 +212,10 @@ def test_each_formal_text_has_the_placeholders_of_the_one_that_it_replaces():
         }
 
     assert placeholders(guest_locale("de", formal=True)) == placeholders(load_locale("de"))
+
+
+def test_in_the_terminal_a_pattern_makes_guests_and_all_others_are_members():
+    access = Access([], ["terminal:kunde0"], ["terminal:kunde*"], allows_others=True)
+    names = ("terminal:kunde1", "terminal:kunde0", "terminal:anna")
+    assert [access.is_guest(name, name) for name in names] == [True, False, False]
+    assert all(access.allows(name, name) for name in names)

@@ -21,7 +21,7 @@ from skills.knowledge.search.expand import PART
 from skills.knowledge.search.items import RowItem, heading_of, is_tier
 from skills.knowledge.search.prose import TermWeights
 from skills.knowledge.search.segments import LONGEST_EXCERPT, LONGEST_RULE
-from skills.knowledge.search.terms import Aspect, is_day, keys_of
+from skills.knowledge.search.terms import Aspect, is_day, keys_of, shows
 from skills.knowledge.sources.cells import Cell, is_column, mentions
 from skills.knowledge.sources.sheets import TITLE_SEPARATOR
 from skills.knowledge.types import Match, Passage
@@ -100,6 +100,8 @@ def _line(item: RowItem, term_weights: TermWeights) -> str:
     units = [cell for cell in values if is_unit(cell)]
     values = [cell for cell in values if cell not in (*traits, *units)]
     facts = [cell for cell in values if not is_remark(cell[0])]
+    if not aspects and any_listed(term_weights.query.words, "search_when"):
+        asked = [cell for cell in facts if shows(Aspect.HOURS, cell[1])]
     asked = asked or _named(facts, item, term_weights) or prices or facts or values
     is_priced = any(is_price(cell, item.row) for cell in asked)
 
@@ -108,13 +110,15 @@ def _line(item: RowItem, term_weights: TermWeights) -> str:
             # The other cells of a matrix are other people's prices, but a deposit comes on top.
             return (cell not in prices and asked[0] in prices) if is_priced else not aspects
         is_other_aspect = aspects and not keys_of(cell[0]).isdisjoint(Aspect)
-        return not (is_other_aspect or _is_day_column(cell))
+        is_stray = not cell[0] and cell[1].isdecimal()
+        return not (is_other_aspect or is_stray or _is_day_column(cell))
 
     name = ", ".join(filter(None, (_name(item), *(value for _, value in traits))))
     unit = "".join(map(_unit, units)) if is_priced else ""
     said = ", ".join(_labelled(cell) + unit for cell in dict.fromkeys(asked))
     is_labelled = bool(asked) and _labelled(asked[0]) != asked[0][1]
-    line = (", " if is_labelled else ": ").join(filter(None, (name, said)))
+    joint = " " if name.endswith("?") else ", " if is_labelled else ": "
+    line = joint.join(filter(None, (name, said)))
     rest = ", ".join(_labelled(cell) for cell in values if cell not in asked and is_condition(cell))
     return f"{line} ({rest})" if rest else line
 

@@ -117,14 +117,22 @@ def query_of(text: str) -> Query:
                 is_circumstance |= has_item
             elif terms and word.folded in word_list("search_standing_in"):
                 has_item = True
-    if not terms and (fee := next((w for w in words if is_column(w.text, "search_fees")), None)):
-        # In "Wie hoch ist der Beitrag?", the word for the price is the subject too.
-        terms[stem(fee.folded)] = Term(fee, stem(fee.folded), True, False)
+    if not terms and Aspect.PRICE in aspects and (terms := _aspects_as_terms(words)):
+        aspects.discard(Aspect.ADDRESS)
     if Aspect.HOURS in aspects:
         aspects.discard(Aspect.DURATION)  # "Wie lange habt ihr offen?"
     elif not aspects and terms and all(map(is_day, terms)):
         aspects.add(Aspect.HOURS)  # "Habt ihr samstags auf?"
     return Query(text, tuple(words), tuple(terms.values())[:_MOST_TERMS], frozenset(aspects))
+
+
+def _aspects_as_terms(words: Sequence[Word]) -> dict[str, Term]:
+    """Return the subject of "Wie hoch ist der Beitrag?" or "Was kostet die Anfahrt?"."""
+    return {
+        stem(word.folded): Term(word, stem(word.folded), is_noun=True, is_circumstance=False)
+        for word in words
+        if is_column(word.text, "search_fees") or aspect_at([word])[0] is Aspect.ADDRESS
+    }
 
 
 def _without_greeting(words: Sequence[Word]) -> list[Word]:

@@ -35,6 +35,7 @@ from skills.knowledge.search.terms import (
     qualifiers,
     stem,
 )
+from skills.knowledge.sources.cells import is_column, mentions
 from skills.language.times.date_ranges import date_ranges
 from skills.language.vocabulary import any_listed, word_list
 from skills.language.words import Word, words_of
@@ -251,7 +252,18 @@ def _is_answered_anyway(term: Term, term_weights: TermWeights, item: RowItem) ->
 
 def _has_aspects(item: RowItem, term_weights: TermWeights) -> bool:
     """Whether the row has a value for each aspect. Opening hours may also be a mere "Ruhetag"."""
-    aspects = term_weights.query.aspects - {Aspect.HOURS}
+    query = term_weights.query
+    if query.aspects == {Aspect.HOURS} and all(is_day(term.stem) for term in query.terms):
+        # A course has a weekday and hours too.
+        is_item = is_column(item.name_header, "search_name_columns") and not (
+            any(map(is_day, keys_of(item.name)))
+            or date_ranges(item.name)
+            or mentions(item.name, "search_holidays")
+        )
+        return mentions(f"{item.row.title} {item.row.text}", "search_hours") or not (
+            is_item or prices_of(item.row)
+        )
+    aspects = query.aspects - {Aspect.HOURS}
     return all(cells_for(aspect, item, term_weights) for aspect in aspects)
 
 

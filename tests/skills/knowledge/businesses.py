@@ -137,6 +137,11 @@ Sa 28.03.2026;geschlossen
         "kurse.csv": "Kurs;Datum;Zeit\nLatte Art;26.03.2026;18:00-20:00\n",
         "info.md": "# Betriebsferien\n\nVom 3. bis 16. August machen wir Pause.\n",
     },
+    "studio": {
+        "kurse.csv": "Kurs;Tag;Uhrzeit;Gebühr\nYoga;Mittwoch;18:00-19:00;12 €\n",
+        "extra.csv": "Leistung;Preis\nAnfahrt;0,50 € pro km\nBeratung;auf Anfrage\n",
+        "fragen.csv": "Frage;Antwort\nGibt es Duschen?;Ja, zwei.\n",
+    },
     "pool": {
         "bad.md": """# Öffnungszeiten
 

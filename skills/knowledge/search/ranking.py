@@ -44,6 +44,8 @@ class Features(NamedTuple):
     bias: float = 1
 
 
+# Fitted by multinomial logistic regression on `benchmarks/streams/development.jsonl`, three more
+# invented businesses and some unrelated talk, and rounded.
 _BY_WORDS_ALONE = Features(5.6, 0.9, 3.5, 1.9, -0.8, -2.0, -0.9, 1.4, 0, 0, bias=-4.7)
 _WITH_MEANING = Features(4.4, 0.8, 3.1, 1.2, -1.2, -2.4, -1.2, 1.2, 3.9, 2.8, bias=-5.5)
 

@@ -11,6 +11,7 @@ from skills.knowledge.search.prose import TermWeights, excerpt_at
 from skills.knowledge.search.query import Query, query_of
 from skills.knowledge.search.ranking import Features, Ranked
 from skills.knowledge.search.scope import Scope
+from skills.knowledge.search.segments import LONGEST_EXCERPT
 from skills.knowledge.search.terms import Aspect, states_amount
 from skills.knowledge.types import Finding, Guess, Match, Passage, SearchOutcome
 from skills.language.words import shorten, words_of
@@ -48,7 +49,8 @@ def is_clear_first(first: Ranked, term_weights: TermWeights) -> bool:
     if not (query.asks or query.aspects) or is_exception(dating_texts(passage, passage.text)):
         return False
     if not passage.cells:
-        return Aspect.PRICE not in query.aspects or states_amount(passage.text)
+        has_value = Aspect.PRICE not in query.aspects or states_amount(passage.text)
+        return has_value and _is_brief(passage)
     item = item_of(passage)
     has_values = all(cells_for(aspect, item, term_weights) for aspect in query.aspects)
     return has_values and not (is_tier(item.name) or _may_be_other_item(passage, query))
@@ -78,7 +80,7 @@ def _may_be_other_item(row: Passage, query: Query) -> bool:
 
 def may_be_doubted(finding: Finding, query: Query) -> bool:
     """Whether the rules found a paragraph by a few words, which it may hold by chance."""
-    is_paragraph = finding.outcome is SearchOutcome.FOUND and not finding.matches[0].passage.cells
+    is_paragraph = finding.outcome is SearchOutcome.FOUND and _is_brief(finding.matches[0].passage)
     is_short = 0 < sum(term.is_subject for term in query.terms) <= _FEW_WORDS
     return is_paragraph and is_short and query.aspects <= {Aspect.PRICE, Aspect.DURATION}
 
@@ -87,6 +89,11 @@ def is_doubtful(paragraph: Passage, ranked: Sequence[Ranked]) -> bool:
     """Whether the paragraph lacks some of the question's words, and ranks low."""
     own = (one for one in ranked if one.passage == paragraph)
     return any(one.chance < _DOUBTFUL and one.features.stem_share < _COMPLETE for one in own)
+
+
+def _is_brief(passage: Passage) -> bool:
+    """Whether it is a short paragraph. The rules judge a long one better than the ranking does."""
+    return not passage.cells and len(passage.text) <= LONGEST_EXCERPT
 
 
 def _codes(text: str) -> set[str]:

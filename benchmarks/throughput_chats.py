@@ -84,6 +84,9 @@ class Chats:
     async def show_typing(self, chat: str, thread: str) -> None:
         pass
 
+    async def download(self, file: object, most_bytes: int) -> bytes:
+        raise NotImplementedError
+
     async def is_member(self, chat: str, sender: str) -> bool:
         return False
 

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from bot.assistant.downloads import Downloads
 from bot.assistant.response import Notice
 from bot.assistant.stop import StopRequests
 from bot.assistant.traffic import ForegroundModel, Traffic
@@ -74,6 +75,7 @@ class Services:
         self.settings = settings
         self.access = access
         self.groups = Membership(database)
+        self.downloads = Downloads(access)
         self.stops = StopRequests()
         self.tables = tables
         self.built_in = built_in

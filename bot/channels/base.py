@@ -1,14 +1,16 @@
-"""The `Channel` and `Intake` protocols, send errors, and the heartbeat for health checks.
+"""The `Channel` and `Intake` protocols, their errors, and the heartbeat for health checks.
 
 The protocols are the contract between a messenger and the durable inbox and outbox.
 """
 
+import asyncio
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterable, Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
-from skills.core.message import Message
+from skills.core.message import FileReference, Message
 from skills.language.reply import Reply
 
 
@@ -51,7 +53,7 @@ class Outgoing:
 
 
 class RetryLaterError(Exception):
-    """The messenger did not take the message this time."""
+    """The messenger did not take the message, or hand over the file, this time."""
 
     def __init__(self, cause: str, *, after: float | None = None, uncertain: bool = False) -> None:
         super().__init__(cause)
@@ -81,6 +83,14 @@ class ChatMovedError(Exception):
         self.new_chat = new_chat
 
 
+class DownloadError(Exception):
+    """A message's file cannot be had. The cause is safe to log."""
+
+
+class FileTooLargeError(DownloadError):
+    """The file is over the caller's limit, or the messenger's."""
+
+
 class Channel(Protocol):
     """A connection to one messenger."""
 
@@ -106,6 +116,12 @@ class Channel(Protocol):
         Raises `RetryLaterError`, `UndeliverableError` or `ChatMovedError`.
         """
 
+    async def download(self, file: FileReference, most_bytes: int) -> bytes:
+        """Try once to get a received file, and stop reading past `most_bytes`.
+
+        Raises `RetryLaterError` or `DownloadError`.
+        """
+
     async def show_typing(self, chat: str, thread: str) -> None:
         """Show for about five seconds that an answer is coming. Never raises."""
 
@@ -114,6 +130,29 @@ class Channel(Protocol):
 
     async def close(self) -> None:
         """Release connections. Harmless before `start`."""
+
+
+async def read_capped(chunks: AsyncIterable[bytes], most_bytes: int) -> bytes:
+    content = bytearray()
+    async for chunk in chunks:
+        content += chunk
+        if len(content) > most_bytes:
+            raise FileTooLargeError
+    return bytes(content)
+
+
+async def read_local(path: Path, most_bytes: int) -> bytes:
+    def read() -> bytes:
+        with path.open("rb") as file:
+            return file.read(most_bytes + 1)
+
+    try:
+        content = await asyncio.to_thread(read)
+    except OSError as error:
+        raise DownloadError(error.strerror) from None
+    if len(content) > most_bytes:
+        raise FileTooLargeError
+    return content
 
 
 class Heartbeat:

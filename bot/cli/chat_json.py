@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bot.app import App
 from bot.assistant.response import Response, Status
+from bot.cli import local_files
 from bot.cli.stdin import LONGEST_LINE, input_lines
 from bot.delivery.reminders import ReminderQueue
 from bot.repair.messages import take_notices
@@ -34,6 +36,7 @@ class _Line(BaseModel):
     addressed: bool = True
     forwarded: bool = False
     quoted: str | None = None
+    file: str | None = None
 
 
 class Script:
@@ -46,6 +49,7 @@ class Script:
         self._housekeeper = app.housekeeper
         self._zone = ZoneInfo(app.services.settings.timezone)
         self._clock_offset = timedelta()
+        app.services.downloads.messengers[OWN_USER] = local_files.download
 
     async def run(self, out: BinaryIO) -> None:
         async for line in input_lines():
@@ -76,6 +80,7 @@ class Script:
             return _error(f"Nothing was saved: {error}"), due
 
     def _message(self, line: _Line) -> Message:
+        file = None if line.file is None else local_files.file_at(Path(line.file))
         if line.at is not None:
             self._clock_offset = self._moment(line.at) - datetime.now(UTC)
         sender = f"{OWN_USER}:{storable(line.sender)}" if line.sender else OWN_USER
@@ -89,6 +94,8 @@ class Script:
             group=bool(line.group),
             title=line.chat or "",
             addressed=line.addressed or not line.group,
+            attachment=file.kind if file else None,
+            file=file,
             forwarded=line.forwarded,
             quoted=line.quoted,
         )
@@ -113,7 +120,7 @@ def _parse(line: bytes) -> _Line:
     if not isinstance(data, dict):
         raise ValueError('must be an object like {"text": "hilfe"}')
     try:
-        return _Line.model_validate(data)
+        return _Line.model_validate({"text": ""} | data if data.get("file") else data)
     except ValidationError as error:
         problem = error.errors()[0]
         raise ValueError(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}") from None

@@ -47,6 +47,7 @@ class Dispatcher:
         await channel.start(self.intake(channel))
         self._started.add(channel.name)
         self._assistant.services.groups.messengers[channel.name] = channel.is_member
+        self._assistant.services.downloads.messengers[channel.name] = channel.download
         database = self._assistant.services.database
         for chat in (*await outbox.waiting_chats(database), *await inbox.waiting_chats(database)):
             self.wake(chat)

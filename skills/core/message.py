@@ -1,6 +1,6 @@
 """The `Message` type: an incoming message, in the same form for every channel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
@@ -17,8 +17,33 @@ class Attachment(StrEnum):
     PHOTO = "photo"
     STICKER = "sticker"
     VOICE = "voice"
+    """A voice message, or any other audio."""
+    DOCUMENT = "document"
     OTHER = "other"
     UNDECRYPTABLE = "undecryptable"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileReference:
+    """A message's file, without its content. The sender claims all but `source`."""
+
+    source: str = field(repr=False)
+    """What the channel needs to download it, also after a restart. It may hold a key."""
+    name: str = ""
+    """Any text, such as `../x`."""
+    media_type: str = ""
+    size: int | None = None
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", storable(self.name))
+        object.__setattr__(self, "media_type", storable(self.media_type))
+
+    @property
+    def kind(self) -> Attachment:
+        """What it counts as where the messenger calls it just a file."""
+        kinds = {"audio": Attachment.VOICE, "image": Attachment.PHOTO}
+        return kinds.get(self.media_type.partition("/")[0], Attachment.DOCUMENT)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +68,8 @@ class Message:
     addressed: bool = True
     """False for talk in a group that neither mentions the bot nor replies to it."""
     attachment: Attachment | None = None
+    file: FileReference | None = None
+    """Set for a voice message, a document and a photo."""
     forwarded: bool = False
     anonymous: bool = False
     """Sent in the name of a group or channel, so not by a person."""

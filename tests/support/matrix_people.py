@@ -1,6 +1,7 @@
 """People on the test homeserver, each with a plain nio client of their own."""
 
 import asyncio
+import io
 import secrets
 from dataclasses import dataclass
 
@@ -142,6 +143,16 @@ class Person:
 
     async def say(self, room, text, extra=None):
         return await self.send(room, {"msgtype": "m.text", "body": text} | (extra or {}))
+
+    async def send_file(self, room, data, msgtype="m.file", name="datei", **info):
+        """Upload the bytes, encrypted if the room is, and send them."""
+        encrypt = self.client.rooms[room].encrypted
+        stored, keys = await self.client.upload(
+            io.BytesIO(data), encrypt=encrypt, filesize=len(data)
+        )
+        address = {"url": stored.content_uri}
+        content = {"msgtype": msgtype, "body": name, "info": info}
+        return await self.send(room, content | ({"file": keys | address} if keys else address))
 
     async def react(self, room, event_id, key):
         relation = {"rel_type": "m.annotation", "event_id": event_id, "key": key}

@@ -23,6 +23,9 @@ class ScriptedChannel:
         self.fault = None
         self.faults = deque()
         self.attempts = []
+        self.files = {}
+        """Contents by `FileReference.source`."""
+        self.downloaded = []
         self.sent = asyncio.Queue()
         self.typing = asyncio.Event()
         self.started = asyncio.Event()
@@ -44,6 +47,10 @@ class ScriptedChannel:
             raise self.faults.popleft()
         self.sent.put_nowait(outgoing)
         return outgoing.key
+
+    async def download(self, file, most_bytes):
+        self.downloaded.append(file.source)
+        return self.files[file.source]
 
     async def show_typing(self, chat, thread):
         self.typing.set()

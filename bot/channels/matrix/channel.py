@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bot.channels.base import Heartbeat, Intake, Outgoing, RetryLaterError
+from bot.channels.matrix import media
 from bot.channels.matrix.client import (
     REQUEST_SECONDS,
     Client,
@@ -30,6 +31,7 @@ from bot.channels.matrix.state import SyncState
 from bot.channels.matrix.sync import Invites, Syncer
 from bot.config.schema import MatrixSettings
 from bot.errors import SetupError
+from skills.core.message import FileReference
 from skills.language.reply import Reply
 
 log = logging.getLogger(__name__)
@@ -103,6 +105,11 @@ class MatrixChannel:
         if session is None:
             raise RetryLaterError("not logged in")
         return await session.sender.send(outgoing)
+
+    async def download(self, file: FileReference, most_bytes: int) -> bytes:
+        if self._session is None:
+            raise RetryLaterError("not logged in")
+        return await media.download(self._session.client, file, most_bytes)
 
     async def show_typing(self, chat: str, thread: str) -> None:
         if self._session:

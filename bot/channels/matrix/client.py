@@ -8,6 +8,7 @@ gets just those facts, in a known shape, and the channel reads the timelines its
 import json
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from io import BytesIO
@@ -19,6 +20,7 @@ import aiohttp
 import nio
 from nio.store import SqliteStore
 
+from bot.channels.base import read_capped
 from bot.channels.matrix.events import Json, object_at, objects_at, text_at
 from bot.errors import SetupError
 
@@ -143,6 +145,17 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
             return address
         raise _not_matrix(response)
 
+    async def load_media(self, server: str, media_id: str, most_bytes: int) -> bytes:
+        """Download an upload. Raises `FileTooLargeError` as soon as it passes `most_bytes`."""
+        path = f"/_matrix/client/v1/media/download/{quote(server)}/{quote(media_id)}"
+        headers = self._headers("application/json") | {"Accept-Encoding": "identity"}
+        limit = aiohttp.ClientTimeout(total=UPLOAD_SECONDS, sock_read=REQUEST_SECONDS)
+        with _as_outage():
+            async with await super().send("GET", path, None, headers, None, limit) as response:
+                if response.status != HTTPStatus.OK:
+                    raise await _failure_of(response)
+                return await read_capped(response.content.iter_any(), most_bytes)
+
     def _headers(self, media_type: str) -> dict[str, str]:
         login = {"Authorization": f"Bearer {self.access_token}"} if self.access_token else {}
         return {"Content-Type": media_type} | login
@@ -158,15 +171,11 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
     ) -> aiohttp.ClientResponse:
         """Send any request, nio's own too, with a time limit. nio sets none for some of them."""
         limit = aiohttp.ClientTimeout(total=timeout or REQUEST_SECONDS)
-        try:
+        with _as_outage():
             response: aiohttp.ClientResponse = await super().send(
                 method, path, data, headers, trace_context, limit
             )
             await response.read()
-        except TimeoutError:
-            raise OutageError("no answer in time") from None
-        except (aiohttp.ClientError, OSError) as error:
-            raise OutageError(f"out of reach, {type(error).__name__}") from None
         if response.status != HTTPStatus.OK:
             raise await _failure_of(response)
         return response
@@ -189,6 +198,16 @@ class Client(nio.AsyncClient):  # type: ignore[misc]
             self.store.database.close()
 
     aclose = close
+
+
+@contextmanager
+def _as_outage() -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise OutageError("no answer in time") from None
+    except (aiohttp.ClientError, OSError) as error:
+        raise OutageError(f"out of reach, {type(error).__name__}") from None
 
 
 async def body_of(response: aiohttp.ClientResponse) -> Json:

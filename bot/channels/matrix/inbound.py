@@ -10,9 +10,10 @@ from bot.channels.matrix.client import Client
 from bot.channels.matrix.encryption import Encryption
 from bot.channels.matrix.events import AUTOMATED, PREFIX, Event, Json, object_at, text_at
 from bot.channels.matrix.history import RoomHistory
+from bot.channels.matrix.media import file_of
 from bot.channels.matrix.reactions import answer_of
 from bot.channels.matrix.rooms import Rooms
-from skills.core.message import Attachment, Message
+from skills.core.message import Attachment, FileReference, Message
 
 _TEXT_TYPES = ("m.text", "m.emote")
 _IGNORED_TYPES = ("", "m.notice", "m.key.verification.request")
@@ -62,12 +63,14 @@ class EventReader:
         request = without_mention(text, event.content, own_id, own_name, group=message.group)
         original = await self._fetch(event.room, event.reply_to)
         replies_to_bot = original is not None and original.sender == own_id
+        file = file_of(event.content)
         return replace(
             message,
             text=text if request is None else request,
             thread=event.thread,
             addressed=not message.group or request is not None or replies_to_bot,
-            attachment=_attachment_of(event),
+            attachment=_attachment_of(event, file),
+            file=file,
             reply_to=event.reply_to or None,
             quoted=(_text_of(original) or None) if original else None,
         )
@@ -116,7 +119,7 @@ def _text_of(event: Event) -> str:
     return body if is_caption else ""
 
 
-def _attachment_of(event: Event) -> Attachment | None:
+def _attachment_of(event: Event, file: FileReference | None) -> Attachment | None:
     if event.is_encrypted:
         return Attachment.UNDECRYPTABLE
     if event.type == "m.sticker":
@@ -124,8 +127,10 @@ def _attachment_of(event: Event) -> Attachment | None:
     kind = text_at(event.content, "msgtype")
     if kind == "m.image":
         return Attachment.PHOTO
-    if kind == "m.audio" and "org.matrix.msc3245.voice" in event.content:
+    if kind == "m.audio":
         return Attachment.VOICE
+    if file:
+        return file.kind
     return None if kind in _TEXT_TYPES else Attachment.OTHER
 
 

@@ -9,6 +9,7 @@ import logging
 import re
 import ssl
 from dataclasses import dataclass
+from functools import cache
 from http import HTTPStatus
 from typing import Any
 
@@ -46,7 +47,7 @@ class Timings:
     request: float = 15
     """The limit for one request from start to end. A poll gets it on top of `poll`."""
     upload: float = 120
-    """The limit for a request that carries a file."""
+    """The limit for a request that carries or fetches a file."""
     first_pause: float = 0.5
     longest_pause: float = 30
 
@@ -66,26 +67,31 @@ class StatusError(TelegramError):
         self.retry_after = retry_after
 
 
+@cache
+def tls_context() -> ssl.SSLContext:
+    # Loading the certificates is the slowest part of the start, so all clients share them.
+    return httpx.create_ssl_context()
+
+
 def make_bot(settings: TelegramSettings, timings: Timings) -> Bot:
-    # Loading the certificates is the slowest part of the start, so both clients share them.
-    tls = httpx.create_ssl_context()
     return Bot(
         settings.token.get_secret_value(),
         base_url=f"{settings.base_url}/bot",
-        request=_Request(timings, tls),
-        get_updates_request=_PollRequest(timings, tls),
+        base_file_url=f"{settings.base_url}/file/bot",
+        request=_Request(timings),
+        get_updates_request=_PollRequest(timings),
     )
 
 
 class _Request(HTTPXRequest):
-    def __init__(self, timings: Timings, tls: ssl.SSLContext) -> None:
+    def __init__(self, timings: Timings) -> None:
         # Connecting times out before the request does, which shows that nothing was sent.
         super().__init__(
             pool_timeout=timings.request / 3,
             connect_timeout=timings.request / 2,
             write_timeout=timings.request,
             read_timeout=timings.request,
-            httpx_kwargs={"verify": tls},
+            httpx_kwargs={"verify": tls_context()},
         )
 
     async def do_request(self, *args: Any, **kwargs: Any) -> tuple[int, bytes]:

@@ -22,7 +22,7 @@ from telegram.constants import BotCommandLimit, ChatAction
 from telegram.error import InvalidToken
 
 from bot.channels.base import Heartbeat, Intake, Outgoing, RetryLaterError
-from bot.channels.telegram import api, outbound
+from bot.channels.telegram import api, media, outbound
 from bot.channels.telegram.api import (
     REQUEST_FAILURES,
     Backoff,
@@ -35,6 +35,7 @@ from bot.channels.telegram.api import (
 from bot.channels.telegram.inbound import Poller
 from bot.config.schema import TelegramSettings
 from bot.errors import SetupError
+from skills.core.message import FileReference
 from skills.language.reply import Reply
 from skills.language.words import shorten, storable
 
@@ -116,6 +117,9 @@ class TelegramChannel:
                 return await self.send(replace(outgoing, thread="", reply_to=None))
             raise send_failure(error, self._bot.token) from None
         return api.message_id(self._bot.id, chat, sent.id)
+
+    async def download(self, file: FileReference, most_bytes: int) -> bytes:
+        return await media.download(self._bot, file.source, most_bytes, self._timings.upload)
 
     async def show_typing(self, chat: str, thread: str) -> None:
         async with self._best_effort("Showing that the bot types", logging.DEBUG):

@@ -27,6 +27,7 @@ from bot.channels.telegram.api import (
     message_id,
     press_id,
 )
+from bot.channels.telegram.media import file_of
 from skills.core.message import SHARED_IDS, Attachment, Message
 
 log = logging.getLogger(__name__)
@@ -39,11 +40,11 @@ _ATTACHMENTS = {
     "voice": Attachment.VOICE,
     "video_note": Attachment.VOICE,
     "animation": Attachment.OTHER,
-    "audio": Attachment.OTHER,
+    "audio": Attachment.VOICE,
     "checklist": Attachment.OTHER,
     "contact": Attachment.OTHER,
     "dice": Attachment.OTHER,
-    "document": Attachment.OTHER,
+    "document": Attachment.DOCUMENT,
     "game": Attachment.OTHER,
     "location": Attachment.OTHER,
     "paid_media": Attachment.OTHER,
@@ -159,7 +160,7 @@ def _read_message(message: telegram.Message, me: telegram.User) -> Message | Non
     anonymous = message.sender_chat is not None or id_of(author.id) in SHARED_IDS
     if author.is_bot and not anonymous:
         return None
-    attachment = _attachment(message)
+    attachment, file = _attachment(message), file_of(message)
     if message.text is None and message.caption is None and attachment is None:
         return None
     group = message.chat.type != telegram.Chat.PRIVATE
@@ -178,7 +179,8 @@ def _read_message(message: telegram.Message, me: telegram.User) -> Message | Non
         group=group,
         title=message.chat.title or "",
         addressed=address.to_bot,
-        attachment=attachment,
+        attachment=file.kind if file and attachment is Attachment.DOCUMENT else attachment,
+        file=file,
         forwarded=message.forward_origin is not None,
         anonymous=anonymous,
         reply_to=message_id(me.id, message.chat_id, parent.id) if parent else None,

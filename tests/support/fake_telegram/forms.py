@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from aiohttp import web
 
 # Every other form field is JSON, or a file.
-_TEXT_FIELDS = {"text", "caption", "action", "callback_query_id", "language_code", "parse_mode"}
+_TEXT_FIELDS = {
+    "text",
+    "file_id",
+    "caption",
+    "action",
+    "callback_query_id",
+    "language_code",
+    "parse_mode",
+}
 
 
 @dataclass(frozen=True)

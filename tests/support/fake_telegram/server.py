@@ -27,6 +27,8 @@ class FakeTelegram:
         self.requests = defaultdict(list)
         """Each method's parameters, call by call."""
         self.violations = []
+        self.files = {}
+        """By file id: the content, or a path as a server with --local gives it."""
         self._port = 0
         self._chats = {}
         self._faults = defaultdict(deque)
@@ -54,6 +56,7 @@ class FakeTelegram:
         """After `go_down`, on the same port again."""
         app = web.Application(client_max_size=50 * 2**20)
         app.router.add_post("/bot{token}/{method}", self._handle)
+        app.router.add_get("/file/bot{token}/files/{id}", self._serve_file)
         self._runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01
         )
@@ -77,6 +80,12 @@ class FakeTelegram:
         self.push(message=group.post(by.user, migrate_to_chat_id=number))
         self.push(message=supergroup.post(by.user, migrate_from_chat_id=group.number))
         return supergroup
+
+    def upload(self, content, **fields):
+        """The Bot API's object for a person's file, such as a message's `voice` or `document`."""
+        file_id = f"file{len(self.files)}"
+        self.files[file_id] = content
+        return {"file_id": file_id, "file_unique_id": file_id} | fields
 
     def push(self, **update):
         self.unconfirmed.append({"update_id": self.next_update_id} | update)
@@ -129,12 +138,29 @@ class FakeTelegram:
         except RefusedError as refusal:
             return web.json_response(refusal.body, status=refusal.status)
 
+    async def _serve_file(self, request):
+        if request.match_info["token"] != self.token:
+            raise web.HTTPNotFound
+        if self._faults["file"]:
+            return await self._faults["file"].popleft()(request, None)
+        return web.Response(body=self.files[request.match_info["id"]])
+
+    def _get_file(self, file_id):
+        require(file_id in self.files, "invalid file_id")
+        content = self.files[file_id]
+        is_local = not isinstance(content, bytes)
+        require(is_local or len(content) <= 20 * 2**20, "file is too big")
+        path = str(content) if is_local else f"files/{file_id}"
+        return {"file_id": file_id, "file_unique_id": file_id, "file_path": path}
+
     async def _call(self, method, parameters):
         match method:
             case "getMe":
                 return self.me | {"can_read_all_group_messages": not self.privacy_mode}
             case "getUpdates":
                 return await self._get_updates(parameters)
+            case "getFile":
+                return self._get_file(parameters["file_id"])
             case "sendMessage" | "sendDocument":
                 return self._send_message(parameters)
             case "sendChatAction":

@@ -1,8 +1,11 @@
-"""A reply with a file."""
+"""A reply with a file, and the download of a person's file."""
+
+import json
+from dataclasses import replace
 
 import pytest
 
-from bot.channels.base import FileRefusedError, RetryLaterError
+from bot.channels.base import DownloadError, FileRefusedError, FileTooLargeError, RetryLaterError
 from skills.language.reply import File
 from tests.support.matrix_bot import outgoing
 from tests.support.matrix_people import in_thread
@@ -52,3 +55,25 @@ async def test_the_text_arrives_even_if_the_file_is_refused(bot, anna, proxy):
 
     text = await anna.hear(room)
     assert (text.body, text.event_id) == ("Deine Daten", refusal.value.message_id)
+
+
+@pytest.mark.parametrize("encrypted", [True, False])
+async def test_a_persons_file_is_downloaded_up_to_a_limit(bot, anna, proxy, encrypted):
+    room = await bot.room_with(anna, encrypted=encrypted)
+    await anna.send_file(room, b"0123456789", name="../x", mimetype="text/csv", size=1, duration="")
+
+    message = await bot.next()
+    file = message.file
+    assert (message.attachment, file.name, file.media_type) == ("document", "../x", "text/csv")
+    assert (file.size, file.seconds) == (1, None)
+    assert await bot.channel.download(file, 10) == b"0123456789"
+    with pytest.raises(FileTooLargeError):
+        await bot.channel.download(file, 9)
+
+    url = json.loads(file.source)[0]
+    for source in (["mxc://../x"], [f"{url}/../x"], [f"{url}gone"], [url, "a", "ä", "a"]):
+        with pytest.raises(DownloadError):
+            await bot.channel.download(replace(file, source=json.dumps(source)), 10)
+    proxy.fail("/media/download", 502)
+    with pytest.raises(RetryLaterError):
+        await bot.channel.download(file, 10)

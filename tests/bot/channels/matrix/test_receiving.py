@@ -76,7 +76,7 @@ async def test_a_caption_is_text_and_a_file_name_is_not(bot, anna):
         (Attachment.PHOTO, ""),
         (Attachment.PHOTO, "Beleg"),
         (Attachment.VOICE, ""),
-        (Attachment.OTHER, ""),
+        (Attachment.DOCUMENT, ""),
         (Attachment.STICKER, ""),
     ]
 

@@ -95,7 +95,7 @@ async def test_attachments(telegram, intake, anna):
         (Attachment.PHOTO, "notiz: Regal 4"),
         (Attachment.STICKER, ""),
         (Attachment.VOICE, ""),
-        (Attachment.OTHER, ""),
+        (Attachment.DOCUMENT, ""),
         (Attachment.OTHER, ""),
     ]
 

@@ -19,7 +19,7 @@ from skills.language.words import shorten, words_of
 _CLEAR, _CLEAR_BY_WORDS_ALONE = 0.8, 0.85
 _DOUBTFUL, _COMPLETE = 0.6, 0.85
 _NEAR, _NEAR_BY_WORDS_ALONE = (0.5, 0.3, 0.4), 0.3
-_FEW_WORDS = 3
+_FEW_WORDS, _CLEAR_LEAD = 3, 4
 _SAID, _NAMED = 0.35, 0.75
 """The share of a word's n-grams from which it counts as said in part, and in full."""
 _LONGEST_OPENING = 60
@@ -86,9 +86,13 @@ def may_be_doubted(finding: Finding, query: Query) -> bool:
 
 
 def is_doubtful(paragraph: Passage, ranked: Sequence[Ranked]) -> bool:
-    """Whether the paragraph lacks some of the question's words, and ranks low."""
+    """Whether the paragraph lacks some of the question's words, ranks low, and has a rival."""
     own = (one for one in ranked if one.passage == paragraph)
-    return any(one.chance < _DOUBTFUL and one.features.stem_share < _COMPLETE for one in own)
+    rival = max((one.chance for one in ranked if one.passage != paragraph), default=0)
+    return any(
+        one.chance < min(_DOUBTFUL, _CLEAR_LEAD * rival) and one.features.stem_share < _COMPLETE
+        for one in own
+    )
 
 
 def _is_brief(passage: Passage) -> bool:

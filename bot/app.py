@@ -97,6 +97,7 @@ async def open_app(
                 open_knowledge(config, skills, Overlay(database))
             )
         skills += knowledge.skills
+        missing = sorted({*settings.access.guest_skills} - {skill.key for skill in skills})
         services = Services(
             database,
             settings,
@@ -111,6 +112,7 @@ async def open_app(
             problems=lambda: [
                 *own.problems,
                 *knowledge.problems,
+                *(f"access.guest_skills: no skill has the key {key}" for key in missing),
                 *(knowledge.folder.problems if knowledge.folder else ()),
             ],
             tables=TABLES,
@@ -118,7 +120,7 @@ async def open_app(
         stack.push_async_callback(services.learner.settled)
         await services.lessons.upgrade(database)
         await access.load(database)
-        housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days)
+        housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days, knowledge.folder)
         yield App(
             Assistant(services, run_command), services, database, knowledge.folder, housekeeper
         )

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+from bot.assistant.downloads import Downloads
 from bot.assistant.response import Notice
 from bot.assistant.stop import StopRequests
 from bot.assistant.traffic import ForegroundModel, Traffic
@@ -16,6 +17,7 @@ from bot.people.access import Access
 from bot.people.groups import Membership
 from bot.storage.database import Database
 from learning.base.model import BaseModel
+from learning.guest_intents import IntentClassifier
 from learning.lessons import Lessons
 from learning.repair.incidents import disputed_request
 from learning.routing.base_model import BaseStage
@@ -33,7 +35,7 @@ from skills.core.registry import SkillRegistry
 from skills.core.skill import Skill
 from skills.core.storage import Table
 from skills.help import HELP, help_skill
-from skills.language.locale import Locale, load_locale
+from skills.language.locale import Locale, guest_locale, load_locale
 from skills.workflows.graph import Workflow
 from skills.workflows.skills import ASK, TASK
 
@@ -72,7 +74,8 @@ class Services:
         self.database = database
         self.settings = settings
         self.access = access
-        self.groups = Membership(database, access.allows)
+        self.groups = Membership(database, access.is_member)
+        self.downloads = Downloads(access)
         self.stops = StopRequests()
         self.tables = tables
         self.built_in = built_in
@@ -84,34 +87,50 @@ class Services:
         """The workflows as the operator wrote them, without patches."""
         self.messages, self.model_calls = Traffic(), Traffic()
         self._skills = skills
-        self._names = names
+        self.names = names
         self.model = ForegroundModel(model, self.model_calls) if model else None
         self._with_help = with_help
         self.all_skills = self._registry_without(frozenset())
         self.lessons = Lessons(database, self.all_skills)
         self.learner = Learner(database, self.all_skills, weak=settings.learning.weak_examples)
         self.base_model = BaseModel()
+        self.guest_intents = IntentClassifier(self.base_model)
         self.encoder: Encoder | None = None
         """None until it is loaded, which can take minutes on the first start."""
         self._routing = lru_cache(maxsize=64)(self._routing_without)
 
     def routing_for(self, sender: str, *, with_model: bool = True, guest: bool = False) -> Routing:
         """Return a routing that knows only the skills that the sender may use."""
-        if guest:
-            return self._routing(frozenset(s.key for s in self.all_skills if s.key != ASK), False)
+        with_model = with_model and not guest
         limited = ((s.key, s.only_for) for s in self._skills if s.only_for is not None)
         hidden = (key for key, only_for in limited if not self.access.is_among(sender, only_for))
         idle = (skill.key for skill in self._skills if skill.needs_model and not with_model)
-        return self._routing(frozenset((*hidden, *idle)), with_model)
+        for_guests = {ASK, *self.settings.access.guest_skills} - {HELP}
+        closed = (skill.key for skill in self.all_skills if guest and skill.key not in for_guests)
+        return self._routing(frozenset((*hidden, *idle, *closed)), with_model)
+
+    def tools_for(self, sender: str) -> SkillRegistry:
+        """Return the skills that a guest's workflow may name: those of a member without a model."""
+        return self.routing_for(sender, with_model=False).registry
 
     def day_of(self, message: Message) -> date:
         return message.arrived.astimezone(ZoneInfo(self.settings.timezone)).date()
 
-    async def language_of(self, sender: str) -> Locale:
-        return self.language_for(await profiles.load(self.database, sender))
+    async def language_of(self, sender: str, chat: str | None = None) -> Locale:
+        person = await profiles.load(self.database, sender)
+        return self.language_for(person, guest=not self.access.is_member(sender, chat or sender))
 
-    def language_for(self, person: profiles.Person) -> Locale:
-        return load_locale(person.language or person.written_language or self.settings.language)
+    def language_for(self, person: profiles.Person, *, guest: bool = False) -> Locale:
+        return self.locale(
+            person.language or person.written_language or self.settings.language, guest=guest
+        )
+
+    def locale(self, code: str, *, guest: bool) -> Locale:
+        """Return the language's texts: for a guest, in the business's voice."""
+        business = self.settings.business
+        if not guest:
+            return load_locale(code)
+        return guest_locale(code, formal=business.formal, with_sources=business.show_sources)
 
     def zone_for(self, person: profiles.Person) -> ZoneInfo:
         return ZoneInfo(person.zone or self.settings.timezone)
@@ -142,7 +161,7 @@ class Services:
         fallbacks = Fallbacks(knowledge=registry.get(ASK), task=registry.get(TASK))
         classifier = Classifier(
             registry,
-            LessonStage(registry, self.lessons, self._names, base),
+            LessonStage(registry, self.lessons, self.names, base),
             base,
             guesser,
             splitter,
@@ -151,7 +170,7 @@ class Services:
         )
         disputed = partial(disputed_request, self.database)
         return Routing(
-            registry, classifier, Router(self.database, registry, self._names, classifier, disputed)
+            registry, classifier, Router(self.database, registry, self.names, classifier, disputed)
         )
 
     def _registry_without(self, hidden: frozenset[str]) -> SkillRegistry:

@@ -24,8 +24,8 @@ IsMember = Callable[[str, str], Awaitable[bool]]
 class Membership:
     """Looks up which groups a sender is in."""
 
-    def __init__(self, database: Reader, allows: Callable[[str, str], bool]) -> None:
-        self._allows = allows
+    def __init__(self, database: Reader, is_served: Callable[[str, str], bool]) -> None:
+        self._is_served = is_served
         self._database = database
         self.messengers: dict[str, IsMember] = {}
         """The membership check of each channel. Without one, whoever wrote in a group is in it."""
@@ -56,9 +56,9 @@ class Membership:
                 group.chat,
             )
             for person, name, private in rows:
-                is_served = private and self._allows(person, private)
-                if is_served or self._allows(person, group.chat):
-                    contact = Contact(person, name, group, private if is_served else None)
+                has_chat = private and self._is_served(person, private)
+                if has_chat or self._is_served(person, group.chat):
+                    contact = Contact(person, name, group, private if has_chat else None)
                     found.setdefault(person, contact)
         return list(found.values())
 

@@ -45,6 +45,8 @@ class Sources:
     """The subfolder for guests."""
     patched: Callable[[Workflow], Awaitable[Workflow]]
     """Returns a workflow with the patches that are live now."""
+    guests_only_ask: bool = True
+    """Whether guests have no other skill."""
 
     def within(self, call: Call, workflow: Workflow) -> str:
         """The subfolder that this call may search."""
@@ -125,6 +127,7 @@ async def _run(workflow: Workflow, sources: Sources, call: Call) -> Result | Pre
     if not _can_resume(trace, workflow, sources.within(call, workflow)):
         return Result(say("workflow.changed"), failed=True)
     reply = None if call.state else str(call.args["_reply"])
+    trace.steps[-1].corrects = "_meant" in call.args
     return _outcome(call, trace, await executor.resume(trace, reply))
 
 
@@ -155,7 +158,9 @@ def _outcome(call: Call, trace: Trace, pause: Pause | None) -> Result | Preview 
         return ask
     last = str(pause.options)
     shorthands = {"no": last, "none": last} | ({"yes": "1"} if pause.options == 2 else {})
-    return replace(ask, shorthands=shorthands, hand_off=trace.as_asked)
+    # If the suggestions are left, an admin's answer must still find the run to learn from.
+    record = partial(traces.save, call=call, trace=trace)
+    return replace(ask, record=record, shorthands=shorthands, hand_off=trace.as_asked)
 
 
 def _has_moved_on(trace: Trace) -> bool:
@@ -163,8 +168,8 @@ def _has_moved_on(trace: Trace) -> bool:
 
     They may be a new question, which leaves the first one open.
     """
-    first, last = trace.first_finding, trace.finding
-    return bool(first and first.suggested and trace.sources and last and not last.suggested)
+    first, is_same = trace.first_finding, trace.is_picked or trace.is_corrected
+    return bool(first and first.suggested and trace.sources) and not is_same
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,7 +180,7 @@ class _AskRules:
     sources: Sources
 
     async def claim(self, call: Call) -> RuleMatch | None:
-        if call.guest:
+        if call.guest and self.sources.guests_only_ask:
             # Whatever a guest writes is one question.
             return RuleMatch(Fit.FRAGMENT, complete=False)
         follows = call.previous is not None and call.previous.skill == ASK

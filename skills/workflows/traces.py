@@ -52,6 +52,10 @@ class TraceStep:
     verdict: Verdict | None = None
     reply: str | None = None
     """The sender's reply to the node's question."""
+    values: list[str] = field(default_factory=list)
+    """The sender's replies to a tool's questions for its arguments."""
+    corrects: bool = False
+    """Whether the reply was worded as a correction, and so is no new question."""
     outcome: str = ""
     transition: str = ""
 
@@ -94,11 +98,22 @@ class Trace:
         follows_up = first is not None and first.question != self.question and not first.by_alias
         # The number with which a suggestion was declined would mean nothing to a reader.
         replies = (r for r in self.replies if not (first and first.suggested and r.isdecimal()))
-        return THEN.join(filter(None, (self.after_as_asked * follows_up, self.question, *replies)))
+        values = (value for step in self.steps for value in step.values)
+        earlier = self.after_as_asked * follows_up
+        return THEN.join(filter(None, (earlier, self.question, *replies, *values)))
 
     @property
     def first_finding(self) -> Finding | None:
         return next((finding for step in self.steps for finding in step.findings), None)
+
+    @property
+    def is_picked(self) -> bool:
+        """Whether the sender's only reply picked one of the suggestions."""
+        return bool(self.finding and self.finding.suggested) and len(self.replies) == 1
+
+    @property
+    def is_corrected(self) -> bool:
+        return any(step.corrects for step in self.steps)
 
     @property
     def replies(self) -> tuple[str, ...]:
@@ -146,6 +161,13 @@ async def save(writer: Writer, call: Call, trace: Trace) -> None:
         trace.whole_question if trace.sources else "",
         _JSON.dump_json(trace, exclude_defaults=True).decode(),
     )
+    if trace.replies:
+        # The same run, as it was saved while its suggestions waited.
+        await writer.execute(
+            "DELETE FROM traces WHERE sender = ? AND chat = ? AND request = ?"
+            " AND id < last_insert_rowid() AND data ->> '$.finding.outcome' = 'several'",
+            *(call.sender, call.chat, call.request),
+        )
 
 
 async def last_question(call: Call, workflow: str) -> str:

@@ -9,6 +9,7 @@ from itertools import accumulate, zip_longest
 from skills.documents.blocks import Block, Heading, Location, Paragraph, Table
 from skills.documents.csv import Row
 from skills.documents.text import DocumentError
+from skills.knowledge.sources.cells import is_fact
 from skills.knowledge.sources.sheets import sheet_passages, title_of
 from skills.knowledge.types import Passage
 from skills.language.sentences import split_sentences
@@ -48,6 +49,8 @@ class _Document:
                 for _, text in _pieces(block.text):
                     self._add(text, block.location)
             else:
+                if is_fact(block.text):
+                    self._add(block.text, block.location)
                 self._set_heading(block.level, block.text)
         elif isinstance(block, Table):
             self._read_table(block)
@@ -85,14 +88,17 @@ class _Document:
 
     def _read_table(self, table: Table) -> None:
         width = max((len(row.cells) for row in table.rows), default=0)
-        rows, locations = [], {}
+        rows, locations = list[Row](), {}
         for cells, location in table.rows:
             line = self._next_line(location)
-            if any(cells):
+            if any(cells[1:]):
+                cells = (cells[0].removesuffix(":"), *cells[1:])
+            if any(cells) or (table.has_header and not rows):
                 rows.append(Row(line, cells + ("",) * (width - len(cells))))
                 locations[line] = location
         try:
-            passages = sheet_passages(rows, self.source)
+            header = rows[0] if table.has_header else None
+            passages = sheet_passages(rows[bool(header) :], self.source, header)
         except DocumentError:
             # A form or a lone header is no reason to refuse the rest of the document.
             texts = ((row.line, " ".join(filter(None, row.cells))) for row in rows)

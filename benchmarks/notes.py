@@ -20,7 +20,9 @@ from typing import Any
 
 from bot.encoder.loader import load
 from bot.encoder.source import DEFAULT
+from bot.people.access import Access
 from bot.people.groups import Membership
+from bot.people.links import Links
 from bot.storage.database import open_database
 from learning.base.model import BaseModel
 from skills.core.call import Call
@@ -53,6 +55,7 @@ async def measure(folder: Path, encoder: TokenEncoder | None, *, verbose: bool) 
             for chat, text in stored + repeated:
                 note_id = await store.save(writer, store.Note(0, "anna", "earlier", text, 0, chat))
                 await vectors.save(writer, note_id, encoded[text])
+        access = Access([], [])
         blank = Call(
             request="now",
             text="",
@@ -62,7 +65,7 @@ async def measure(folder: Path, encoder: TokenEncoder | None, *, verbose: bool) 
             now=datetime.now(UTC),
             language=load_locale("de"),
             database=database,
-            groups=Membership(database),
+            groups=Membership(database, access, Links(access)),
             worker=NO_WORKER,
             tagger=model,
             encoder=encoder,

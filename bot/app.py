@@ -117,7 +117,7 @@ async def open_app(
         )
         stack.push_async_callback(services.learner.settled)
         await services.lessons.upgrade(database)
-        await access.load(database)
+        await services.load_people()
         housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days)
         yield App(
             Assistant(services, run_command), services, database, knowledge.folder, housekeeper

@@ -3,7 +3,7 @@
 from bot.assistant import checkpoints, counters, journal
 from bot.assistant.handoff import store as handoffs
 from bot.delivery import inbox, outbox
-from bot.people import access, codes, groups, limits, profiles
+from bot.people import access, codes, groups, limits, links, profiles
 from learning import dialogue, lessons, requests
 from learning.repair import incidents, patches
 from learning.similarity import examples, guesses
@@ -22,6 +22,7 @@ _OWNERS = (
     codes,
     counters,
     limits,
+    links,
     checkpoints,
     profiles,
     dialogue,

@@ -16,6 +16,10 @@ TABLES = (
         "conversations",
         moves_with_chat=True,
         personal=OWN,
+        by_account=True,
+        # An open question was asked about other data than the answer would now meet.
+        merging=("DELETE FROM conversations WHERE sender IN (?1, ?2)",),
+        unlinking=("DELETE FROM conversations WHERE sender IN (?1, ?2)",),
         exported="chat, thread, json_remove(data, '$.question.wording') AS data",
         erasure=(
             # A task that waits for an answer keeps its tools' results in the question.
@@ -182,7 +186,7 @@ _COLUMNS = {"question_sent_at", "interrupted"}
 async def load(database: Reader, message: Message) -> Conversation:
     row = await database.row(
         "SELECT * FROM conversations WHERE chat = ? AND thread = ? AND sender = ?",
-        *(message.chat, message.thread, message.sender),
+        *_key(message),
     )
     if row is None:
         return Conversation()
@@ -200,7 +204,7 @@ async def save(writer: Writer, message: Message, conversation: Conversation) -> 
         "INSERT OR REPLACE INTO conversations"
         " (chat, thread, sender, question, question_sent_at, interrupted, data)"
         " VALUES (?, ?, ?, ?, ?, ?, ?)",
-        *(message.chat, message.thread, message.sender),
+        *_key(message),
         conversation.question.id if conversation.question else None,
         sent.timestamp() if sent else None,
         conversation.interrupted,
@@ -212,7 +216,7 @@ async def interrupt_others(writer: Writer, message: Message) -> None:
     await writer.execute(
         "UPDATE conversations SET interrupted = 1"
         " WHERE chat = ? AND thread = ? AND sender <> ? AND question IS NOT NULL",
-        *(message.chat, message.thread, message.sender),
+        *_key(message),
     )
 
 
@@ -228,6 +232,11 @@ async def is_for_someone_else(database: Reader, message: Message) -> bool:
     """Whether the message refers to a question that waits for another sender."""
     row = await database.row(
         "SELECT 1 FROM conversations WHERE chat = ? AND question = ? AND sender <> ?",
-        *(message.chat, message.question, message.sender),
+        *(message.origin.chat, message.question, message.origin.sender),
     )
     return row is not None
+
+
+def _key(message: Message) -> tuple[str, str, str]:
+    # A question is answered where it was asked, even by a person with two accounts.
+    return message.origin.chat, message.origin.thread, message.origin.sender

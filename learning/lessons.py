@@ -214,6 +214,18 @@ class Lessons:
         )
         await self._supersede_rivals(writer, number)
 
+    async def settle_rivals(self, writer: Writer, sender: str) -> None:
+        """Of two lessons for one wording, as linked accounts may bring, keep the newer in force."""
+        rows = await writer.rows(
+            "SELECT id FROM (SELECT id, count(*) OVER (PARTITION BY key) AS same_key,"
+            " count(*) OVER (PARTITION BY literal) AS same_text FROM lessons"
+            " WHERE active AND sender = ?) WHERE same_key > 1 OR same_text > 1 ORDER BY id DESC",
+            sender,
+        )
+        for (number,) in rows:
+            if await _select(writer, "id = ? AND active", number):
+                await self._supersede_rivals(writer, number)
+
     async def forget(self, writer: Writer, number: int) -> None:
         """Deactivates the lesson. The lessons that it had superseded take its place."""
         await examples.forget_derived(writer, number)

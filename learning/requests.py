@@ -29,6 +29,7 @@ TABLES = (
             f" WHERE id IN {COPYING_REQUESTS}",
         ),
         expired="at < ?1",
+        merging=("UPDATE requests SET data = json_set(data, '$.sender', ?2) WHERE sender = ?1",),
     ),
 )
 

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Awaitable, Callable
 
-from bot.assistant.response import Response, Status
+from bot.assistant.questions import confirmation_buttons
+from bot.assistant.response import Notice, Response, Status
 from bot.assistant.services import Services
 from bot.people import codes, profiles
 from bot.people.access import AccessRole, grant, should_tell_stranger
@@ -37,7 +38,8 @@ class Admission:
     async def refusal_for(self, message: Message, *, limited: bool) -> Refusal | None:
         """Return the function that answers the message instead, or None if it is to be routed."""
         allowed = self._access.allows(message.sender, message.chat)
-        if _code_in(message, bare=not allowed) and not self._access.blocks(message.sender):
+        has_code = _code_in(message, bare=not allowed) or self._link_code_in(message)
+        if has_code and not self._access.blocks(message.sender):
             return self.redeem
         if not (allowed or await self._is_about_own_data(message)):
             return self._turn_away
@@ -52,27 +54,65 @@ class Admission:
         wrong = await codes.wrong_tries(writer, sender, message.arrived)
         if wrong >= codes.MOST_WRONG:
             return Response()
-        code = _code_in(message, bare=True) or ""
-        invitation = await codes.find(writer, code, message.arrived)
+        link_code = self._link_code_in(message)
+        code = link_code or _code_in(message, bare=True) or ""
+        invitation = await codes.find(writer, code, message.arrived, to_link=bool(link_code))
         if invitation is None:
             await codes.count_wrong(writer, sender, message.arrived)
             last = wrong + 1 == codes.MOST_WRONG
             return Response(say("code.locked" if last else "code.wrong"), Status.ERROR)
         role = invitation.role
+        if role is None:
+            return await self._ask_issuer(writer, message, code, invitation.issuer)
         if self._has_role(message, role):
             return Response(say("code.not_needed"))
         await codes.use_up(writer, code)
         await grant(writer, sender, role)
-        await profiles.update(writer, sender, "private_chat", message.chat)
+        if not self._services.links.is_linked(sender):
+            await profiles.update(writer, sender, "private_chat", message.chat)
         log.info("%s used a code and is now %s", sender, role)
         issuers = [invitation.issuer] if invitation.issuer else []
         notices = await self._services.notices_for(issuers, "code.used", sender=sender)
         return Response(say(f"code.{role}"), notices=notices)
 
+    async def _ask_issuer(
+        self, writer: Writer, message: Message, code: str, issuer: str
+    ) -> Response:
+        """Ask the account that issued a link code whether the sender's is its own too."""
+        services, sender = self._services, message.sender
+        say = (await services.language_of(sender)).say
+        if issuer == sender:
+            return Response(say("link.own_code"))
+        await codes.use_up(writer, code)
+        person = await profiles.load(writer, issuer)
+        if person.private_chat is None or services.links.is_linked(issuer):
+            return Response(say("code.wrong"), Status.ERROR)
+        await profiles.update(writer, sender, "private_chat", message.chat)
+        await dialogue.save(writer, message, (await dialogue.load(writer, message)).asking(None))
+        there = Message(sender=issuer, chat=person.private_chat, text="", at=message.arrived)
+        question = CommandConfirmation(at=there.at, command="link", argument=sender)
+        await dialogue.save(writer, there, (await dialogue.load(writer, there)).asking(question))
+        language = services.language_for(person)
+        text = Text.join((language.say("link.confirm", other=sender), language.say("run.confirm")))
+        buttons = confirmation_buttons(language)
+        notice = Notice(there.chat, text, issuer, about=question.id, buttons=buttons)
+        return Response(say("link.waiting"), notices=(notice,))
+
+    def _link_code_in(self, message: Message) -> str | None:
+        """Return the code of a /verbinden, if its sender may link. The command answers the rest."""
+        text = message.text.strip()
+        is_own = not (message.group or message.anonymous or message.forwarded)
+        if not (is_own and text.startswith(("/", "!"))):
+            return None
+        is_member = self._access.is_member(message.sender, message.chat)
+        if not is_member or self._services.links.is_linked(message.sender):
+            return None
+        command = parse_utterance(text[:_LONGEST_WITH_CODE])
+        return command.argument if isinstance(command, Command) and command.name == "link" else None
+
     def _has_role(self, message: Message, role: AccessRole) -> bool:
-        access, ids = self._access, (message.sender, message.chat)
-        is_member = access.allows(*ids) and not access.is_guest(*ids)
-        return message.sender in access.admins or (is_member and role is AccessRole.ALLOWED)
+        is_member = self._access.is_member(message.sender, message.chat)
+        return message.sender in self._access.admins or (is_member and role is AccessRole.ALLOWED)
 
     async def _is_about_own_data(self, message: Message) -> bool:
         """Whether it asks to export or erase stored data, as a sender without access may too."""

@@ -20,6 +20,7 @@ from bot.assistant.services import Services
 from bot.assistant.tasks.worker import TurnWorker
 from bot.assistant.turn import Turn
 from bot.people import limits, profiles
+from bot.people.links import LinkChangedError
 from bot.storage.database import StorageUnavailableError
 from learning import dialogue
 from learning.decisions import (
@@ -84,7 +85,12 @@ class Assistant:
         only `StorageUnavailableError`, and then has changed nothing but a task's steps.
         """
         with self.services.messages.active():
-            return await self._handle(message, deliver, limited=limited)
+            try:
+                return await self._handle(message, deliver, limited=limited)
+            except LinkChangedError:
+                # Its writes were for an id that is no longer the sender's.
+                await self.services.load_people()
+                return await self._handle(message, deliver, limited=False)
 
     async def _handle(
         self, message: Message, deliver: Deliver | None, *, limited: bool
@@ -96,8 +102,9 @@ class Assistant:
         if ended_work:
             turn.ask(None)
             return await commit(turn, Remark.CANCELLED, turn.answer("tasks.stop_heard"), deliver)
-        turn.message = message = as_answer_command(message) if turn.may_administer else message
-        before, routed = turn.conversation, None
+        if turn.may_administer:
+            turn.message = as_answer_command(turn.message)
+        message, before, routed = turn.message, turn.conversation, None
         try:
             call = turn.call(request_from(message))
             routed = await turn.routing.router.route(message, before, call, turn.completions.append)
@@ -107,7 +114,7 @@ class Assistant:
             response = _with_rest(turn, routed, _with_budget_note(turn, routed.decision, response))
             response = await teaching.with_suggestion(turn, before, routed.decision, response)
             response = await commit(turn, routed.decision, response, deliver)
-        except StorageUnavailableError:
+        except (StorageUnavailableError, LinkChangedError):
             raise
         except Exception:
             log.exception("Could not handle a message in %s", message.chat)
@@ -128,8 +135,9 @@ class Assistant:
     async def begin(self, message: Message) -> Turn:
         """Return a new turn for the message, with the sender's settings and conversation loaded."""
         services, settings = self.services, self.services.settings
+        origin, message = message.origin, services.links.resolved(message)
         person = await profiles.load(self._database, message.sender)
-        guest = services.access.is_guest(message.sender, message.chat)
+        guest = services.access.is_guest(origin.sender, origin.chat)
         over_budget = settings.llm is not None and settings.llm.daily_tokens <= (
             await limits.spent_on(self._database, services.day_of(message))
         )
@@ -138,7 +146,7 @@ class Assistant:
         turn = Turn(
             services=services,
             worker_for=TurnWorker,
-            routing=services.routing_for(message.sender, with_model=not over_budget, guest=guest),
+            routing=services.routing_for(origin.sender, with_model=not over_budget, guest=guest),
             guest=guest,
             zone=services.zone_for(person),
             message=message,
@@ -228,7 +236,7 @@ def _apology(turn: Turn, before: Conversation, decision: Decision | None) -> Res
     """Discard the turn's writes and return an error response. The request stays correctable."""
     turn.writes.clear()
     turn.announcements.clear()
-    turn.erases = None
+    turn.erases = ()
     turn.conversation = before.asking(None)
     response = Response(turn.say("run.failed"), Status.ERROR)
     if not isinstance(decision, Run):
@@ -253,7 +261,7 @@ def _with_budget_note(turn: Turn, decision: Decision, response: Response) -> Res
 
 def _with_rest(turn: Turn, routed: RoutingResult, response: Response) -> Response:
     """Attach the message's next request to the response, or say which part was left undone."""
-    message, decision = turn.message, routed.decision
+    message, decision = turn.message.as_written, routed.decision
     if message.part and isinstance(decision, Offer | Decline):
         undone = turn.say("parts.undone", text=shorten(decision.request.text))
         response = response.framed(before=undone)
@@ -279,7 +287,7 @@ def _with_next_action(
         return response.framed(after=turn.say("parts.routine_stopped"))
     if response.status is not Status.DONE:
         return response
-    message = turn.message
+    message = turn.message.as_written
     rest = replace(
         message, continues=request.id, part=message.part + 1, pressed=False, addressed=True
     )

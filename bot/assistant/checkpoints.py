@@ -9,7 +9,9 @@ from skills.core.storage import OWN, Reader, Table, Writer
 from skills.language.reply import Text
 from skills.workflows.tool_loop.state import Progress, from_json
 
-TABLES = (Table("checkpoints", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
+TABLES = (
+    Table("checkpoints", moves_with_chat=True, personal=OWN, expired="at < ?1", by_account=True),
+)
 
 
 @dataclass(slots=True)
@@ -34,7 +36,7 @@ class CommittedSteps:
 async def load(database: Reader, message: Message, job: str) -> Progress | None:
     row = await database.row(
         "SELECT progress FROM checkpoints WHERE chat = ? AND message_id = ? AND job = ?",
-        *(message.chat, message.id, job),
+        *(message.origin.chat, message.id, job),
     )
     return from_json(json.loads(row["progress"])) if row else None
 
@@ -45,12 +47,12 @@ async def save(writer: Writer, message: Message, job: str, progress: Progress) -
         await writer.execute(
             "INSERT OR REPLACE INTO checkpoints (chat, sender, message_id, job, at, progress)"
             " VALUES (?, ?, ?, ?, ?, ?)",
-            *(message.chat, message.sender, message.id, job, message.at.timestamp()),
+            *(message.origin.chat, message.origin.sender, message.id, job, message.at.timestamp()),
             json.dumps(progress.as_json(), ensure_ascii=False),
         )
 
 
 async def end(writer: Writer, message: Message) -> None:
     await writer.execute(
-        "DELETE FROM checkpoints WHERE chat = ? AND message_id = ?", message.chat, message.id
+        "DELETE FROM checkpoints WHERE chat = ? AND message_id = ?", message.origin.chat, message.id
     )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.assistant import checkpoints, counters, journal
 from bot.assistant.response import Notice, Response
 from bot.assistant.turn import Turn
-from bot.people import groups, limits, profiles
+from bot.people import groups, limits, links, profiles
 from bot.privacy import personal_data
 from learning import dialogue
 from learning.decisions import Decision, Decline, Offer, Silence
@@ -27,6 +27,7 @@ async def commit(
     calls = sum(completion.usage.calls for completion in turn.completions)
     notices = (*response.notices, *await _model_alerts(turn))
     async with turn.services.database.transaction() as writer:
+        await links.check_unchanged(writer, turn.message)
         for write in turn.writes:
             await write(writer)
         for announce in turn.announcements:
@@ -36,8 +37,8 @@ async def commit(
             await dialogue.save(writer, turn.message, turn.conversation)
             stage = counters.UNPLACED if is_unplaced(decision, response) else response.via
             await counters.count_message(writer, stage, turn.completions)
-        if turn.erases:
-            await personal_data.erase(writer, turn.services.tables, turn.erases)
+        for account in turn.erases:
+            await personal_data.erase(writer, turn.services.tables, account)
         notices += await _spend(writer, turn)
         response = replace(response, llm_calls=calls, notices=notices)
         if deliver:
@@ -56,11 +57,12 @@ async def follow_up(turn: Turn, response: Response) -> None:
     if turn.writes and response.via is not Via.LEARNED and not by_rule:
         services.learner.catch_up_soon(sender)
     try:
-        if turn.changes_access:
-            await services.access.load(services.database)
+        if turn.changes_access or turn.erases:
+            await services.load_people()
         if turn.erases:
             await services.learner.settled()
-            services.learner.forget(turn.erases)
+            for account in turn.erases:
+                services.learner.forget(account)
             services.base_model.forget_cached_texts()
             await personal_data.finish_erasures(services.database)
     except Exception:
@@ -86,8 +88,17 @@ async def _record_message(writer: Writer, turn: Turn) -> None:
         await groups.note_member(writer, message)
     if message.group and not message.pressed:
         await dialogue.interrupt_others(writer, message)
-    if not (message.group or turn.guest or message.anonymous) and turn.known_chat != message.chat:
+    is_private = not (message.group or turn.guest or message.anonymous)
+    if is_private and turn.known_chat != message.chat:
         await profiles.update(writer, message.sender, "private_chat", message.chat)
+    is_last_used = turn.services.links.is_last_used(message.origin.chat)
+    if is_private and message.address and not is_last_used:
+        await links.note_private_message(writer, message)
+        turn.changes_access = True
+    elif message.group and is_last_used:
+        # Somebody has joined a private Matrix room.
+        await links.pass_over(writer, message.chat)
+        turn.changes_access = True
 
 
 async def _model_alerts(turn: Turn) -> tuple[Notice, ...]:

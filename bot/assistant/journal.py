@@ -48,6 +48,9 @@ TABLES = (
         moves_with_chat=True,
         personal=OWN,
         exported="chat, request, skill, amends",
+        # An undo would bring rows back under ids that are no longer theirs.
+        merging=("DELETE FROM changes WHERE sender IN (?1, ?2)",),
+        unlinking=("DELETE FROM changes WHERE sender IN (?1, ?2)",),
         erasure=(
             f"DELETE FROM changes WHERE {OWN}",
             "UPDATE changes SET amends = json_remove(amends, '$.items')"
@@ -56,7 +59,7 @@ TABLES = (
         ),
         expired="request NOT IN (SELECT id FROM requests)",
     ),
-    Table("effects", moves_with_chat=True, personal=OWN),
+    Table("effects", moves_with_chat=True, personal=OWN, by_account=True),
 )
 MOST_KEPT = 20
 _AMENDS: TypeAdapter[dict[str, Value] | None] = TypeAdapter(dict[str, Value] | None)
@@ -135,12 +138,12 @@ async def begin_effect(database: Store, message: Message, skill: str) -> bool:
         added = await writer.row(
             "INSERT OR IGNORE INTO effects (chat, sender, message_id, skill) VALUES (?, ?, ?, ?)"
             " RETURNING 1",
-            *(message.chat, message.sender, message.id, skill),
+            *(message.origin.chat, message.origin.sender, message.id, skill),
         )
     return added is not None
 
 
 async def end_effect(writer: Writer, message: Message) -> None:
     await writer.execute(
-        "DELETE FROM effects WHERE chat = ? AND message_id = ?", message.chat, message.id
+        "DELETE FROM effects WHERE chat = ? AND message_id = ?", message.origin.chat, message.id
     )

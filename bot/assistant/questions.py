@@ -15,6 +15,7 @@ from learning.dialogue import Choice, CommandConfirmation, Confirmation, Missing
 from learning.requests import Request, Via
 from learning.utterances import Answer
 from skills.core.skill import Ask
+from skills.language.locale import Locale
 from skills.language.reply import Button, Text
 from skills.language.words import is_overlong, shorten
 
@@ -64,9 +65,13 @@ def ask_confirmation(
     return Response(
         Text.join((preview, closing)),
         Status.CONFIRM,
-        buttons=_buttons(turn, (Answer.YES, Answer.NO)),
+        buttons=confirmation_buttons(turn.language),
         question=question.id,
     )
+
+
+def confirmation_buttons(language: Locale) -> tuple[Button, ...]:
+    return _buttons(language, (Answer.YES, Answer.NO))
 
 
 async def ask_again(turn: Turn, remark: Text) -> Response:
@@ -131,7 +136,7 @@ async def _choices(
         Status.ASKED,
         choices=labels,
         actions=actions,
-        buttons=(*picks, *_buttons(turn, (Answer.OTHERS, Answer.NONE, Answer.CANCEL))),
+        buttons=(*picks, *_buttons(turn.language, (Answer.OTHERS, Answer.NONE, Answer.CANCEL))),
         question=choice.id,
         request=choice.request,
     )
@@ -159,5 +164,5 @@ def _value_question(turn: Turn, question: MissingValue, request: Request) -> Res
     )
 
 
-def _buttons(turn: Turn, answers: Sequence[Answer]) -> tuple[Button, ...]:
-    return tuple(Button(turn.say(f"button.{answer}").plain, answer.value) for answer in answers)
+def _buttons(language: Locale, answers: Sequence[Answer]) -> tuple[Button, ...]:
+    return tuple(Button(language.say(f"button.{answer}").plain, answer.value) for answer in answers)

@@ -31,6 +31,7 @@ class Notice:
     thread: str = ""
     about: str | None = None
     """The question id that a reply to this notice will carry."""
+    buttons: tuple[Button, ...] = ()
 
 
 Announcement = Callable[[Writer], Awaitable[Sequence[Notice]]]

@@ -14,6 +14,7 @@ from bot.config.schema import Settings
 from bot.people import profiles
 from bot.people.access import Access
 from bot.people.groups import Membership
+from bot.people.links import Links
 from bot.storage.database import Database
 from learning.base.model import BaseModel
 from learning.lessons import Lessons
@@ -72,7 +73,8 @@ class Services:
         self.database = database
         self.settings = settings
         self.access = access
-        self.groups = Membership(database, access.allows)
+        self.links = Links(access)
+        self.groups = Membership(database, access, self.links)
         self.stops = StopRequests()
         self.tables = tables
         self.built_in = built_in
@@ -95,6 +97,11 @@ class Services:
         """None until it is loaded, which can take minutes on the first start."""
         self._routing = lru_cache(maxsize=64)(self._routing_without)
 
+    async def load_people(self) -> None:
+        """Read who has access and who is linked. Call it after any change to either."""
+        await self.access.load(self.database)
+        await self.links.load(self.database)
+
     def routing_for(self, sender: str, *, with_model: bool = True, guest: bool = False) -> Routing:
         """Return a routing that knows only the skills that the sender may use."""
         if guest:
@@ -108,7 +115,7 @@ class Services:
         return message.arrived.astimezone(ZoneInfo(self.settings.timezone)).date()
 
     async def language_of(self, sender: str) -> Locale:
-        return self.language_for(await profiles.load(self.database, sender))
+        return self.language_for(await profiles.load(self.database, self.links.person_of(sender)))
 
     def language_for(self, person: profiles.Person) -> Locale:
         return load_locale(person.language or person.written_language or self.settings.language)
@@ -119,15 +126,19 @@ class Services:
     async def notices_for(
         self, senders: Iterable[str], key: str, /, **values: object
     ) -> tuple[Notice, ...]:
-        """Return a notice for each sender's private chat, in their language."""
-        notices = []
-        for sender in senders:
+        """Return a notice for each person's private chat, in their language.
+
+        A linked person gets one, on an account that is among `senders`.
+        """
+        notices, accounts = [], list(senders)
+        for sender in dict.fromkeys(map(self.links.person_of, accounts)):
             person = await profiles.load(self.database, sender)
             chat = person.private_chat
             # On Matrix, a private chat exists only once the person has opened one.
             if chat or channel_of(sender) != "matrix":
                 text = self.language_for(person).say(key, **values)
-                notices.append(Notice(chat or sender, text, sender))
+                to = self.links.address(sender, chat or sender, accounts)
+                notices.append(Notice(to.chat, text, to.sender))
         return tuple(notices)
 
     def _routing_without(self, hidden: frozenset[str], with_model: bool) -> Routing:

@@ -58,7 +58,7 @@ class StopRequests:
     @contextmanager
     def running(self, message: Message, deadline: Deadline) -> Iterator[None]:
         """Register a workflow as running, so that a stop can reach its deadline."""
-        key = message.chat, message.sender
+        key = message.origin.chat, message.origin.sender
         self._running[key] = message, deadline
         if stop := self._queued.get(key):
             stop.apply(message, deadline)

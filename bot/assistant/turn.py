@@ -54,8 +54,9 @@ class Turn:
     deadline: Deadline = field(default_factory=Deadline)
     began_effect: bool = False
     changes_access: bool = False
-    erases: str | None = None
-    """The sender whose data is erased with the commit."""
+    """Whether it changes a grant, a code or a link."""
+    erases: Sequence[str] = ()
+    """The accounts whose data is erased with the commit."""
 
     def say(self, key: str, /, **values: object) -> Text:
         return self.language.say(key, **values)
@@ -82,7 +83,8 @@ class Turn:
             now=self.message.at.astimezone(self.zone),
             language=self.language,
             database=self.reader or self.services.database,
-            groups=self.services.groups,
+            groups=self.services.groups.seen_by(self.message.origin.sender),
+            address=self.message.origin,
             worker=self.worker_for(self, request),
             tagger=self.services.base_model,
             encoder=self.services.encoder,
@@ -122,9 +124,10 @@ class Turn:
             for one in notifications:
                 person = await profiles.load(self.services.database, one.person)
                 chat = one.chat or person.private_chat
-                if chat and self.services.access.allows(one.person, chat):
+                if chat and self.services.links.allows(one.person, chat):
+                    to = self.services.links.address(one.person, chat)
                     text = self.services.language_for(person).say(one.key, **one.values)
-                    notices.append(Notice(chat, text, one.person))
+                    notices.append(Notice(to.chat, text, to.sender))
             return notices
 
         if notifications:

@@ -51,7 +51,7 @@ async def invite(turn: Turn, command: Command) -> Response:
     if fold(command.argument) not in ("", "admin"):
         return turn.answer("admit.usage")
     code, role = codes.new_code(), AccessRole.ADMIN if command.argument else AccessRole.ALLOWED
-    issuer, until = turn.message.sender, turn.message.arrived + INVITATION_LIFETIME
+    issuer, until = turn.message.origin.sender, turn.message.arrived + INVITATION_LIFETIME
     turn.writes.append(
         lambda writer: codes.save(
             writer, code, role, issuer=issuer, until=until, for_strangers=True
@@ -68,7 +68,7 @@ async def pair(turn: Turn, _: Command) -> Response:
 
 
 def _set_role(turn: Turn, command: Command, role: AccessRole) -> Response:
-    message, access = turn.message, turn.services.access
+    message, access = turn.message.as_written, turn.services.access
     # In a group, this is how an admin lets that very group in or out.
     if message.anonymous or message.sender not in access.admins:
         return turn.answer("access.admins_only")

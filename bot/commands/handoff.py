@@ -173,10 +173,11 @@ def _save_folder(turn: Turn, asked: Sequence[HandOff]) -> str:
 async def _notices_for_askers(turn: Turn, asked: Sequence[HandOff], text: str) -> list[Notice]:
     notices = []
     for one in {(one.chat, one.thread): one for one in asked}.values():
-        if turn.services.access.allows(one.sender, one.chat):
+        if turn.services.links.allows(one.sender, one.chat):
+            to = turn.services.links.address(one.sender, one.chat)
             say = (await turn.services.language_of(one.sender)).say
             reply = say("hand_off.answer", question=_short(one.question), answer=text)
-            notices.append(Notice(one.chat, reply, one.sender, one.thread))
+            notices.append(Notice(to.chat, reply, to.sender, one.thread))
     return notices
 
 

@@ -104,10 +104,10 @@ async def _sender_named(turn: Turn, word: str) -> str | None:
     An admin may leave out the prefix for someone on the same messenger.
     """
     if word.startswith(("telegram:", "matrix:", f"{turn.message.channel}:")):
-        return word
+        return turn.services.links.person_of(word)
     if not (word and turn.may_administer):
         return None
-    sender = f"{turn.message.channel}:{word}"
+    sender = turn.services.links.person_of(f"{turn.message.channel}:{word}")
     found = await turn.services.lessons.page(LessonQuery(sender=sender, with_inactive=True), 1)
     return sender if found else None
 

@@ -1,6 +1,7 @@
 """/export and /datenloeschen: for the sender's own data, or by an admin for anyone's."""
 
 import json
+from typing import Any
 
 from bot.assistant.questions import ask_confirmation
 from bot.assistant.response import Response, Status
@@ -24,7 +25,7 @@ async def export(turn: Turn, command: Command) -> Response:
     document = {
         "sender": who,
         "exported_at": now.isoformat(timespec="seconds"),
-        "tables": await personal_data.export(turn.services.database, turn.services.tables, who),
+        "tables": await _stored(turn, who),
     }
     content = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
     if len(content.encode()) > MOST_BYTES:
@@ -39,12 +40,14 @@ async def export(turn: Turn, command: Command) -> Response:
 async def erase(turn: Turn, command: Command) -> Response:
     if isinstance(who := await _subject(turn, command), Response):
         return who
+    accounts = turn.services.links.accounts_of(who)
     if command.confirmed:
-        turn.erases = who
+        turn.erases = accounts
         return Response(_about(turn, "privacy.erased", who))
-    kept = await personal_data.export(turn.services.database, turn.services.tables, who)
+    kept = await _stored(turn, who)
     counts = turn.say("privacy.counts", **{name: len(kept.get(name, ())) for name in _COUNTED})
-    preview = (_about(turn, "privacy.erase", who), counts, _about(turn, "privacy.final", who))
+    both = turn.say("link.erase", first=accounts[0], second=accounts[1]) if accounts[1:] else ""
+    preview = (_about(turn, "privacy.erase", who), counts, both, _about(turn, "privacy.final", who))
     question = CommandConfirmation(at=turn.message.at, command="erase", argument=who)
     return ask_confirmation(turn, question, Text.join(preview))
 
@@ -56,14 +59,20 @@ async def _subject(turn: Turn, command: Command) -> str | Response:
         return turn.answer("privacy.in_private")
     if command.argument in ("", message.sender):
         return message.sender
-    who = id_in(command.argument, message.channel)
+    account = id_in(command.argument, message.channel)
+    who = account and services.links.person_of(account)
     if who == message.sender:
         return message.sender
     if not turn.may_administer:
         return turn.answer("privacy.only_own")
-    if who is None or not await personal_data.export(services.database, services.tables, who):
+    if who is None or not await _stored(turn, who):
         return turn.answer("privacy.nothing_of", who=shorten(who or command.argument))
     return who
+
+
+async def _stored(turn: Turn, who: str) -> dict[str, list[dict[str, Any]]]:
+    accounts = turn.services.links.accounts_of(who)
+    return await personal_data.export(turn.services.database, turn.services.tables, *accounts)
 
 
 def _about(turn: Turn, key: str, who: str) -> Text:

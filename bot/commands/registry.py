@@ -8,7 +8,7 @@ from bot.assistant.response import Response
 from bot.assistant.teaching import accept_suggestion
 from bot.assistant.turn import Turn
 from bot.assistant.undo import undo
-from bot.commands import access, general, handoff, lessons, privacy, repair, sharing
+from bot.commands import access, general, handoff, lessons, linking, privacy, repair, sharing
 from learning.decisions import Command
 from learning.requests import Via
 from skills.language.locale import LANGUAGES, load_locale
@@ -55,6 +55,8 @@ COMMANDS = {
     "export": ChatCommand(privacy.export, Audience.EVERYONE),
     "erase": ChatCommand(privacy.erase, Audience.EVERYONE),
     "pair": ChatCommand(access.pair, Audience.EVERYONE),
+    "link": ChatCommand(linking.link),
+    "unlink": ChatCommand(linking.unlink, takes_argument=False),
     "access": ChatCommand(access.show_access, Audience.ADMINS, takes_argument=False),
     "allow": ChatCommand(access.allow),
     "block": ChatCommand(access.block),

@@ -80,7 +80,7 @@ class DeadLetterReporter:
 
     async def on_reminder(self, chat: str, damaged: DamagedReminder) -> DeadLetterReport:
         text = None
-        if self._assistant.services.access.allows(damaged.sender, chat):
+        if self._assistant.services.links.allows(damaged.sender, chat):
             locale = await self._language_of(damaged.sender)
             text = locale.say("delivery.reminder_unreadable", text=shorten(damaged.text))
         notices = await self._for_admins("delivery.admin_reminder", chat=chat)

@@ -13,8 +13,9 @@ from bot.assistant.response import Announcement
 from bot.channels.base import Channel, ChatMovedError, Intake, RetryLaterError
 from bot.delivery import inbox, outbox
 from bot.delivery.handler import Handler, Pauses
-from bot.delivery.reminders import DueReminder, ReminderQueue
+from bot.delivery.reminders import ReminderQueue
 from bot.delivery.sender import Sender
+from bot.errors import SetupError
 from bot.people import groups
 from bot.storage.database import StorageUnavailableError
 from skills.core.message import Message, channel_of
@@ -38,11 +39,19 @@ class Dispatcher:
         self._handling: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._stopping = asyncio.Event()
         self._channels = by_name = {channel.name: channel for channel in channels}
+        self._served = assistant.services.links.channels = set(by_name)
         self._handler = Handler(assistant, by_name, self._pauses)
         self._sender = Sender(assistant, by_name, self._reminder_queue, self.wake)
 
     async def serve(self, channel: Channel) -> None:
         """Start the channel, resume its waiting work, and receive until cancelled."""
+        try:
+            await self._serve(channel)
+        except SetupError:
+            self._served.discard(channel.name)
+            raise
+
+    async def _serve(self, channel: Channel) -> None:
         await self._handler.crash_guard.load(channel.name)
         await channel.start(self.intake(channel))
         self._started.add(channel.name)
@@ -79,7 +88,7 @@ class Dispatcher:
         # A message being handled would otherwise commit under the old id after the move.
         async with self._lock(old), self._assistant.services.database.transaction() as writer:
             await groups.move_chat(writer, self._assistant.services.tables, old, new)
-        await self._assistant.services.access.load(self._assistant.services.database)
+        await self._assistant.services.load_people()
         self.wake(new)
 
     async def stop(self) -> None:
@@ -146,19 +155,22 @@ class Dispatcher:
             await self._sender.send(chat, waiting)
         elif self._stopping.is_set():
             return False
-        elif due := await self._due_reminder(chat):
-            await self._sender.remind(chat, due)
-        else:
+        elif not await self._remind(chat):
             return await self._handle_next(chat)
         return True
 
-    async def _due_reminder(self, chat: str) -> DueReminder | None:
+    async def _remind(self, chat: str) -> bool:
+        """Send the chat's next due reminder. Return False if there is none."""
         if chat not in self._with_due_reminder:
-            return None
-        due = await self._reminder_queue.next_in(chat, datetime.now(UTC), self._sender.set_aside)
-        if due is None:
-            self._with_due_reminder.discard(chat)
-        return due
+            return False
+        # A linked person may write in their other chat while a reminder is on its way to this one.
+        async with self._lock(f"reminders of {self._assistant.services.links.stored_chat(chat)}"):
+            now = datetime.now(UTC)
+            if due := await self._reminder_queue.next_in(chat, now, self._sender.set_aside):
+                await self._sender.remind(chat, due)
+                return True
+        self._with_due_reminder.discard(chat)
+        return False
 
     async def _handle_next(self, chat: str) -> bool:
         async with self._lock(chat):

@@ -21,8 +21,15 @@ TABLES = (
         personal=None,
         erasure=("DELETE FROM inbox WHERE chat = ?1 AND message IS NULL",),
         expired="message IS NULL AND received_at < ?1",
+        by_account=True,
     ),
-    Table("set_aside", moves_with_chat=True, personal="sender = ?1", expired="at < ?1"),
+    Table(
+        "set_aside",
+        moves_with_chat=True,
+        personal="sender = ?1",
+        expired="at < ?1",
+        by_account=True,
+    ),
     Table("channel_state", moves_with_chat=False, personal=None),
 )
 

@@ -15,7 +15,7 @@ from skills.core.storage import Reader, Table, Writer
 from skills.language.reply import Reply
 
 TABLES = (
-    Table("outbox", moves_with_chat=True, personal=None),
+    Table("outbox", moves_with_chat=True, personal=None, by_account=True),
     Table(
         "sent",
         moves_with_chat=False,
@@ -93,7 +93,7 @@ async def add_notices(
     """Queue the notices, except those for a messenger that is not configured."""
     for notice in notices:
         if channel := channels.get(channel_of(notice.chat)):
-            parts = channel.split(Reply(notice.text, question=notice.about))
+            parts = channel.split(Reply(notice.text, notice.buttons, notice.about))
             await add(
                 writer,
                 notice.chat,

@@ -15,11 +15,12 @@ from bot.assistant.services import Services
 from bot.channels.base import Outgoing
 from bot.delivery import inbox, outbox
 from bot.delivery.dead_letters import DeadLetterCause
-from bot.people import profiles
+from bot.people import links, profiles
 from bot.people.groups import is_group
 from skills.core import contacts, displays
 from skills.core.call import Viewer
 from skills.core.displays import Display
+from skills.core.message import channel_of
 from skills.core.storage import Writer
 from skills.language.reply import Reply
 from skills.language.times.schedule import is_after
@@ -59,6 +60,7 @@ class ReminderQueue:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._database = services.database
+        self._links = services.links
         self._polling_since: datetime | None = None
         self._last_poll: datetime | None = None
 
@@ -84,12 +86,12 @@ class ReminderQueue:
 
         `on_damaged` must set a damaged row aside. Without it, the row is set aside and only logged.
         """
-        while reminder := await store.next_due(self._database, chat, now.timestamp()):
+        while reminder := await self._next_due(chat, now):
             if isinstance(reminder, DamagedReminder):
                 await (on_damaged or self.set_aside)(chat, reminder)
                 continue
             is_wanted = await self._is_wanted(reminder)
-            if is_wanted and (due := await self._prepare(reminder, now)):
+            if is_wanted and (due := await self._prepare(reminder, chat, now)):
                 return due
             passed_over = (after_delivery if is_wanted else given_up)(reminder, now)
             async with self._database.transaction() as writer:
@@ -130,18 +132,33 @@ class ReminderQueue:
             if message_id:
                 await outbox.record_sent(writer, due.outgoing, message_id)
 
-    async def failed(self, due: DueReminder) -> None:
+    async def failed(self, due: DueReminder, *, refused: bool = False) -> None:
+        """Record a failed attempt. After a refusal, the next one goes to a linked account."""
         async with self._database.transaction() as writer:
             await store.update(writer, due.reminder, after_failure(due.reminder, due.at))
             # It may have arrived all the same, and then its buttons must work.
             await _keep_display(writer, due)
+            if refused:
+                await links.pass_over(writer, due.outgoing.chat)
+        if refused:
+            await self._links.load(self._database)
+
+    async def _next_due(self, chat: str, now: datetime) -> Reminder | DamagedReminder | None:
+        for stored in dict.fromkeys((chat, self._links.stored_chat(chat))):
+            if self._links.destination(stored) == chat and (
+                due := await store.next_due(self._database, stored, now.timestamp())
+            ):
+                return due
+        return None
 
     async def _chats(self, channel: str, now: datetime) -> list[str]:
         self._polling_since = min(self._polling_since or now, now)
         if self._last_poll is None or self._last_poll - now > _CLOCK_JUMP:
             await self._rewind(now)
         self._last_poll = now
-        return await store.chats_with_due(self._database, channel, now.timestamp())
+        stored = await store.chats_with_due(self._database, now.timestamp())
+        chats = map(self._links.destination, stored)
+        return [chat for chat in chats if channel_of(chat) == channel]
 
     async def _rewind(self, now: datetime) -> None:
         """Bring back the reminders that were sent while the clock was ahead."""
@@ -153,15 +170,16 @@ class ReminderQueue:
             log.warning("The clock went back; reminders that it sent too early will come again")
 
     async def _is_wanted(self, reminder: Reminder) -> bool:
-        allows = self._services.access.allows
+        allows = self._links.allows
         if not reminder.recipient:
             return allows(reminder.sender, reminder.chat)
         refuses = await contacts.refuses(self._database, reminder.recipient, reminder.sender)
         has_access = allows(reminder.sender, reminder.origin)
         return has_access and allows(reminder.recipient, reminder.chat) and not refuses
 
-    async def _prepare(self, reminder: Reminder, now: datetime) -> DueReminder | None:
+    async def _prepare(self, reminder: Reminder, chat: str, now: datetime) -> DueReminder | None:
         """Return the message for the reminder, or None for the briefing of an empty day."""
+        to = self._links.address(reminder.addressee, reminder.chat)
         person = await profiles.load(self._database, reminder.addressee)
         viewer = Viewer(
             chat=reminder.chat,
@@ -169,7 +187,8 @@ class ReminderQueue:
             now=now.astimezone(self._services.zone_for(person)),
             language=self._services.language_for(person),
             database=self._database,
-            groups=self._services.groups,
+            groups=self._services.groups.seen_by(to.sender),
+            address=to,
             group=await is_group(self._database, reminder.chat),
         )
         if reminder.is_briefing:
@@ -184,10 +203,10 @@ class ReminderQueue:
         key = hashlib.sha256(f"{occurrence}{_part_of(reminder, now)}".encode()).hexdigest()
         outgoing = Outgoing(
             key=key[:32],
-            chat=reminder.chat,
+            chat=chat,
             reply=Reply(text, display.buttons, key[32:48]) if display else Reply(text),
             thread=reminder.thread,
-            notify=reminder.addressee,
+            notify=to.sender,
         )
         return DueReminder(reminder, outgoing, display, now)
 

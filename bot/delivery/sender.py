@@ -85,7 +85,8 @@ class Sender:
                 raise
             foreseen = isinstance(error, RetryLaterError | UndeliverableError)
             log.error("A reminder for %s failed: %s", chat, error, exc_info=not foreseen)
-            await self._record(chat, partial(self._reminder_queue.failed, due))
+            refused = isinstance(error, UndeliverableError)
+            await self._record(chat, partial(self._reminder_queue.failed, due, refused=refused))
         else:
             await self._record(chat, partial(self._reminder_queue.delivered, due, message_id))
 

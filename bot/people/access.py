@@ -11,10 +11,10 @@ from skills.core.message import SHARED_IDS, Message
 from skills.core.storage import OWN, Reader, Table, Writer
 
 TABLES = (
-    Table("strangers", moves_with_chat=True, personal=OWN, expired="told_at < ?1"),
+    Table("strangers", moves_with_chat=True, personal=OWN, expired="told_at < ?1", by_account=True),
     Table("moved_chats", moves_with_chat=False, personal=None),
     # Erasing one's data neither locks one out nor lifts a block.
-    Table("grants", moves_with_chat=True, personal="chat = ?1", erasure=()),
+    Table("grants", moves_with_chat=True, personal="chat = ?1", erasure=(), by_account=True),
 )
 
 ADMINS = "admins"
@@ -53,6 +53,9 @@ class Access:
     def is_guest(self, sender: str, chat: str) -> bool:
         return self._role_of(sender, chat) is AccessRole.GUEST
 
+    def is_member(self, sender: str, chat: str) -> bool:
+        return self._role_of(sender, chat) in (AccessRole.ADMIN, AccessRole.ALLOWED)
+
     def _role_of(self, sender: str, chat: str) -> AccessRole | None:
         if sender in self.admins:
             return AccessRole.ADMIN
@@ -85,7 +88,7 @@ class Access:
         return self.granted.get(sender) is AccessRole.BLOCKED
 
     def may_administer(self, message: Message) -> bool:
-        return message.sender in self.admins and not (message.group or message.anonymous)
+        return message.origin.sender in self.admins and not (message.group or message.anonymous)
 
     def is_among(self, sender: str, entries: tuple[str, ...]) -> bool:
         """Whether the sender matches an entry: a sender id, a pattern, or `ADMINS`."""

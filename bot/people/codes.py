@@ -1,4 +1,4 @@
-"""One-time codes, with which a person becomes an admin or is let in."""
+"""One-time codes, with which a person becomes an admin, is let in, or links two accounts."""
 
 import hashlib
 import re
@@ -16,9 +16,13 @@ TABLES = (
         personal="issuer = ?1",
         exported="role, expires_at",
         expired="expires_at < ?1",
+        by_account=True,
     ),
-    Table("wrong_codes", moves_with_chat=False, personal=OWN, expired="at < ?1"),
+    Table("wrong_codes", moves_with_chat=False, personal=OWN, expired="at < ?1", by_account=True),
 )
+
+_LINK = "link"
+"""Stored as the role of a code that links accounts, and grants nothing."""
 
 MOST_WRONG = 5
 WRONG_COUNT_FOR = timedelta(hours=1)
@@ -34,7 +38,8 @@ SHAPE = re.compile(r"[^\W_]{4}(?:-[^\W_]{4}){2}")
 class Invitation:
     """The role that a valid code grants, and who issued the code."""
 
-    role: AccessRole
+    role: AccessRole | None
+    """None for a code that links accounts."""
     issuer: str
 
 
@@ -48,7 +53,7 @@ def new_code() -> str:
 async def save(
     writer: Writer,
     code: str,
-    role: AccessRole,
+    role: str,
     *,
     issuer: str,
     until: datetime,
@@ -62,16 +67,24 @@ async def save(
     )
 
 
+async def save_for_link(writer: Writer, code: str, issuer: str, until: datetime) -> None:
+    """Store the code in place of the issuer's earlier one."""
+    await writer.execute("DELETE FROM codes WHERE issuer = ? AND role = ?", issuer, _LINK)
+    await save(writer, code, _LINK, issuer=issuer, until=until, for_strangers=False)
+
+
 async def withdraw(writer: Writer, issuer: str) -> None:
     await writer.execute("DELETE FROM codes WHERE issuer = ?", issuer)
 
 
-async def find(database: Reader, code: str, at: datetime) -> Invitation | None:
+async def find(database: Reader, code: str, at: datetime, *, to_link: bool) -> Invitation | None:
     row = await database.row(
-        "SELECT role, issuer FROM codes WHERE digest = ? AND expires_at > ?",
-        *(_digest(code), at.timestamp()),
+        "SELECT role, issuer FROM codes WHERE digest = ? AND expires_at > ? AND (role = ?) = ?",
+        *(_digest(code), at.timestamp(), _LINK, to_link),
     )
-    return Invitation(AccessRole(row["role"]), row["issuer"]) if row else None
+    if row is None:
+        return None
+    return Invitation(None if to_link else AccessRole(row["role"]), row["issuer"])
 
 
 async def use_up(writer: Writer, code: str) -> None:

@@ -5,7 +5,26 @@ from typing import Literal
 
 from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("people", moves_with_chat=False, personal=OWN),)
+TABLES = (
+    Table(
+        "people",
+        moves_with_chat=False,
+        personal=OWN,
+        merging=(
+            "UPDATE people SET language = coalesce(people.language, old.language),"
+            " zone = coalesce(people.zone, old.zone),"
+            " written_language = coalesce(people.written_language, old.written_language),"
+            " keeps_examples = people.keeps_examples AND old.keeps_examples"
+            " FROM people old WHERE old.sender = ?1 AND people.sender = ?2",
+        ),
+        unlinking=(
+            "INSERT OR REPLACE INTO people"
+            " (sender, language, zone, written_language, keeps_examples)"
+            " SELECT ?2, language, zone, written_language, keeps_examples FROM people"
+            " WHERE sender = ?1",
+        ),
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,14 +14,14 @@ _TIME_COLUMNS = ("at", "due")
 
 
 async def export(
-    database: Reader, tables: Iterable[Table], sender: str
+    database: Reader, tables: Iterable[Table], *accounts: str
 ) -> dict[str, list[dict[str, Any]]]:
-    """Return the sender's rows, by table."""
+    """Return the rows of a person's accounts, by table."""
     found = {}
     for table in tables:
         if table.personal and table.exported:
             sql = f"SELECT {table.exported} FROM {table.name} WHERE {table.personal}"
-            if rows := await database.rows(sql, sender):
+            if rows := [row for one in accounts for row in await database.rows(sql, one)]:
                 found[table.name] = [{k: _readable(k, v) for k, v in dict(r).items()} for r in rows]
     return found
 

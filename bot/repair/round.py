@@ -39,7 +39,8 @@ class RepairRounds:
         self._detector = IncidentDetector(
             services.database,
             services.workflows,
-            lambda sender: sender in services.access.admins,
+            # A run does not say which of a person's accounts asked.
+            lambda sender: set(services.links.accounts_of(sender)) <= set(services.access.admins),
             self._give_way,
             lambda: services.encoder,
         )
@@ -102,7 +103,9 @@ class RepairRounds:
                 policy=Policy(settings.repair.by_itself, settings.repair.witnesses),
                 folder_version=self._folder_version(snapshot.version if snapshot else ""),
                 answered=await handoffs.answered(services.database),
-                is_blocked=services.access.blocks,
+                is_blocked=lambda who: any(
+                    map(services.access.blocks, services.links.accounts_of(who))
+                ),
             )
 
     async def _stale(self) -> list[Patch]:

@@ -25,7 +25,17 @@ TABLES = (
         personal=OWN,
         exported="id, chat, request, origin, lesson, text, skill, args",
     ),
-    Table("learners", moves_with_chat=False, personal=OWN, exported=""),
+    Table(
+        "learners",
+        moves_with_chat=False,
+        personal=OWN,
+        exported="",
+        merging=(
+            "INSERT INTO learners SELECT ?2, examples, calibration FROM learners WHERE sender = ?1"
+            " ON CONFLICT DO UPDATE"
+            " SET examples = examples + excluded.examples, calibration = calibration + 1",
+        ),
+    ),
 )
 MOST_WEAK = 8000
 """The most weak examples per sender, so that they never crowd out lessons."""

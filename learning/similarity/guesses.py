@@ -7,7 +7,18 @@ from learning.similarity.calibration import GuessHistory
 from learning.similarity.examples import outdate_calibration
 from skills.core.storage import OWN, Reader, Table, Writer
 
-TABLES = (Table("guesses", moves_with_chat=False, personal=OWN),)
+TABLES = (
+    Table(
+        "guesses",
+        moves_with_chat=False,
+        personal=OWN,
+        merging=(
+            "UPDATE guesses SET sender = ?2, number = number + own.last FROM"
+            " (SELECT encoder, max(number) AS last FROM guesses WHERE sender = ?2 GROUP BY encoder)"
+            " own WHERE sender = ?1 AND guesses.encoder = own.encoder",
+        ),
+    ),
+)
 
 WINDOW = 3000
 # Once a single guess hardly matters, the calibration is fitted anew only after every batch.

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from skills.core.encoder import Encoder
 from skills.core.jobs import Worker
+from skills.core.message import Address
 from skills.core.scheduling import give_way
 from skills.core.slots import Tagged, Tagger
 from skills.core.storage import Reader
@@ -68,6 +69,8 @@ class Viewer:
     database: Reader
     groups: Groups
     group: bool = False
+    address: Address | None = None
+    """The account and chat in use, which for a linked person are not `sender` and `chat`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

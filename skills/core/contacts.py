@@ -13,7 +13,18 @@ from skills.language.reply import Button, Text
 from skills.language.vocabulary import is_content, word_list
 from skills.language.words import shorten, words_of
 
-TABLES = (Table("refusals", moves_with_chat=False, personal=OWN),)
+TABLES = (
+    Table(
+        "refusals",
+        moves_with_chat=False,
+        personal=OWN,
+        person_columns=("sender", "refused"),
+        unlinking=(
+            "INSERT OR IGNORE INTO refusals SELECT ?2, refused FROM refusals WHERE sender = ?1"
+            " UNION SELECT sender, ?2 FROM refusals WHERE refused = ?1",
+        ),
+    ),
+)
 
 EVERYONE = ""
 WHO = "who"

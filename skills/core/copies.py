@@ -11,6 +11,7 @@ TABLES = (
         "copies",
         moves_with_chat=False,
         personal="author = ?1",
+        person_columns=("author",),
         exported="",
         expired="request NOT IN (SELECT id FROM requests)",
     ),

@@ -1,6 +1,6 @@
 """The `Message` type: an incoming message, in the same form for every channel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -19,6 +19,15 @@ class Attachment(StrEnum):
     VOICE = "voice"
     OTHER = "other"
     UNDECRYPTABLE = "undecryptable"
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """An account and a chat, as their messenger knows them."""
+
+    sender: str
+    chat: str
+    thread: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,6 +73,8 @@ class Message:
     """How many earlier requests of the same message are done. `text` is what is left."""
     continues: str | None = None
     """The request whose next action this is, in a routine."""
+    address: Address | None = None
+    """Where a linked person wrote it. `sender` and `chat` are then the same for both accounts."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "title", storable(self.title))
@@ -81,8 +92,19 @@ class Message:
         return self.received or self.at
 
     @property
+    def origin(self) -> Address:
+        """The account and chat that it came from. Rights and replies go by these."""
+        return self.address or Address(self.sender, self.chat, self.thread)
+
+    @property
+    def as_written(self) -> "Message":
+        if (own := self.address) is None:
+            return self
+        return replace(self, sender=own.sender, chat=own.chat, thread=own.thread, address=None)
+
+    @property
     def channel(self) -> str:
-        return channel_of(self.chat)
+        return channel_of(self.origin.chat)
 
 
 def channel_of(sender_or_chat: str) -> str:

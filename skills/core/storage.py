@@ -41,7 +41,7 @@ OWN = "sender = ?1"
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """How a table's rows are moved, exported, erased and expired.
+    """How a table's rows are moved, merged, exported, erased and expired.
 
     Each module declares its tables, so that no move, export or erasure leaves one out.
     """
@@ -58,3 +58,20 @@ class Table:
     chat_columns: tuple[str, ...] = ("chat",)
     expired: str | None = None
     """Which rows are history from before the time `?1`."""
+    by_account: bool = False
+    """Its rows stay with their account and chat when two accounts are linked."""
+    person_columns: tuple[str, ...] = ("sender",)
+    """The columns of personal rows that follow a person to a new id."""
+    merging: tuple[str | Callable[[Writer, str], Awaitable[None]], ...] = ()
+    """Statements to run before the person `?1` becomes `?2`, or functions that are given `?2`.
+
+    When accounts are linked, the rows of both private chats already have the chat `?2`.
+    """
+    unlinking: tuple[str, ...] = ()
+    """Statements that give the account `?2` its share, once `?1` has all of the person's rows."""
+
+    async def move_chat(self, writer: Writer, old: str, new: str) -> None:
+        for column in self.chat_columns if self.moves_with_chat else ():
+            await writer.execute(
+                f"UPDATE OR REPLACE {self.name} SET {column} = ? WHERE {column} = ?", new, old
+            )

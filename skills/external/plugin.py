@@ -138,8 +138,10 @@ class FunctionCall(Action):
         self.parameters = [_parameter(one) for one in declared if one.name not in self._contexts]
 
     async def perform(self, values: Values, call: Call) -> Text:
+        # A plug-in may grant rights by the sender, so it sees the account.
+        origin = call.address or call
         context = Context(
-            sender=call.sender, chat=call.chat, now=call.now, language=call.language.code
+            sender=origin.sender, chat=origin.chat, now=call.now, language=call.language.code
         )
         floats = {p.name for p in self.parameters if p.kind is float}
         arguments = {name: float(v) if name in floats else v for name, v in values.items()}

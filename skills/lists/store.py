@@ -4,13 +4,32 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from skills.core.storage import OWN, Reader, Table
+from skills.core.storage import OWN, Reader, Table, Writer
+from skills.lists.names import name_of
+
+
+async def _join_namesakes(writer: Writer, chat: str) -> None:
+    """Make the chat's lists of one name one list, with each open item once."""
+    kept: list[List] = []
+    for one in await lists_in(writer, chat):
+        first = next((k for k in kept if name_of(k.name).fits(name_of(one.name))), None)
+        if first is None:
+            kept.append(one)
+            continue
+        await writer.execute(
+            "UPDATE list_items SET list = ?1 WHERE list = ?2 AND (removed_at IS NOT NULL"
+            " OR key NOT IN (SELECT key FROM list_items WHERE list = ?1 AND removed_at IS NULL))",
+            *(first.id, one.id),
+        )
+        await writer.execute("DELETE FROM lists WHERE id = ?", one.id)
+
 
 TABLES = (
     Table(
         "list_items",
         moves_with_chat=False,
         personal=OWN,
+        person_columns=("sender", "assignee"),
         exported="list, text, created_at, removed_at",
         erasure=(
             f"DELETE FROM list_items WHERE {OWN}",
@@ -22,6 +41,7 @@ TABLES = (
         "lists",
         moves_with_chat=True,
         personal=OWN,
+        merging=(_join_namesakes,),
         # A list that others have written on stays theirs.
         erasure=(
             f"DELETE FROM lists WHERE {OWN} AND id NOT IN (SELECT list FROM list_items)",

@@ -16,6 +16,10 @@ from skills.documents.text import DocumentError
 from skills.language.vocabulary import is_content
 from skills.language.words import Word, fold, without_piled_marks, words_of
 
+_REPEATED = (
+    "SELECT id FROM notes WHERE chat = ?2"
+    " EXCEPT SELECT min(id) FROM notes WHERE chat = ?2 GROUP BY text"
+)
 TABLES = (
     Table(
         "note_trigrams",
@@ -27,7 +31,15 @@ TABLES = (
             "INSERT INTO note_trigrams (note_trigrams) VALUES ('optimize')",
         ),
     ),
-    Table("notes", moves_with_chat=True, personal=OWN),
+    Table(
+        "notes",
+        moves_with_chat=True,
+        personal=OWN,
+        merging=(
+            f"DELETE FROM note_trigrams WHERE rowid IN ({_REPEATED})",
+            f"DELETE FROM notes WHERE id IN ({_REPEATED})",
+        ),
+    ),
     # Their rows go with their note.
     Table("note_words", moves_with_chat=True, personal=None),
     Table("note_vectors", moves_with_chat=False, personal=None),

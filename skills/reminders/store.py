@@ -20,6 +20,25 @@ _ANNOUNCED = (
     " json_extract(data, '$.about.due') AS was_due FROM displays"
     " WHERE kind = 'due' AND json_valid(data)"
 )
+
+
+async def _join_repeated(writer: Writer, chat: str) -> None:
+    """Make the chat's equal pending reminders one, with the lead times of all."""
+    kept: dict[object, Reminder] = {}
+    for one in await _select(writer, "chat = ? AND NOT delivered AND recipient = ''", chat):
+        same = (one.text, one.due, one.rule, one.length, one.is_briefing, one.until_done)
+        first = kept.setdefault(same, one)
+        if first is not one:
+            leads = " ".join(dict.fromkeys(f"{first.leads} {one.leads}".split()))
+            send_at = min(filter(None, (first.send_at, one.send_at)), default=None)
+            zone = first.zone if first.leads else one.zone
+            kept[same] = replace(first, leads=leads, send_at=send_at, zone=zone)
+            await change(writer, chat, saved=[kept[same]], removed=[one])
+
+
+_ONLY_ITS_GROUPS = (
+    "(SELECT chat FROM members WHERE sender = ?2 EXCEPT SELECT chat FROM members WHERE sender = ?1)"
+)
 TABLES = (
     Table(
         "reminders",
@@ -28,6 +47,13 @@ TABLES = (
         personal=f"({OWN} OR recipient = ?1)",
         expired="delivered AND due < ?1"
         f" AND id NOT IN (SELECT reminder FROM ({_ANNOUNCED}) WHERE at >= ?1)",
+        person_columns=("sender", "recipient"),
+        merging=(_join_repeated, "UPDATE reminders SET thread = '' WHERE chat = ?2"),
+        # A group's reminder comes only while its sender and its recipient have access there.
+        unlinking=tuple(
+            f"UPDATE reminders SET {who} = ?2 WHERE {who} = ?1 AND chat IN {_ONLY_ITS_GROUPS}"
+            for who in ("sender", "recipient")
+        ),
     ),
 )
 
@@ -254,11 +280,9 @@ async def drop(writer: Writer, damaged: DamagedReminder) -> None:
     await writer.execute("DELETE FROM reminders WHERE id = ?", damaged.id)
 
 
-async def chats_with_due(database: Reader, channel: str, now: float) -> list[str]:
+async def chats_with_due(database: Reader, now: float) -> list[str]:
     rows = await database.rows(
-        "SELECT DISTINCT chat FROM reminders INDEXED BY reminders_to_send"
-        " WHERE send_at <= ? AND chat || ':' GLOB ? || ':*'",
-        *(now, channel),
+        "SELECT DISTINCT chat FROM reminders INDEXED BY reminders_to_send WHERE send_at <= ?", now
     )
     return [row["chat"] for row in rows]
 

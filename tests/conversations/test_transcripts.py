@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from bot.assistant.response import Response
+from bot.people import codes
 from skills.core.message import Attachment
 from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk
@@ -41,9 +42,13 @@ class Player:
         else:
             sender, group, mode, flag, text = SAYS.fullmatch(line).groups()
             fields = self.fields(*(flag or "").partition(" ")[::2])
+            text = text.replace("{code}", self.last_code()) if "{code}" in text else text
             said = self.talk.say(text, sender or "anna", group, addressed=mode == ">", **fields)
             self.responses.append(await said)
             print(line, self.responses[-1].text.plain, sep="\n", end="\n\n")
+
+    def last_code(self):
+        return codes.SHAPE.findall(" ".join(r.text.plain for r in self.responses))[-1]
 
     def fields(self, flag, value):
         if flag in ("reply", "press"):
@@ -54,6 +59,8 @@ class Player:
             return {flag: True}
         if flag == "early":
             return {"at": self.talk.now - timedelta(minutes=1)}
+        if flag == "name":
+            return {"name": value}
         if flag == "quoting":
             return {"quoted": value}
         return {"attachment": Attachment(flag)} if flag else {}
@@ -69,6 +76,10 @@ class Player:
             replies = await self.talk.due()
             assert len(replies) == int(value), [reply.text.plain for reply in replies]
             self.responses += [Response(r.text, question=r.question) for r in replies]
+        elif verb == "notice":
+            [notice] = self.responses[-1].notices
+            assert notice.chat == f"test:{value}"
+            self.responses.append(Response(notice.text, question=notice.about))
         elif verb == "leave":
             await self.talk.leave(*value.split("@"))
         elif verb == "model" and value.isdigit():

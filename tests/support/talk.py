@@ -20,7 +20,7 @@ def config_for(folder, **settings):
 
 
 class Talk:
-    """`admin` is an admin, `anna` and `ben` are let in, and each `guest...` is a guest."""
+    """`admin` is an admin, `anna`, `anna2` and `ben` are let in, each `guest...` is a guest."""
 
     def __init__(self, folder, skills=(), encoder=None, **settings):
         self.encoder = encoder
@@ -32,7 +32,7 @@ class Talk:
     async def __aenter__(self):
         access = Access(
             ["test:admin"],
-            ["test:anna", "test:ben", "test:anonymous"],
+            ["test:anna", "test:anna2", "test:ben", "test:anonymous"],
             ["test:guest", "test:guest*"],
         )
         self.app = await self._running.enter_async_context(

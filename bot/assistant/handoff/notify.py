@@ -62,7 +62,8 @@ async def pass_on(
     More than one entry in `sources` means that those files disagree.
     """
     number, is_new = await handoffs.add(writer, asked, at)
-    admins = [admin for admin in services.access.admins if is_new and admin != asked.sender]
+    own = services.links.accounts_of(asked.sender)
+    admins = [admin for admin in services.access.admins if is_new and admin not in own]
     shown = shorten(asked.question, _LONGEST_SHOWN)
     values = {"number": number, "sender": asked.sender, "question": shown}
     notices = []

@@ -11,9 +11,15 @@ from skills.core.storage import OWN, Reader, Table, Writer
 from skills.language.vocabulary import is_content, is_negated, stems, word_list
 from skills.language.words import words_of
 
-TABLES = (
-    Table("hand_offs", moves_with_chat=True, personal=OWN, expired="at < ?1"),
-    Table("held_questions", moves_with_chat=True, personal=OWN, expired="at < ?1"),
+TABLES = tuple(
+    Table(
+        name,
+        moves_with_chat=True,
+        personal=OWN,
+        expired="at < ?1",
+        merging=(f"UPDATE {name} SET thread = '' WHERE chat = ?2",),
+    )
+    for name in ("hand_offs", "held_questions")
 )
 DISMISSED = ""
 """Stored as the answer of a hand-off that an admin dismissed."""

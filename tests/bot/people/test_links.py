@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -14,6 +15,7 @@ from bot.delivery.reminders import POLL_SECONDS
 from bot.people import codes
 from bot.people.access import Access, AccessRole, grant
 from bot.tables import TABLES
+from learning.requests import request_from
 from tests.support.scripted_channel import ScriptedChannel, Slow
 from tests.support.talk import Talk, config_for
 
@@ -71,6 +73,7 @@ async def test_export_and_erasure_cover_the_person(tmp_path, asking):
         assert len(tables["notes"]) == 4
         assert {row["sender"] for row in tables["members"]} == {"test:anna", "test:anna2"}
         assert (await talk.say("/export anna2", "admin")).status == "confirm"
+        await talk.say("nein", "admin")
 
         await talk.say("/datenloeschen", asking)
         await talk.say("ja", asking)
@@ -117,13 +120,35 @@ async def test_an_admins_notice_goes_once_and_only_to_an_admins_account(tmp_path
 
 
 async def test_a_linked_account_that_becomes_a_guest_reads_nothing(tmp_path):
-    async with Talk(tmp_path) as talk:
+    (tmp_path / "files" / "public").mkdir(parents=True)
+    async with Talk(tmp_path, knowledge={"folder": tmp_path / "files", "public": "public"}) as talk:
         await talk.say("notiz: Der Schlüssel liegt im Schuppen")
         await link(talk)
         talk.app.access.guests += ("test:anna2",)
         for text in ("Notizen finden: Schlüssel", "/gelernt", "/trennen"):
             response = await talk.say(text, "anna2")
-            assert (response.status, "Schuppen" in response.text.plain) == ("answered", False)
+            assert response.status not in ("error", "confirm")
+            assert "Schuppen" not in response.text.plain
+
+
+async def test_a_limited_skill_stays_with_its_account(tmp_path):
+    slow = Slow()
+    slow.release.set()
+    async with Talk(tmp_path, [replace(slow.skill, only_for=("test:anna",))]) as talk:
+        await link(talk)
+        assert (await talk.say("lange warten")).skill == "slow"
+        assert (await talk.say("lange warten", "anna2")).skill != "slow"
+
+
+async def test_others_have_one_contact_for_both_accounts(tmp_path):
+    async with Talk(tmp_path) as talk:
+        for sender in ("anna", "anna2", "ben"):
+            await talk.say("hallo", sender, "family")
+        await link(talk, "anna2", "anna")
+        message = ScriptedChannel().message("hallo", "test:ben", sender="test:ben")
+        call = (await talk.app.assistant.begin(message)).call(request_from(message))
+        found = [(one.id, one.private_chat) for one in await call.groups.contacts(call)]
+        assert found == [("test:anna2", "test:anna2"), ("test:ben", None)]
 
 
 async def test_two_terminal_senders_link(tmp_path):

@@ -1,9 +1,11 @@
 """The list of all database tables, collected from the modules that own them."""
 
 from bot.assistant import checkpoints, counters, journal
+from bot.assistant.handoff import live_chats
 from bot.assistant.handoff import store as handoffs
 from bot.delivery import inbox, outbox
 from bot.people import access, codes, groups, limits, links, profiles
+from bot.privacy import saved_answers
 from learning import dialogue, lessons, requests
 from learning.repair import incidents, patches
 from learning.similarity import examples, guesses
@@ -46,6 +48,8 @@ _OWNERS = (
     leads,
     contacts,
     handoffs,
+    live_chats,
+    saved_answers,
 )
 TABLES = (
     *(table for owner in _OWNERS for table in owner.TABLES),

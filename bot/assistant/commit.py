@@ -64,7 +64,7 @@ async def follow_up(turn: Turn, response: Response) -> None:
             for account in turn.erases:
                 services.learner.forget(account)
             services.base_model.forget_cached_texts()
-            await personal_data.finish_erasures(services.database)
+            await personal_data.finish_erasures(services.database, services.knowledge)
     except Exception:
         log.exception("Could not follow up a message in %s", turn.message.chat)
 

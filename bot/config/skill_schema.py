@@ -12,6 +12,7 @@ from bot.config.base import Section, StrictNumber, nearest
 from skills.core.skill import Risk
 from skills.external import declaration as declared
 from skills.external.action import MOST_SECONDS
+from skills.external.dates import mentions_days, names_a_day
 from skills.external.declaration import Declaration, no_such_argument
 from skills.external.http_reply import RESPONSE
 from skills.external.http_request import (
@@ -86,11 +87,17 @@ class ArgumentSettings(NamedSection):
 class TypedArgumentSettings(ArgumentSettings):
     """An argument of an HTTP skill, which also states its type."""
 
-    type: Literal["text", "integer", "number"] = "text"
+    type: Literal["text", "integer", "number", "date"] = "text"
 
     def parameter(self, name: str) -> Parameter:
-        kind = str if self.choices else {"text": str, "integer": int, "number": float}[self.type]
-        return Parameter(name=name, kind=kind, choices=self.choices).with_default(self.default)
+        if self.type != "date":
+            kind = (
+                str if self.choices else {"text": str, "integer": int, "number": float}[self.type]
+            )
+            return Parameter(name=name, kind=kind, choices=self.choices).with_default(self.default)
+        if self.choices or not (self.default is None or names_a_day(str(self.default))):
+            raise ValueError(f'the date {name} takes no choices, and only a default like "heute"')
+        return Parameter(name=name, is_date=True, accepts=mentions_days).with_default(self.default)
 
 
 class SkillSettings(NamedSection):

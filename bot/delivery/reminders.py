@@ -185,7 +185,7 @@ class ReminderQueue:
             chat=reminder.chat,
             sender=reminder.addressee,
             now=now.astimezone(self._services.zone_for(person)),
-            language=self._services.language_for(person),
+            language=await self._services.language_of(reminder.addressee, reminder.chat),
             database=self._database,
             groups=self._services.groups.seen_by(to.sender),
             address=to,

@@ -66,9 +66,9 @@ class Membership:
                 group.chat,
             )
             for person, name, private in rows:
-                is_served = private and self.links.allows(person, private)
-                if is_served or self.links.allows(person, group.chat):
-                    contact = Contact(person, name, group, private if is_served else None)
+                has_chat = private and self.links.is_member(person, private)
+                if has_chat or self.links.is_member(person, group.chat):
+                    contact = Contact(person, name, group, private if has_chat else None)
                     found.setdefault(person, contact)
         return list(found.values())
 

@@ -89,6 +89,10 @@ class Links:
         address = self.address(person, chat)
         return self._access.allows(address.sender, address.chat)
 
+    def is_member(self, person: str, chat: str) -> bool:
+        address = self.address(person, chat)
+        return self._access.is_member(address.sender, address.chat)
+
     def destination(self, chat: str) -> str:
         """Return the real chat that gets what is due in a stored chat."""
         return self.address(chat, chat).chat if chat in self._by_person else chat

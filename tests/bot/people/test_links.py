@@ -121,7 +121,10 @@ async def test_an_admins_notice_goes_once_and_only_to_an_admins_account(tmp_path
 
 async def test_a_linked_account_that_becomes_a_guest_reads_nothing(tmp_path):
     (tmp_path / "files" / "public").mkdir(parents=True)
-    async with Talk(tmp_path, knowledge={"folder": tmp_path / "files", "public": "public"}) as talk:
+    knowledge = {"folder": tmp_path / "files", "public": "public"}
+    async with Talk(
+        tmp_path, knowledge=knowledge, access={"guest_skills": ["notes.search"]}
+    ) as talk:
         await talk.say("notiz: Der Schlüssel liegt im Schuppen")
         await link(talk)
         talk.app.access.guests += ("test:anna2",)

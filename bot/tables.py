@@ -4,7 +4,7 @@ from bot.assistant import checkpoints, counters, journal
 from bot.assistant.handoff import live_chats
 from bot.assistant.handoff import store as handoffs
 from bot.delivery import inbox, outbox
-from bot.people import access, codes, groups, limits, profiles
+from bot.people import access, codes, groups, limits, links, profiles
 from bot.privacy import saved_answers
 from learning import dialogue, lessons, requests
 from learning.repair import incidents, patches
@@ -24,6 +24,7 @@ _OWNERS = (
     codes,
     counters,
     limits,
+    links,
     checkpoints,
     profiles,
     dialogue,

@@ -29,6 +29,7 @@ class Downloads:
 
         A stranger's file is refused, and so is one that was not meant for the bot.
         """
+        message = message.as_written
         file, download = message.file, self.messengers.get(message.channel)
         admitted = message.addressed and self._access.allows(message.sender, message.chat)
         if not (file and download and admitted):

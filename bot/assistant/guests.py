@@ -88,7 +88,7 @@ async def with_privacy_notice(turn: Turn, response: Response) -> Response:
     notice = _privacy_notice(turn)
     if not (turn.guest and notice and response.text) or notice.plain in response.text.plain:
         return response
-    is_known = await dialogue.has_begun(turn.services.database, turn.message.sender)
+    is_known = await dialogue.has_begun(turn.services.database, turn.message.origin.sender)
     return response if is_known else response.framed(after=notice)
 
 

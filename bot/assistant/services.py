@@ -15,6 +15,7 @@ from bot.config.schema import Settings
 from bot.people import profiles
 from bot.people.access import Access
 from bot.people.groups import Membership
+from bot.people.links import Links
 from bot.storage.database import Database
 from learning.base.model import BaseModel
 from learning.guest_intents import IntentClassifier
@@ -74,7 +75,8 @@ class Services:
         self.database = database
         self.settings = settings
         self.access = access
-        self.groups = Membership(database, access.is_member)
+        self.links = Links(access)
+        self.groups = Membership(database, access, self.links)
         self.downloads = Downloads(access)
         self.stops = StopRequests()
         self.tables = tables
@@ -99,6 +101,11 @@ class Services:
         """None until it is loaded, which can take minutes on the first start."""
         self._routing = lru_cache(maxsize=64)(self._routing_without)
 
+    async def load_people(self) -> None:
+        """Read who has access and who is linked. Call it after any change to either."""
+        await self.access.load(self.database)
+        await self.links.load(self.database)
+
     def routing_for(self, sender: str, *, with_model: bool = True, guest: bool = False) -> Routing:
         """Return a routing that knows only the skills that the sender may use."""
         with_model = with_model and not guest
@@ -107,18 +114,25 @@ class Services:
         idle = (skill.key for skill in self._skills if skill.needs_model and not with_model)
         for_guests = {ASK, *self.settings.access.guest_skills} - {HELP}
         closed = (skill.key for skill in self.all_skills if guest and skill.key not in for_guests)
-        return self._routing(frozenset((*hidden, *idle, *closed)), with_model)
+        shared = self._shared_by_link(sender) if guest else ()
+        return self._routing(frozenset((*hidden, *idle, *closed, *shared)), with_model)
 
     def tools_for(self, sender: str) -> SkillRegistry:
         """Return the skills that a guest's workflow may name: those of a member without a model."""
-        return self.routing_for(sender, with_model=False).registry
+        usable = self.routing_for(sender, with_model=False).registry
+        shared = self._shared_by_link(sender)
+        return SkillRegistry(s for s in usable if s.key not in shared) if shared else usable
+
+    def _shared_by_link(self, account: str) -> frozenset[str]:
+        """Return the skills that would show a linked guest what their other account has stored."""
+        return self.built_in if self.links.is_linked(account) else frozenset()
 
     def day_of(self, message: Message) -> date:
         return message.arrived.astimezone(ZoneInfo(self.settings.timezone)).date()
 
     async def language_of(self, sender: str, chat: str | None = None) -> Locale:
-        person = await profiles.load(self.database, sender)
-        return self.language_for(person, guest=not self.access.is_member(sender, chat or sender))
+        person = await profiles.load(self.database, self.links.person_of(sender))
+        return self.language_for(person, guest=not self.links.is_member(sender, chat or sender))
 
     def language_for(self, person: profiles.Person, *, guest: bool = False) -> Locale:
         return self.locale(
@@ -138,15 +152,19 @@ class Services:
     async def notices_for(
         self, senders: Iterable[str], key: str, /, **values: object
     ) -> tuple[Notice, ...]:
-        """Return a notice for each sender's private chat, in their language."""
-        notices = []
-        for sender in senders:
+        """Return a notice for each person's private chat, in their language.
+
+        A linked person gets one, on an account that is among `senders`.
+        """
+        notices, accounts = [], list(senders)
+        for sender in dict.fromkeys(map(self.links.person_of, accounts)):
             person = await profiles.load(self.database, sender)
             chat = person.private_chat
             # On Matrix, a private chat exists only once the person has opened one.
             if chat or channel_of(sender) != "matrix":
                 text = self.language_for(person).say(key, **values)
-                notices.append(Notice(chat or sender, text, sender))
+                to = self.links.address(sender, chat or sender, accounts)
+                notices.append(Notice(to.chat, text, to.sender))
         return tuple(notices)
 
     def _routing_without(self, hidden: frozenset[str], with_model: bool) -> Routing:

@@ -64,7 +64,7 @@ async def answer(turn: Turn, command: Command) -> Response:
     shown = await handoffs.numbered(database, number) if ongoing else asked
     if not shown:
         return turn.answer("hand_off.not_open", number=number)
-    if not (command.confirmed or [live.staff for live in ongoing] == [turn.message.sender]):
+    if not (command.confirmed or [live.staff for live in ongoing] == [turn.message.origin.sender]):
         return _ask_to_send(turn, command, shown, text)
     _send_answer(turn, number, text)
     sent = turn.say("hand_off.sent")

@@ -11,10 +11,10 @@ from skills.core.message import SHARED_IDS, Message
 from skills.core.storage import OWN, Reader, Table, Writer
 
 TABLES = (
-    Table("strangers", moves_with_chat=True, personal=OWN, expired="told_at < ?1"),
+    Table("strangers", moves_with_chat=True, personal=OWN, expired="told_at < ?1", by_account=True),
     Table("moved_chats", moves_with_chat=False, personal=None),
     # Erasing one's data neither locks one out nor lifts a block.
-    Table("grants", moves_with_chat=True, personal="chat = ?1", erasure=()),
+    Table("grants", moves_with_chat=True, personal="chat = ?1", erasure=(), by_account=True),
 )
 
 ADMINS = "admins"
@@ -102,7 +102,7 @@ class Access:
         return self.granted.get(sender) is AccessRole.BLOCKED
 
     def may_administer(self, message: Message) -> bool:
-        return message.sender in self.admins and not (message.group or message.anonymous)
+        return message.origin.sender in self.admins and not (message.group or message.anonymous)
 
     @property
     def answerers(self) -> tuple[str, ...]:
@@ -110,7 +110,8 @@ class Access:
         return tuple(dict.fromkeys((*self.admins, *(s for s in self.staff if not self.blocks(s)))))
 
     def may_answer(self, message: Message) -> bool:
-        return message.sender in self.answerers and not (message.group or message.anonymous)
+        is_private = not (message.group or message.anonymous)
+        return is_private and message.origin.sender in self.answerers
 
     def is_among(self, sender: str, entries: tuple[str, ...]) -> bool:
         """Whether the sender matches an entry: a sender id, a pattern, or `ADMINS`."""

@@ -17,6 +17,7 @@ TABLES = (
             "UPDATE live_chats SET staff = NULL WHERE staff = ?1",
         ),
         expired="at < ?1",
+        merging=("UPDATE OR REPLACE live_chats SET thread = '' WHERE chat = ?2",),
     ),
 )
 QUIET_TIME = timedelta(hours=24)

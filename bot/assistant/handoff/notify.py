@@ -63,8 +63,9 @@ async def pass_on(
     More than one entry in `sources` means that those files disagree.
     """
     number, is_new = await handoffs.add(writer, asked, at)
+    own = services.links.accounts_of(asked.sender)
     await count_outcome(writer, FolderOutcome.PASSED_ON)
-    staff = [one for one in services.access.answerers if is_new and one != asked.sender]
+    staff = [one for one in services.access.answerers if is_new and one not in own]
     shown = shorten(asked.question, _LONGEST_SHOWN)
     values = {"number": number, "sender": asked.sender, "question": shown}
     notices = []

@@ -64,7 +64,7 @@ async def to_guests(turn: Turn, writer: Writer, number: int, text: str) -> list[
     for live in [_live_chat(one, number) for one in waiting if one.guest] or ongoing:
         await live_chats.save(
             writer,
-            replace(live, staff=turn.message.sender, personal=personal, asked="?" in text),
+            replace(live, staff=turn.message.origin.sender, personal=personal, asked="?" in text),
             at,
         )
         # The guest's next "ja" is meant for the staff.
@@ -72,7 +72,8 @@ async def to_guests(turn: Turn, writer: Writer, number: int, text: str) -> list[
     notices = []
     recipients: Sequence[HandOff | LiveChat] = ongoing or waiting
     for one in {(one.chat, one.thread): one for one in recipients}.values():
-        if services.access.allows(one.sender, one.chat):
+        if services.links.allows(one.sender, one.chat):
+            to = services.links.address(one.sender, one.chat)
             say = (await services.language_of(one.sender, one.chat)).say
             if isinstance(one, HandOff):
                 question = shorten(one.question, _LONGEST_QUESTION)
@@ -80,7 +81,7 @@ async def to_guests(turn: Turn, writer: Writer, number: int, text: str) -> list[
             else:
                 name = services.settings.business.name or say("live.team")
                 reply = say("live.from_staff", name=name, text=text)
-            notices.append(Notice(one.chat, reply, one.sender, one.thread, f"{ABOUT}{number}"))
+            notices.append(Notice(to.chat, reply, to.sender, one.thread, f"{ABOUT}{number}"))
     return notices
 
 
@@ -89,9 +90,10 @@ async def end_for_guests(turn: Turn, writer: Writer, number: int) -> list[Notice
     notices = []
     for live in await live_chats.numbered(writer, number, turn.message.arrived):
         await live_chats.end(writer, live)
-        if live.personal and turn.services.access.allows(live.sender, live.chat):
+        if live.personal and turn.services.links.allows(live.sender, live.chat):
+            to = turn.services.links.address(live.sender, live.chat)
             text = (await turn.services.language_of(live.sender, live.chat)).say("live.ended")
-            notices.append(Notice(live.chat, text, live.sender, live.thread))
+            notices.append(Notice(to.chat, text, to.sender, live.thread))
     return notices
 
 

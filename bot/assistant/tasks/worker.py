@@ -77,7 +77,7 @@ class TurnToolbox:
         self._job = job
         own = turn.routing.registry
         # The operator who opens a workflow to guests opens the steps that it names, but not "*".
-        usable = turn.services.tools_for(turn.message.sender) if turn.guest else own
+        usable = turn.services.tools_for(turn.message.origin.sender) if turn.guest else own
         named = (s for s in usable if s.key in job.skills or ("*" in job.skills and own.get(s.key)))
         self._skills = {s.key: s for s in named if not s.is_workflow and s.key != HELP}
         self.tools = (

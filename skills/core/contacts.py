@@ -40,7 +40,7 @@ async def with_person(call: Call, args: Args) -> dict[str, Value] | Ask | Result
         return dict(args)
     name, say = str(args[WHO]), call.language.say
     known = {key: value for key, value in args.items() if key not in (WHO, _OFFERED)}
-    everyone = await call.groups.contacts(call)
+    everyone = [] if call.guest else await call.groups.contacts(call)
     offered = [*json.loads(str(args.get(_OFFERED, "[]"))), call.sender]
     number = read_choice(words_of(name)) if _OFFERED in args else None
     if number and number <= len(offered):

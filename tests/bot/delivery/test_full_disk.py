@@ -83,7 +83,7 @@ async def test_an_outside_effect_is_not_repeated(channel, disk, tmp_path):
 async def test_nothing_is_sent_again_because_recording_it_fails(
     kind, faults, channel, disk, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("skills.reminders.replies._RETRY_PAUSES", (0,))
+    monkeypatch.setattr("skills.reminders.occurrences._RETRY_PAUSES", (0,))
     channel.faults.extend(faults)
     send = channel.send
 

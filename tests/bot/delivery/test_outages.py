@@ -10,7 +10,7 @@ from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.handler import Pauses
 from bot.delivery.sender import MOST_UNCERTAIN_ATTEMPTS
 from bot.people.access import Access
-from skills.reminders import replies
+from skills.reminders import occurrences
 from tests.bot.delivery.test_reminders import overdue
 from tests.support.matrix_people import eventually
 from tests.support.scripted_channel import ScriptedChannel, running
@@ -24,7 +24,7 @@ CUT = RetryLaterError("cut", uncertain=True)
 async def test_an_outage_of_any_length_costs_one_attempt(
     kind, channel, tmp_path, caplog, monkeypatch
 ):
-    monkeypatch.setattr(replies, "_RETRY_PAUSES", (0,) * 6)
+    monkeypatch.setattr(occurrences, "_RETRY_PAUSES", (0,) * 6)
     channel.fault = "out of reach"
     channel.faults.extend([CUT] * 100)
     if kind == "reminder":

@@ -8,7 +8,7 @@ import pytest
 from bot.channels.base import ChatMovedError, RetryLaterError, UndeliverableError
 from bot.privacy import personal_data
 from bot.tables import TABLES
-from skills.reminders import replies
+from skills.reminders import occurrences
 from tests.support.matrix_people import eventually
 from tests.support.scripted_channel import ScriptedChannel, running
 from tests.support.stored import query
@@ -44,7 +44,7 @@ async def test_it_comes_once_and_notifies_its_sender(channel, tmp_path):
 async def test_it_stays_pending_until_the_messenger_accepts_it(
     fault, channel, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(replies, "_RETRY_PAUSES", (0,) * 6)
+    monkeypatch.setattr(occurrences, "_RETRY_PAUSES", (0,) * 6)
     await overdue(tmp_path)
     channel.faults.extend([fault] * 4)
     async with running(tmp_path, channel):
@@ -54,7 +54,7 @@ async def test_it_stays_pending_until_the_messenger_accepts_it(
 
 
 async def test_one_that_never_gets_through_is_listed_as_such(channel, tmp_path, monkeypatch):
-    monkeypatch.setattr(replies, "_RETRY_PAUSES", (0,))
+    monkeypatch.setattr(occurrences, "_RETRY_PAUSES", (0,))
     await overdue(tmp_path)
     channel.faults.extend([UndeliverableError("blocked")] * 2)
     async with running(tmp_path, channel):

@@ -1,11 +1,15 @@
 """Typed argument values in stored requests, and the strings that releases stored in their place."""
 
 import json
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
 from bot.privacy.personal_data import erase
+from bot.storage.database import DATABASE_FILE
+from bot.storage.migrate import migrations
 from learning import requests
 from skills.core.message import Message
 from skills.core.values import Ids, Items, SettledTime
@@ -97,10 +101,8 @@ async def test_erasure_finds_an_item_in_the_request_of_whoever_ticked_it_off(tal
     assert ticked.args["items"] == 'Rohr 3" lang'
     if released:
         await store_as_released(talk, ticked, ids="1", items='Rohr 3" lang')
-        async with talk.app.database.transaction() as writer:
-            await writer.execute("DROP TABLE copies")
-            await writer.execute("PRAGMA user_version = 11")
-        await talk.restart()
+        with closing(sqlite3.connect(talk.config.data / DATABASE_FILE)) as database:
+            database.executescript(f"DROP TABLE copies; {migrations()[11]}")
     async with talk.app.database.transaction() as writer:
         await erase(writer, requests.TABLES, "test:anna")
     [kept] = await talk.column(f"SELECT data FROM requests WHERE id = '{ticked.request}'")

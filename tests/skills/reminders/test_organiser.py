@@ -34,7 +34,7 @@ async def test_the_sender_hears_that_a_reminder_is_done(family):
 async def test_both_hear_of_a_to_do(family):
     [given] = (await family.say("Gib Ben die Aufgabe Keller aufräumen")).notices
     assert given.chat == "test:ben"
-    assert "Anna hat dir eine Aufgabe gegeben: Keller aufräumen" in given.text.plain
+    assert "Neue Aufgabe von Anna: Keller aufräumen" in given.text.plain
     [done] = (await family.say("Keller aufräumen erledigt", "ben")).notices
     assert done.chat == "test:anna"
 
@@ -63,7 +63,9 @@ async def test_an_erasure_takes_the_reminders_for_that_person(family):
 @pytest.mark.parametrize("seed", range(3))
 async def test_each_lead_time_comes_once_at_its_local_hour_whatever_restarts(seed, tmp_path):
     rng = random.Random(seed)
-    change = rng.choice([datetime(2026, 3, 29, tzinfo=BERLIN), datetime(2026, 10, 25, tzinfo=BERLIN)])
+    change = rng.choice(
+        [datetime(2026, 3, 29, tzinfo=BERLIN), datetime(2026, 10, 25, tzinfo=BERLIN)]
+    )
     hour, start = rng.randrange(8, 18), change - timedelta(days=2)
     came = []
     async with Talk(tmp_path) as talk:

@@ -105,6 +105,8 @@ class CommandConfirmation(_Asked):
 
     command: str
     argument: str
+    variants: dict[str, str] = field(default_factory=dict)
+    """Other arguments, by the words that choose them. The command then asks again."""
     kind: Literal["command"] = "command"
 
 

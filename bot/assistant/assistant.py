@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
-from bot.assistant import feedback, guests, questions, run_skill, teaching
+from bot.assistant import documents, feedback, guests, questions, run_skill, teaching
 from bot.assistant.admission import Admission, Refusal
 from bot.assistant.commit import Deliver, commit, follow_up, is_unplaced
 from bot.assistant.handoff.notify import as_answer_command, hand_off
@@ -108,7 +108,9 @@ class Assistant:
             call = turn.call(request_from(message))
             routed = await turn.routing.router.route(message, before, call, turn.completions.append)
             routed = guests.restricted(routed) if turn.guest else routed
+            routed = documents.redirected(turn, routed)
             response = await guests.intercept(turn, routed) or await self._carry_out(turn, routed)
+            response = documents.with_note(turn, routed.decision, response)
             response = await guests.with_privacy_notice(turn, response)
             response = await commit(turn, routed.decision, response, deliver)
         except (StorageUnavailableError, LinkChangedError):
@@ -162,6 +164,7 @@ class Assistant:
             keeps_examples=settings.learning.weak_examples and person.keeps_examples and not guest,
             may_administer=services.access.may_administer(message),
             over_budget=over_budget,
+            wants_speech=person.wants_speech and not guest,
             known_chat=person.private_chat,
             conversation=await dialogue.load(self._database, message),
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.assistant import checkpoints, counters, journal
 from bot.assistant.response import Notice, Response
 from bot.assistant.turn import Turn
-from bot.people import groups, limits, links, profiles
+from bot.people import codes, groups, limits, links, profiles
 from bot.privacy import personal_data
 from learning import dialogue
 from learning.decisions import Decision, Decline, Offer, Silence
@@ -25,6 +25,9 @@ async def commit(
 ) -> Response:
     """Save all that the turn collected, and return the response with its notices added."""
     calls = sum(completion.usage.calls for completion in turn.completions)
+    # A one-time code must not reach the speech endpoint.
+    if turn.wants_speech and not (turn.erases or codes.SHAPE.search(response.text.plain)):
+        response = replace(response, spoken=True)
     notices = (*response.notices, *await _model_alerts(turn))
     async with turn.services.database.transaction() as writer:
         await links.check_unchanged(writer, turn.message)

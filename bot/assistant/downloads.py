@@ -17,7 +17,7 @@ Download = Callable[[FileReference, int], Awaitable[bytes]]
 
 
 class Downloads:
-    """The only way to a file's content. It is held in memory, and never written to disk."""
+    """The only way to a file's content. It keeps no copy."""
 
     def __init__(self, access: Access) -> None:
         self._access = access

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.assistant.handoff import live_chats, relay
+from bot.assistant.handoff.attachments import has_media
 from bot.assistant.handoff.live_chats import LiveChat
 from bot.assistant.handoff.notify import ABOUT
 from bot.assistant.response import Response
@@ -23,6 +24,7 @@ from learning.decisions import (
 from learning.guest_intents import FOR_A_PERSON, Intent
 from learning.requests import Ground, Via, request_from
 from learning.routing.router import RoutingResult
+from skills.core.message import Attachment
 from skills.core.skill import Fit
 from skills.external.declaration import in_language
 from skills.help import HELP
@@ -57,6 +59,8 @@ def restricted(routed: RoutingResult) -> RoutingResult:
 
 async def intercept(turn: Turn, routed: RoutingResult) -> Response | None:
     """Answer a guest's message that is small talk, or is for the staff. None for any other."""
+    if await _needs_eyes_or_ears(turn, routed.decision):
+        return await _pass_on_media(turn)
     if not turn.guest or _is_for_the_bot(turn, routed.decision):
         return None
     intent = await _intent(turn, routed.decision)
@@ -90,6 +94,28 @@ async def with_privacy_notice(turn: Turn, response: Response) -> Response:
         return response
     is_known = await dialogue.has_begun(turn.services.database, turn.message.origin.sender)
     return response if is_known else response.framed(after=notice)
+
+
+async def _needs_eyes_or_ears(turn: Turn, decision: Decision) -> bool:
+    """Whether it is a photo or unheard voice message, and no caption tells the bot what to do."""
+    if not has_media(turn):
+        return False
+    if decision is Remark.ATTACHMENT:
+        return True
+    if turn.message.attachment is not Attachment.PHOTO or _is_for_the_bot(turn, decision):
+        return False
+    if isinstance(decision, Run) and decision.request.skill != ASK:
+        return False
+    return not await _folder_answers(turn)
+
+
+async def _pass_on_media(turn: Turn) -> Response:
+    live = await live_chats.of_sender(turn.services.database, turn.message)
+    reply = "live.relayed" if live and live.personal else "live.opened"
+    if live is None and await relay.waiting_number(turn):
+        reply = "live.added"
+    turn.ask(None)
+    return await relay.to_staff(turn, live, reply)
 
 
 def _is_for_the_bot(turn: Turn, decision: Decision) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from bot.channels.media import Media
 from learning.requests import Via
 from skills.core.message import Message
 from skills.core.storage import Writer
@@ -32,6 +33,8 @@ class Notice:
     about: str | None = None
     """The question id that a reply to this notice will carry."""
     buttons: tuple[Button, ...] = ()
+    media: Media | None = None
+    """Follows the text."""
 
 
 Announcement = Callable[[Writer], Awaitable[Sequence[Notice]]]
@@ -60,6 +63,8 @@ class Response:
     file: File | None = None
     llm_calls: int = 0
     notices: tuple[Notice, ...] = ()
+    spoken: bool = False
+    """Whether a voice message is to read it out."""
     rest: Message | None = None
     """A further request of the same message, to be handled next."""
 

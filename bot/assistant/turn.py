@@ -52,6 +52,7 @@ class Turn:
     committed: CommittedSteps = field(default_factory=CommittedSteps)
     """The steps of a task. Unlike everything else here, each was committed on its own."""
     deadline: Deadline = field(default_factory=Deadline)
+    wants_speech: bool = False
     began_effect: bool = False
     changes_access: bool = False
     """Whether it changes a grant, a code or a link."""

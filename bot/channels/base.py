@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from bot.channels.media import Media
 from skills.core.message import FileReference, Message
 from skills.language.reply import Reply
 
@@ -50,6 +51,10 @@ class Outgoing:
     """The person to notify, on a messenger where the bot's messages are otherwise silent."""
     file_for: str | None = None
     """The person who asked for the reply's file, and who is told if that is refused."""
+    media: Media | None = None
+    """Sent in place of the reply's text."""
+    spoken: str = ""
+    """What is read out in a voice message once this has been sent."""
 
 
 class RetryLaterError(Exception):

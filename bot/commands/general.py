@@ -1,4 +1,4 @@
-"""General commands: /hilfe, /lerne, /sprache, /zeitzone, /warum and /statistik."""
+"""General commands: /hilfe, /lerne, /sprache, /vorlesen, /zeitzone, /warum and /statistik."""
 
 import difflib
 from collections.abc import Mapping, Sequence
@@ -21,6 +21,7 @@ from skills.help import HELP
 from skills.language.locale import LANGUAGES, Locale, load_locale
 from skills.language.reply import Text
 from skills.language.times.format import spell
+from skills.language.vocabulary import word_list
 from skills.language.words import fold, shorten
 
 _LONGEST_ZONE_NAME = 60
@@ -74,6 +75,21 @@ async def choose_language(turn: Turn, command: Command) -> Response:
         lambda writer: profiles.update(writer, turn.message.sender, "language", code)
     )
     return turn.answer("language.set")
+
+
+async def switch_speech(turn: Turn, command: Command) -> Response:
+    """Show or set whether the sender's replies are also spoken."""
+    sender, word = turn.message.sender, fold(command.argument)
+    if turn.message.anonymous:
+        return turn.answer("speak.anonymous")
+    if word and word not in word_list("on") | word_list("off"):
+        return turn.answer("speak.usage")
+    if not (turn.services.settings.speech.reply_url or word in word_list("off")):
+        return turn.answer("speak.unavailable")
+    if word:
+        turn.wants_speech = on = word in word_list("on")
+        turn.writes.append(lambda writer: profiles.update(writer, sender, "wants_speech", on))
+    return turn.answer("speak.on" if turn.wants_speech else "speak.off")
 
 
 async def choose_zone(turn: Turn, command: Command) -> Response:

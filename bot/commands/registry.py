@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from bot.assistant import guests
+from bot.assistant.documents import ADD_DOCUMENT, IMPORT_CALENDAR
 from bot.assistant.response import Response
 from bot.assistant.teaching import accept_suggestion
 from bot.assistant.turn import Turn
 from bot.assistant.undo import undo
 from bot.commands import access, general, handoff, lessons, linking, privacy, repair, sharing
+from bot.commands.calendar_import import import_calendar
+from bot.commands.documents import add_document
 from learning.decisions import Command
 from learning.requests import Via
 from skills.language.locale import LANGUAGES, guest_locale
@@ -44,6 +47,9 @@ COMMANDS = {
     "teach": ChatCommand(general.teach_phrase),
     "language": ChatCommand(general.choose_language, Audience.EVERYONE),
     "timezone": ChatCommand(general.choose_zone),
+    "speak": ChatCommand(general.switch_speech),
+    ADD_DOCUMENT: ChatCommand(add_document, Audience.ADMINS),
+    IMPORT_CALENDAR: ChatCommand(import_calendar),
     "learned": ChatCommand(lessons.list_lessons),
     "more": ChatCommand(lessons.list_more, takes_argument=False),
     "forget": ChatCommand(lessons.forget),

@@ -196,6 +196,16 @@ class LlmSettings(Section):
     extra_body: Annotated[dict[str, Any], AfterValidator(_body_fields)] = {}
 
 
+class SpeechSettings(Section):
+    """`[speech]`: spoken replies."""
+
+    reply_url: Url | None = None
+    """The endpoint for spoken replies."""
+    reply_model: str = Field(default="tts-1", min_length=1)
+    reply_voice: str = Field(default="alloy", min_length=1)
+    reply_api_key: SecretToken | None = None
+
+
 class LearningSettings(Section):
     """`[learning]`: the encoder, the error budget, weak examples and known names."""
 
@@ -266,6 +276,7 @@ class Settings(Section):
     telegram: TelegramSettings | None = None
     matrix: MatrixSettings | None = None
     llm: LlmSettings | None = None
+    speech: SpeechSettings = SpeechSettings()
     learning: LearningSettings = LearningSettings()
     reminders: ReminderSettings = ReminderSettings()
     privacy: PrivacySettings = PrivacySettings()
@@ -304,7 +315,7 @@ class Settings(Section):
 
     def secrets(self) -> list[str]:
         """Return every value that must stay out of the log."""
-        sections = filter(None, (self.telegram, self.matrix, self.llm))
+        sections = filter(None, (self.telegram, self.matrix, self.llm, self.speech))
         values = (value for section in sections for _, value in section)
         keys = (v.get_secret_value() for v in values if isinstance(v, SecretStr) and v)
         return [*keys, *self._variables.values()]

@@ -103,6 +103,7 @@ class Dispatcher:
             for worker in unfinished:
                 worker.cancel()
             await asyncio.wait(workers)
+        await self._sender.speaker.close()
 
     async def _watch_reminders(self, channel: str) -> None:
         async for chats in self._reminder_queue.poll(channel):

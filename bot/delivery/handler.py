@@ -12,7 +12,7 @@ from bot.assistant import checkpoints, journal
 from bot.assistant.assistant import Assistant
 from bot.assistant.response import Response
 from bot.channels.base import Channel
-from bot.delivery import inbox, outbox
+from bot.delivery import inbox, outbox, speaker
 from bot.delivery.dead_letters import DeadLetterCause, DeadLetterReporter
 from bot.storage.database import Database, StorageUnavailableError
 from skills.core.message import Message, channel_of
@@ -91,7 +91,8 @@ class Handler:
         await inbox.finish(writer, position, response.rest)
         if response.text:
             parts = self._channels[message.channel].split(response.reply)
-            await outbox.add(writer, message.chat, parts, message, response.request)
+            spoken = speaker.opening(response.reply) if response.spoken else ""
+            await outbox.add(writer, message.chat, parts, message, response.request, spoken=spoken)
         await outbox.add_notices(writer, self._channels, response.notices)
 
     async def _set_aside(

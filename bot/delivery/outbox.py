@@ -9,10 +9,11 @@ from pydantic import TypeAdapter
 
 from bot.assistant.response import Notice
 from bot.channels.base import Channel, Outgoing
+from bot.channels.media import Media
 from learning import dialogue
 from skills.core.message import Message, channel_of
 from skills.core.storage import Reader, Table, Writer
-from skills.language.reply import Reply
+from skills.language.reply import Reply, Text
 
 TABLES = (
     Table("outbox", moves_with_chat=True, personal=None, by_account=True),
@@ -62,6 +63,8 @@ async def add(
     thread: str = "",
     notify: str | None = None,
     is_report: bool = False,
+    media: Media | None = None,
+    spoken: str = "",
 ) -> None:
     thread = answered.thread if answered else thread
     reply_to = answered.id if answered and answered.group and not answered.pressed else None
@@ -74,6 +77,8 @@ async def add(
             reply_to=reply_to,
             notify=notify,
             file_for=answered.sender if answered and part.file else None,
+            media=media,
+            spoken=spoken if number == len(parts) else "",
         )
         await writer.execute(
             "INSERT INTO outbox (chat, request, is_last_part, is_report, outgoing)"
@@ -102,6 +107,9 @@ async def add_notices(
                 notify=notice.person,
                 is_report=is_report,
             )
+            if notice.media:
+                parts = [Reply(Text(), question=notice.about)]
+                await add(writer, notice.chat, parts, thread=notice.thread, media=notice.media)
 
 
 async def oldest(database: Reader, chat: str) -> OutboxEntry | Unreadable | None:

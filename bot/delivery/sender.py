@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
@@ -17,6 +18,8 @@ from bot.delivery import outbox
 from bot.delivery.dead_letters import DeadLetterReport, DeadLetterReporter
 from bot.delivery.outbox import OutboxEntry, Unreadable
 from bot.delivery.reminders import DueReminder, ReminderQueue
+from bot.delivery.speaker import Speaker
+from bot.storage.database import StorageUnavailableError
 from skills.core.message import channel_of
 from skills.reminders.store import DamagedReminder
 
@@ -43,6 +46,7 @@ class Sender:
         self._reminder_queue = reminder_queue
         self._wake = wake
         self._reporter = DeadLetterReporter(assistant, channels)
+        self.speaker = Speaker(assistant.services, channels)
         self._unrecorded: dict[str, Callable[[], Awaitable[None]]] = {}
 
     async def record_pending(self, chat: str) -> None:
@@ -54,6 +58,13 @@ class Sender:
     async def send(self, chat: str, entry: OutboxEntry | Unreadable) -> None:
         if isinstance(entry, Unreadable):
             return await self._give_up(chat, entry, "it cannot be read")
+        await self._send(chat, entry)
+        if entry.outgoing.media:
+            # The row is gone, but the database's log still holds a guest's photo or voice.
+            with suppress(StorageUnavailableError):
+                await self._database.compact(only_log=True)
+
+    async def _send(self, chat: str, entry: OutboxEntry) -> None:
         if entry.uncertain_attempts >= MOST_UNCERTAIN_ATTEMPTS:
             return await self._give_up(chat, entry, "no attempt was confirmed")
         channel = self._channel(chat, in_doubt=entry.uncertain_attempts > 0)
@@ -67,13 +78,15 @@ class Sender:
             await self._record(chat, sent)
         except UndeliverableError as error:
             log.error("Dropped a reply to %s: %s", chat, error)
-            await self._record(chat, partial(self._record_refused, entry))
+            lost = await self._reporter.on_file(entry.outgoing) if entry.outgoing.media else None
+            await self._record(chat, partial(self._record_refused, entry, lost))
         except Exception as error:
             if not _surely_not_sent(error):
                 await self._record(chat, partial(self._record_uncertain, entry, started))
             raise
         else:
             await self._record(chat, partial(self._record_sent, entry, started, message_id))
+            self.speaker.follow(entry)
 
     async def remind(self, chat: str, due: DueReminder) -> None:
         """Send a reminder. It counts as delivered only once the messenger has accepted it."""
@@ -128,9 +141,11 @@ class Sender:
             await outbox.mark_seen(writer, entry, at)
             await outbox.count_uncertain(writer, entry)
 
-    async def _record_refused(self, entry: OutboxEntry) -> None:
+    async def _record_refused(self, entry: OutboxEntry, report: DeadLetterReport | None) -> None:
         async with self._database.transaction() as writer:
             await outbox.drop(writer, entry)
+            if report:
+                await self._reporter.queue(writer, report)
 
     async def _give_up(self, chat: str, entry: OutboxEntry | Unreadable, why: str) -> None:
         report = None if entry.is_report else await self._reporter.on_reply(chat)

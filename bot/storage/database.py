@@ -91,7 +91,7 @@ class Database:
             if failure := savepoint.failure or commit.result():
                 raise failure
 
-    async def compact(self) -> None:
+    async def compact(self, *, only_log: bool = False) -> None:
         """Rewrite the file and empty its log, so that neither holds anything that was deleted."""
         async with self._compacting:
             # Writers that already wait for the lock go first. New ones wait for `_compacting`.
@@ -100,7 +100,7 @@ class Database:
             if last:
                 await asyncio.wait([last])
             try:
-                await self._writing.run(_compact)
+                await self._writing.run(_empty_log if only_log else _compact)
             except sqlite3.OperationalError as error:
                 raise StorageUnavailableError(str(error)) from error
             except sqlite3.Error as error:
@@ -190,6 +190,10 @@ def _commit(connection: sqlite3.Connection) -> sqlite3.Error | None:
 
 def _compact(connection: sqlite3.Connection) -> None:
     connection.execute("VACUUM")
+    _empty_log(connection)
+
+
+def _empty_log(connection: sqlite3.Connection) -> None:
     for _ in range(_CHECKPOINT_ATTEMPTS):
         [(blocked, _pages, _moved)] = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         if not blocked:

@@ -24,7 +24,7 @@ from skills.core.registry import SkillRegistry
 from skills.core.skill import Argument, Skill
 from skills.core.storage import Reader
 from skills.help import HELP
-from skills.language.words import words_of
+from skills.language.words import phrase_of, words_of
 
 MOST_LISTED = 15
 
@@ -41,6 +41,11 @@ class AnswerReader:
         self, question: Question, message: Message, heard: Utterance | None, call: Call
     ) -> Decision | None:
         """Return the decision that the answer leads to, or None if the message is no answer."""
+        if isinstance(question, CommandConfirmation) and question.variants:
+            # "ja, öffentlich" and "nein, öffentlich" mean the same.
+            skipped = any(opens_with(message.text, one) for one in (Answer.YES, Answer.NO))
+            if variant := question.variants.get(phrase_of(words_of(message.text)[skipped:])):
+                return Command(question.command, variant)
         if (
             isinstance(question, CONFIRMATIONS)
             and not heard

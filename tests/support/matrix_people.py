@@ -169,10 +169,10 @@ class Person:
             and event.sender != self.id
         ]
 
-    def files(self, room):
+    def files(self, room, msgtype="m.file"):
         """The content of each file event that this client could read, so far."""
         contents = (event.source["content"] for where, event in self.events if where == room)
-        return [content for content in contents if content.get("msgtype") == "m.file"]
+        return [content for content in contents if content.get("msgtype") == msgtype]
 
     async def download(self, content):
         """The file's bytes, decrypted if they are encrypted."""

@@ -21,8 +21,8 @@ class Program:
     def log(self):
         return (self._folder / "bot.log").read_text(encoding="utf-8", errors="replace")
 
-    async def start(self, *allowed, more="", connected=True):
-        self._config = f"[access]\nallow = {json.dumps(allowed)}\n{self._matrix}{more}"
+    async def start(self, *allowed, access="", more="", connected=True):
+        self._config = f"[access]\nallow = {json.dumps(allowed)}\n{access}{self._matrix}{more}"
         await self._launch()
         if connected:
             await self.until_connected()

@@ -6,10 +6,12 @@ from datetime import datetime
 
 from bot.assistant.counters import FolderOutcome, count_outcome
 from bot.assistant.handoff import store as handoffs
+from bot.assistant.handoff.attachments import media_of
 from bot.assistant.handoff.store import HandOff
 from bot.assistant.response import Notice
 from bot.assistant.services import Services
 from bot.assistant.turn import Turn
+from bot.channels.media import Media
 from skills.core.message import Message
 from skills.core.storage import Writer
 from skills.language.reply import Text
@@ -29,10 +31,12 @@ async def hand_off(
     services, at, asked = turn.services, turn.message.arrived, new_hand_off(turn, question)
     if await handoffs.count_today(services.database, asked.sender, at) >= MOST_A_DAY:
         return turn.say("hand_off.too_many", most=MOST_A_DAY)
+    media, problem = await media_of(turn)
     turn.announcements.append(
-        lambda writer: pass_on(services, writer, asked, at, sources=sources, disputed=disputed)
+        lambda writer: pass_on(services, writer, asked, at, sources=sources, disputed=disputed, media=media)
     )
-    return turn.say("hand_off.listed" if turn.may_answer else "hand_off.passed_on")
+    passed_on = turn.say("hand_off.listed" if turn.may_answer else "hand_off.passed_on")
+    return Text.join((passed_on, problem))
 
 
 def hold(turn: Turn, request: str, question: str) -> None:
@@ -57,15 +61,16 @@ async def pass_on(
     *,
     sources: Sequence[str] = (),
     disputed: bool = False,
+    media: Media | None = None,
 ) -> list[Notice]:
-    """Store the hand-off and return the admins' notices, if the question is new.
+    """Store the hand-off and return the admins' notices, if the question is new or has `media`.
 
     More than one entry in `sources` means that those files disagree.
     """
     number, is_new = await handoffs.add(writer, asked, at)
     own = services.links.accounts_of(asked.sender)
     await count_outcome(writer, FolderOutcome.PASSED_ON)
-    staff = [one for one in services.access.answerers if is_new and one not in own]
+    staff = [one for one in services.access.answerers if (is_new or media) and one not in own]
     shown = shorten(asked.question, _LONGEST_SHOWN)
     values = {"number": number, "sender": asked.sender, "question": shown}
     notices = []
@@ -76,7 +81,7 @@ async def pass_on(
         remarks += [say("hand_off.guest")] * asked.guest + [say("hand_off.disputed")] * disputed
         remarks += [say("hand_off.conflict", files=", ".join(sources))] * (len(sources) > 1)
         text = Text.join((notice.text, *remarks))
-        notices.append(replace(notice, text=text, about=f"{ABOUT}{number}"))
+        notices.append(replace(notice, text=text, about=f"{ABOUT}{number}", media=media))
     return notices
 
 

@@ -7,13 +7,15 @@ from datetime import timedelta
 from bot.assistant.counters import FolderOutcome, count_outcome
 from bot.assistant.handoff import live_chats
 from bot.assistant.handoff import store as handoffs
+from bot.assistant.handoff.attachments import has_media, media_of
 from bot.assistant.handoff.live_chats import LiveChat
 from bot.assistant.handoff.notify import ABOUT, MOST_A_DAY, new_hand_off
 from bot.assistant.handoff.store import HandOff
-from bot.assistant.response import Notice, Response
+from bot.assistant.response import Notice, Response, Status
 from bot.assistant.turn import Turn
 from learning import dialogue
 from skills.core.storage import Writer
+from skills.language.reply import Text
 from skills.language.words import shorten
 
 _ADDED_WITHIN = timedelta(minutes=30)
@@ -31,9 +33,12 @@ async def to_staff(turn: Turn, live: LiveChat | None, reply: str) -> Response:
 
     Without a live chat it opens one, under the number of a hand-off that is waiting.
     """
-    at, said = turn.message.arrived, new_hand_off(turn, turn.message.text)
+    at, said = turn.message.arrived, new_hand_off(turn, _words(turn))
     if await handoffs.count_today(turn.services.database, said.sender, at) >= MOST_A_DAY:
         return turn.answer("hand_off.too_many", most=MOST_A_DAY)
+    media, problem = await media_of(turn)
+    if problem and not turn.message.text.strip():
+        return Response(problem, Status.ERROR)
     follows = live.number if live else await waiting_number(turn)
 
     async def announce(writer: Writer) -> list[Notice]:
@@ -43,10 +48,11 @@ async def to_staff(turn: Turn, live: LiveChat | None, reply: str) -> Response:
         now = replace(live or _live_chat(said, number), number=number, personal=True, asked=False)
         await live_chats.save(writer, now, at)
         key = "live.message" if follows in (None, number) else "live.split_off"
-        return await _for_staff(turn, now, key, earlier=follows)
+        notices = await _for_staff(turn, now, key, earlier=follows)
+        return [replace(notice, media=media) for notice in notices]
 
     turn.announcements.append(announce)
-    return turn.answer(reply)
+    return Response(Text.join((turn.say(reply), problem)))
 
 
 def mention_to_staff(turn: Turn, live: LiveChat, key: str) -> None:
@@ -97,6 +103,15 @@ async def end_for_guests(turn: Turn, writer: Writer, number: int) -> list[Notice
     return notices
 
 
+def _words(turn: Turn) -> str:
+    """Return the guest's text, or else the name of what they sent."""
+    message, services = turn.message, turn.services
+    if message.text.strip() or not has_media(turn):
+        return message.text
+    language = services.locale(services.settings.language, guest=False)
+    return language.say(f"live.{message.attachment}").plain
+
+
 def _live_chat(asked: HandOff, number: int) -> LiveChat:
     return LiveChat(sender=asked.sender, chat=asked.chat, thread=asked.thread, number=number)
 
@@ -105,6 +120,6 @@ async def _for_staff(turn: Turn, live: LiveChat, key: str, **values: object) -> 
     """Return a notice for whoever last wrote to the guest, or else for all of the staff."""
     services, everyone = turn.services, turn.services.access.answerers
     staff = [one for one in everyone if one == live.staff] or everyone
-    values |= {"number": live.number, "sender": live.sender, "text": turn.message.text}
+    values |= {"number": live.number, "sender": live.sender, "text": _words(turn)}
     notices = await services.notices_for(staff, key, **values)
     return [replace(notice, about=f"{ABOUT}{live.number}") for notice in notices]

@@ -1,5 +1,6 @@
 """Sends a reply to a room: renders its text, uploads its file, and classifies failures."""
 
+import asyncio
 import html
 import json
 import time
@@ -16,7 +17,8 @@ from bot.channels.matrix.encryption import Encryption
 from bot.channels.matrix.events import AUTOMATED, PREFIX, Json
 from bot.channels.matrix.reactions import RateEstimate, ReactionButtons
 from bot.channels.matrix.rooms import Rooms
-from skills.language.reply import File, Span, Text
+from bot.channels.media import UNKNOWN, Media
+from skills.language.reply import Span, Text
 
 _ROOM_CHANGED = (nio.ProtocolError, nio.EncryptionError, nio.GroupEncryptionError, KeyError)
 # An event holds 65,536 bytes. Encryption adds a third, and the envelope takes its share.
@@ -61,7 +63,8 @@ class RoomSender:
         self._buttons = ReactionButtons(client, rate)
 
     async def send(self, outgoing: Outgoing) -> str:
-        self._buttons.withdraw(outgoing.chat)
+        if outgoing.media is None:
+            self._buttons.withdraw(outgoing.chat)
         # A retry is always safe: the homeserver shows each transaction id only once.
         try:
             event_id = await self._send_events(outgoing)
@@ -90,6 +93,8 @@ class RoomSender:
 
     async def _send_events(self, outgoing: Outgoing) -> str:
         room = outgoing.chat.removeprefix(PREFIX)
+        if media := outgoing.media:
+            return await self._send_file(room, media.content, _media(media), outgoing)
         self._rate.spend()
         as_text = not self._rooms.is_group(room) and self._loops.allows_text(room)
         content = content_of(outgoing, as_text=as_text)
@@ -99,16 +104,23 @@ class RoomSender:
         # The text is its own event: not every client shows captions, and the file may be refused.
         if file := outgoing.reply.file:
             try:
-                await self._send_file(room, file, outgoing)
+                data = file.content.encode(errors="backslashreplace")
+                await self._send_file(room, data, _file(file.name, file.media_type, data), outgoing)
             except RefusedError as error:
                 raise FileRefusedError(str(error), event_id) from None
         return event_id
 
-    async def _send_file(self, room: str, file: File, outgoing: Outgoing) -> None:
-        encrypted = await self._encryption.is_encrypted(room)
-        content = await upload_file(self._client, file, encrypted=encrypted)
+    async def _send_file(self, room: str, data: bytes, content: Json, outgoing: Outgoing) -> str:
+        """Upload the data, and send the event that shows it."""
+        if await self._encryption.is_encrypted(room):
+            # The key, the name and the type travel only inside the encrypted event.
+            ciphertext, keys = await asyncio.to_thread(encrypt_attachment, data)
+            content["file"] = keys | {"url": await self._client.store_media(ciphertext, UNKNOWN)}
+        else:
+            content["url"] = await self._client.store_media(data, content["info"]["mimetype"])
         self._rate.spend()
-        await self._encryption.send(room, content | _relates_to(outgoing), f"{outgoing.key}.file")
+        content |= _relates_to(outgoing)
+        return await self._encryption.send(room, content, f"{outgoing.key}.file")
 
 
 def content_of(outgoing: Outgoing, *, as_text: bool) -> Json:
@@ -172,20 +184,23 @@ def _relation(thread: str, reply_to: str | None) -> Json:
     return {"m.in_reply_to": {"event_id": reply_to}} if reply_to else {}
 
 
-async def upload_file(client: Client, file: File, *, encrypted: bool) -> Json:
-    """Upload the file, and return the content of the event that shows it."""
-    data = file.content.encode(errors="backslashreplace")
-    content: Json = {
+def _file(name: str, media_type: str, data: bytes) -> Json:
+    return {
         "msgtype": "m.file",
-        "body": file.name,
-        "filename": file.name,
-        "info": {"mimetype": MEDIA_TYPE, "size": len(data)},
+        "body": name,
+        "filename": name,
+        "info": {"mimetype": media_type, "size": len(data)},
         "m.mentions": {},
         AUTOMATED: True,
     }
-    if not encrypted:
-        return content | {"url": await client.store_media(data, MEDIA_TYPE)}
-    # The key, the name and the type travel only inside the encrypted event.
-    ciphertext, keys = encrypt_attachment(data)
-    address = await client.store_media(ciphertext, "application/octet-stream")
-    return content | {"file": keys | {"url": address}}
+
+
+def _media(media: Media) -> Json:
+    content = _file(media.name, media.media_type, media.content)
+    if media.is_voice:
+        content["info"]["duration"] = milliseconds = round(1000 * media.seconds)
+        content["org.matrix.msc3245.voice"] = {}
+        content["org.matrix.msc1767.audio"] = {"duration": milliseconds, "waveform": []}
+    if media.is_photo:
+        return content | {"msgtype": "m.image"}
+    return content | {"msgtype": "m.audio"} if media.media_type.startswith("audio/") else content

@@ -3,11 +3,13 @@
 import asyncio
 import contextlib
 import logging
+import math
 import re
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -19,9 +21,10 @@ from telegram import (
     ReplyParameters,
 )
 from telegram.constants import BotCommandLimit, ChatAction
-from telegram.error import InvalidToken
+from telegram.error import BadRequest, InvalidToken
 
 from bot.channels.base import Heartbeat, Intake, Outgoing, RetryLaterError
+from bot.channels.media import Media
 from bot.channels.telegram import api, media, outbound
 from bot.channels.telegram.api import (
     REQUEST_FAILURES,
@@ -144,6 +147,8 @@ class TelegramChannel:
             "message_thread_id": _topic(outgoing.thread),
             "reply_parameters": self._as_reply(outgoing.reply_to, chat),
         }
+        if outgoing.media:
+            return await self._post_media(chat, outgoing.media, common)
         if reply.file is None:
             no_preview = LinkPreviewOptions(is_disabled=True)
             async with asyncio.timeout(self._timings.request):
@@ -156,6 +161,19 @@ class TelegramChannel:
             return await self._bot.send_document(
                 chat, document, caption=text, caption_entities=entities, **common
             )
+
+    async def _post_media(self, chat: int, file: Media, common: dict[str, Any]) -> Message:
+        seconds = self._timings.upload
+        common |= {"read_timeout": seconds, "write_timeout": seconds, "filename": file.name}
+        async with asyncio.timeout(seconds):
+            # Telegram refuses a photo of odd dimensions, and a person may forbid voice messages.
+            with contextlib.suppress(BadRequest):
+                if file.is_voice:
+                    length = timedelta(seconds=math.ceil(file.seconds))
+                    return await self._bot.send_voice(chat, file.content, length, **common)
+                if file.is_photo:
+                    return await self._bot.send_photo(chat, file.content, **common)
+            return await self._bot.send_document(chat, file.content, **common)
 
     async def _log_in(self) -> None:
         backoff = Backoff("Connecting to Telegram", self._timings, self._bot.token)

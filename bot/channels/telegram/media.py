@@ -28,10 +28,11 @@ def file_of(message: telegram.Message) -> FileReference | None:
         return None
     # The attribute `duration` raises a deprecation warning.
     fields = file.to_dict()
+    usual_type = "video/mp4" if message.video_note else "" if media else "image/jpeg"
     return FileReference(
         source=file.file_id,
         name=fields.get("file_name", ""),
-        media_type=fields.get("mime_type", "" if media else "image/jpeg"),
+        media_type=fields.get("mime_type", usual_type),
         size=file.file_size,
         seconds=fields.get("duration"),
     )

@@ -29,14 +29,19 @@ def read_passages(path: Path, source: str, language: str = DEFAULT_LANGUAGE) -> 
         raise DocumentError(f"{source}: {str(error).removeprefix(f'{path}: ')}") from None
 
 
+def check_suffix(path: Path) -> None:
+    """Raise `DocumentError` unless there is a reader for the file's format."""
+    if path.suffix.lower() not in (*READERS, *_SHEET_SUFFIXES, *_TEXT_SUFFIXES, *_HTML_SUFFIXES):
+        raise DocumentError("is not read; save it as .docx, .xlsx, .pdf, .html, .md, .txt or .csv")
+
+
 def _read(path: Path, source: str, language: str) -> list[Passage]:
     suffix = path.suffix.lower()
     if suffix in READERS:
         passages = document_passages(office_blocks(path, language), source)
         _check_size(sum(len(passage.text) for passage in passages))
         return passages
-    if suffix not in _SHEET_SUFFIXES + _TEXT_SUFFIXES + _HTML_SUFFIXES:
-        raise DocumentError("is not read; save it as .docx, .xlsx, .pdf, .html, .md, .txt or .csv")
+    check_suffix(path)
     try:
         _check_size(path.stat().st_size)
     except OSError as error:

@@ -161,7 +161,7 @@ class FakeTelegram:
                 return await self._get_updates(parameters)
             case "getFile":
                 return self._get_file(parameters["file_id"])
-            case "sendMessage" | "sendDocument":
+            case "sendMessage" | "sendDocument" | "sendPhoto" | "sendVoice":
                 return self._send_message(parameters)
             case "sendChatAction":
                 self._destination(parameters)
@@ -202,6 +202,8 @@ class FakeTelegram:
         if file := parameters.get("document"):
             rules.check_document(file, shown.get("caption", ""), shown.get("caption_entities", []))
             shown["document"] = {"file_id": "1", "file_unique_id": "1", "file_name": file.name}
+        elif file := parameters.get("photo") or parameters.get("voice"):
+            rules.check_document(file, "", [])
         else:
             rules.check_text(shown.get("text", ""), shown.get("entities", []))
         rules.check_keyboard(parameters.get("reply_markup", {}).get("inline_keyboard", []))

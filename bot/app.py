@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from bot.assistant.assistant import Assistant
 from bot.assistant.services import Services
+from bot.calendars.feeds import Feeds
 from bot.commands.registry import run_command
 from bot.config.loader import Config
 from bot.config.schema import LearningSettings, Settings
@@ -97,6 +98,8 @@ async def open_app(
                 open_knowledge(config, skills, Overlay(database))
             )
         skills += knowledge.skills
+        feeds = Feeds(config, database, access)
+        await feeds.load()
         services = Services(
             database,
             settings,
@@ -107,10 +110,12 @@ async def open_app(
             with_help=built_in,
             built_in=frozenset(skill.key for skill in local),
             knowledge=knowledge.folder,
+            feeds=feeds,
             workflows=knowledge.workflows,
             problems=lambda: [
                 *own.problems,
                 *knowledge.problems,
+                *feeds.problems,
                 *(knowledge.folder.problems if knowledge.folder else ()),
             ],
             tables=TABLES,

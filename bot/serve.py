@@ -11,6 +11,7 @@ from contextlib import AsyncExitStack
 from datetime import UTC, datetime, timedelta
 
 from bot.app import App, open_app
+from bot.calendars.feeds import keep_fresh
 from bot.channels.base import Channel
 from bot.commands.registry import menus
 from bot.config.loader import Config
@@ -49,6 +50,7 @@ async def serve(config: Config) -> None:
             await stack.enter_async_context(monitored(port, config.data, app.database, channels))
         await announce_pairing(app)
         await stack.enter_async_context(keep_tidy(app.housekeeper))
+        await stack.enter_async_context(keep_fresh(app.services.feeds))
         await stack.enter_async_context(in_background(app, settings.learning.encoder))
         dispatcher = Dispatcher(app.assistant, channels)
         stack.push_async_callback(dispatcher.stop)

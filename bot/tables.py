@@ -2,6 +2,7 @@
 
 from bot.assistant import checkpoints, counters, journal
 from bot.assistant.handoff import store as handoffs
+from bot.calendars import feeds, subscriptions
 from bot.delivery import inbox, outbox
 from bot.people import access, codes, groups, limits, profiles
 from learning import dialogue, lessons, requests
@@ -43,6 +44,8 @@ _OWNERS = (
     reminders,
     completions,
     leads,
+    feeds,
+    subscriptions,
     contacts,
     handoffs,
 )

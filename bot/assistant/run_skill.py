@@ -146,6 +146,7 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
         Text.join((outcome.text, passed_on)),
         Status.ERROR if outcome.failed else Status.DONE,
         sources=outcome.sources,
+        file=outcome.file,
     )
     return turn.show(outcome.display, response)
 

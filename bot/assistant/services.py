@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from bot.assistant.response import Notice
 from bot.assistant.stop import StopRequests
 from bot.assistant.traffic import ForegroundModel, Traffic
+from bot.calendars.feeds import Feeds
 from bot.config.schema import Settings
 from bot.people import profiles
 from bot.people.access import Access
@@ -65,6 +66,7 @@ class Services:
         with_help: bool,
         built_in: frozenset[str],
         knowledge: "Folder | None",
+        feeds: Feeds,
         workflows: Mapping[str, Workflow],
         problems: Callable[[], Sequence[str]],
         tables: Sequence[Table],
@@ -80,6 +82,7 @@ class Services:
         self.problems = problems
         """Returns the problems with the operator's skills and files, for admins to see."""
         self.knowledge = knowledge
+        self.feeds = feeds
         self.workflows = workflows
         """The workflows as the operator wrote them, without patches."""
         self.messages, self.model_calls = Traffic(), Traffic()

@@ -87,6 +87,9 @@ class Turn:
             tagger=self.services.base_model,
             encoder=self.services.encoder,
             group=self.message.group,
+            feeds=self.services.feeds.visible_to(
+                self.message.sender, self.message.chat, group=self.message.group
+            ),
             guest=self.guest,
             thread=self.message.thread,
             refers_to=self.message.question,

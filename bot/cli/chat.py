@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, redirect_stdout
 
 from bot.app import App, open_app
+from bot.calendars.feeds import keep_fresh
 from bot.cli.chat_json import OWN_USER, Script
 from bot.config.loader import Config
 from bot.encoder.loader import start
@@ -20,7 +21,11 @@ async def chat(config: Config, *, as_json: bool) -> None:
         # prompt_toolkit is slow to import, and scripts do not need it.
         from bot.cli.chat_prompt import converse
 
-        async with _open_terminal_app(config) as app, keep_tidy(app.housekeeper):
+        async with (
+            _open_terminal_app(config) as app,
+            keep_tidy(app.housekeeper),
+            keep_fresh(app.services.feeds),
+        ):
             return await converse(app, encoder)
     out = sys.stdout.buffer
     # What a plug-in prints must not land between the JSON lines.

@@ -65,13 +65,17 @@ class Script:
             return _error(f"Malformed line: {error}"), due
         # Uses the script's clock, or a conversation replayed in the past would expire at once.
         await self._housekeeper.tidy_if_due(message.at)
+        await self._services.feeds.refresh(message.at)
         try:
             due = [
                 reply.text for reply in await self._reminder_queue.take_all(OWN_USER, message.at)
             ]
             notices = await take_notices(self._services, OWN_USER, message.at)
             due += (notice.text for notice in notices)
-            return await self._assistant.answer(message), due
+            response = await self._assistant.answer(message)
+            # The next line's clock may be past a new sender's first lead time.
+            await self._services.feeds.subscribe(message.at)
+            return response, due
         except (StorageUnavailableError, StorageDamagedError) as error:
             return _error(f"Nothing was saved: {error}"), due
 

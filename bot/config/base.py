@@ -1,6 +1,7 @@
 """The base class and helpers that all config sections share."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -11,6 +12,24 @@ def _not_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number, not true or false")
     return value
+
+
+def sender_or_chat(value: object) -> str:
+    text = str(value).strip()
+    if re.fullmatch(r"telegram:(-?[\d*]+)|matrix:(\*|@\S+:\S+|!\S+)", text):
+        return text
+    if re.fullmatch(r"-?\d+", text):
+        raise ValueError(f'{text} lacks its messenger; write "telegram:{text}"')
+    if re.fullmatch(r"[@!]\S+:\S+", text):
+        raise ValueError(f'{text} lacks its messenger; write "matrix:{text}"')
+    # Not quoted back: it may be a token pasted in the wrong place.
+    raise ValueError('must be an id like "telegram:4711" or "matrix:@anna:example.org"')
+
+
+def guest_id(value: object) -> str:
+    """Like `sender_or_chat`, but a sender of `gemerkt chat --json` will do too."""
+    in_script = isinstance(value, str) and value.startswith("terminal:")
+    return str(value) if in_script else sender_or_chat(value)
 
 
 StrictNumber = Annotated[float, BeforeValidator(_not_boolean)]

@@ -18,7 +18,8 @@ from pydantic import (
     model_validator,
 )
 
-from bot.config.base import Section, StrictNumber
+from bot.config.base import Section, StrictNumber, guest_id, sender_or_chat
+from bot.config.calendar_schema import CalendarSettings
 from bot.config.skill_schema import HttpSettings, McpSettings, PluginSettings
 from bot.encoder.source import DEFAULT as DEFAULT_ENCODER
 from skills.core.jobs import FinishCheck
@@ -48,23 +49,6 @@ def _time_zone(value: str) -> str:
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ValueError(f'"{value}" is no time zone; write one like "Europe/Berlin"') from None
     return value
-
-
-def _sender_or_chat(value: object) -> str:
-    text = str(value).strip()
-    if re.fullmatch(r"telegram:(-?[\d*]+)|matrix:(\*|@\S+:\S+|!\S+)", text):
-        return text
-    if re.fullmatch(r"-?\d+", text):
-        raise ValueError(f'{text} lacks its messenger; write "telegram:{text}"')
-    if re.fullmatch(r"[@!]\S+:\S+", text):
-        raise ValueError(f'{text} lacks its messenger; write "matrix:{text}"')
-    # Not quoted back: it may be a token pasted in the wrong place.
-    raise ValueError('must be an id like "telegram:4711" or "matrix:@anna:example.org"')
-
-
-def _guest(value: object) -> str:
-    in_script = isinstance(value, str) and value.startswith("terminal:")
-    return str(value) if in_script else _sender_or_chat(value)
 
 
 def _subfolder(value: str) -> str:
@@ -128,7 +112,7 @@ def _body_fields(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 Url = Annotated[str, AfterValidator(_http_url)]
-Id = Annotated[str, BeforeValidator(_sender_or_chat)]
+Id = Annotated[str, BeforeValidator(sender_or_chat)]
 SecretToken = Annotated[SecretStr, AfterValidator(_header_safe)]
 
 
@@ -137,7 +121,7 @@ class AccessSettings(Section):
 
     admins: list[Annotated[Id, AfterValidator(_one_person)]] = []
     allow: list[Id] = []
-    guests: list[Annotated[str, BeforeValidator(_guest)]] = []
+    guests: list[Annotated[str, BeforeValidator(guest_id)]] = []
     messages_per_minute: StrictNumber = Field(default=60, ge=1, le=1_000_000)
 
 
@@ -249,6 +233,7 @@ class Settings(Section):
     llm: LlmSettings | None = None
     learning: LearningSettings = LearningSettings()
     reminders: ReminderSettings = ReminderSettings()
+    calendar: CalendarSettings = CalendarSettings()
     privacy: PrivacySettings = PrivacySettings()
     monitoring: MonitoringSettings = MonitoringSettings()
     log: LogSettings = LogSettings()
@@ -288,7 +273,8 @@ class Settings(Section):
         sections = filter(None, (self.telegram, self.matrix, self.llm))
         values = (value for section in sections for _, value in section)
         keys = (v.get_secret_value() for v in values if isinstance(v, SecretStr) and v)
-        return [*keys, *self._variables.values()]
+        urls = (feed.source.get_secret_value() for feed in self.calendar.feeds if feed.is_url)
+        return [*keys, *urls, *self._variables.values()]
 
 
 def _id_lists(section: Section | dict[str, Any], path: str = "") -> Iterator[tuple[str, list[str]]]:

@@ -23,7 +23,7 @@ from skills.core.displays import Display
 from skills.core.storage import Writer
 from skills.language.reply import Reply
 from skills.language.times.schedule import is_after
-from skills.reminders import agenda, store
+from skills.reminders import agenda, feed_leads, store
 from skills.reminders.occurrences import (
     Occasion,
     after_delivery,
@@ -33,7 +33,7 @@ from skills.reminders.occurrences import (
     occasion,
 )
 from skills.reminders.replies import announcement
-from skills.reminders.store import DamagedReminder, Reminder
+from skills.reminders.store import ANY_FEED, DamagedReminder, Reminder
 
 log = logging.getLogger(__name__)
 
@@ -89,11 +89,11 @@ class ReminderQueue:
                 await (on_damaged or self.set_aside)(chat, reminder)
                 continue
             is_wanted = await self._is_wanted(reminder)
-            if is_wanted and (due := await self._prepare(reminder, now)):
-                return due
-            passed_over = (after_delivery if is_wanted else given_up)(reminder, now)
+            prepared = await self._prepare(reminder, now) if is_wanted else given_up(reminder, now)
+            if isinstance(prepared, DueReminder):
+                return prepared
             async with self._database.transaction() as writer:
-                await store.update(writer, reminder, passed_over)
+                await store.update(writer, reminder, prepared)
         return None
 
     async def set_aside(
@@ -160,8 +160,9 @@ class ReminderQueue:
         has_access = allows(reminder.sender, reminder.origin)
         return has_access and allows(reminder.recipient, reminder.chat) and not refuses
 
-    async def _prepare(self, reminder: Reminder, now: datetime) -> DueReminder | None:
-        """Return the message for the reminder, or None for the briefing of an empty day."""
+    async def _prepare(self, reminder: Reminder, now: datetime) -> DueReminder | Reminder:
+        """Return the message for the reminder, or its next state if it has nothing to say."""
+        group = await is_group(self._database, reminder.chat)
         person = await profiles.load(self._database, reminder.addressee)
         viewer = Viewer(
             chat=reminder.chat,
@@ -170,24 +171,34 @@ class ReminderQueue:
             language=self._services.language_for(person),
             database=self._database,
             groups=self._services.groups,
-            group=await is_group(self._database, reminder.chat),
+            group=group,
+            feeds=self._services.feeds.visible_to(reminder.addressee, reminder.chat, group=group),
         )
-        if reminder.is_briefing:
+        occasion_key = f"{reminder.due} {reminder.changed_at}{_part_of(reminder, now)}"
+        if reminder.feed:
+            events, waiting = feed_leads.outlook(viewer, reminder)
+            if not events:
+                return waiting
+            text, display = feed_leads.announcement(viewer, events), None
+            occasion_key = f"{reminder.came_at} {reminder.changed_at} {events}"
+        elif reminder.is_briefing:
             text, display = await agenda.briefing(viewer), None
         else:
             late = reminder.moment < max(now - _LATE, self._polling_since or now)
             text, display = announcement(viewer, reminder, late=late)
         if not text:
-            return None
+            return after_delivery(reminder, now)
         # The key is the same for every attempt, so that Matrix shows it once.
-        occurrence = f"{reminder.request} {reminder.id} {reminder.due} {reminder.changed_at}"
-        key = hashlib.sha256(f"{occurrence}{_part_of(reminder, now)}".encode()).hexdigest()
+        key = hashlib.sha256(
+            f"{reminder.request} {reminder.id} {occasion_key}".encode()
+        ).hexdigest()
         outgoing = Outgoing(
             key=key[:32],
             chat=reminder.chat,
             reply=Reply(text, display.buttons, key[32:48]) if display else Reply(text),
             thread=reminder.thread,
-            notify=reminder.addressee,
+            # The operator's lead time for a group is for none of its members in particular.
+            notify=None if group and reminder.feed not in ("", ANY_FEED) else reminder.addressee,
         )
         return DueReminder(reminder, outgoing, display, now)
 

@@ -59,6 +59,7 @@ def _results(config_flag: Path | None, data: Path) -> Iterator[tuple[str, CheckR
             "model": partial(_model, config),
             "encoder": partial(check_encoder, config.settings.learning.encoder),
             "skills": partial(_skills, config),
+            "calendar": partial(_calendars, config),
         }
     redact = logs.redactor(secrets)
     for name, check in checks.items():
@@ -123,6 +124,14 @@ def _model(config: Config) -> CheckResult:
     from bot.ops.checks.model import check_model
 
     return asyncio.run(check_model(config.settings.llm))
+
+
+def _calendars(config: Config) -> Sequence[CheckResult]:
+    if not config.settings.calendar.feeds:
+        return []
+    from bot.ops.checks.calendars import check_calendars
+
+    return asyncio.run(check_calendars(config))
 
 
 def _skills(config: Config) -> Sequence[CheckResult]:

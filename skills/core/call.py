@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from skills.core.encoder import Encoder
+from skills.core.feeds import Feed
 from skills.core.jobs import Worker
 from skills.core.scheduling import give_way
 from skills.core.slots import Tagged, Tagger
@@ -68,6 +69,8 @@ class Viewer:
     database: Reader
     groups: Groups
     group: bool = False
+    feeds: Sequence[Feed] = ()
+    """The operator's calendars that may be seen here."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -15,7 +15,7 @@ from skills.core.displays import Display
 from skills.core.storage import Write, Writer
 from skills.language.locale import LANGUAGES, load_locale
 from skills.language.numbers import read_digits
-from skills.language.reply import Button, Text
+from skills.language.reply import Button, File, Text
 
 
 class Risk(IntEnum):
@@ -55,6 +55,7 @@ class Result:
     settles: bool = False
     """The `hand_off` of an `Ask` for this request is no longer due."""
     notifications: tuple[Notification, ...] = ()
+    file: File | None = None
 
 
 @dataclass(frozen=True, slots=True)

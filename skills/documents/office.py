@@ -88,13 +88,18 @@ def _check_container(data: bytes) -> None:
                 raise DocumentError(LOCKED)
 
 
-def _main(suffix: str, language: str) -> None:
+def limit_memory() -> None:
+    """Hold this process to `MAX_MEMORY_MEGABYTES`, on Linux."""
     if sys.platform == "linux":
         import resource
 
         _, most = resource.getrlimit(resource.RLIMIT_DATA)
         if not 0 <= most < MAX_MEMORY_MEGABYTES * 10**6:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_MEGABYTES * 10**6, most))
+
+
+def _main(suffix: str, language: str) -> None:
+    limit_memory()
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
         pickle.dump(read_blocks(sys.stdin.buffer.read(), suffix, language), output)

@@ -78,7 +78,11 @@ class File:
 
     name: str
     content: str
-    """JSON, to be sent as UTF-8."""
+    """JSON or iCalendar, to be sent as UTF-8."""
+
+    @property
+    def media_type(self) -> str:
+        return "text/calendar" if self.name.endswith(".ics") else "application/json"
 
 
 @dataclass(frozen=True, slots=True)

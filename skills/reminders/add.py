@@ -200,7 +200,7 @@ async def _new_reminder(call: Call, when: SettledTime) -> Reminder:
     for known in about(await store.pending(call.database, call.chat), new.text):
         same_day = known.moment.astimezone(call.now.tzinfo).date() == when.first.date()
         is_same = known.due == new.due or (same_day and AppliedRule.DEFAULT_HOUR in when.notes)
-        if is_same and known.request != call.request:
+        if is_same and known.request != call.request and not known.feed:
             together = leads.joined((*known.lead_times, *new.lead_times))
             return replace(known, leads=together, zone=new.zone, changed_at=new.changed_at)
     return new

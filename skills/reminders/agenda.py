@@ -5,17 +5,20 @@ In a private chat the agenda includes the sender's groups. A group sees only its
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import islice
 
 from skills.core.call import Call, Viewer
 from skills.core.skill import Proposal, Result, Support
 from skills.language.reply import Text
 from skills.language.times.parse import read_period
-from skills.reminders import completions, replies, store
+from skills.reminders import completions, export, feed_events, replies, store
 from skills.reminders.arguments import Intent, Label
 from skills.reminders.select import about, has_terms, start_of_day
 from skills.reminders.store import Reminder
 
-LABELS = (Intent.LIST, Label.CHECK)
+LABELS = (Intent.LIST, Label.CHECK, Label.EXPORT)
+_NEXT_FEW = 3
+_MOST_WORDED = 2 * replies.MOST_SHOWN
 
 Period = tuple[datetime, datetime]
 
@@ -47,6 +50,8 @@ async def propose_check(call: Call) -> Proposal:
 
 async def run(call: Call) -> Result:
     say, label = call.language.say, await call.likeliest(LABELS)
+    if label == Label.EXPORT:
+        return await export.run(call)
     subject, period = await _subject(call, label), read_period(call.text, call.now)
     if label == Label.CHECK and subject and (status := await completions.status(call, subject)):
         return Result(status)
@@ -72,7 +77,7 @@ async def briefing(viewer: Viewer) -> Text:
 
 async def entries(viewer: Viewer, period: Period | None, subject: str = "") -> list[Entry]:
     """Return the entries of the period and about the subject, as far as given, in their order."""
-    found = []
+    found = _from_feeds(viewer, period, subject)
     for group, reminders in (await _visible(viewer)).items():
         chosen = about(reminders, subject) if subject else reminders
         for one in _within(chosen, *period) if period else chosen:
@@ -83,6 +88,24 @@ async def entries(viewer: Viewer, period: Period | None, subject: str = "") -> l
     return sorted(found, key=lambda entry: entry.start)
 
 
+def _from_feeds(viewer: Viewer, period: Period | None, subject: str) -> list[Entry]:
+    """Return the feeds' events of the period, or without one the next few."""
+    start, end = period or (viewer.now, None)
+    if end and end > viewer.now:
+        start = max(start, viewer.now)
+    events = islice(
+        feed_events.events(viewer.feeds, subject, start, end), None if end else _NEXT_FEW
+    )
+    return [
+        Entry(
+            event.span(viewer.now.tzinfo)[0].timestamp(),
+            # A year may hold thousands, of which most are only counted.
+            feed_events.line(viewer, feed, event) if number < _MOST_WORDED else Text(),
+        )
+        for number, (feed, event) in enumerate(events)
+    ]
+
+
 async def _visible(viewer: Viewer) -> dict[str | None, list[Reminder]]:
     """Return this chat's pending reminders under None, and each group's under its title."""
     own = await store.pending(viewer.database, viewer.chat)
@@ -90,7 +113,7 @@ async def _visible(viewer: Viewer) -> dict[str | None, list[Reminder]]:
     chats = [] if viewer.group else await store.groups_with_pending(viewer.database)
     for group in await viewer.groups.joined_by(viewer.sender, chats) if chats else ():
         pending = await store.pending(viewer.database, group.chat)
-        shared = (one for one in pending if not (one.is_briefing or one in own))
+        shared = (one for one in pending if not (one.is_briefing or one.feed or one in own))
         visible.setdefault(group.title, []).extend(shared)
     return visible
 
@@ -106,6 +129,6 @@ def _within(reminders: list[Reminder], start: datetime, end: datetime) -> list[R
     for reminder in reminders:
         earliest = start - timedelta(seconds=reminder.length or 1)
         moment = reminder.schedule.after(earliest)
-        if moment and moment < end and not reminder.is_briefing:
+        if moment and moment < end and not (reminder.is_briefing or reminder.feed):
             found.append(replace(reminder, due=moment.timestamp()))
     return found

@@ -32,6 +32,7 @@ class Label(StrEnum):
 
     BRIEFING = "reminders.briefing"
     CHECK = "reminders.check"
+    EXPORT = "reminders.export"
     LEAD = "reminders.lead"
     RENAME = "reminders.rename"
     REPEAT = "reminders.repeat"

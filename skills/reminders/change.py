@@ -74,6 +74,8 @@ class MoveReminder:
         if not found:
             return Result(call.language.say("reminders.gone"))
         [reminder] = found
+        if reminder.feed:
+            return Result(call.language.say("reminders.elsewhere"))
         if (words := time_argument.answer_in(args)) is not None:
             args = time_argument.with_reading(args, self._read(call, args, reminder, words), words)
         elif not ("when" in args or "said" in args):

@@ -18,7 +18,7 @@ from skills.language.times.result import Problem
 from skills.language.times.schedule import Schedule
 from skills.language.vocabulary import any_listed
 from skills.language.words import shorten, words_of
-from skills.reminders import leads, preferences, replies, store
+from skills.reminders import feed_leads, leads, preferences, replies, store
 from skills.reminders.add import LONGEST_TEXT
 from skills.reminders.arguments import Label, subject_in_answer
 from skills.reminders.occurrences import at, planned
@@ -101,6 +101,9 @@ async def _propose(label: str, call: Call) -> Proposal:
     if label in preferences.LABELS:
         return Proposal(call.language.say(f"reminders.action_{_name(label)}"), args=args)
     which = await _which(call, label)
+    if label == Label.LEAD and await feed_leads.is_meant(call, which):
+        action = call.language.say("reminders.action_lead", text=shorten(which))
+        return Proposal(action, Support.MATCH, args)
     selected = await _select(call, label, which)
     if isinstance(selected, Result):
         return Proposal(support=Support.NONE, args=args)
@@ -115,6 +118,14 @@ async def understand(call: Call) -> Args | Ask | Result:
     label = str(args.setdefault("_change", await call.likeliest(LABELS)))
     if label in preferences.LABELS:
         return await preferences.understand(call, label, args)
+    if label == Label.LEAD and "ids" not in args:
+        which = str(args.get(feed_leads.SUBJECT) or args.get("which") or await _which(call, label))
+        if await feed_leads.is_meant(call, which):
+            return feed_leads.understand(call, args | {feed_leads.SUBJECT: which})
+    return await _understand_change(call, label, args)
+
+
+async def _understand_change(call: Call, label: str, args: dict[str, Value]) -> Args | Ask | Result:
     slot, change = _CHANGES[label]
     if "ids" not in args:
         selected = await _select(call, label, str(args.get("which") or await _which(call, label)))
@@ -128,6 +139,8 @@ async def understand(call: Call) -> Args | Ask | Result:
         is_whole = label == Label.LEAD and leads.read(call.text)
         args["value"] = call.text if is_whole else (await call.tagged(label)).stretch(slot)
     for reminder in await _chosen(call, args):
+        if reminder.feed and label != Label.LEAD:
+            return Result(call.language.say("reminders.elsewhere"))
         if isinstance(question := change(call, reminder, str(args["value"])), Text):
             return Ask(question, "value", {k: v for k, v in args.items() if k != "value"})
     return args
@@ -137,6 +150,8 @@ async def run(call: Call) -> Result:
     label = str(call.args["_change"])
     if label in preferences.LABELS:
         return await preferences.run(call, label)
+    if feed_leads.SUBJECT in call.args:
+        return await feed_leads.run(call)
     _, change = _CHANGES[label]
     results = (change(call, one, str(call.args["value"])) for one in await _chosen(call, call.args))
     changed = [
@@ -155,7 +170,7 @@ async def run(call: Call) -> Result:
 async def amend(call: Call, meant: str) -> Args | None:
     """Read "nein, zwei Stunden vorher" as the new value."""
     label = str(call.args.get("_change"))
-    if label not in _CHANGES:
+    if label not in _CHANGES or feed_leads.SUBJECT in call.args:
         return {**call.args, "value": meant} if leads.read(meant, brief=True) else None
     outcomes = [_CHANGES[label][1](call, one, meant) for one in await _chosen(call, call.args)]
     fits = outcomes and all(isinstance(outcome, Reminder) for outcome in outcomes)

@@ -37,6 +37,8 @@ def added(call: Call, reminder: Reminder, leads: str) -> Reminder | Text:
 
 def passed(call: Call, reminder: Reminder) -> Sequence[Lead]:
     """Return the lead times that a one-off can no longer get, or that do not come before it."""
+    if reminder.feed:
+        return []
     moments = ((lead, lead.before(reminder.moment)) for lead in reminder.lead_times)
     return [
         lead

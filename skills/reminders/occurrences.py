@@ -10,6 +10,8 @@ from skills.reminders.store import Reminder
 # In seconds. Showing a reminder twice is better than losing it, but not for ever.
 _RETRY_PAUSES = (2, 10, 60, 600, 3600, 6 * 3600)
 _EARLY_REPEATS, _EARLY_PAUSE, _LATER_PAUSE = 4, timedelta(minutes=30), timedelta(hours=2)
+FEED_RECHECK = 15 * 60
+"""The seconds after which a standing lead time looks whether its feeds have changed."""
 _MORNING, _NIGHT = time(8), time(22)
 
 
@@ -35,6 +37,9 @@ def lead_moments(reminder: Reminder) -> list[datetime]:
 
 def planned(reminder: Reminder, now: datetime) -> Reminder:
     """Return the reminder with the next time at which it is to be sent."""
+    if reminder.feed:
+        # Only the feeds can tell, and the delivery looks into them.
+        return replace(reminder, send_at=now.timestamp(), attempts=0)
     moments = [_again_at(reminder, now)] if reminder.unanswered else []
     if not reminder.delivered:
         moments += [reminder.moment, *(m for m in lead_moments(reminder) if is_after(m, now))]
@@ -53,6 +58,8 @@ def advanced(reminder: Reminder, now: datetime) -> Reminder | None:
 
     All missed occurrences count as one.
     """
+    if reminder.feed:
+        return planned(reminder, now)
     after = now if is_after(now, reminder.moment) else reminder.moment
     following = reminder.schedule.after(after) if reminder.rule else None
     return at(reminder, following, now) if following else None
@@ -64,6 +71,8 @@ def answered(reminder: Reminder, now: datetime) -> Reminder:
 
 
 def after_delivery(reminder: Reminder, now: datetime) -> Reminder:
+    if reminder.feed:
+        return planned(replace(reminder, came_at=now.timestamp()), now)
     match occasion(reminder, now):
         case Occasion.DUE:
             following = advanced(reminder, now) or replace(reminder, delivered=True)
@@ -88,6 +97,8 @@ def given_up(reminder: Reminder, now: datetime) -> Reminder:
 
     A series advances; a one-off stays in the list, marked as not delivered.
     """
+    if reminder.feed:
+        return replace(after_delivery(reminder, now), send_at=now.timestamp() + FEED_RECHECK)
     if occasion(reminder, now) is not Occasion.DUE:
         return answered(reminder, now)
     return advanced(reminder, now) or replace(reminder, send_at=None)

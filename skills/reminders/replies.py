@@ -26,6 +26,8 @@ ELSEWHERE = 0
 
 
 def when(viewer: Viewer, reminder: Reminder) -> Text:
+    if reminder.feed:
+        return viewer.language.say("feeds.each_date")
     language, start = viewer.language, reminder.moment.astimezone(viewer.now.tzinfo)
     first = spell(start, language)
     if reminder.length:

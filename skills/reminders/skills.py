@@ -9,7 +9,17 @@ from skills.core.call import Args, Call
 from skills.core.skill import Argument, Result, Risk, Skill, built_in_wordings
 from skills.core.storage import Writer
 from skills.language.reply import Text
-from skills.reminders import agenda, change, completions, edit, match, preferences, replies, store
+from skills.reminders import (
+    agenda,
+    change,
+    completions,
+    edit,
+    export,
+    match,
+    preferences,
+    replies,
+    store,
+)
 from skills.reminders.add import AddReminder
 from skills.reminders.arguments import Intent, Label
 from skills.reminders.change import MoveReminder
@@ -37,7 +47,11 @@ def reminder_skills(default_time: time) -> list[Skill]:
         _skill(
             Intent.LIST,
             risk=Risk.READS,
-            proposers={Intent.LIST: agenda.propose, Label.CHECK: agenda.propose_check},
+            proposers={
+                Intent.LIST: agenda.propose,
+                Label.CHECK: agenda.propose_check,
+                Label.EXPORT: export.propose,
+            },
             run=agenda.run,
         ),
         writing(

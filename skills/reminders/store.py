@@ -20,6 +20,7 @@ _ANNOUNCED = (
     " json_extract(data, '$.about.due') AS was_due FROM displays"
     " WHERE kind = 'due' AND json_valid(data)"
 )
+ANY_FEED = "*"
 TABLES = (
     Table(
         "reminders",
@@ -72,6 +73,8 @@ class Reminder:
     sender_name: str = ""
     origin: str = ""
     """The chat in which it was set for a recipient. It can be seen and changed there too."""
+    feed: str = ""
+    """Set for a standing lead time: a feed's key, or `ANY_FEED` for the events about its text."""
 
     @property
     def moment(self) -> datetime:

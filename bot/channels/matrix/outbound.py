@@ -21,7 +21,6 @@ from skills.language.reply import File, Span, Text
 _ROOM_CHANGED = (nio.ProtocolError, nio.EncryptionError, nio.GroupEncryptionError, KeyError)
 # An event holds 65,536 bytes. Encryption adds a third, and the envelope takes its share.
 MOST_CONTENT_BYTES = 44_000
-MEDIA_TYPE = "application/json"
 _UPGRADE_WAIT_SECONDS = 600
 
 
@@ -179,12 +178,12 @@ async def upload_file(client: Client, file: File, *, encrypted: bool) -> Json:
         "msgtype": "m.file",
         "body": file.name,
         "filename": file.name,
-        "info": {"mimetype": MEDIA_TYPE, "size": len(data)},
+        "info": {"mimetype": file.media_type, "size": len(data)},
         "m.mentions": {},
         AUTOMATED: True,
     }
     if not encrypted:
-        return content | {"url": await client.store_media(data, MEDIA_TYPE)}
+        return content | {"url": await client.store_media(data, file.media_type)}
     # The key, the name and the type travel only inside the encrypted event.
     ciphertext, keys = encrypt_attachment(data)
     address = await client.store_media(ciphertext, "application/octet-stream")

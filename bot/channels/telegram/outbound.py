@@ -44,7 +44,10 @@ def keyboard_of(reply: Reply) -> InlineKeyboardMarkup | None:
 
 
 def document_of(file: File) -> InputFile:
-    return InputFile(file.content.encode(errors="backslashreplace"), file.name)
+    document = InputFile(file.content.encode(errors="backslashreplace"), file.name)
+    # The library's own guess depends on the machine's list of types.
+    document.mimetype = file.media_type
+    return document
 
 
 def _styles(span: Span) -> list[str]:

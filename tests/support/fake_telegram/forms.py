@@ -13,6 +13,7 @@ _TEXT_FIELDS = {"text", "caption", "action", "callback_query_id", "language_code
 class Upload:
     name: str
     content: bytes
+    media_type: str
 
 
 async def parameters_of(request):
@@ -22,5 +23,5 @@ async def parameters_of(request):
 def _value(key, field):
     if isinstance(field, web.FileField):
         with field.file as file:
-            return Upload(field.filename, file.read())
+            return Upload(field.filename, file.read(), field.content_type)
     return field if key in _TEXT_FIELDS else json.loads(field)

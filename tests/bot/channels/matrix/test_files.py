@@ -26,6 +26,14 @@ async def test_text_and_file_arrive_and_the_file_is_as_secret_as_its_room(bot, a
     assert (b"Kaiser" in on_the_server.body) == (not encrypted)
 
 
+async def test_a_calendar_file_has_its_media_type(bot, anna):
+    room = await bot.room_with(anna, encrypted=False)
+    await bot.send(room, "Deine Termine", file=File("termine.ics", "BEGIN:VCALENDAR"))
+    [file] = await anna.until(lambda: anna.files(room))
+    assert file["info"]["mimetype"] == "text/calendar"
+    assert (await anna.client.download(file["url"])).content_type == "text/calendar"
+
+
 async def test_text_and_file_show_once_across_retries(bot, anna, proxy):
     room = await bot.room_with(anna)
     reply = outgoing(room, "Deine Daten", file=EXPORT)

@@ -26,6 +26,16 @@ async def test_a_file_is_a_document_with_the_text_as_its_caption(channel, anna, 
     assert sent.message["message_thread_id"] == topic
 
 
+@pytest.mark.parametrize(
+    ("name", "media_type"), [("a.json", "application/json"), ("a.ics", "text/calendar")]
+)
+async def test_a_file_has_its_media_type(channel, anna, name, media_type):
+    await channel.send(
+        replace(outgoing(anna.chat), reply=Reply(Text.of("Da"), file=File(name, "x")))
+    )
+    assert anna.chat.sent[0].file.media_type == media_type
+
+
 async def test_what_does_not_fit_a_caption_comes_before_the_file(channel, anna):
     reply = export(anna.chat, "😀" * 600)
     for part in channel.split(reply.reply):

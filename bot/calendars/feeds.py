@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from bot.storage.database import Database
 from skills.core.feeds import Event, Feed
 from skills.core.storage import Table
 from skills.documents.text import DocumentError
+from skills.reminders import store
 from skills.reminders.ics_reader import Calendar, read_calendar
 
 log = logging.getLogger(__name__)
@@ -64,6 +66,8 @@ class Feeds:
 
     def __init__(self, config: Config, database: Database, access: Access) -> None:
         self._config, self._database, self._access = config, database, access
+        self._offset = 0.0
+        """How far the caller's clock is ahead: a script sets its own."""
         self._zone = ZoneInfo(config.settings.timezone)
         feeds = config.settings.calendar.labelled()
         self._states = [_State(settings, label) for label, settings in feeds]
@@ -104,6 +108,7 @@ class Feeds:
     async def refresh(self, now: datetime) -> None:
         """Do what is due. Never raises: what fails is tried again later."""
         await self.subscribe(now)
+        self._offset = now.timestamp() - time.time()
         for state in self._states:
             if state.is_due(now):
                 before = state.problem
@@ -147,6 +152,8 @@ class Feeds:
                 *(state.settings.key, content, stored, now.timestamp()),
             )
         await self._use(state, content, calendar, now.timestamp())
+        async with self._database.transaction() as writer:
+            await store.wake_feed_leads(writer, time.time() + self._offset)
 
     async def _use(self, state: _State, content: bytes, calendar: Calendar, at: float) -> None:
         name, hour = (

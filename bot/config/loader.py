@@ -102,7 +102,8 @@ def known_keys(section: type[Section] = Settings, prefix: str = "") -> dict[str,
     keys: dict[str, Any] = {}
     for name, field in section.model_fields.items():
         inner, *_ = get_args(field.annotation) or (field.annotation,)
-        if isinstance(inner, type) and issubclass(inner, Section):
+        is_list = get_origin(field.annotation) is list
+        if isinstance(inner, type) and issubclass(inner, Section) and not is_list:
             keys |= known_keys(inner, f"{name}.")
         else:
             keys[prefix + name] = field.annotation

@@ -98,9 +98,11 @@ def _parse(data: bytes) -> "list[icalendar.Calendar]":
 
     with suppress(DocumentError, ValueError):
         # Some programs fold a line in the middle of a character.
-        text = decode(re.sub(rb"\r?\n[ \t]", b"", data)).strip()
+        text = decode(re.sub(rb"(?:\r\n?|\n)[ \t]", b"", data)).strip()
         if re.fullmatch(r"(?is)BEGIN:VCALENDAR.*END:VCALENDAR", text):
-            return icalendar.Calendar.from_ical(text.encode(), multiple=True)
+            return icalendar.Calendar.from_ical(
+                re.sub(r"\r\n?", "\n", text).encode(), multiple=True
+            )
     raise DocumentError("is no iCalendar (.ics) file, or is damaged or cut off")
 
 

@@ -11,7 +11,7 @@ from skills.reminders.store import Reminder
 _RETRY_PAUSES = (2, 10, 60, 600, 3600, 6 * 3600)
 _EARLY_REPEATS, _EARLY_PAUSE, _LATER_PAUSE = 4, timedelta(minutes=30), timedelta(hours=2)
 FEED_RECHECK = 15 * 60
-"""The seconds after which a standing lead time looks whether its feeds have changed."""
+"""The seconds after which a standing lead time looks into its feeds again at the latest."""
 _MORNING, _NIGHT = time(8), time(22)
 
 

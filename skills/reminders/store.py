@@ -253,6 +253,15 @@ async def rewind(writer: Writer, number: int, now: float) -> None:
     )
 
 
+async def wake_feed_leads(writer: Writer, now: float) -> None:
+    """Make the standing lead times look into their feeds now."""
+    # Those of the next seconds may be on their way, and `update` must still find them unchanged.
+    await writer.execute(
+        "UPDATE reminders SET send_at = ?1 WHERE feed <> '' AND send_at > ?1 + 10 AND NOT attempts",
+        now,
+    )
+
+
 async def drop(writer: Writer, damaged: DamagedReminder) -> None:
     await writer.execute("DELETE FROM reminders WHERE id = ?", damaged.id)
 

@@ -118,9 +118,9 @@ async def test_the_running_bot_sends_a_lead_time_once_across_a_kill(tmp_path, se
     async with FakeTelegram() as telegram:
         anna = telegram.person(1)
         config = f'timezone = "UTC"\n[access]\nallow = ["telegram:1"]\n{telegram.config}'
-        config += f'\n[calendar]\nfeeds = [{{ source = {server.feed}, name = "A", lead = "1 Stunde vorher" }}]'
-        async with serving(tmp_path, config.partition("[calendar]")[0]):
+        async with serving(tmp_path, config):
             await anna.ask("danke")
+        config += f'\n[[calendar.feeds]]\nsource = {server.feed}\nname = "A"\nlead = "1 Stunde"'
         soon = datetime.now(UTC) + timedelta(hours=1, seconds=4)
         server.body = calendar(event("Sportfest", f"{soon:%Y%m%dT%H%M%SZ}"))
         async with serving(tmp_path, config) as process:

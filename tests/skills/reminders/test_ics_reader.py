@@ -50,7 +50,8 @@ def test_time_zones(start, local):
 
 def test_a_calendars_own_zone_definition_counts():
     rule = "DTSTART:19700101T000000\r\nTZOFFSETFROM:+0500\r\nTZOFFSETTO:+0500"
-    zone = f"BEGIN:VTIMEZONE\r\nTZID:Eigen\r\nBEGIN:STANDARD\r\n{rule}\r\nEND:STANDARD\r\nEND:VTIMEZONE"
+    standard = f"BEGIN:STANDARD\r\n{rule}\r\nEND:STANDARD"
+    zone = f"BEGIN:VTIMEZONE\r\nTZID:Eigen\r\n{standard}\r\nEND:VTIMEZONE"
     assert dates(calendar(zone, event("A", ";TZID=Eigen:20260401T100000"))) == ["04-01 07:00 A"]
 
 
@@ -85,13 +86,14 @@ def test_events_that_share_a_uid_all_count_unless_one_is_a_newer_version():
     "bad",
     [
         event("X", "20260401T100000", "RRULE:FREQ=SECONDLY"),
-        event("X", "20260401T100000", "RRULE:FREQ=HOURLY"),
+        event("X", "20260401T100000", "RRULE:FREQ=HOURLY;COUNT=11"),
         event("X", "20260401T100000", "RRULE:FREQ=OFT"),
         event("X", "20261341"),
         "BEGIN:VEVENT\r\nSUMMARY:X\r\nEND:VEVENT",
     ],
 )
-def test_a_bad_event_is_counted_and_spoils_no_other(bad):
+def test_a_bad_event_is_counted_and_spoils_no_other(bad, monkeypatch):
+    monkeypatch.setattr(ics_reader, "MAX_OF_A_SERIES", 10)
     read = expand(calendar(bad, event("Gut", "20260401")), NOW)
     assert ([one.title for one in read.events], read.left_out) == (["Gut"], 1)
 

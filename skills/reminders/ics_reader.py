@@ -100,9 +100,8 @@ def _parse(data: bytes) -> "list[icalendar.Calendar]":
         # Some programs fold a line in the middle of a character.
         text = decode(re.sub(rb"(?:\r\n?|\n)[ \t]", b"", data)).strip()
         if re.fullmatch(r"(?is)BEGIN:VCALENDAR.*END:VCALENDAR", text):
-            return icalendar.Calendar.from_ical(
-                re.sub(r"\r\n?", "\n", text).encode(), multiple=True
-            )
+            lines = map(bytes.rstrip, text.encode().splitlines())
+            return icalendar.Calendar.from_ical(b"\n".join(lines), multiple=True)
     raise DocumentError("is no iCalendar (.ics) file, or is damaged or cut off")
 
 

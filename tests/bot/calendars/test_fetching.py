@@ -130,6 +130,9 @@ async def test_the_running_bot_sends_a_lead_time_once_across_a_kill(tmp_path, se
             await process.wait()
         server.status = 500
         async with serving(tmp_path, config):
-            assert "Sportfest" in (await anna.ask("Wann ist das Sportfest?")).text
+            answer = await anna.ask("Wann ist das Sportfest?")
+            # The kill may have doubled the reply to "danke".
+            answer = answer if "Sportfest" in answer.text else await anna.chat.reply()
+            assert "Sportfest (Kalender A)" in answer.text
     assert sum("Bald" in sent.text for sent in anna.chat.sent) == 1
     assert "geheim" not in (tmp_path / "bot.log").read_text(encoding="utf-8")

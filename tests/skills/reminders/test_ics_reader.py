@@ -69,8 +69,9 @@ def test_an_all_day_event_has_its_date_in_every_zone():
         WASTE.replace(b"\r\n", b"\r"),
         WASTE.replace(b"\xc3\xbc", b"\xc3\r\n \xbc"),
         calendar() + WASTE,
+        WASTE.replace(b"\r\n", b"  \r\n"),
     ],
-    ids=["cp1252", "utf-16", "mark", "lf", "cr", "folded", "joined"],
+    ids=["cp1252", "utf-16", "mark", "lf", "cr", "folded", "joined", "spaces"],
 )
 def test_the_ways_in_which_a_file_is_saved(data):
     assert dates(data) == ["03-27 00:00 Restmüll"]

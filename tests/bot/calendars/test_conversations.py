@@ -111,7 +111,7 @@ async def test_a_lead_time_follows_the_feed_and_skips_what_is_over(bot):
 
 async def test_a_lead_time_is_listed_cancelled_and_undone(bot):
     await bot.say(STANDING)
-    listed = "Vor jedem Termin im Kalender: Biotonne (am Abend vorher um 19:00"
+    listed = "Vor jedem Termin im Kalender: Biotonne (am Vorabend um 19:00"
     assert listed in await bot.say("Zeig meine Erinnerungen")
     assert "nur dort" in await bot.say("Verschieb die Erinnerung an die Biotonne auf Montag")
     assert "gelöscht" in await bot.say("Lösch die Erinnerung an die Biotonne")
@@ -123,7 +123,7 @@ async def test_a_lead_time_is_listed_cancelled_and_undone(bot):
 
 async def test_undo_takes_back_one_lead_time_after_the_other(bot):
     await bot.say(STANDING)
-    assert "19:00, 2 Tage vorher" in await bot.say("Erinnere mich zwei Tage vor der Biotonne")
+    assert "19:00 Uhr, 2 Tage vorher" in await bot.say("Erinnere mich zwei Tage vor der Biotonne")
     assert "2 Tage" not in await bot.say("rückgängig")
     await bot.say("rückgängig")
     assert await bot.due("2026-03-26T19:01") == []

@@ -16,6 +16,7 @@ from bot.errors import SetupError
 from bot.extensions import own_skills
 from bot.knowledge_setup import KnowledgeSetup, open_knowledge
 from bot.people.access import Access
+from bot.people.links import Links
 from bot.privacy.retention import Housekeeper
 from bot.storage.database import DATABASE_FILE, Database, open_database
 from bot.tables import TABLES
@@ -98,8 +99,10 @@ async def open_app(
                 open_knowledge(config, skills, Overlay(database))
             )
         skills += knowledge.skills
-        feeds = Feeds(config, database, access)
+        links = Links(access)
+        feeds = Feeds(config, database, access, links)
         await feeds.load()
+        missing = sorted({*settings.access.guest_skills} - {skill.key for skill in skills})
         services = Services(
             database,
             settings,
@@ -110,20 +113,22 @@ async def open_app(
             with_help=built_in,
             built_in=frozenset(skill.key for skill in local),
             knowledge=knowledge.folder,
+            links=links,
             feeds=feeds,
             workflows=knowledge.workflows,
             problems=lambda: [
                 *own.problems,
                 *knowledge.problems,
                 *feeds.problems,
+                *(f"access.guest_skills: no skill has the key {key}" for key in missing),
                 *(knowledge.folder.problems if knowledge.folder else ()),
             ],
             tables=TABLES,
         )
         stack.push_async_callback(services.learner.settled)
         await services.lessons.upgrade(database)
-        await access.load(database)
-        housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days)
+        await services.load_people()
+        housekeeper = Housekeeper(database, TABLES, settings.privacy.history_days, knowledge.folder)
         yield App(
             Assistant(services, run_command), services, database, knowledge.folder, housekeeper
         )

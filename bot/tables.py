@@ -1,10 +1,12 @@
 """The list of all database tables, collected from the modules that own them."""
 
 from bot.assistant import checkpoints, counters, journal
+from bot.assistant.handoff import live_chats
 from bot.assistant.handoff import store as handoffs
 from bot.calendars import feeds, subscriptions
 from bot.delivery import inbox, outbox
-from bot.people import access, codes, groups, limits, profiles
+from bot.people import access, codes, groups, limits, links, profiles
+from bot.privacy import saved_answers
 from learning import dialogue, lessons, requests
 from learning.repair import incidents, patches
 from learning.similarity import examples, guesses
@@ -23,6 +25,7 @@ _OWNERS = (
     codes,
     counters,
     limits,
+    links,
     checkpoints,
     profiles,
     dialogue,
@@ -48,6 +51,8 @@ _OWNERS = (
     subscriptions,
     contacts,
     handoffs,
+    live_chats,
+    saved_answers,
 )
 TABLES = (
     *(table for owner in _OWNERS for table in owner.TABLES),

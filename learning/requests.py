@@ -29,6 +29,7 @@ TABLES = (
             f" WHERE id IN {COPYING_REQUESTS}",
         ),
         expired="at < ?1",
+        merging=("UPDATE requests SET data = json_set(data, '$.sender', ?2) WHERE sender = ?1",),
     ),
 )
 
@@ -59,6 +60,7 @@ class Ground(StrEnum):
     WORD = "word"
     DEFINED = "defined"
     EXPLAINED = "explained"
+    QUESTION = "question"
     KNOWN = "known"
     STEPS = "steps"
     MODEL = "model"

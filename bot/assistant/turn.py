@@ -54,8 +54,14 @@ class Turn:
     deadline: Deadline = field(default_factory=Deadline)
     began_effect: bool = False
     changes_access: bool = False
-    erases: str | None = None
-    """The sender whose data is erased with the commit."""
+    """Whether it changes a grant, a code or a link."""
+    erases: Sequence[str] = ()
+    """The accounts whose data is erased with the commit."""
+
+    @property
+    def may_answer(self) -> bool:
+        """Whether the sender is an admin or of the staff, and the chat is private."""
+        return self.services.access.may_answer(self.message)
 
     def say(self, key: str, /, **values: object) -> Text:
         return self.language.say(key, **values)
@@ -82,14 +88,13 @@ class Turn:
             now=self.message.at.astimezone(self.zone),
             language=self.language,
             database=self.reader or self.services.database,
-            groups=self.services.groups,
+            groups=self.services.groups.seen_by(self.message.origin.sender),
+            address=self.message.origin,
             worker=self.worker_for(self, request),
             tagger=self.services.base_model,
             encoder=self.services.encoder,
             group=self.message.group,
-            feeds=self.services.feeds.visible_to(
-                self.message.sender, self.message.chat, group=self.message.group
-            ),
+            feeds=self.services.feeds.visible_to(self.message.origin, group=self.message.group),
             guest=self.guest,
             thread=self.message.thread,
             refers_to=self.message.question,
@@ -125,9 +130,10 @@ class Turn:
             for one in notifications:
                 person = await profiles.load(self.services.database, one.person)
                 chat = one.chat or person.private_chat
-                if chat and self.services.access.allows(one.person, chat):
+                if chat and self.services.links.allows(one.person, chat):
+                    to = self.services.links.address(one.person, chat)
                     text = self.services.language_for(person).say(one.key, **one.values)
-                    notices.append(Notice(chat, text, one.person))
+                    notices.append(Notice(to.chat, text, to.sender))
             return notices
 
         if notifications:

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from bot.calendars import subscriptions
@@ -15,8 +16,10 @@ from bot.calendars.source import fetch
 from bot.config.calendar_schema import FeedSettings
 from bot.config.loader import Config
 from bot.people.access import Access
+from bot.people.links import Links
 from bot.storage.database import Database
 from skills.core.feeds import Event, Feed
+from skills.core.message import Address
 from skills.core.storage import Table
 from skills.documents.text import DocumentError
 from skills.reminders import store
@@ -64,7 +67,8 @@ def left_out(count: int) -> str:
 class Feeds:
     """The feeds of `calendar.feeds`."""
 
-    def __init__(self, config: Config, database: Database, access: Access) -> None:
+    def __init__(self, config: Config, database: Database, access: Access, links: Links) -> None:
+        self._links = links
         self._config, self._database, self._access = config, database, access
         self._offset = 0.0
         """How far the caller's clock is ahead: a script sets its own."""
@@ -76,13 +80,15 @@ class Feeds:
     def problems(self) -> list[str]:
         return [state.problem for state in self._states if state.problem]
 
-    def visible_to(self, sender: str, chat: str, *, group: bool) -> list[Feed]:
-        return [
-            state.feed
-            for state in self._states
-            if state.feed
-            and subscriptions.may_see(self._access, state.settings, sender, chat, group=group)
-        ]
+    def visible_to(self, address: Address, *, group: bool) -> list[Feed]:
+        """Return the feeds that this account may look into from this chat."""
+        sees = partial(subscriptions.may_see, self._access, address=address, group=group)
+        return [state.feed for state in self._states if state.feed and sees(state.settings)]
+
+    def reaching(self, person: str, chat: str, *, group: bool) -> list[Feed]:
+        """Return the feeds for a person's reminders, which their linked accounts share."""
+        ways = subscriptions.addresses(self._links, person, chat)
+        return list(dict.fromkeys(f for way in ways for f in self.visible_to(way, group=group)))
 
     async def load(self) -> None:
         """Take up the stored copies, and delete those of feeds that are no longer configured."""
@@ -119,7 +125,9 @@ class Feeds:
     async def subscribe(self, now: datetime) -> None:
         """Give the configured lead times to the chats that have not had them. Never raises."""
         try:
-            await subscriptions.update(self._database, self._config.settings, self._access, now)
+            await subscriptions.update(
+                self._database, self._config.settings, self._access, self._links, now
+            )
         except Exception:
             log.exception("Could not update the lead times of the calendar feeds")
 

@@ -8,6 +8,8 @@ from datetime import datetime
 from bot.config.calendar_schema import FeedSettings
 from bot.config.schema import Settings
 from bot.people.access import Access
+from bot.people.links import Links
+from skills.core.message import Address
 from skills.core.storage import OWN, Store, Table
 from skills.reminders import store
 from skills.reminders.store import Reminder
@@ -15,18 +17,24 @@ from skills.reminders.store import Reminder
 TABLES = (Table("feed_subscriptions", moves_with_chat=True, personal=OWN),)
 
 
-def may_see(access: Access, feed: FeedSettings, sender: str, chat: str, *, group: bool) -> bool:
-    if not access.allows(sender, chat) or access.is_guest(sender, chat):
+def may_see(access: Access, feed: FeedSettings, address: Address, *, group: bool) -> bool:
+    if not access.is_member(address.sender, address.chat):
         return False
     if feed.only_for is None:
         return True
     # A pattern for people must not open the feed to their groups.
     if group:
-        return chat in map(access.current_id, feed.only_for)
-    return access.is_among(sender, tuple(feed.only_for))
+        return address.chat in map(access.current_id, feed.only_for)
+    return access.is_among(address.sender, tuple(feed.only_for))
 
 
-async def update(database: Store, settings: Settings, access: Access, now: datetime) -> None:
+def addresses(links: Links, person: str, chat: str) -> list[Address]:
+    return [links.address(person, chat, [account]) for account in links.accounts_of(person)]
+
+
+async def update(
+    database: Store, settings: Settings, access: Access, links: Links, now: datetime
+) -> None:
     """Add the reminders that the config calls for, and remove those that it no longer does."""
     feeds = [feed for feed in settings.calendar.feeds if feed.lead]
     rows = await database.rows("SELECT chat, feed, leads, sender FROM feed_subscriptions")
@@ -38,10 +46,12 @@ async def update(database: Store, settings: Settings, access: Access, now: datet
     )
     wanted: dict[tuple[str, str, str], dict[str, Reminder]] = {}
     for feed in feeds:
-        for chat, sender, zone, group in people:
+        for chat, account, zone, group in people:
+            sender = links.person_of(account)
+            ways = addresses(links, sender, chat)
             # Otherwise the members of every group would get it twice.
             is_addressed = feed.only_for or not group
-            if is_addressed and may_see(access, feed, sender, chat, group=group):
+            if is_addressed and any(may_see(access, feed, way, group=group) for way in ways):
                 wanted.setdefault((chat, feed.key, feed.lead), {})[sender] = Reminder(
                     chat=chat,
                     thread="",

@@ -26,7 +26,7 @@ def sender_or_chat(value: object) -> str:
     raise ValueError('must be an id like "telegram:4711" or "matrix:@anna:example.org"')
 
 
-def guest_id(value: object) -> str:
+def also_in_terminal(value: object) -> str:
     """Like `sender_or_chat`, but a sender of `gemerkt chat --json` will do too."""
     in_script = isinstance(value, str) and value.startswith("terminal:")
     return str(value) if in_script else sender_or_chat(value)

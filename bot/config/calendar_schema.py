@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
-from bot.config.base import Section, guest_id
+from bot.config.base import Section, also_in_terminal
 from bot.config.skill_schema import NamedSection
 
 MOST_FEEDS = 50
@@ -31,7 +31,7 @@ def _source(value: SecretStr) -> SecretStr:
 
 
 def _viewer(value: object) -> str:
-    return "admins" if value == "admins" else guest_id(value)
+    return "admins" if value == "admins" else also_in_terminal(value)
 
 
 def _leads(value: str) -> str:

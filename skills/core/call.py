@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from skills.core.encoder import Encoder
 from skills.core.feeds import Feed
 from skills.core.jobs import Worker
+from skills.core.message import Address
 from skills.core.scheduling import give_way
 from skills.core.slots import Tagged, Tagger
 from skills.core.storage import Reader
@@ -71,6 +72,8 @@ class Viewer:
     group: bool = False
     feeds: Sequence[Feed] = ()
     """The operator's calendars that may be seen here."""
+    address: Address | None = None
+    """The account and chat in use, which for a linked person are not `sender` and `chat`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

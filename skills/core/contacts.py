@@ -13,7 +13,18 @@ from skills.language.reply import Button, Text
 from skills.language.vocabulary import is_content, word_list
 from skills.language.words import shorten, words_of
 
-TABLES = (Table("refusals", moves_with_chat=False, personal=OWN),)
+TABLES = (
+    Table(
+        "refusals",
+        moves_with_chat=False,
+        personal=OWN,
+        person_columns=("sender", "refused"),
+        unlinking=(
+            "INSERT OR IGNORE INTO refusals SELECT ?2, refused FROM refusals WHERE sender = ?1"
+            " UNION SELECT sender, ?2 FROM refusals WHERE refused = ?1",
+        ),
+    ),
+)
 
 EVERYONE = ""
 WHO = "who"
@@ -29,7 +40,7 @@ async def with_person(call: Call, args: Args) -> dict[str, Value] | Ask | Result
         return dict(args)
     name, say = str(args[WHO]), call.language.say
     known = {key: value for key, value in args.items() if key not in (WHO, _OFFERED)}
-    everyone = await call.groups.contacts(call)
+    everyone = [] if call.guest else await call.groups.contacts(call)
     offered = [*json.loads(str(args.get(_OFFERED, "[]"))), call.sender]
     number = read_choice(words_of(name)) if _OFFERED in args else None
     if number and number <= len(offered):

@@ -4,6 +4,7 @@ A small file can keep its library busy for hours or fill the memory. This way it
 bot, and the bot never loads those libraries.
 """
 
+import faulthandler
 import io
 import os
 import pickle
@@ -88,8 +89,10 @@ def _check_container(data: bytes) -> None:
                 raise DocumentError(LOCKED)
 
 
-def limit_memory() -> None:
-    """Hold this process to `MAX_MEMORY_MEGABYTES`, on Linux."""
+def limit_process(seconds: float) -> None:
+    """Limit this process's memory on Linux, and end it after twice the time it is given."""
+    # Ends this process even if the bot was killed meanwhile.
+    faulthandler.dump_traceback_later(2 * seconds, exit=True)
     if sys.platform == "linux":
         import resource
 
@@ -99,7 +102,7 @@ def limit_memory() -> None:
 
 
 def _main(suffix: str, language: str) -> None:
-    limit_memory()
+    limit_process(MAX_SECONDS)
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
         pickle.dump(read_blocks(sys.stdin.buffer.read(), suffix, language), output)

@@ -13,7 +13,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import TYPE_CHECKING, NamedTuple
 
 from skills.core.feeds import Event
-from skills.documents.office import MAX_MEMORY_MEGABYTES, limit_memory
+from skills.documents.office import MAX_MEMORY_MEGABYTES, limit_process
 from skills.documents.text import DocumentError, decode
 from skills.language.words import shorten
 
@@ -153,7 +153,7 @@ def _stamp(moment: date, zone: tzinfo | None) -> float:
 
 
 def main() -> None:
-    limit_memory()
+    limit_process(MAX_SECONDS)
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
         pickle.dump(expand(*pickle.load(sys.stdin.buffer)), output)

@@ -20,20 +20,22 @@ def config_for(folder, **settings):
 
 
 class Talk:
-    """`admin` is an admin, `anna` and `ben` are let in, and each `guest...` is a guest."""
+    """`admin` is an admin, `anna`, `anna2` and `ben` are let in, each `guest...` is a guest."""
 
-    def __init__(self, folder, skills=(), encoder=None, **settings):
+    def __init__(self, folder, skills=(), encoder=None, staff=(), **settings):
         self.encoder = encoder
         self.config = config_for(folder, **settings)
         self.now = START
+        self.staff = staff
         self._skills = skills
         self._running = contextlib.AsyncExitStack()
 
     async def __aenter__(self):
         access = Access(
             ["test:admin"],
-            ["test:anna", "test:ben", "test:anonymous"],
+            ["test:anna", "test:anna2", "test:ben", "test:anonymous"],
             ["test:guest", "test:guest*"],
+            self.staff,
         )
         self.app = await self._running.enter_async_context(
             open_app(self.config, access, self._skills)

@@ -29,7 +29,7 @@ from skills.language.words import storable
 
 log = logging.getLogger(__name__)
 
-_VERSION = 4
+_VERSION = 6
 """To be raised whenever the same file would be read or indexed differently."""
 _SCHEMA = """
 CREATE TABLE files (source TEXT PRIMARY KEY, stamp TEXT NOT NULL);
@@ -109,6 +109,12 @@ class Index:
             self._db.execute(
                 "DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM passages)"
             )
+
+    def compact(self) -> None:
+        """Rewrite the file, so that no byte of a removed passage is left in it."""
+        self._db.executescript(
+            "INSERT INTO keys (keys) VALUES ('optimize'); VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"
+        )
 
     def use(self, encoder: str) -> None:
         """Switch to this encoder, and delete the vectors of any other."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from skills.core.encoder import Encoder
+from skills.knowledge.save_answer import question_key
 from skills.knowledge.search.answers import label_among, row_match, table_match
 from skills.knowledge.search.conflicts import (
     by_item,
@@ -11,12 +12,22 @@ from skills.knowledge.search.conflicts import (
     rows_disagree,
     sentences_disagree,
 )
-from skills.knowledge.search.items import RowItem, heading_of, question_of
-from skills.knowledge.search.prose import ProseFit, TermWeights, best_paragraphs, weigh_terms
+from skills.knowledge.search.dates import on_days
+from skills.knowledge.search.guesses import guesses_of, is_clear_first, is_doubtful, may_be_doubted
+from skills.knowledge.search.items import RowItem, heading_of, item_of, question_of
+from skills.knowledge.search.prose import (
+    ProseFit,
+    TermWeights,
+    best_paragraphs,
+    is_bare_heading,
+    weigh_terms,
+)
 from skills.knowledge.search.query import Query, query_of
+from skills.knowledge.search.ranking import rank
 from skills.knowledge.search.rewrite import gist_of, may_stand_alone, readings
-from skills.knowledge.search.rows import RowFit, best_rows
+from skills.knowledge.search.rows import RowFit, best_rows, whole_rule
 from skills.knowledge.search.scope import Scope
+from skills.knowledge.search.special_hours import special_hours
 from skills.knowledge.search.terms import (
     Aspect,
     is_chatter,
@@ -34,6 +45,23 @@ def search(
     scope: Scope, encoder: Encoder | None, question: str, after: str = "", today: date | None = None
 ) -> Finding:
     """Search the scope for an answer. `after` is the question that this one may follow up."""
+    finding = _in_passages(scope, encoder, question, after, today)
+    if not (scope.saved_answers and (saved := scope.saved_answers.get(question_key(question)))):
+        return finding
+    # A price that was added to the files later must not be hidden by the saved one.
+    rows = (m for m in finding.matches if m.passage.cells)
+    others = [row for row in rows if contradicts(saved.text, item_of(row.passage))]
+    return Finding(
+        outcome=SearchOutcome.CONFLICT if others else SearchOutcome.FOUND,
+        question=question,
+        matches=(Match(saved, saved.text, saved.title), *others),
+        sure=True,
+    )
+
+
+def _in_passages(
+    scope: Scope, encoder: Encoder | None, question: str, after: str, today: date | None
+) -> Finding:
     query = query_of(question)
     joined = readings(query, query_of(after)) if after else []
     tried = list(map(query_of, dict.fromkeys(joined)))
@@ -44,13 +72,45 @@ def search(
         if finding.matches:
             return finding
     if not joined:
-        return replace(_answer_or_gist(scope, encoder, query, today), question=question)
+        return replace(_answer_or_guess(scope, encoder, query, today), question=question)
     has_own_aspect = query.aspects or not query_of(after).aspects
     if has_own_aspect and may_stand_alone(query):
-        finding = _answer_or_gist(scope, encoder, query, today)
-        if finding.matches:
+        finding = _answer_or_guess(scope, encoder, query, today)
+        if finding.matches or finding.guesses:
             return finding
     return Finding(outcome=SearchOutcome.NOTHING, question=joined[-1])
+
+
+def _answer_or_guess(
+    scope: Scope, encoder: Encoder | None, query: Query, today: date | None
+) -> Finding:
+    """Search by the rules, and rank the passages if they find nothing or little."""
+    finding = _answer_or_gist(scope, encoder, query, today)
+    # Only the rules know which passages hold for a date.
+    is_dated = bool(today and on_days(query, today))
+    if not (scope.size and query.terms) or (
+        finding.matches and (is_dated or not may_be_doubted(finding, query))
+    ):
+        return finding
+    term_weights = weigh_terms(query, scope, encoder.encode(query.text) if encoder else None)
+    ranked = [
+        one
+        for one in rank(term_weights, encoder)
+        if one.passage.cells or not is_bare_heading(term_weights, one.passage)
+    ]
+    if finding.matches and not is_doubtful(finding.matches[0].passage, ranked):
+        return finding
+    if finding.matches or is_dated or not (ranked and is_clear_first(ranked[0], term_weights)):
+        guesses = guesses_of(ranked, term_weights)
+        return Finding(outcome=SearchOutcome.NOTHING, question=query.text, guesses=guesses)
+    matches = [guesses_of(ranked[:1], term_weights)[0].match]
+    return Finding(
+        outcome=SearchOutcome.FOUND,
+        question=query.text,
+        matches=tuple(matches),
+        rivals=_rivals(scope, [one.position for one in ranked], matches),
+        by_ranking=True,
+    )
 
 
 def _answer_or_gist(
@@ -83,8 +143,28 @@ def _answer(
     With `strictly`, every word must match, so that a follow-up is not answered from the words of
     the earlier question alone.
     """
+    if not (today and scope.size and (dated := on_days(query, today))):
+        return _find(scope, encoder, query, strictly=strictly)
+    if dated.aspects == {Aspect.HOURS} and (
+        match := special_hours(weigh_terms(dated, scope, None))
+    ):
+        return Finding(
+            outcome=SearchOutcome.FOUND, question=query.text, matches=(match,), sure=query.asks
+        )
+    # What holds for the days, then what has their words ("Silvestermenü"), then what always holds.
+    for reading in (dated, query):
+        finding = _find(scope, encoder, reading, strictly=True)
+        if finding.matches:
+            return finding
+    return finding if strictly else _find(scope, encoder, dated if dated.aspects else query)
+
+
+def _find(
+    scope: Scope, encoder: Encoder | None, query: Query, *, strictly: bool = False
+) -> Finding:
     nothing = Finding(outcome=SearchOutcome.NOTHING, question=query.text)
-    if not scope.size or not (query.terms or query.aspects - {Aspect.PRICE, Aspect.DURATION}):
+    has_subject = query.terms or query.aspects - {Aspect.PRICE, Aspect.DURATION}
+    if not scope.size or not (has_subject or (query.days and query.aspects)):
         return nothing
     term_weights = weigh_terms(query, scope, encoder.encode(query.text) if encoder else None)
     rows = [fit for fit in best_rows(term_weights) if not (strictly and fit.has_spare_words)]
@@ -92,6 +172,8 @@ def _answer(
     paragraphs = [fit for fit in near if fit.score > 0 and (fit.is_complete or not strictly)]
     if query.is_gist and any(term.is_subject for term in query.terms):
         paragraphs = []  # A gist's few words occur by chance in many paragraphs.
+    if query.days and (any(fit.day_fit for fit in rows) or not (query.aspects and has_subject)):
+        paragraphs = []
     if rows and not (paragraphs and _beats(paragraphs[0], rows[0], query)):
         return _from_rows(term_weights, rows, near)
     return _from_prose(term_weights, paragraphs, near) if paragraphs else nothing
@@ -111,7 +193,9 @@ def _beats(paragraph: ProseFit, row: RowFit, query: Query) -> bool:
 def _from_rows(term_weights: TermWeights, rows: list[RowFit], near: list[ProseFit]) -> Finding:
     query = term_weights.query
     groups = by_item([fit.item for fit in rows])
-    if len(groups) == 1:
+    if steps := whole_rule(term_weights, rows):
+        outcome, matches = SearchOutcome.FOUND, [table_match(steps, term_weights)]
+    elif len(groups) == 1:
         matches = _distinct_matches(groups[0], near, term_weights)
         outcome = SearchOutcome.CONFLICT if len(matches) > 1 else SearchOutcome.FOUND
     elif not query.terms and query.aspects == {Aspect.HOURS}:
@@ -126,7 +210,7 @@ def _from_rows(term_weights: TermWeights, rows: list[RowFit], near: list[ProseFi
             row_match(item, label_among(item, items), term_weights) for item in items[:MOST_MATCHES]
         ]
     best = rows[0]
-    is_clear = best.is_named or bool(query.aspects)
+    is_clear = best.is_named or bool(query.aspects or best.day_fit)
     is_name = query.is_bare and is_clear and not best.has_spare_words
     positions = [fit.position + step for step in (0, 1, -1, 2, -2) for fit in rows[:MOST_MATCHES]]
     if term_weights.vector is not None:

@@ -11,6 +11,7 @@ from bot.assistant.downloads import Downloads
 from bot.assistant.response import Notice
 from bot.assistant.stop import StopRequests
 from bot.assistant.traffic import ForegroundModel, Traffic
+from bot.calendars.feeds import Feeds
 from bot.config.schema import Settings
 from bot.people import profiles
 from bot.people.access import Access
@@ -68,6 +69,8 @@ class Services:
         with_help: bool,
         built_in: frozenset[str],
         knowledge: "Folder | None",
+        links: Links,
+        feeds: Feeds,
         workflows: Mapping[str, Workflow],
         problems: Callable[[], Sequence[str]],
         tables: Sequence[Table],
@@ -75,7 +78,7 @@ class Services:
         self.database = database
         self.settings = settings
         self.access = access
-        self.links = Links(access)
+        self.links = links
         self.groups = Membership(database, access, self.links)
         self.downloads = Downloads(access)
         self.stops = StopRequests()
@@ -85,6 +88,7 @@ class Services:
         self.problems = problems
         """Returns the problems with the operator's skills and files, for admins to see."""
         self.knowledge = knowledge
+        self.feeds = feeds
         self.workflows = workflows
         """The workflows as the operator wrote them, without patches."""
         self.messages, self.model_calls = Traffic(), Traffic()

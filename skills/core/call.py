@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, Protocol
 
 from skills.core.encoder import Encoder
+from skills.core.feeds import Feed
 from skills.core.jobs import Worker
 from skills.core.message import Address
 from skills.core.scheduling import give_way
@@ -69,6 +70,8 @@ class Viewer:
     database: Reader
     groups: Groups
     group: bool = False
+    feeds: Sequence[Feed] = ()
+    """The operator's calendars that may be seen here."""
     address: Address | None = None
     """The account and chat in use, which for a linked person are not `sender` and `chat`."""
 

@@ -20,13 +20,21 @@ _ANNOUNCED = (
     " json_extract(data, '$.about.due') AS was_due FROM displays"
     " WHERE kind = 'due' AND json_valid(data)"
 )
+ANY_FEED = "*"
 
 
 async def _join_repeated(writer: Writer, chat: str) -> None:
     """Make the chat's equal pending reminders one, with the lead times of all."""
     kept: dict[object, Reminder] = {}
     for one in await _select(writer, "chat = ? AND NOT delivered AND recipient = ''", chat):
-        same = (one.text, one.due, one.rule, one.length, one.is_briefing, one.until_done)
+        same = (
+            one.text,
+            one.feed or one.due,
+            one.rule,
+            one.length,
+            one.is_briefing,
+            one.until_done,
+        )
         first = kept.setdefault(same, one)
         if first is not one:
             leads = " ".join(dict.fromkeys(f"{first.leads} {one.leads}".split()))
@@ -98,6 +106,8 @@ class Reminder:
     sender_name: str = ""
     origin: str = ""
     """The chat in which it was set for a recipient. It can be seen and changed there too."""
+    feed: str = ""
+    """Set for a standing lead time: a feed's key, or `ANY_FEED` for the events about its text."""
 
     @property
     def moment(self) -> datetime:
@@ -273,6 +283,15 @@ async def rewind(writer: Writer, number: int, now: float) -> None:
     )
     await writer.execute(
         f"DELETE FROM displays WHERE id IN (SELECT display FROM {early})", number, now
+    )
+
+
+async def wake_feed_leads(writer: Writer, now: float) -> None:
+    """Make the standing lead times look into their feeds now."""
+    # Those of the next seconds may be on their way, and `update` must still find them unchanged.
+    await writer.execute(
+        "UPDATE reminders SET send_at = ?1 WHERE feed <> '' AND send_at > ?1 + 10 AND NOT attempts",
+        now,
     )
 
 

@@ -23,7 +23,6 @@ from skills.language.reply import Span, Text
 _ROOM_CHANGED = (nio.ProtocolError, nio.EncryptionError, nio.GroupEncryptionError, KeyError)
 # An event holds 65,536 bytes. Encryption adds a third, and the envelope takes its share.
 MOST_CONTENT_BYTES = 44_000
-MEDIA_TYPE = "application/json"
 _UPGRADE_WAIT_SECONDS = 600
 
 

@@ -2,7 +2,6 @@
 
 import mimetypes
 import re
-import struct
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -15,7 +14,6 @@ _MEDIA_TYPE = re.compile(r"(audio|image|video)/[\w.+-]{1,50}", re.ASCII)
 # RFC 7845: the first page holds only the header, with the samples to skip. Each page counts the
 # samples so far, at 48 kHz.
 _OPUS_HEADER = re.compile(rb"OggS\0.{23}OpusHead..(..)", re.DOTALL)
-_PAGE = struct.Struct("<6xq12xB")
 _RATE = 48_000
 _LONGEST = 24 * 3600
 
@@ -55,10 +53,7 @@ class Media:
         header = _OPUS_HEADER.match(self.content)
         if header is None:
             return 0
-        data, at, samples = self.content, 0, 0
-        while data.startswith(b"OggS", at) and at + _PAGE.size <= len(data):
-            position, segments = _PAGE.unpack_from(data, at)
-            at += _PAGE.size
-            at += segments + sum(data[at : at + segments])
-            samples = max(samples, position)
-        return min(max(samples - int.from_bytes(header[1], "little"), 0) / _RATE, _LONGEST)
+        last_page = self.content.rfind(b"OggS\0")
+        position = self.content[last_page + 6 : last_page + 14]
+        samples = int.from_bytes(position, "little") - int.from_bytes(header[1], "little")
+        return min(max(samples / _RATE, 0), _LONGEST)

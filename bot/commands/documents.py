@@ -6,8 +6,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
@@ -24,6 +25,9 @@ from skills.knowledge.types import Passage
 from skills.language.reply import Button, Text
 from skills.language.vocabulary import word_list
 from skills.language.words import shorten
+
+if TYPE_CHECKING:
+    from skills.knowledge.folder import Folder
 
 MOST_MEGABYTES = 20
 _LONGEST_NAME = 200
@@ -51,40 +55,40 @@ _JSON = TypeAdapter(_Upload)
 
 async def add_document(turn: Turn, command: Command) -> Response:
     """Offer to store the message's file, or go on with the upload that the argument holds."""
-    if turn.services.knowledge is None:
+    folder, file = turn.services.knowledge, turn.message.file
+    if folder is None:
         return Response(turn.say("document.no_folder"), Status.ERROR)
-    folder, file = turn.services.knowledge.path, turn.message.file
     if command.argument or file is None:
         upload = _JSON.validate_json(command.argument)
         if not command.confirmed:
-            return _offer(turn, folder, upload)
+            return _offer(turn, folder.path, upload)
     elif name := _safe_name(file.name):
         upload = _Upload(file, name)
     else:
         return Response(turn.say("document.bad_name", name=shorten(file.name)), Status.ERROR)
-    # Imported here, so that a bot without a folder does not load the readers.
-    from skills.knowledge.sources.formats import check_suffix
-
     try:
-        check_suffix(Path(upload.name))
+        return await _take(turn, folder, upload, confirmed=command.confirmed)
     except DocumentError as error:
-        return _refusal(turn, f"{upload.name}: {error}")
+        return Response(turn.say("document.unreadable", cause=error), Status.ERROR)
+    except OSError as error:
+        return Response(turn.say("document.not_stored", cause=error.strerror), Status.ERROR)
+
+
+async def _take(turn: Turn, folder: "Folder", upload: _Upload, *, confirmed: bool) -> Response:
+    """Read the file, and then store it or ask first."""
+    # Imported here, so that a bot without a folder does not load the readers.
+    from skills.knowledge.sources.formats import check_suffix, read_content
+
+    check_suffix(upload.name)
     content = await download(turn, upload.file, MOST_MEGABYTES)
     if isinstance(content, Response):
         return content
-    try:
-        language = turn.services.settings.language
-        passages = await asyncio.to_thread(_read, content, upload.name, language)
-        if not command.confirmed:
-            return _offer(turn, folder, upload)
-        place = _place(turn, upload)
-        if not await asyncio.to_thread(_store, folder / place, content, upload.replaces):
-            return _offer(turn, folder, upload)
-    except DocumentError as error:
-        return _refusal(turn, str(error))
-    except OSError as error:
-        return Response(turn.say("document.not_stored", cause=error.strerror), Status.ERROR)
-    await turn.services.knowledge.refresh()
+    language, place = turn.services.settings.language, _place(turn, upload)
+    passages = await asyncio.to_thread(read_content, content, upload.name, language)
+    store = partial(_store, folder.path / place, content, replaces=upload.replaces)
+    if not (confirmed and await asyncio.to_thread(store)):
+        return _offer(turn, folder.path, upload)
+    await folder.refresh()
     stored = (turn.say("document.stored", place=place), _audience(turn, upload))
     return Response(Text.join((Text.join(stored, " "), _summary(turn, passages))), Status.DONE)
 
@@ -119,10 +123,7 @@ def _place(turn: Turn, upload: _Upload) -> str:
 
 
 def _audience(turn: Turn, upload: _Upload) -> Text:
-    settings = turn.services.settings
-    # Without a public subfolder, guests are answered from the whole folder.
-    is_public = upload.public if settings.knowledge.public else settings.access.guests
-    return turn.say("document.for_guests" if is_public else "document.not_for_guests")
+    return turn.say("document.for_guests" if upload.public else "document.not_for_guests")
 
 
 def _safe_name(claimed: str) -> str | None:
@@ -132,17 +133,7 @@ def _safe_name(claimed: str) -> str | None:
     return name if is_plain and 0 < len(name.encode()) <= _LONGEST_NAME else None
 
 
-def _read(content: bytes, name: str, language: str) -> list[Passage]:
-    from skills.knowledge.sources.formats import read_passages
-
-    with TemporaryDirectory() as scratch:
-        (path := Path(scratch, name)).write_bytes(content)
-        if passages := read_passages(path, name, language):
-            return passages
-    raise DocumentError(f"{name}: has no text")
-
-
-def _store(path: Path, content: bytes, replaces: bool) -> bool:
+def _store(path: Path, content: bytes, *, replaces: bool) -> bool:
     """Write the file. Return False if that would replace one unannounced."""
     if os.path.lexists(path) and not replaces:
         # After a crash, the yes is handled again and finds its own file.
@@ -160,7 +151,3 @@ def _summary(turn: Turn, passages: Sequence[Passage]) -> Text:
     parts = (turn.say(f"document.{kind}", count=count) for kind, count in counts.items() if count)
     first = shorten(passages[0].text, 200)
     return turn.say("document.read", parts=Text.join(parts, ", "), first=first)
-
-
-def _refusal(turn: Turn, cause: str) -> Response:
-    return Response(turn.say("document.unreadable", cause=cause), Status.ERROR)

@@ -57,7 +57,8 @@ class Sender:
 
     async def send(self, chat: str, entry: OutboxEntry | Unreadable) -> None:
         if isinstance(entry, Unreadable):
-            return await self._give_up(chat, entry, "it cannot be read")
+            await self._give_up(chat, entry, "it cannot be read")
+            return
         await self._send(chat, entry)
         if entry.outgoing.media:
             # The row is gone, but the database's log still holds a guest's photo or voice.

@@ -53,7 +53,9 @@ async def load(database: Reader, sender: str) -> Person:
 async def update(
     writer: Writer,
     sender: str,
-    column: Literal["language", "private_chat", "keeps_examples", "zone", "written_language", "wants_speech"],
+    column: Literal[
+        "language", "private_chat", "keeps_examples", "zone", "written_language", "wants_speech"
+    ],
     value: str | bool,
 ) -> None:
     await writer.execute(

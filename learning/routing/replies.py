@@ -41,11 +41,11 @@ class AnswerReader:
         self, question: Question, message: Message, heard: Utterance | None, call: Call
     ) -> Decision | None:
         """Return the decision that the answer leads to, or None if the message is no answer."""
-        if isinstance(question, CommandConfirmation) and question.variants:
-            # "ja, öffentlich" and "nein, öffentlich" mean the same.
-            skipped = any(opens_with(message.text, one) for one in (Answer.YES, Answer.NO))
-            if variant := question.variants.get(phrase_of(words_of(message.text)[skipped:])):
-                return Command(question.command, variant)
+        return _variant(question, message.text) or await self._take(question, message, heard, call)
+
+    async def _take(
+        self, question: Question, message: Message, heard: Utterance | None, call: Call
+    ) -> Decision | None:
         if (
             isinstance(question, CONFIRMATIONS)
             and not heard
@@ -169,6 +169,15 @@ def teach_only(request: Request, skill: Skill | None) -> Teach:
         ),
         wrong_skill=request.skill if request.skill != key else None,
     )
+
+
+def _variant(question: Question, text: str) -> Command | None:
+    if not (isinstance(question, CommandConfirmation) and question.variants):
+        return None
+    # "ja, öffentlich" and "nein, öffentlich" mean the same.
+    skipped = any(opens_with(text, answer) for answer in (Answer.YES, Answer.NO))
+    argument = question.variants.get(phrase_of(words_of(text)[skipped:]))
+    return Command(question.command, argument) if argument else None
 
 
 def _on_suggestion(question: Suggestion, heard: Utterance | None) -> Command | Remark | None:

@@ -33,7 +33,9 @@ async def hand_off(
         return turn.say("hand_off.too_many", most=MOST_A_DAY)
     media, problem = await media_of(turn)
     turn.announcements.append(
-        lambda writer: pass_on(services, writer, asked, at, sources=sources, disputed=disputed, media=media)
+        lambda writer: pass_on(
+            services, writer, asked, at, sources=sources, disputed=disputed, media=media
+        )
     )
     passed_on = turn.say("hand_off.listed" if turn.may_answer else "hand_off.passed_on")
     return Text.join((passed_on, problem))

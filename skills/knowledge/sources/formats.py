@@ -1,6 +1,7 @@
 """The file formats that the knowledge folder reads, and the reader for each suffix."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from skills.documents.csv import read_rows
 from skills.documents.office import READERS, office_blocks
@@ -16,6 +17,7 @@ MAX_MEGABYTES = 5
 _SHEET_SUFFIXES = (".csv", ".tsv")
 _TEXT_SUFFIXES = (".md", ".markdown", ".txt", ".text")
 _HTML_SUFFIXES = (".html", ".htm")
+_SUFFIXES = (*READERS, *_SHEET_SUFFIXES, *_TEXT_SUFFIXES, *_HTML_SUFFIXES)
 
 
 def read_passages(path: Path, source: str, language: str = DEFAULT_LANGUAGE) -> list[Passage]:
@@ -23,16 +25,27 @@ def read_passages(path: Path, source: str, language: str = DEFAULT_LANGUAGE) -> 
 
     Raises `DocumentError`, which names the file as `source`, the line and the cause.
     """
+    check_suffix(source)
     try:
         return _read(path, source, language)
     except DocumentError as error:
         raise DocumentError(f"{source}: {str(error).removeprefix(f'{path}: ')}") from None
 
 
-def check_suffix(path: Path) -> None:
+def read_content(content: bytes, name: str, language: str) -> list[Passage]:
+    """Like `read_passages`, for a file that is not in the folder yet. It must have some text."""
+    with TemporaryDirectory() as scratch:
+        (path := Path(scratch, f"file{Path(name).suffix}")).write_bytes(content)
+        if passages := read_passages(path, name, language):
+            return passages
+    raise DocumentError(f"{name}: has no text")
+
+
+def check_suffix(source: str) -> None:
     """Raise `DocumentError` unless there is a reader for the file's format."""
-    if path.suffix.lower() not in (*READERS, *_SHEET_SUFFIXES, *_TEXT_SUFFIXES, *_HTML_SUFFIXES):
-        raise DocumentError("is not read; save it as .docx, .xlsx, .pdf, .html, .md, .txt or .csv")
+    if Path(source).suffix.lower() not in _SUFFIXES:
+        advice = "save it as .docx, .xlsx, .pdf, .html, .md, .txt or .csv"
+        raise DocumentError(f"{source}: is not read; {advice}")
 
 
 def _read(path: Path, source: str, language: str) -> list[Passage]:
@@ -41,7 +54,6 @@ def _read(path: Path, source: str, language: str) -> list[Passage]:
         passages = document_passages(office_blocks(path, language), source)
         _check_size(sum(len(passage.text) for passage in passages))
         return passages
-    check_suffix(path)
     try:
         _check_size(path.stat().st_size)
     except OSError as error:

@@ -115,17 +115,6 @@ async def test_nothing_is_downloaded_for_others_or_beside_a_request(talk):
     assert talk.downloaded == []
 
 
-async def test_without_a_public_subfolder_the_offer_says_that_guests_see_it(talk):
-    settings = talk.config.settings
-    knowledge = settings.knowledge.model_copy(update={"public": None})
-    access = settings.access.model_copy(update={"guests": ["*"]})
-    talk.app.services.settings = settings.model_copy(
-        update={"knowledge": knowledge, "access": access}
-    )
-    offer = await talk.send("preise.csv", PRICES)
-    assert ("Auch Gäste" in offer.text.plain, len(offer.buttons)) == (True, 2)
-
-
 async def test_a_guests_media_goes_along_only_if_the_staff_are_needed(talk):
     (talk.folder / "public" / "preise.csv").write_bytes(PRICES)
     photo = {"media_type": "image/jpeg"}

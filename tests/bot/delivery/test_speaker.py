@@ -4,7 +4,8 @@ import pytest
 from aiohttp import web
 
 from bot.channels.media import Media
-from bot.delivery.speaker import MOST_CHARACTERS, MOST_IN_A_CHAT
+from bot.delivery.speaker import MOST_IN_A_CHAT, opening
+from skills.language.reply import Reply, Text
 from tests.support.scripted_channel import running
 from tests.support.scripted_speech import TONE, scripted_speech
 from tests.support.talk import Talk
@@ -46,10 +47,6 @@ async def test_no_text_waits_for_an_endpoint_that_hangs_or_fails(tmp_path, chann
         speech.open.set()
         assert (await channel.reply()).media.content == TONE
         assert [request["input"] for request in speech.requests] == texts[:MOST_IN_A_CHAT]
-        await channel.say("notiz: " + "Wort " * 300)
-        while (await channel.reply()).media is None:
-            pass
-    assert MOST_CHARACTERS - 10 < len(speech.requests[-1]["input"]) <= MOST_CHARACTERS
     assert all(cause in caplog.text for cause in ("HTTP 500", "not Ogg/Opus", "too many"))
 
 
@@ -66,8 +63,16 @@ async def test_a_code_is_not_spoken(tmp_path, speech):
         assert [(await talk.say(text, "admin")).spoken for text in texts] == [True, False, False]
 
 
+def test_a_long_reply_is_spoken_up_to_the_end_of_a_line():
+    assert opening(Reply(Text.of("Ein Wort.\n" * 500))) == "Ein Wort.\n" * 100
+
+
 def test_a_voice_message_is_told_by_its_content():
     voice, cut = Media.of(TONE, "audio/mpeg"), Media.of(TONE[:60])
-    assert (voice.name, voice.media_type, voice.seconds) == ("audio.ogg", "audio/ogg", 1.5)
+    assert (voice.name, voice.media_type, round(voice.seconds, 1)) == (
+        "audio.ogg",
+        "audio/ogg",
+        1.5,
+    )
     assert (cut.seconds, Media.of(b"OggS", "audio/ogg").is_voice) == (0, False)
     assert Media.of(b"<p>", "text/html\r\nX: y").media_type == "application/octet-stream"

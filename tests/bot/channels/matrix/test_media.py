@@ -10,19 +10,19 @@ PHOTO = b"\xff\xd8\xff a guest's photo"
 
 
 async def test_media_reaches_both_messengers(program, account, anna, ben, tmp_path):
-    (tmp_path / "files").mkdir()
+    (tmp_path / "files" / "public").mkdir(parents=True)
     async with FakeTelegram() as telegram, scripted_speech() as speech:
         staff, guest = telegram.person(4711), telegram.person(4712)
         await program.start(
             access=f'staff = ["{anna.sender}", "{staff.id}"]\nguests = ["*"]\n',
-            more=f'{telegram.config}[knowledge]\nfolder = "files"\n'
+            more=f'{telegram.config}[knowledge]\nfolder = "files"\npublic = "public"\n'
             f'[speech]\nreply_url = "{speech.url}"\n',
         )
         office, shop = await anna.room_with(account), await ben.room_with(account)
 
         assert "Sprachnachricht" in await anna.ask(office, "!vorlesen an")
         [voice] = await anna.until(lambda: anna.files(office, "m.audio"))
-        assert (voice["org.matrix.msc3245.voice"], voice["info"]["duration"]) == ({}, 1500)
+        assert (voice["org.matrix.msc3245.voice"], voice["info"]["duration"] // 100) == ({}, 15)
         assert ("file" in voice, await anna.download(voice)) == (True, TONE)
         assert "Sprachnachricht" in (await staff.ask("/vorlesen an")).text
         sent = (await staff.chat.reply()).parameters

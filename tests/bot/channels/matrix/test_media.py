@@ -54,5 +54,7 @@ async def test_media_reaches_both_messengers(program, account, anna, ben, tmp_pa
 
         [event] = [e for _, e in anna.events if e.source["content"] == photo]
         await anna.say(office, "Das reparieren wir.", reply_to(event.event_id))
+        await anna.hear(office)
+        await anna.say(office, "ja")
         assert "Das reparieren wir." in (await guest.chat.reply()).text
         await program.stop()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from bot.assistant.handoff import live_chats, relay
-from bot.assistant.handoff.attachments import has_media
+from bot.assistant.handoff.attachments import with_media
 from bot.assistant.handoff.live_chats import LiveChat
 from bot.assistant.handoff.notify import ABOUT
 from bot.assistant.response import Response
@@ -98,7 +98,7 @@ async def with_privacy_notice(turn: Turn, response: Response) -> Response:
 
 async def _needs_eyes_or_ears(turn: Turn, decision: Decision) -> bool:
     """Whether it is a photo or unheard voice message, and no caption tells the bot what to do."""
-    if not has_media(turn):
+    if not with_media(turn):
         return False
     if decision is Remark.ATTACHMENT:
         return True

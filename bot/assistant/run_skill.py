@@ -147,7 +147,9 @@ async def _respond(turn: Turn, request: Request, outcome: Result | Preview | Ask
         turn.writes.append(lambda writer: count_outcome(writer, FolderOutcome.ANSWERED))
     if outcome.settles:
         release(turn, request.id)
-    passed_on = await hand_off(turn, outcome.hand_off, outcome.sources) if outcome.hand_off else ""
+    passed_on = outcome.hand_off and await hand_off(
+        turn, outcome.hand_off, outcome.sources, request=request.id
+    )
     response = Response(
         Text.join((outcome.text, passed_on)),
         Status.ERROR if outcome.failed else Status.DONE,

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from bot.assistant.handoff import store as handoffs
+from bot.assistant.handoff.attachments import overdue_media
 from bot.assistant.handoff.notify import pass_on_held
 from bot.assistant.response import Announcement, Notice
 from bot.assistant.services import Services
@@ -206,10 +207,11 @@ def _list_order(patch: Patch) -> tuple[bool, int]:
 
 async def tell_admins(services: Services, deliver: Announce, now: datetime) -> None:
     """Pass on overdue held questions, and notify the admins of new repair results."""
+    media = await overdue_media(services, now)
 
     async def announce(writer: Writer) -> list[Notice]:
         return [
-            *await pass_on_held(services, writer, now),
+            *await pass_on_held(services, writer, now, media),
             *await _repair_notices(services, writer),
         ]
 

@@ -1,12 +1,12 @@
 """Files a hand-off, notifies the staff of it, and recognises a reply to the notice."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from bot.assistant.counters import FolderOutcome, count_outcome
 from bot.assistant.handoff import store as handoffs
-from bot.assistant.handoff.attachments import media_of
+from bot.assistant.handoff.attachments import media_of, with_media
 from bot.assistant.handoff.store import HandOff
 from bot.assistant.response import Notice
 from bot.assistant.services import Services
@@ -25,13 +25,18 @@ _LONGEST_SHOWN = 1000
 
 
 async def hand_off(
-    turn: Turn, question: str, sources: Sequence[str] = (), *, disputed: bool = False
+    turn: Turn,
+    question: str,
+    sources: Sequence[str] = (),
+    *,
+    disputed: bool = False,
+    request: str | None = None,
 ) -> Text:
     """Queue a hand-off for the turn's commit, and return what to tell the asker."""
     services, at, asked = turn.services, turn.message.arrived, new_hand_off(turn, question)
     if await handoffs.count_today(services.database, asked.sender, at) >= MOST_A_DAY:
         return turn.say("hand_off.too_many", most=MOST_A_DAY)
-    media, problem = await media_of(turn)
+    media, problem = await media_of(turn, request)
     turn.announcements.append(
         lambda writer: pass_on(
             services, writer, asked, at, sources=sources, disputed=disputed, media=media
@@ -47,7 +52,7 @@ def hold(turn: Turn, request: str, question: str) -> None:
     It goes to the admins unless it is released in time.
     """
     asked, at = new_hand_off(turn, question), turn.message.arrived
-    turn.writes.append(lambda writer: handoffs.hold(writer, request, asked, at))
+    turn.writes.append(lambda writer: handoffs.hold(writer, request, asked, at, with_media(turn)))
 
 
 def release(turn: Turn, request: str) -> None:
@@ -87,13 +92,15 @@ async def pass_on(
     return notices
 
 
-async def pass_on_held(services: Services, writer: Writer, now: datetime) -> list[Notice]:
-    """Pass on the held questions that are overdue, and return the admins' notices."""
+async def pass_on_held(
+    services: Services, writer: Writer, now: datetime, media: Mapping[str, Media]
+) -> list[Notice]:
+    """Pass on the overdue held questions with their `media`, and return the admins' notices."""
     notices = []
     for request, asked in (await handoffs.overdue(writer, now)).items():
         await handoffs.release(writer, request)
         if await handoffs.count_today(writer, asked.sender, now) < MOST_A_DAY:
-            notices += await pass_on(services, writer, asked, now)
+            notices += await pass_on(services, writer, asked, now, media=media.get(request))
     return notices
 
 

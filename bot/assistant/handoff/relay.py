@@ -7,7 +7,7 @@ from datetime import timedelta
 from bot.assistant.counters import FolderOutcome, count_outcome
 from bot.assistant.handoff import live_chats
 from bot.assistant.handoff import store as handoffs
-from bot.assistant.handoff.attachments import has_media, media_of
+from bot.assistant.handoff.attachments import media_of, with_media
 from bot.assistant.handoff.live_chats import LiveChat
 from bot.assistant.handoff.notify import ABOUT, MOST_A_DAY, new_hand_off
 from bot.assistant.handoff.store import HandOff
@@ -106,7 +106,7 @@ async def end_for_guests(turn: Turn, writer: Writer, number: int) -> list[Notice
 def _words(turn: Turn) -> str:
     """Return the guest's text, or else the name of what they sent."""
     message, services = turn.message, turn.services
-    if message.text.strip() or not has_media(turn):
+    if message.text.strip() or not with_media(turn):
         return message.text
     language = services.locale(services.settings.language, guest=False)
     return language.say(f"live.{message.attachment}").plain

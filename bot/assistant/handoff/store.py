@@ -8,6 +8,9 @@ a suggestion, and becomes a hand-off if the sender does not take that up.
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from pydantic import TypeAdapter
+
+from skills.core.message import Message
 from skills.core.storage import OWN, Reader, Table, Writer
 from skills.language.vocabulary import is_content, is_negated, stems, word_list
 from skills.language.words import words_of
@@ -27,6 +30,7 @@ DISMISSED = ""
 HELD_FOR = timedelta(minutes=10)
 _PERSONAL = ""
 """The key of a personal hand-off."""
+_MESSAGE = TypeAdapter(Message)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -140,12 +144,22 @@ async def close(writer: Writer, number: int, answer: str) -> None:
     )
 
 
-async def hold(writer: Writer, request: str, asked: HandOff, at: datetime) -> None:
+async def hold(
+    writer: Writer, request: str, asked: HandOff, at: datetime, with_file: Message | None
+) -> None:
+    with_file = await held_with_file(writer, request) or with_file
     await writer.execute(
-        "INSERT OR REPLACE INTO held_questions VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO held_questions VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         *(request, asked.sender, asked.chat, asked.thread, asked.guest, asked.question),
         at.timestamp(),
+        with_file and _MESSAGE.dump_json(with_file, exclude_defaults=True).decode(),
     )
+
+
+async def held_with_file(database: Reader, request: str | None) -> Message | None:
+    """Return the photo or voice message with which a held question was asked."""
+    row = await database.row("SELECT with_file FROM held_questions WHERE request = ?", request)
+    return _MESSAGE.validate_json(row["with_file"]) if row and row["with_file"] else None
 
 
 async def release(writer: Writer, request: str) -> None:

@@ -4,7 +4,9 @@ from datetime import timedelta
 
 import pytest
 
+from bot.assistant.handoff.store import HELD_FOR
 from bot.channels.base import DownloadError
+from bot.repair.messages import direct_delivery, tell_admins
 from skills.core.message import FileReference
 from tests.support.scripted_speech import TONE
 from tests.support.talk import START, Talk
@@ -138,6 +140,20 @@ async def test_a_guests_media_goes_along_only_if_the_staff_are_needed(talk):
     assert ("nicht laden" in gone.text.plain, gone.notices[0].media) == (True, None)
     assert (await talk.send("f", b"JPEG", "anna", **photo)).notices == ()
     assert not {"d", "f"} & set(talk.downloaded)
+
+
+async def test_a_photo_waits_with_a_question_that_got_suggestions(talk):
+    rows = "Leistung;Preis\nBremsbeläge vorne;139,00 €\nBremsbeläge hinten;119,00 €\n"
+    (talk.folder / "public" / "preise.csv").write_text(rows, encoding="utf-8")
+    for guest in ("guest1", "guest2"):
+        text = "frage: Was kosten Bremsbeläge für den Anhänger?"
+        asked = await talk.send(guest, guest.encode(), guest, text, media_type="image/jpeg")
+        assert (asked.status, talk.downloaded) == ("asked", [])
+    [declined] = (await talk.say("keine davon", "guest1")).notices
+    overdue = []
+    deliver = direct_delivery(talk.app.services, "test:admin", overdue.append)
+    await tell_admins(talk.app.services, deliver, talk.now + HELD_FOR)
+    assert [one.media.content for one in (declined, *overdue)] == [b"guest1", b"guest2"]
 
 
 def calendar(*events):

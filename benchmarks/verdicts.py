@@ -98,7 +98,7 @@ def case_of(row: Mapping[str, Any]) -> Case:
     if row.get("minutes") is not None:
         when = f"{NOW + timedelta(minutes=row['minutes']):%Y-%m-%dT%H:%M}"
     stems = row.get("has", []), row.get("not", [])
-    return Case(row.get("lang", "de"), row["setup"], row["text"], row["want"], *stems, when)
+    return Case(row["lang"], row["setup"], row["text"], row["want"], *stems, when)
 
 
 def read_cases(path: Path) -> list[Case]:

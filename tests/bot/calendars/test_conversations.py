@@ -7,6 +7,7 @@ import icalendar
 import pytest
 
 from bot.delivery.reminders import ReminderQueue
+from bot.people import codes
 from skills.reminders.ics_reader import expand
 from tests.support.calendars import calendar, event
 
@@ -27,9 +28,10 @@ def write(family, bio="Bioabfall", first="20260327"):
 
 
 @pytest.fixture
-async def bot(family):
+async def bot(family, encoder):
     write(family)
     await family.start('{ source = "a.ics", name = "Haus" }')
+    await family.app.use(encoder)
     await family.due(START)
     return family
 
@@ -145,6 +147,16 @@ async def test_the_operators_lead_time_reaches_each_chat_until_it_cancels(family
     await family.due("2026-03-27T12:00")
     for table in ("reminders", "feed_copies", "feed_subscriptions"):
         assert await family.app.database.rows(f"SELECT 1 FROM {table}") == []
+
+
+async def test_linked_accounts_get_the_operators_lead_time_once(family):
+    write(family)
+    await family.start('{ source = "a.ics", name = "Haus", lead = "am Abend vorher" }')
+    await family.say("danke", sender="ben", at=START)
+    code = codes.SHAPE.search(await family.say("/verbinden", sender="anna"))[0]
+    await family.say(f"/verbinden {code}", sender="ben")
+    assert "Verbunden" in await family.say("ja", sender="anna")
+    assert len(await family.due("2026-03-25T19:01")) == 1
 
 
 async def test_the_export_reads_back_as_the_chats_own_appointments(bot):

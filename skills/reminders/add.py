@@ -6,7 +6,7 @@ from functools import partial
 
 from skills.core import contacts, displays
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Preview, Proposal, Result
+from skills.core.skill import Ask, Preview, Proposal, Result, Support
 from skills.core.values import SettledTime
 from skills.language.calendar import day_names, month_names
 from skills.language.reply import Text
@@ -16,7 +16,7 @@ from skills.language.times.result import AppliedRule, ParsedTime, Problem
 from skills.language.times.schedule import Schedule, between
 from skills.language.vocabulary import alike, any_listed, word_list
 from skills.language.words import Word, is_overlong, shorten, words_of
-from skills.reminders import leads, replies, store, time_argument
+from skills.reminders import feed_events, leads, replies, store, time_argument
 from skills.reminders.arguments import (
     Intent,
     Label,
@@ -49,6 +49,10 @@ class AddReminder:
         say, tagged = call.language.say, await call.tagged(Intent.ADD)
         reading = time_in(call, tagged, self.default_time)
         text = subject_in(call, tagged, reading)
+        is_only_lead = text and reading.schedule is None and leads.read(call.text)
+        if is_only_lead and any(feed_events.events(call.feeds, text, call.now)):
+            # A feed knows when it is, so there is no time to ask for.
+            return Proposal(support=Support.NONE, complete=False)
         if reading.schedule is None or not text:
             return Proposal(
                 say("reminders.action_add_later", text=text) if text else Text(), complete=False

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from bot.assistant.assistant import Assistant
 from bot.assistant.services import Services
+from bot.calendars.feeds import Feeds
 from bot.commands.registry import run_command
 from bot.config.loader import Config
 from bot.config.schema import LearningSettings, Settings
@@ -15,6 +16,7 @@ from bot.errors import SetupError
 from bot.extensions import own_skills
 from bot.knowledge_setup import KnowledgeSetup, open_knowledge
 from bot.people.access import Access
+from bot.people.links import Links
 from bot.privacy.retention import Housekeeper
 from bot.storage.database import DATABASE_FILE, Database, open_database
 from bot.tables import TABLES
@@ -97,6 +99,9 @@ async def open_app(
                 open_knowledge(config, skills, Overlay(database))
             )
         skills += knowledge.skills
+        links = Links(access)
+        feeds = Feeds(config, database, access, links)
+        await feeds.load()
         missing = sorted({*settings.access.guest_skills} - {skill.key for skill in skills})
         services = Services(
             database,
@@ -108,10 +113,13 @@ async def open_app(
             with_help=built_in,
             built_in=frozenset(skill.key for skill in local),
             knowledge=knowledge.folder,
+            links=links,
+            feeds=feeds,
             workflows=knowledge.workflows,
             problems=lambda: [
                 *own.problems,
                 *knowledge.problems,
+                *feeds.problems,
                 *(f"access.guest_skills: no skill has the key {key}" for key in missing),
                 *(knowledge.folder.problems if knowledge.folder else ()),
             ],

@@ -3,6 +3,7 @@
 from bot.assistant import checkpoints, counters, journal
 from bot.assistant.handoff import live_chats
 from bot.assistant.handoff import store as handoffs
+from bot.calendars import feeds, subscriptions
 from bot.delivery import inbox, outbox
 from bot.people import access, codes, groups, limits, links, profiles
 from bot.privacy import saved_answers
@@ -46,6 +47,8 @@ _OWNERS = (
     reminders,
     completions,
     leads,
+    feeds,
+    subscriptions,
     contacts,
     handoffs,
     live_chats,

@@ -18,7 +18,8 @@ from pydantic import (
     model_validator,
 )
 
-from bot.config.base import Section, StrictNumber
+from bot.config.base import Section, StrictNumber, also_in_terminal, sender_or_chat
+from bot.config.calendar_schema import CalendarSettings
 from bot.config.skill_schema import HttpSettings, McpSettings, PluginSettings, TextByLanguage
 from bot.encoder.source import DEFAULT as DEFAULT_ENCODER
 from skills.core.jobs import FinishCheck
@@ -51,25 +52,8 @@ def _time_zone(value: str) -> str:
     return value
 
 
-def _sender_or_chat(value: object) -> str:
-    text = str(value).strip()
-    if re.fullmatch(r"telegram:(-?[\d*]+)|matrix:(\*|@\S+:\S+|!\S+)", text):
-        return text
-    if re.fullmatch(r"-?\d+", text):
-        raise ValueError(f'{text} lacks its messenger; write "telegram:{text}"')
-    if re.fullmatch(r"[@!]\S+:\S+", text):
-        raise ValueError(f'{text} lacks its messenger; write "matrix:{text}"')
-    # Not quoted back: it may be a token pasted in the wrong place.
-    raise ValueError('must be an id like "telegram:4711" or "matrix:@anna:example.org"')
-
-
-def _also_in_terminal(value: object) -> str:
-    in_script = isinstance(value, str) and value.startswith("terminal:")
-    return str(value) if in_script else _sender_or_chat(value)
-
-
 def _guest(value: object) -> str:
-    return "*" if value == "*" else _also_in_terminal(value)
+    return "*" if value == "*" else also_in_terminal(value)
 
 
 def _subfolder(value: str) -> str:
@@ -133,8 +117,8 @@ def _body_fields(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 Url = Annotated[str, AfterValidator(_http_url)]
-Id = Annotated[str, BeforeValidator(_sender_or_chat)]
-IdOrScriptName = Annotated[str, BeforeValidator(_also_in_terminal)]
+Id = Annotated[str, BeforeValidator(sender_or_chat)]
+IdOrScriptName = Annotated[str, BeforeValidator(also_in_terminal)]
 SecretToken = Annotated[SecretStr, AfterValidator(_header_safe)]
 
 
@@ -268,6 +252,7 @@ class Settings(Section):
     llm: LlmSettings | None = None
     learning: LearningSettings = LearningSettings()
     reminders: ReminderSettings = ReminderSettings()
+    calendar: CalendarSettings = CalendarSettings()
     privacy: PrivacySettings = PrivacySettings()
     monitoring: MonitoringSettings = MonitoringSettings()
     log: LogSettings = LogSettings()
@@ -307,7 +292,8 @@ class Settings(Section):
         sections = filter(None, (self.telegram, self.matrix, self.llm))
         values = (value for section in sections for _, value in section)
         keys = (v.get_secret_value() for v in values if isinstance(v, SecretStr) and v)
-        return [*keys, *self._variables.values()]
+        urls = (feed.source.get_secret_value() for feed in self.calendar.feeds if feed.is_url)
+        return [*keys, *urls, *self._variables.values()]
 
 
 def _id_lists(section: Section | dict[str, Any], path: str = "") -> Iterator[tuple[str, list[str]]]:

@@ -89,15 +89,20 @@ def _check_container(data: bytes) -> None:
                 raise DocumentError(LOCKED)
 
 
-def _main(suffix: str, language: str) -> None:
+def limit_process(seconds: float) -> None:
+    """Limit this process's memory on Linux, and end it after twice the time it is given."""
     # Ends this process even if the bot was killed meanwhile.
-    faulthandler.dump_traceback_later(2 * MAX_SECONDS, exit=True)
+    faulthandler.dump_traceback_later(2 * seconds, exit=True)
     if sys.platform == "linux":
         import resource
 
         _, most = resource.getrlimit(resource.RLIMIT_DATA)
         if not 0 <= most < MAX_MEMORY_MEGABYTES * 10**6:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_MEGABYTES * 10**6, most))
+
+
+def _main(suffix: str, language: str) -> None:
+    limit_process(MAX_SECONDS)
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     try:
         pickle.dump(read_blocks(sys.stdin.buffer.read(), suffix, language), output)

@@ -6,7 +6,7 @@ from functools import partial
 
 from skills.core import contacts, displays
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Preview, Proposal, Result
+from skills.core.skill import Ask, Preview, Proposal, Result, Support
 from skills.core.values import SettledTime
 from skills.language.calendar import day_names, month_names
 from skills.language.reply import Text
@@ -16,7 +16,7 @@ from skills.language.times.result import AppliedRule, ParsedTime, Problem
 from skills.language.times.schedule import Schedule, between
 from skills.language.vocabulary import alike, any_listed, word_list
 from skills.language.words import Word, is_overlong, shorten, words_of
-from skills.reminders import leads, replies, store, time_argument
+from skills.reminders import feed_events, leads, replies, store, time_argument
 from skills.reminders.arguments import (
     Intent,
     Label,
@@ -49,6 +49,10 @@ class AddReminder:
         say, tagged = call.language.say, await call.tagged(Intent.ADD)
         reading = time_in(call, tagged, self.default_time)
         text = subject_in(call, tagged, reading)
+        is_only_lead = text and reading.schedule is None and leads.read(call.text)
+        if is_only_lead and any(feed_events.events(call.feeds, text, call.now)):
+            # A feed knows when it is, so there is no time to ask for.
+            return Proposal(support=Support.NONE, complete=False)
         if reading.schedule is None or not text:
             return Proposal(
                 say("reminders.action_add_later", text=text) if text else Text(), complete=False
@@ -200,7 +204,7 @@ async def _new_reminder(call: Call, when: SettledTime) -> Reminder:
     for known in about(await store.pending(call.database, call.chat), new.text):
         same_day = known.moment.astimezone(call.now.tzinfo).date() == when.first.date()
         is_same = known.due == new.due or (same_day and AppliedRule.DEFAULT_HOUR in when.notes)
-        if is_same and known.request != call.request:
+        if is_same and known.request != call.request and not known.feed:
             together = leads.joined((*known.lead_times, *new.lead_times))
             return replace(known, leads=together, zone=new.zone, changed_at=new.changed_at)
     return new

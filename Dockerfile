@@ -5,13 +5,13 @@ WORKDIR /src
 
 # Dependencies first, so that a change to the code keeps their layer.
 COPY pyproject.toml uv.lock ./
-RUN uv sync --locked --no-dev --extra mcp --no-install-project
+RUN uv sync --locked --no-dev --extra mcp --extra voice --no-install-project
 COPY README.md LICENSE ./
 COPY bot bot
 COPY gemerkt gemerkt
 COPY learning learning
 COPY skills skills
-RUN uv sync --locked --no-dev --extra mcp --no-editable
+RUN uv sync --locked --no-dev --extra mcp --extra voice --no-editable
 
 
 FROM python:3.11-slim

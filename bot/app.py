@@ -10,12 +10,14 @@ from bot.assistant.assistant import Assistant
 from bot.assistant.services import Services
 from bot.commands.registry import run_command
 from bot.config.loader import Config
-from bot.config.schema import LearningSettings, Settings
+from bot.config.schema import NO_SPEECH_MODEL, LearningSettings, Settings, SpeechSettings
 from bot.errors import SetupError
 from bot.extensions import own_skills
 from bot.knowledge_setup import KnowledgeSetup, open_knowledge
 from bot.people.access import Access
 from bot.privacy.retention import Housekeeper
+from bot.speech.local import LocalWhisper
+from bot.speech.transcriber import Transcriber
 from bot.storage.database import DATABASE_FILE, Database, open_database
 from bot.tables import TABLES
 from learning.repair.patches import Overlay
@@ -116,6 +118,9 @@ async def open_app(
             ],
             tables=TABLES,
         )
+        if transcriber := _transcriber(settings.speech):
+            services.transcriber = transcriber
+            stack.push_async_callback(transcriber.aclose)
         stack.push_async_callback(services.learner.settled)
         await services.lessons.upgrade(database)
         await access.load(database)
@@ -123,6 +128,16 @@ async def open_app(
         yield App(
             Assistant(services, run_command), services, database, knowledge.folder, housekeeper
         )
+
+
+def _transcriber(settings: SpeechSettings) -> Transcriber | None:
+    if settings.model == NO_SPEECH_MODEL:
+        return None
+    if settings.base_url is None:
+        return LocalWhisper(settings.model)
+    from bot.speech.endpoint import TranscriptionEndpoint
+
+    return TranscriptionEndpoint(settings)
 
 
 def _built_in_skills(settings: Settings, listed_names: frozenset[str]) -> list[Skill]:

@@ -105,6 +105,7 @@ class Remark(StrEnum):
     ATTACHMENT = "attachment"
     DISPUTED = "disputed"
     CANCELLED = "cancelled"
+    SPOKEN_YES = "spoken_yes"
     QUALIFIED = "qualified"
     NOT_OFFERED = "not_offered"
     NO_OTHERS = "no_others"

@@ -55,6 +55,8 @@ class LessonKind(StrEnum):
     """It has values of its own, or several actions."""
     WORD = "word"
     """It stands for other words inside a request."""
+    HEARD = "heard"
+    """It is what speech recognition makes of another word, when this sender says that."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -104,7 +106,12 @@ class Lessons:
         return next(iter(await _select(self._database, "id = ?", number)), None)
 
     async def taught_by(self, request: str) -> Lesson | None:
-        return next(iter(await _select(self._database, "request = ? AND active", request)), None)
+        newest = "request = ? AND active ORDER BY id DESC"
+        return next(iter(await _select(self._database, newest, request)), None)
+
+    async def mishearings(self, sender: str) -> list[Lesson]:
+        condition = "active AND sender = ? AND kind = ?"
+        return await _select(self._database, condition, sender, LessonKind.HEARD)
 
     async def near(self, sender: str, chat: str | None, text: str) -> list[Lesson]:
         """Return the active lessons that the text may fit: the sender's, and those shared here."""
@@ -124,7 +131,7 @@ class Lessons:
             "  WHERE own.lesson = id AND +anchor IN (SELECT value FROM json_each(?2))))",
             *(sender, anchors, pattern_of(text).literal, chat, EVERYONE),
         )
-        return list(map(_lesson, rows))
+        return [lesson for lesson in map(_lesson, rows) if lesson.kind is not LessonKind.HEARD]
 
     async def shared_with(self, sender: str, chat: str, most: int) -> list[Lesson]:
         """Return the newest of other people's lessons that apply in this chat."""
@@ -172,7 +179,9 @@ class Lessons:
     ) -> None:
         """Store what the request's text means from now on: by default, just its skill."""
         for earlier in await _select(writer, "request = ? AND active", request.id):
-            await self.forget(writer, earlier.id)
+            # One request may have several misheard words, and a meaning besides.
+            if LessonKind.HEARD not in (kind, earlier.kind):
+                await self.forget(writer, earlier.id)
         meaning = meaning or self._pick(request.text, request.skill, request.shown_args)
         number = await writer.insert(
             "INSERT INTO lessons (sender, chat, request, text, pattern, key, literal, term_places,"
@@ -261,6 +270,8 @@ class Lessons:
                 new.text
             )
             side_by_side = side_by_side or (differs and LessonKind.ACTION in (old.kind, new.kind))
+            if LessonKind.HEARD in (old.kind, new.kind):
+                side_by_side = old.kind is not new.kind or not old.is_taught_text(new.text)
             if old.id != new.id and not side_by_side:
                 await writer.execute(
                     "UPDATE lessons SET active = 0, superseded_by = ? WHERE id = ?", new.id, old.id

@@ -107,6 +107,7 @@ class Request:
     quoted: str | None = None
     own_words: bool = True
     """False if it was forwarded or has no person behind it. It then teaches nothing."""
+    spoken: bool = False
     reason: Reason = Reason(Via.RULE, Ground.TEACHING)
     skill: str | None = None
     args: dict[str, Value] = field(default_factory=dict)
@@ -150,6 +151,7 @@ def request_from(message: Message) -> Request:
         at=message.at,
         quoted=message.quoted,
         own_words=not (message.forwarded or message.anonymous),
+        spoken=message.transcript is not None,
     )
 
 

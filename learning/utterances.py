@@ -17,6 +17,7 @@ _SLASH = regex.compile(r"([/!])(\w+)(?:\s+(.*))?", regex.DOTALL)
 _KEYCAP = regex.compile("\ufe0f?\u20e3")
 _APPROVING = regex.compile(r"(?:[👍👌✅🙏][\U0001f3fb-\U0001f3ff\ufe0f]*\s*)+")
 _DOUBTING = regex.compile("[?？👎❌🚫⛔🤔]")
+_LONGEST_SWAP, _MOST_SWAPPED_WORDS = 200, 4
 _SPOKEN_COMMANDS = ("help", "learned", "why", "undo", "more", "share")
 
 
@@ -69,6 +70,26 @@ def parse_utterance(text: str) -> Utterance | None:
     if number is not None:
         return number
     return _set_phrase(phrase_of(words), text) or _forgetting(words) or _correction(text)
+
+
+def swap_in(text: str) -> Correction | None:
+    """Read "nein, Quark, nicht Park" or "nicht Park, sondern Quark", even without commas."""
+    words = rest = without_fillers(words_of(text)) if len(text) <= _LONGEST_SWAP else []
+    while length := max(leading_phrase(rest, key) for key in ("objections", "meant", "said")):
+        rest = rest[length:]
+    negation, contrast = (
+        next((n for n, word in enumerate(rest) if word.folded in word_list(key)), None)
+        for key in ("negations", "instead")
+    )
+    if negation == 0 and contrast:
+        wrong, right = rest[1:contrast], rest[contrast + 1 :]
+    elif negation and (rest != words or text[rest[negation - 1].end] in ",."):
+        wrong, right = rest[negation + 1 :], rest[:negation]
+    else:
+        return None
+    if not all(0 < len(side) <= _MOST_SWAPPED_WORDS for side in (wrong, right)):
+        return None
+    return Correction(as_typed(text, right), replaces=as_typed(text, wrong))
 
 
 def is_small_talk(heard: Utterance | None) -> bool:

@@ -28,6 +28,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 # The workers fill the cores already, and a BLAS thread without work spins.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Most of what a worker allocates while it imports is there to stay.
 gc.set_threshold(20_000)
 program.FORKING = True
@@ -69,6 +70,15 @@ def encoder():
         loaded = asyncio.run(load(DEFAULT, lambda percent: None))
     loaded.encode = cache(loaded.encode)
     return loaded
+
+
+@pytest.fixture(scope="session")
+def whisper():
+    """The folder of the real Whisper `tiny`. The first run fetches and converts it."""
+    pytest.importorskip("faster_whisper", reason="it has no wheels for this platform")
+    from tests.support.whisper import whisper_model
+
+    return whisper_model("tiny")
 
 
 @pytest.fixture(scope="session")

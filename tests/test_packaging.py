@@ -117,7 +117,9 @@ def test_an_install_from_git_runs(checkout, tmp_path):
 def test_the_newest_allowed_python_needs_no_compiler(platform, has_encoder, checkout, tmp_path):
     project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
     _, too_new = project["requires-python"].split("<3.")
-    locked = run(UV, "export", "--frozen", "--no-dev", "--no-emit-project", cwd=checkout)
+    locked = run(
+        UV, "export", "--frozen", "--no-dev", "--no-emit-project", "--extra=voice", cwd=checkout
+    )
     (tmp_path / "locked.txt").write_text(locked)
     resolved = run(
         *(UV, "pip", "compile", "locked.txt", "--no-deps", "--python", sys.executable),
@@ -129,7 +131,7 @@ def test_the_newest_allowed_python_needs_no_compiler(platform, has_encoder, chec
         cwd=tmp_path,
         MACOSX_DEPLOYMENT_TARGET="14.0",
     )
-    assert ("onnxruntime==" in resolved) == has_encoder
+    assert ("onnxruntime==" in resolved) == ("faster-whisper==" in resolved) == has_encoder
 
 
 def dockerfile_stages():

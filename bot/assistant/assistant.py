@@ -15,6 +15,7 @@ from bot.assistant import feedback, guests, questions, run_skill, teaching
 from bot.assistant.admission import Admission, Refusal
 from bot.assistant.commit import Deliver, commit, follow_up, is_unplaced
 from bot.assistant.handoff.notify import as_answer_command, hand_off
+from bot.assistant.hearing import Hearing
 from bot.assistant.response import Notice, Response, Status
 from bot.assistant.services import Services
 from bot.assistant.tasks.worker import TurnWorker
@@ -62,6 +63,7 @@ class Assistant:
         self.services = services
         self._database = services.database
         self._admission = Admission(services)
+        self._hearing = Hearing(services)
         self.language_of = services.language_of
 
     async def answer(self, message: Message) -> Response:
@@ -95,9 +97,13 @@ class Assistant:
         if ended_work:
             turn.ask(None)
             return await commit(turn, Remark.CANCELLED, turn.answer("tasks.stop_heard"), deliver)
-        turn.message = message = as_answer_command(message) if turn.may_answer else message
         before, routed = turn.conversation, None
         try:
+            if unheard := await self._hearing.hear(turn, limited=limited):
+                unheard = await guests.with_privacy_notice(turn, unheard)
+                return await commit(turn, Remark.ATTACHMENT, unheard, deliver)
+            message = as_answer_command(turn.message) if turn.may_answer else turn.message
+            turn.message = message
             call = turn.call(request_from(message))
             routed = await turn.routing.router.route(message, before, call, turn.completions.append)
             routed = guests.restricted(routed) if turn.guest else routed
@@ -118,6 +124,8 @@ class Assistant:
     async def _carry_out(self, turn: Turn, routed: RoutingResult) -> Response:
         before = turn.conversation
         response = await _perform(turn, routed.decision, self._run_command)
+        if routed.misheard and not turn.guest:
+            response = response.framed(after=await teaching.learn_to_hear(turn, *routed.misheard))
         response = await _with_dispute(turn, routed, response)
         response = await _after_open_confirmation(turn, routed, response)
         response = _with_rest(turn, routed, _with_budget_note(turn, routed.decision, response))

@@ -24,6 +24,9 @@ async def commit(
     turn: Turn, decision: Decision | None, response: Response, deliver: Deliver | None
 ) -> Response:
     """Save all that the turn collected, and return the response with its notices added."""
+    if (heard := turn.message.transcript) and not turn.message.part:
+        opening = turn.say("voice.heard", text=heard).italic()
+        response = replace(response.framed(before=opening), transcript=heard)
     calls = sum(completion.usage.calls for completion in turn.completions)
     notices = (*response.notices, *await _model_alerts(turn))
     async with turn.services.database.transaction() as writer:

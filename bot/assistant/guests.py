@@ -38,6 +38,7 @@ _NO_MESSAGE = (
     Remark.UNKNOWN_COMMAND,
     Remark.CANCELLED,
     Remark.NOT_OFFERED,
+    Remark.SPOKEN_YES,
 )
 _WORDS_OF_A_SENTENCE = 3
 

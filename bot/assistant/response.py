@@ -57,6 +57,7 @@ class Response:
     """The id of the request that a reply to this response would correct."""
     sources: tuple[str, ...] = ()
     file: File | None = None
+    transcript: str | None = None
     llm_calls: int = 0
     notices: tuple[Notice, ...] = ()
     rest: Message | None = None
@@ -78,6 +79,7 @@ class Response:
             buttons=later.buttons,
             question=later.question,
             file=later.file,
+            transcript=self.transcript,
             sources=tuple(dict.fromkeys((*self.sources, *later.sources))),
             llm_calls=self.llm_calls + later.llm_calls,
             notices=self.notices + later.notices,

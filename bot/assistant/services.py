@@ -15,6 +15,7 @@ from bot.config.schema import Settings
 from bot.people import profiles
 from bot.people.access import Access
 from bot.people.groups import Membership
+from bot.speech.transcriber import Transcriber
 from bot.storage.database import Database
 from learning.base.model import BaseModel
 from learning.guest_intents import IntentClassifier
@@ -76,6 +77,7 @@ class Services:
         self.access = access
         self.groups = Membership(database)
         self.downloads = Downloads(access)
+        self.transcriber: Transcriber | None = None
         self.stops = StopRequests()
         self.tables = tables
         self.built_in = built_in

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
@@ -11,15 +12,15 @@ from learning.decisions import GUESSED, Command, Decision, NotLearned, Run, Teac
 from learning.dialogue import Conversation, Suggestion
 from learning.generalisation import Meaning, generalise
 from learning.lessons import Lesson, LessonKind
-from learning.requests import Ground, Request, Via
+from learning.requests import Ground, Request, Via, request_from
 from learning.routing.explanations import is_teachable
-from learning.utterances import Answer
+from learning.utterances import Answer, Correction
 from skills.core.call import Value
 from skills.core.skill import Skill
 from skills.language.reply import Button, Text
 from skills.language.templates import SLOT
 from skills.language.vocabulary import content_words
-from skills.language.words import is_question, shorten
+from skills.language.words import fold, is_question, shorten
 
 _REPHRASED_WITHIN = timedelta(minutes=3)
 _EVERYDAY_WORDS = 0.8
@@ -67,7 +68,21 @@ async def learn_asked_value(turn: Turn, request: Request, skill: Skill, answered
     """Add a value that the bot had to ask for, such as the time, to the lesson just taught."""
     is_the_text = skill.arguments and skill.arguments[0].name == answered and skill.proposers
     lesson = None if is_the_text else await turn.services.lessons.taught_by(request.id)
-    return await learn(turn, request, lesson.wrong_skill) if lesson else Text()
+    if lesson is None or lesson.kind is LessonKind.HEARD:
+        return Text()
+    return await learn(turn, request, lesson.wrong_skill)
+
+
+async def learn_to_hear(turn: Turn, request_id: str, said: Correction) -> Text:
+    """Queue the lesson that a word was misheard, unless an earlier such lesson put it there."""
+    lessons, wrong, right = turn.services.lessons, said.replaces, said.meant
+    for lesson in await lessons.mishearings(turn.message.sender):
+        if lesson.is_taught_text(right) and fold(lesson.says) == fold(wrong):
+            turn.writes.append(partial(lessons.forget, number=lesson.id))
+            return turn.say("voice.unlearned", wrong=right).italic()
+    request = replace(request_from(turn.message), id=request_id, text=wrong)
+    _store(turn, request, generalise(wrong, (), None), LessonKind.HEARD, right, None)
+    return turn.say("voice.learned", wrong=wrong, right=right).italic()
 
 
 async def with_suggestion(
@@ -115,6 +130,8 @@ def phrase_of_lesson(lesson: Lesson) -> str:
 
 
 def meaning_of_lesson(turn: Turn, lesson: Lesson) -> str:
+    if lesson.kind is LessonKind.HEARD:
+        return turn.say("voice.lesson", text=lesson.says).plain
     return lesson.says if lesson.kind is LessonKind.WORD else _in_words(turn, lesson.meaning)
 
 

@@ -144,5 +144,6 @@ def _fields(response: Response, due: list[Text]) -> dict[str, Any]:
         "llm_calls": response.llm_calls,
         "sources": list(response.sources),
         "file": asdict(response.file) if response.file else None,
+        "transcript": response.transcript,
         "due": [text.plain for text in (*due, *(notice.text for notice in response.notices))],
     }

@@ -4,7 +4,7 @@ from bot.assistant.response import Response
 from bot.assistant.turn import Turn
 from bot.commands.lessons import describe_lesson
 from learning.decisions import Command
-from learning.lessons import EVERYONE, Lesson
+from learning.lessons import EVERYONE, Lesson, LessonKind
 from skills.language.numbers import read_choice
 from skills.language.vocabulary import word_list
 from skills.language.words import words_of
@@ -24,6 +24,8 @@ async def share(turn: Turn, command: Command) -> Response:
     is_own = lesson is not None and lesson.sender == message.sender
     if lesson is None or not lesson.active or not (is_own or turn.may_administer):
         return turn.answer("forget.unknown", number=number) if words else turn.answer("share.usage")
+    if lesson.kind is LessonKind.HEARD:
+        return turn.answer("voice.not_shared")
     audience = message.chat if message.group else EVERYONE
     turn.writes.append(lambda writer: lessons.share(writer, lesson.id, audience, on=not ends))
     key = "share.ended" if ends else "share.with_group" if message.group else "share.with_everyone"

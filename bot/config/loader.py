@@ -134,7 +134,7 @@ def _read_file(file: Path) -> dict[str, Any]:
     for key, value in _flattened(document):
         if key not in keys:
             raise _setup_error(f"{file}: {_explain_unknown(key, keys)}")
-        values[key] = _with_absolute_path(key, value, file.parent)
+        values[key] = with_absolute_path(key, value, file.parent)
     return values
 
 
@@ -173,13 +173,13 @@ def _nested(values: Mapping[str, Any]) -> dict[str, Any]:
     return document
 
 
-def _with_absolute_path(key: str, value: Any, base: Path) -> Any:
+def with_absolute_path(key: str, value: Any, base: Path) -> Any:
     """Return a path value as an absolute path, and any other value unchanged."""
     if not isinstance(value, str):
         return value
     if Path in get_args(known_keys()[key]):
         return _absolute(value, base) if value else None
-    if key == "learning.encoder" and value not in ("", "none"):
+    if key in ("learning.encoder", "speech.model") and value not in ("", "none"):
         # "owner/name" is a model on the hub, unless such a folder exists.
         folder = _absolute(value, base)
         if value.startswith((".", "~")) or os.path.isdir(folder):  # noqa: PTH112
@@ -212,7 +212,7 @@ def _read_environment(
             is_list = get_origin(types[key]) is list
             yield (
                 key,
-                _parse_list(name, value) if is_list else _with_absolute_path(key, value, Path()),
+                _parse_list(name, value) if is_list else with_absolute_path(key, value, Path()),
             )
 
 

@@ -27,6 +27,7 @@ from skills.external.http_request import variables_in
 
 TELEGRAM_API = "https://api.telegram.org"
 DEFAULT_MAX_TOKENS = 1024
+NO_SPEECH_MODEL = "none"
 
 _USUAL_REPEATS = 10
 _ID_LISTS = ("admins", "staff", "allow", "guests", "only_for")
@@ -196,6 +197,14 @@ class LlmSettings(Section):
     extra_body: Annotated[dict[str, Any], AfterValidator(_body_fields)] = {}
 
 
+class SpeechSettings(Section):
+    """`[speech]`: the Whisper model for voice messages, or an endpoint that transcribes them."""
+
+    model: str = Field(default="small", min_length=1)
+    base_url: Url | None = None
+    api_key: SecretToken | None = None
+
+
 class LearningSettings(Section):
     """`[learning]`: the encoder, the error budget, weak examples and known names."""
 
@@ -266,6 +275,7 @@ class Settings(Section):
     telegram: TelegramSettings | None = None
     matrix: MatrixSettings | None = None
     llm: LlmSettings | None = None
+    speech: SpeechSettings = SpeechSettings()
     learning: LearningSettings = LearningSettings()
     reminders: ReminderSettings = ReminderSettings()
     privacy: PrivacySettings = PrivacySettings()
@@ -304,7 +314,7 @@ class Settings(Section):
 
     def secrets(self) -> list[str]:
         """Return every value that must stay out of the log."""
-        sections = filter(None, (self.telegram, self.matrix, self.llm))
+        sections = filter(None, (self.telegram, self.matrix, self.llm, self.speech))
         values = (value for section in sections for _, value in section)
         keys = (v.get_secret_value() for v in values if isinstance(v, SecretStr) and v)
         return [*keys, *self._variables.values()]

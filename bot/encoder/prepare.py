@@ -19,28 +19,17 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
-from tqdm import tqdm
 
 from bot.encoder import runtime
+from bot.encoder.progress import PercentLines
 from bot.encoder.source import CONFIG, SENTENCEPIECE, TOKENIZER, WEIGHTS, EncoderError, Source
 
 _DOWNLOAD_PERCENT = 90
 _ROWS_AT_ONCE = 16_384
 
 
-class _Progress(tqdm):  # type: ignore[type-arg]
-    """A progress bar for the download that prints each new percentage as a line."""
-
-    def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
-        super().__init__(total=total, initial=initial, disable=True)
-        self._percent = 0
-
-    def update(self, n: float | None = 1) -> None:
-        self.n += n or 0
-        percent = int(_DOWNLOAD_PERCENT * self.n / self.total) if self.total else 0
-        if percent > self._percent:
-            self._percent = percent
-            print(percent, flush=True)
+class _Progress(PercentLines):
+    when_done = _DOWNLOAD_PERCENT
 
 
 def fetch(source: Source, file: str) -> Path:

@@ -24,5 +24,7 @@ def load_tokenizer(folder: Path) -> Callable[[str], tuple[list[int], Spans]]:
 
     from tokenizers import Tokenizer
 
-    compiled = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
-    return lambda text: (list(compiled.encode(text, padding=None, truncation=None).ids), [])
+    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return lambda text: (tokenizer.encode(text).ids, [])

@@ -16,6 +16,7 @@ from bot.config.loader import Config
 from bot.errors import SetupError
 from bot.ops.checks.encoder import check_encoder
 from bot.ops.checks.result import NETWORK_SECONDS, CheckResult, fault, off, warning
+from bot.ops.checks.speech import check_speech
 from bot.ops.checks.storage import check_config, check_database, check_folder
 from bot.ops.data_folder import MATRIX_FOLDER
 
@@ -58,6 +59,7 @@ def _results(config_flag: Path | None, data: Path) -> Iterator[tuple[str, CheckR
             "matrix": partial(_matrix, config),
             "model": partial(_model, config),
             "encoder": partial(check_encoder, config.settings.learning.encoder),
+            "speech": partial(check_speech, config.settings.speech),
             "skills": partial(_skills, config),
         }
     redact = logs.redactor(secrets)

@@ -23,9 +23,18 @@ from tomlkit.exceptions import TOMLKitError
 from bot import logs
 from bot.config import loader as config_loader
 from bot.config.loader import variable
-from bot.config.schema import TELEGRAM_API, LlmSettings, MatrixSettings, Settings, TelegramSettings
+from bot.config.schema import (
+    NO_SPEECH_MODEL,
+    TELEGRAM_API,
+    LlmSettings,
+    MatrixSettings,
+    Settings,
+    SpeechSettings,
+    TelegramSettings,
+)
 from bot.errors import SetupError
-from bot.ops.checks.result import CheckResult
+from bot.ops.checks.result import CheckResult, CheckStatus, fault
+from bot.ops.checks.speech import check_speech
 from bot.ops.data_folder import MATRIX_FOLDER
 from bot.storage.files import private_file, unused
 
@@ -136,6 +145,7 @@ def set_up(config_flag: Path | None, data_flag: Path | None) -> None:
     answers |= _until_it_works(partial(_matrix, document, data))
     answers |= _until_it_works(partial(_model, document))
     answers |= _business(document)
+    answers |= _until_it_works(partial(_speech, document))
     written, remark = document.save(answers)
     print(f"\nWrote {written}, which only you can read. {remark}".rstrip())
     for key, value in answers.items():
@@ -208,15 +218,10 @@ def _model(document: ConfigDocument) -> _Attempt:
 
 
 def _business(document: ConfigDocument) -> SetupAnswers:
-    """Ask about the knowledge folder and guests. A script that has no more answers skips them."""
+    """Ask about the knowledge folder and guests."""
     print()
     hint = _on_enter(document, "knowledge.folder")
-    try:
-        folder = ask(f"A folder of files to answer from ({hint})", "knowledge.folder")
-    except _InputEndedError:
-        if sys.stdin.isatty():
-            raise
-        return {}
+    folder = _ask_if_input_lasts(f"A folder of files to answer from ({hint})", "knowledge.folder")
     if not folder:
         return {}
     answers: dict[str, str | bool | list[str]] = {"knowledge.folder": folder}
@@ -240,6 +245,40 @@ def _business(document: ConfigDocument) -> SetupAnswers:
     if not os.path.isdir(needed):  # noqa: PTH112
         print(f"  Make the folder {needed}, and put your files there.")
     return answers
+
+
+def _speech(document: ConfigDocument) -> _Attempt:
+    hint = _on_enter(document, "speech.model")
+    question = f'Voice messages: a Whisper model like "small", an endpoint\'s, or "none" ({hint})'
+    if not (model := _ask_if_input_lasts(question, "speech.model")):
+        return None
+    answers = {"speech.model": model, "speech.base_url": "", "speech.api_key": ""}
+    question = "A transcription endpoint (Enter: audio stays on this machine)"
+    if model != NO_SPEECH_MODEL and (address := ask(question, "speech.base_url")):
+        key = ask("Its API key (Enter for none)", "speech.api_key", secret=True)
+        answers |= {"speech.base_url": address, "speech.api_key": key}
+    model = config_loader.with_absolute_path("speech.model", model, document.path.parent)
+    settings = SpeechSettings.model_validate(_fields(answers) | {"model": model})
+    result = check_speech(settings)
+    if result.verdict is CheckStatus.WARNING and _agrees("Fetch the model now?", default=True):
+        from bot.speech.models import fetch
+
+        try:
+            fetch(model)
+        except Exception as error:
+            return answers, fault(f"could not fetch {model} ({type(error).__name__})")
+        result = check_speech(settings)
+    return answers, result
+
+
+def _ask_if_input_lasts(question: str, key: str) -> str:
+    """Open one of the last groups of questions, which a script without more answers skips."""
+    try:
+        return ask(question, key)
+    except _InputEndedError:
+        if sys.stdin.isatty():
+            raise
+        return ""
 
 
 def _agrees(question: str, *, default: bool) -> bool:

@@ -30,7 +30,7 @@ from skills.core.registry import SkillRegistry
 from skills.core.skill import Risk, Skill, Support
 from skills.language.templates import is_same
 from skills.language.vocabulary import content_words, is_content, is_negated
-from skills.language.words import words_of
+from skills.language.words import with_replaced, words_of
 
 MOST_OTHERS = 4
 _WORDS_OF_A_SENTENCE = 3
@@ -112,7 +112,7 @@ class CorrectionReader:
         skill = self.registry.get(request.skill)
         if skill is None:
             return None
-        args = _replaced(request, skill, said) or await self._amended(
+        args = with_replaced_value(request, skill, said) or await self._amended(
             request, skill, said.meant, call
         )
         if not args:
@@ -202,21 +202,14 @@ async def _can_apply(skill: Skill, call: Call) -> bool:
     return propose is None or (await propose(call)).support is not Support.NONE
 
 
-def _replaced(request: Request, skill: Skill, said: Correction) -> Args | None:
+def with_replaced_value(request: Request, skill: Skill, said: Correction) -> Args | None:
     """Return the arguments of a write with the named wrong words replaced, if a text has them."""
-    wrong = [word.folded for word in words_of(said.replaces)]
-    if not (wrong and said.meant and skill.key.endswith(".add")):
+    if not (said.replaces and said.meant and skill.key.endswith(".add")):
         return None
     name = skill.arguments[0].name
     text = str(request.args.get(name, ""))
-    words = words_of(text)
-    for start in range(len(words)):
-        found = words[start : start + len(wrong)]
-        if [word.folded for word in found] == wrong:
-            return request.args | {
-                name: text[: found[0].start] + said.meant + text[found[-1].end :]
-            }
-    return None
+    mended = with_replaced(text, {said.replaces: said.meant}, most=1)
+    return None if mended == text else request.args | {name: mended}
 
 
 def _swap(old: str, meant: str) -> str | None:

@@ -32,6 +32,7 @@ from learning.routing.classifier import MOST_CHOICES, Classification, Classifier
 from learning.routing.corrections import CorrectionReader
 from learning.routing.explanations import ExplanationReader, is_teachable
 from learning.routing.lesson_stage import Names
+from learning.routing.mishearings import is_mishearing, mend
 from learning.routing.replies import MOST_LISTED, AnswerReader
 from learning.utterances import (
     Answer,
@@ -41,6 +42,7 @@ from learning.utterances import (
     is_small_talk,
     opens_with,
     parse_utterance,
+    swap_in,
 )
 from skills.core import displays
 from skills.core.call import Call
@@ -67,6 +69,8 @@ class RoutingResult:
     """A further request in the same message."""
     disputes: str | None = None
     """The request whose answer the message calls wrong."""
+    misheard: tuple[str, Correction] | None = None
+    """A spoken request, and the word in it that is to be heard differently from now on."""
 
 
 def calls_bot(message: Message) -> bool:
@@ -105,7 +109,8 @@ class Router:
         """Return the decision for a message. `call` is the message as skills' rules see it."""
         if message.continues:
             return RoutingResult(await self._next_action(message))
-        return await self._route(message, conversation, call, meter)
+        mended = await self._mend_mishearing(message, conversation, call, meter)
+        return mended or await self._route(message, conversation, call, meter)
 
     async def _route(
         self, message: Message, conversation: Conversation, call: Call, meter: Meter
@@ -213,6 +218,8 @@ class Router:
             return None
         if heard is None and message.addressed and not isinstance(question, Suggestion):
             heard = await self._answer_in_own_words(question, call)
+        if isinstance(question, CONFIRMATIONS) and heard is Answer.YES and message.transcript:
+            return Remark.SPOKEN_YES
         answer = await self._answers.take(question, message, heard, call)
         # People say "nein" and "3" to each other too.
         return answer if answer and (message.addressed or _is_plain_answer(answer, heard)) else None
@@ -292,6 +299,27 @@ class Router:
             return RoutingResult(Remark.NO_REQUEST, question)
         decision = await self._corrections.correct(request, correction, call, meter)
         return RoutingResult(decision, None if request.id == asked_about else question)
+
+    async def _mend_mishearing(
+        self, message: Message, conversation: Conversation, call: Call, meter: Meter
+    ) -> RoutingResult | None:
+        is_own = message.addressed and not (message.forwarded or message.pressed)
+        said = swap_in(message.text) if is_own else None
+        if said is None:
+            return None
+        question = conversation.open_question(message)
+        wanted = message.request or _request_of(question) or conversation.recent_request(message)
+        request = await requests.own(self._database, message, wanted)
+        mended = request and await mend(
+            request, said, call, meter, self._classifier, self._registry
+        )
+        if not (request and mended):
+            return None
+        return RoutingResult(
+            mended,
+            None if request.id == _request_of(question) else question,
+            misheard=(request.id, said) if request.own_words and is_mishearing(said) else None,
+        )
 
     async def _reconsidered(
         self, placed: Classification, message: Message, question: Question | None, call: Call

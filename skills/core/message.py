@@ -70,6 +70,8 @@ class Message:
     attachment: Attachment | None = None
     file: FileReference | None = None
     """Set for a voice message, a document and a photo."""
+    transcript: str | None = None
+    """What a voice message says, once it is heard. `text` then ends with it."""
     forwarded: bool = False
     anonymous: bool = False
     """Sent in the name of a group or channel, so not by a person."""

@@ -1,7 +1,7 @@
 """Splits a text into words, folds spellings for comparison, and shortens or cleans text."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -129,3 +129,18 @@ def storable(text: str) -> str:
 def as_typed(text: str, words: Sequence[Word]) -> str:
     """Return the text from the first of these words to the last."""
     return text[words[0].start : words[-1].end] if words else ""
+
+
+def with_replaced(text: str, swaps: Mapping[str, str], *, most: int | None = None) -> str:
+    """Replace whole words or phrases, in any spelling, the longest first and in one pass."""
+    right = {phrase_of(words_of(wrong)): new for wrong, new in swaps.items()}
+    lengths = sorted({len(wrong.split()) for wrong in right} - {0}, reverse=True)
+    words, position = words_of(text), 0
+    pieces: list[str] = []
+    for at, word in enumerate(words):
+        runs = (words[at : at + length] for length in lengths)
+        found = next((run for run in runs if phrase_of(run) in right), None)
+        if found and word.start >= position and len(pieces) != most:
+            pieces.append(text[position : word.start] + right[phrase_of(found)])
+            position = found[-1].end
+    return "".join(pieces) + text[position:]

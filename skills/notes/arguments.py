@@ -44,7 +44,7 @@ def _behind_opener(text: str, typed: Sequence[Word]) -> str:
         if not is_link or text[end : word.start].strip(" ,"):
             break
         end = word.end
-    return text[end:].lstrip(" \t\n,:").strip()
+    return text[end:].removeprefix(". ").lstrip(" \t\n,:").strip()
 
 
 def _fact(tagged: Tagged, words: Sequence[Word]) -> str:

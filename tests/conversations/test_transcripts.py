@@ -41,7 +41,8 @@ class Player:
         else:
             sender, group, mode, flag, text = SAYS.fullmatch(line).groups()
             fields = self.fields(*(flag or "").partition(" ")[::2])
-            said = self.talk.say(text, sender or "anna", group, addressed=mode == ">", **fields)
+            say = self.talk.speak if flag == "spoken" else self.talk.say
+            said = say(text, sender or "anna", group, addressed=mode == ">", **fields)
             self.responses.append(await said)
             print(line, self.responses[-1].text.plain, sep="\n", end="\n\n")
 
@@ -56,7 +57,7 @@ class Player:
             return {"at": self.talk.now - timedelta(minutes=1)}
         if flag == "quoting":
             return {"quoted": value}
-        return {"attachment": Attachment(flag)} if flag else {}
+        return {"attachment": Attachment(flag)} if flag not in ("", "spoken") else {}
 
     async def direct(self, verb, value):
         if verb == "wait":

@@ -24,7 +24,7 @@ def pinned_environment(name, cache=None, pins=PINS):
         _run(uv.find_uv_bin(), "pip", "install", *options, "-r", requirements)
 
     identity = requirements.read_bytes() + f"{interpreter} {sys.version}".encode()
-    return _made_once(name, identity, install, cache) / "bin" / "python"
+    return made_once(name, identity, install, cache) / "bin" / "python"
 
 
 def node_environment(name):
@@ -34,10 +34,10 @@ def node_environment(name):
         shutil.copytree(PINS / name, folder)
         _run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", cwd=folder)
 
-    return _made_once(name, (PINS / name / "package-lock.json").read_bytes(), install)
+    return made_once(name, (PINS / name / "package-lock.json").read_bytes(), install)
 
 
-def _made_once(name, identity, install, cache=None):
+def made_once(name, identity, install, cache=None):
     cache = cache or platformdirs.user_cache_path("gemerkt-tests")
     folder = cache / f"{name}-{hashlib.sha256(identity).hexdigest()[:16]}"
     finished = folder / "finished"

@@ -68,6 +68,8 @@ class FakeHub:
     async def __aenter__(self):
         app = web.Application()
         app.router.add_get("/{owner}/{name}/resolve/{revision}/{file}", self._serve)
+        app.router.add_get("/api/models/{owner}/{name}/revision/{revision}", self._describe)
+        app.router.add_get("/api/models/{owner}/{name}/tree/{revision}", self._list)
         self._runner = web.AppRunner(app, access_log=None)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()
@@ -77,6 +79,16 @@ class FakeHub:
     async def __aexit__(self, *_):
         self.open.set()
         await self._runner.cleanup()
+
+    async def _describe(self, request):
+        files = [{"rfilename": file.name} for file in self.folder.iterdir()]
+        return web.json_response({"id": "a/b", "sha": "0" * 40, "siblings": files})
+
+    async def _list(self, request):
+        sizes = {file.name: file.stat().st_size for file in self.folder.iterdir()}
+        return web.json_response(
+            [{"type": "file", "path": n, "size": size, "oid": n} for n, size in sizes.items()]
+        )
 
     async def _serve(self, request):
         await self.open.wait()

@@ -9,7 +9,7 @@ from bot.config.schema import Settings
 from bot.delivery.reminders import ReminderQueue
 from bot.people.access import Access
 from bot.repair.round import RepairRounds
-from skills.core.message import Message
+from skills.core.message import Attachment, FileReference, Message
 
 START = datetime(2026, 3, 25, 13, 0, tzinfo=UTC)
 
@@ -17,6 +17,20 @@ START = datetime(2026, 3, 25, 13, 0, tzinfo=UTC)
 def config_for(folder, **settings):
     learning = {"encoder": "none"} | settings.pop("learning", {})
     return Config(Settings.model_validate(settings | {"learning": learning}), folder)
+
+
+class ScriptedTranscriber:
+    """Hears the text that the "audio" holds."""
+
+    is_installed = True
+    words = ()
+
+    async def download(self, file, most_bytes):
+        return file.source.encode()
+
+    async def transcribe(self, audio, media_type, language, words):
+        self.words = words
+        return audio.decode()
 
 
 class Talk:
@@ -65,6 +79,14 @@ class Talk:
             **{"at": self.now} | fields,
         )
         return await self.app.assistant.answer(message)
+
+    async def speak(self, text, *where, **fields):
+        """A voice message in which a scripted transcriber hears this text."""
+        services = self.app.services
+        services.transcriber = ScriptedTranscriber()
+        services.downloads.messengers["test"] = services.transcriber.download
+        voice = {"attachment": Attachment.VOICE, "file": FileReference(source=text)}
+        return await self.say(fields.pop("caption", ""), *where, **voice | fields)
 
     async def repair(self):
         """One round of the repair loop. Returns its reports."""

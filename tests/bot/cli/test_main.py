@@ -76,6 +76,7 @@ def test_the_fields_of_a_reply(environment):
         "sources": [],
         "due": [],
         "file": None,
+        "transcript": None,
     }
 
 

@@ -104,3 +104,8 @@ async def test_a_shared_id_in_the_config_is_a_warning(gemerkt, telegram):
     ran = await gemerkt("doctor")
     assert ran.status == 0
     assert "warn  config    telegram:777000 in access.admins is ignored" in ran.out
+
+
+async def test_the_speech_model_is_loaded(gemerkt, whisper):
+    write_config(f'[speech]\nmodel = "{whisper}"')
+    assert (await gemerkt("doctor")).line("speech")[0] == "ok"

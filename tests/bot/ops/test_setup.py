@@ -110,3 +110,10 @@ async def test_the_folder_and_guests_are_asked_about(gemerkt):
     assert written()["knowledge"] == {"folder": "files", "public": "public"}
     assert written()["access"] == {"guests": ["*"]}
     assert written()["business"] == {"name": "Beispiel", "formal": False}
+
+
+async def test_the_speech_model_is_checked_and_may_be_left_for_later(gemerkt, whisper):
+    typed = (*SKIP_ALL, "", "smal", "", "./absent", "", "example/whisper", "", "n")
+    ran = await gemerkt("setup", typed=typed)
+    assert written()["speech"] == {"model": "example/whisper"}
+    assert all(said in ran.out for said in ("'smal'", "lacks model.bin", "not fetched yet"))

@@ -5,6 +5,7 @@ import pytest
 
 from bot.assistant import counters
 from bot.commands.registry import COMMANDS, menus
+from bot.speech.transcriber import Problem
 from learning.decisions import Occasion, Refusal, Remark
 from learning.requests import Ground, Via
 from learning.utterances import Answer
@@ -31,6 +32,7 @@ def test_every_language_has_the_same_entries_and_placeholders():
     [
         ("remark", set(Remark) - {Remark.ATTACHMENT}),
         ("attachment", Attachment),
+        ("voice", Problem),
         ("refusal", Refusal),
         ("offer", Occasion),
         ("why", Ground),

@@ -10,6 +10,7 @@ from bot.storage.database import DATABASE_FILE
 from tests.support.fake_telegram import FakeTelegram
 from tests.support.matrix_people import eventually, in_thread, mention_of
 from tests.support.reference import KAISER, number_of, play_reference
+from tests.support.whisper import clip
 
 
 @pytest.mark.usefixtures("cold_start")
@@ -158,3 +159,14 @@ async def test_a_room_keeps_its_data_and_access_through_two_upgrades(
     await anna.client.room_invite(third, account.id)
     await anna.sees(third, account, "join")
     assert KAISER in await anna.ask(third, "Notizen finden: Kaiser")
+
+
+async def test_a_voice_message_in_an_encrypted_room(program, account, anna, whisper):
+    await program.start(anna.sender, more=f'[speech]\nmodel = "{whisper}"\n')
+    room = await anna.room_with(account)
+
+    await anna.send_file(room, clip("milch"), "m.audio", "../x", mimetype="audio/ogg")
+
+    heard, _, done = (await anna.hear(room)).body.partition("\n\n")
+    assert heard.startswith("Gehört: „")
+    assert "gesetzt: Milch" in done

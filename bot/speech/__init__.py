@@ -1,0 +1,1 @@
+"""Speech recognition: faster-whisper on this machine, or a transcription endpoint."""

@@ -17,6 +17,7 @@ from bot.people import profiles
 from bot.people.access import Access
 from bot.people.groups import Membership
 from bot.people.links import Links
+from bot.speech.transcriber import Transcriber
 from bot.storage.database import Database
 from learning.base.model import BaseModel
 from learning.guest_intents import IntentClassifier
@@ -81,6 +82,7 @@ class Services:
         self.links = links
         self.groups = Membership(database, access, self.links)
         self.downloads = Downloads(access)
+        self.transcriber: Transcriber | None = None
         self.stops = StopRequests()
         self.tables = tables
         self.built_in = built_in

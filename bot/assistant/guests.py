@@ -40,6 +40,7 @@ _NO_MESSAGE = (
     Remark.UNKNOWN_COMMAND,
     Remark.CANCELLED,
     Remark.NOT_OFFERED,
+    Remark.SPOKEN_YES,
 )
 _WORDS_OF_A_SENTENCE = 3
 

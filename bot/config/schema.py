@@ -28,6 +28,7 @@ from skills.external.http_request import variables_in
 
 TELEGRAM_API = "https://api.telegram.org"
 DEFAULT_MAX_TOKENS = 1024
+NO_SPEECH_MODEL = "none"
 
 _USUAL_REPEATS = 10
 _ID_LISTS = ("admins", "staff", "allow", "guests", "only_for")
@@ -181,10 +182,12 @@ class LlmSettings(Section):
 
 
 class SpeechSettings(Section):
-    """`[speech]`: spoken replies."""
+    """`[speech]`: the Whisper model or endpoint that hears, and the endpoint that speaks."""
 
+    model: str = Field(default="small", min_length=1)
+    base_url: Url | None = None
+    api_key: SecretToken | None = None
     reply_url: Url | None = None
-    """The endpoint for spoken replies."""
     reply_model: str = Field(default="tts-1", min_length=1)
     reply_voice: str = Field(default="alloy", min_length=1)
     reply_api_key: SecretToken | None = None

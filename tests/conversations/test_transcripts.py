@@ -43,7 +43,8 @@ class Player:
             sender, group, mode, flag, text = SAYS.fullmatch(line).groups()
             fields = self.fields(*(flag or "").partition(" ")[::2])
             text = text.replace("{code}", self.last_code()) if "{code}" in text else text
-            said = self.talk.say(text, sender or "anna", group, addressed=mode == ">", **fields)
+            say = self.talk.speak if flag == "spoken" else self.talk.say
+            said = say(text, sender or "anna", group, addressed=mode == ">", **fields)
             self.responses.append(await said)
             print(line, self.responses[-1].text.plain, sep="\n", end="\n\n")
 
@@ -63,7 +64,7 @@ class Player:
             return {"name": value}
         if flag == "quoting":
             return {"quoted": value}
-        return {"attachment": Attachment(flag)} if flag else {}
+        return {"attachment": Attachment(flag)} if flag not in ("", "spoken") else {}
 
     async def direct(self, verb, value):
         if verb == "wait":

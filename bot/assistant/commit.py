@@ -24,13 +24,13 @@ async def commit(
     turn: Turn, decision: Decision | None, response: Response, deliver: Deliver | None
 ) -> Response:
     """Save all that the turn collected, and return the response with its notices added."""
+    # A one-time code must not reach the speech endpoint.
+    if turn.wants_speech and not (turn.erases or codes.SHAPE.search(response.text.plain)):
+        response = replace(response, spoken=response.text.plain)
     if (heard := turn.message.transcript) and not turn.message.part:
         opening = turn.say("voice.heard", text=heard).italic()
         response = replace(response.framed(before=opening), transcript=heard)
     calls = sum(completion.usage.calls for completion in turn.completions)
-    # A one-time code must not reach the speech endpoint.
-    if turn.wants_speech and not (turn.erases or codes.SHAPE.search(response.text.plain)):
-        response = replace(response, spoken=True)
     notices = (*response.notices, *await _model_alerts(turn))
     async with turn.services.database.transaction() as writer:
         await links.check_unchanged(writer, turn.message)

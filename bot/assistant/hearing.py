@@ -51,7 +51,9 @@ class Hearing:
         except SpeechError as error:
             if str(error):
                 log.warning("Could not hear a voice message in %s: %s", message.chat, error)
-            return _refusal(turn, error.problem)
+            # The staff can listen to it instead.
+            is_deaf = error.problem in (Problem.NOT_INSTALLED, Problem.UNAVAILABLE)
+            return None if turn.guest and is_deaf else _refusal(turn, error.problem)
         turn.message = replace(message, text=f"{message.text} {heard}".strip(), transcript=heard)
         return None
 
@@ -92,8 +94,5 @@ class Hearing:
 
 
 def _refusal(turn: Turn, problem: Problem) -> Response:
-    key = f"voice.{problem}"
-    if turn.guest and problem in (Problem.NOT_INSTALLED, Problem.UNAVAILABLE):
-        key = "attachment.voice"
     limits = {"minutes": MOST_SECONDS // 60, "megabytes": MOST_MEGABYTES, "most": MOST_PER_MINUTE}
-    return Response(turn.say(key, **limits), Status.ERROR)
+    return Response(turn.say(f"voice.{problem}", **limits), Status.ERROR)

@@ -64,8 +64,8 @@ class Response:
     transcript: str | None = None
     llm_calls: int = 0
     notices: tuple[Notice, ...] = ()
-    spoken: bool = False
-    """Whether a voice message is to read it out."""
+    spoken: str = ""
+    """What a voice message is to read out."""
     rest: Message | None = None
     """A further request of the same message, to be handled next."""
 

@@ -91,7 +91,7 @@ class Handler:
         await inbox.finish(writer, position, response.rest)
         if response.text:
             parts = self._channels[message.channel].split(response.reply)
-            spoken = speaker.opening(response.reply) if response.spoken else ""
+            spoken = speaker.opening(response.spoken)
             await outbox.add(writer, message.chat, parts, message, response.request, spoken=spoken)
         await outbox.add_notices(writer, self._channels, response.notices)
 

@@ -31,10 +31,10 @@ MOST_IN_A_CHAT, MOST_WAITING = 3, 20
 _ATTEMPTS = 4
 
 
-def opening(reply: Reply) -> str:
-    """Return as much of the reply as is read out."""
-    text = reply.text.cut(0, MOST_CHARACTERS + 1)
-    return Reply(text).split(lambda part: len(part.plain) <= MOST_CHARACTERS)[0].text.plain
+def opening(text: str) -> str:
+    """Return as much of a reply's text as is read out."""
+    reply = Reply(Text.of(text[: MOST_CHARACTERS + 1]))
+    return reply.split(lambda part: len(part.plain) <= MOST_CHARACTERS)[0].text.plain
 
 
 class Speaker:

@@ -19,7 +19,8 @@ class Sharing(Talk):
     def __init__(self, folder):
         self.folder = folder / "files"
         (self.folder / "public").mkdir(parents=True)
-        super().__init__(folder, knowledge={"folder": self.folder, "public": "public"})
+        knowledge = {"folder": self.folder, "public": "public"}
+        super().__init__(folder, knowledge=knowledge, speech={"model": "none"})
         self.files, self.downloaded = [], []
 
     async def __aenter__(self):
@@ -130,9 +131,9 @@ async def test_a_guests_media_goes_along_only_if_the_staff_are_needed(talk):
 
     file = FileReference(source=str(len(talk.files)), media_type="audio/ogg")
     talk.files.append(TONE)
-    heard = {"attachment": file.kind, "file": file}
-    [spoken] = (await talk.say("Ich möchte mit einem Menschen sprechen", "guest", **heard)).notices
-    assert spoken.media.is_voice
+    words = "Was kostet ein Heckspoiler?"
+    heard = await talk.say(words, "guest2", attachment=file.kind, file=file, transcript=words)
+    assert (words in heard.notices[0].text.plain, heard.notices[0].media.content) == (True, TONE)
 
     large = await talk.send("d", b"", "guest", size=10_000_001, **photo)
     assert ("10 MB" in large.text.plain, large.notices) == (True, ())

@@ -5,7 +5,6 @@ from aiohttp import web
 
 from bot.channels.media import Media
 from bot.delivery.speaker import MOST_IN_A_CHAT, opening
-from skills.language.reply import Reply, Text
 from tests.support.scripted_channel import running
 from tests.support.scripted_speech import TONE, scripted_speech
 from tests.support.talk import Talk
@@ -60,11 +59,15 @@ async def test_without_an_endpoint_the_command_names_the_key(tmp_path, channel):
 async def test_a_code_is_not_spoken(tmp_path, speech):
     async with Talk(tmp_path, speech={"reply_url": speech.url}) as talk:
         texts = ("/vorlesen an", "/einladen", "/verbinden")
-        assert [(await talk.say(text, "admin")).spoken for text in texts] == [True, False, False]
+        assert [bool((await talk.say(text, "admin")).spoken) for text in texts] == [
+            True,
+            False,
+            False,
+        ]
 
 
 def test_a_long_reply_is_spoken_up_to_the_end_of_a_line():
-    assert opening(Reply(Text.of("Ein Wort.\n" * 500))) == "Ein Wort.\n" * 100
+    assert opening("Ein Wort.\n" * 500) == "Ein Wort.\n" * 100
 
 
 def test_a_voice_message_is_told_by_its_content():

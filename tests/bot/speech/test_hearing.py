@@ -58,7 +58,7 @@ async def test_without_the_extra_only_members_are_told_how_to_get_it(tmp_path, m
     monkeypatch.setattr(local, "find_spec", lambda name: None)
     async with Talk(tmp_path) as talk:
         assert "gemerkt[voice]" in (await talk.say("", **VOICE)).text.plain
-        assert "nicht hören" in (await talk.say("", "guest", **VOICE)).text.plain
+        assert (await talk.say("", "guest", **VOICE)).notices[0].media
 
 
 async def test_each_is_downloaded_once_and_none_past_the_rate_limit(tmp_path):

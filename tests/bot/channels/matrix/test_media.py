@@ -16,7 +16,7 @@ async def test_media_reaches_both_messengers(program, account, anna, ben, tmp_pa
         await program.start(
             access=f'staff = ["{anna.sender}", "{staff.id}"]\nguests = ["*"]\n',
             more=f'{telegram.config}[knowledge]\nfolder = "files"\npublic = "public"\n'
-            f'[speech]\nreply_url = "{speech.url}"\n',
+            f'[speech]\nreply_url = "{speech.url}"\nmodel = "none"\n',
         )
         office, shop = await anna.room_with(account), await ben.room_with(account)
 

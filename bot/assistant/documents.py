@@ -9,7 +9,8 @@ from learning.decisions import Command, Decision, Run, Silence
 from learning.requests import Via
 from learning.routing.router import RoutingResult
 from skills.core.message import Attachment, FileReference
-from skills.language.words import shorten
+from skills.language.vocabulary import word_list
+from skills.language.words import phrase_of, shorten, words_of
 
 ADD_DOCUMENT, IMPORT_CALENDAR = "add_document", "import_calendar"
 """Chat commands that have no typed name."""
@@ -28,10 +29,18 @@ def with_note(turn: Turn, decision: Decision, response: Response) -> Response:
     caption = turn.message.text.strip()
     if not (_document(turn) and caption):
         return response
+    if decision == Command(ADD_DOCUMENT) and asks_for_public(turn):
+        return response
     if decision in (Command(ADD_DOCUMENT), Command(IMPORT_CALENDAR)):
         return response.framed(before=turn.say("document.caption", text=shorten(caption)).italic())
     key = "document.unused" if _command_for(turn) else "attachment.document"
     return response.framed(after=turn.say(key).italic())
+
+
+def asks_for_public(turn: Turn) -> bool:
+    """Whether the caption chooses the guests' subfolder, and there is one."""
+    is_chosen = phrase_of(words_of(turn.message.text)) in word_list("document_public")
+    return is_chosen and turn.services.settings.knowledge.public is not None
 
 
 async def download(turn: Turn, file: FileReference, megabytes: int) -> bytes | Response:
@@ -63,4 +72,4 @@ def _is_explicit(decision: Decision) -> bool:
     """Whether the caption is surely a request of its own, such as "notiz: ..."."""
     if isinstance(decision, Run):
         return decision.via in (Via.RULE, Via.LEARNED)
-    return isinstance(decision, Command | Silence)
+    return decision.slash if isinstance(decision, Command) else isinstance(decision, Silence)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
-from bot.assistant.documents import ADD_DOCUMENT, download
+from bot.assistant.documents import ADD_DOCUMENT, asks_for_public, download
 from bot.assistant.questions import ask_confirmation
 from bot.assistant.response import Response, Status
 from bot.assistant.turn import Turn
@@ -63,7 +63,7 @@ async def add_document(turn: Turn, command: Command) -> Response:
         if not command.confirmed:
             return _offer(turn, folder.path, upload)
     elif name := _safe_name(file.name):
-        upload = _Upload(file, name)
+        upload = _Upload(file, name, asks_for_public(turn))
     else:
         return Response(turn.say("document.bad_name", name=shorten(file.name)), Status.ERROR)
     try:

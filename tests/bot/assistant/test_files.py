@@ -71,6 +71,7 @@ async def test_a_document_is_private_unless_the_admin_chooses_otherwise(talk):
     await talk.text("ja")
     assert talk.stored == {"preise.csv": PRICES, "public/preise.csv": PRICES}
     assert "89,00" in await talk.text(OIL, "guest")
+    assert "als public/a.md" in (await talk.send("a.md", b"Text.", text="für Gäste")).text.plain
 
 
 async def test_a_file_is_replaced_only_if_the_confirmation_said_so(talk):

@@ -185,7 +185,7 @@ def test_the_example_holds_every_key_and_loads_with_all_switched_on():
     for name, value in tomllib.loads(text).items():
         shown |= {name} if name in known_keys() else {f"{name}.{key}" for key in value}
     assert shown == known_keys().keys()
-    assert len(load(write(text), None, {}).settings.secrets()) == 5
+    assert len(load(write(text), None, {}).settings.secrets()) == 7
 
 
 def test_the_reference_lists_every_key():

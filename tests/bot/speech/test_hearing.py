@@ -55,10 +55,15 @@ async def test_a_caption_comes_before_what_was_heard(tmp_path):
 
 
 async def test_without_the_extra_only_members_are_told_how_to_get_it(tmp_path, monkeypatch):
+    async def download(file, most_bytes):
+        return b"audio"
+
     monkeypatch.setattr(local, "find_spec", lambda name: None)
     async with Talk(tmp_path) as talk:
         assert "gemerkt[voice]" in (await talk.say("", **VOICE)).text.plain
-        assert (await talk.say("", "guest", **VOICE)).notices[0].media
+        talk.app.services.downloads.messengers["test"] = download
+        [passed_on] = (await talk.say("", "guest", **VOICE)).notices
+        assert passed_on.media.content == b"audio"
 
 
 async def test_each_is_downloaded_once_and_none_past_the_rate_limit(tmp_path):

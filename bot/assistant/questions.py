@@ -92,7 +92,7 @@ async def remark(turn: Turn, decision: Remark) -> Response:
     if isinstance(turn.conversation.question, Suggestion):
         turn.ask(None)
     if decision is Remark.SPOKEN_YES and (question := turn.conversation.question):
-        buttons = _buttons(turn, (Answer.YES, Answer.NO))
+        buttons = _buttons(turn.language, (Answer.YES, Answer.NO))
         return Response(text, Status.CONFIRM, Via.CHOICE, buttons=buttons, question=question.id)
     if decision in _QUESTION_STAYS:
         return replace(await ask_again(turn, text), via=Via.CHOICE)

@@ -62,6 +62,8 @@ async def understand(call: Call) -> Args | Ask | Result:
     if not isinstance(item, Item):
         return item
     args["ids"] = Ids((item.id,))
+    if "new" not in args and _is_other_amount(item.text, str(args.get("items", ""))):
+        args["new"] = args["items"]
     return args if "new" in args else Ask(say("lists.what_instead", text=item.text), "new", args)
 
 
@@ -107,6 +109,11 @@ def changed(old: str, new: str) -> str:
         rest = old[replaced[-1].end :] if replaced else f" {old}"
         return as_typed(new, said) + rest
     return f"{as_typed(old, old_amount)} {new}" if old_amount and not new_amount else new
+
+
+def _is_other_amount(old: str, said: str) -> bool:
+    amounts = [[word.folded for word in _amount(words_of(text))] for text in (old, said)]
+    return bool(amounts[1]) and amounts[0] != amounts[1]
 
 
 def _amount(words: list[Word]) -> list[Word]:
@@ -188,6 +195,10 @@ async def _item(call: Call, args: Args) -> Item | Ask | Result:
     if not isinstance(picked, ItemSelection):
         return picked
     items = [*await store.items_with_ids(call.database, picked.ids), *picked.doubtful]
+    if not items:
+        # "aus den Eiern" has a case ending, which the stemmer leaves on so short a word.
+        said = {term[:-1] for term in terms_of(named) if term.isalpha()}
+        items = [one for one in await select.open_items(call, args) if said & terms_of(one.text)]
     if len(items) != 1:
         return Result(say("lists.not_one_to_change", text=named), failed=True)
     return items[0]

@@ -18,8 +18,8 @@ from skills.lists.store import Item, List
 
 DISPLAY = "list"
 JUST_USED = timedelta(minutes=30)
-# Enough of a word to find its plural, or its singular.
-_SEARCHED_LETTERS = 4
+# Enough of a word to find its plural or its singular, or itself behind a late typo.
+_SEARCHED_LETTERS = 3
 
 
 def settled_on(target: List, args: Args) -> dict[str, Value]:

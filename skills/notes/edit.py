@@ -20,8 +20,8 @@ from skills.core.storage import Writer
 from skills.core.values import Ids
 from skills.language.numbers import read_choice
 from skills.language.reply import Text
-from skills.language.vocabulary import content_words, word_list
-from skills.language.words import shorten, words_of
+from skills.language.vocabulary import content_words, is_negated, word_list
+from skills.language.words import as_typed, shorten, words_of
 from skills.notes import store, vectors
 from skills.notes.answers import Cover, answer
 from skills.notes.search import closest, matching, notes_for, reachable
@@ -59,13 +59,18 @@ def edited(text: str, args: Args) -> str | None:
         return f"{text.rstrip('.')}, {more}"
     if not new:
         return None
+    # "Ebene 5" for the "3" of "Ebene 3" must not double the word.
+    is_figure = _FIGURES.fullmatch(old) and len(_FIGURES.findall(new)) == 1
+    if is_figure and content_words(_FIGURES.sub("", new)) <= content_words(text):
+        new = _FIGURES.findall(new)[0]
     if old and (found := re.search(rf"(?<!\w){re.escape(old)}(?!\w)", text, re.IGNORECASE)):
         return text[: found.start()] + new + text[found.end() :]
+    figures, new_figures = list(_FIGURES.finditer(text.rstrip("."))), _FIGURES.findall(new)
+    says_no_more = content_words(_FIGURES.sub("", new)) <= content_words(text)
+    if len(figures) == len(new_figures) == 1 and says_no_more:
+        return text[: figures[0].start()] + str(new_figures[0]) + text[figures[0].end() :]
     if content_words(new) & content_words(str(args.get("query", ""))) & content_words(text):
         return new
-    figures = list(_FIGURES.finditer(text.rstrip(".")))
-    if len(figures) == 1 and _FIGURES.fullmatch(new):
-        return text[: figures[0].start()] + new + text[figures[0].end() :]
     return _with_value(text, new, str(args.get("query", "")))
 
 
@@ -150,7 +155,12 @@ async def _text_before(call: Call, note: Note) -> str:
 async def _arguments(call: Call) -> dict[str, Value]:
     tagged = await call.tagged(EDIT)
     found = {name: tagged.stretch(name).strip("„“\"'") for name in _SLOTS}
-    found["query"] = tagged.joined("query")
+    found["query"], found["new"] = tagged.joined("query"), found["new"] or tagged.stretch("fact")
+    words = words_of(found["new"])
+    negation = next((n for n, word in enumerate(words) if n and is_negated([word])), 0)
+    if negation and [word.is_number for word in words[negation + 1 :]] == [True]:
+        # "Ebene 5 nicht 3"
+        found["new"] = as_typed(found["new"], words[:negation])
     return {name: value for name, value in found.items() if value}
 
 

@@ -22,6 +22,7 @@ from skills.reminders.arguments import (
     Label,
     is_anniversary,
     is_appointment,
+    leads_in,
     recipient_in,
     subject_in,
     subject_in_answer,
@@ -170,7 +171,7 @@ class AddReminder:
         values: Args = {
             "text": subject,
             contacts.WHO: recipient_in(tagged),
-            "_leads": leads.read(call.text),
+            "_leads": leads.joined(leads_in(tagged)[0]),
             "_until_done": len(tagged.named("nag")),
             "_appointment": int(is_appointment(tagged, reading)),
             "_length": between(schedule.first, end).total_seconds() if schedule and end else 0,

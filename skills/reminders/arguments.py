@@ -1,13 +1,14 @@
 """A reminder skill's arguments: the time from the time grammar, the rest from the slot tagger."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import time
 from enum import StrEnum
 
 from skills.core.call import Call
 from skills.core.slots import Tagged
-from skills.language.times.leads import read_leads
-from skills.language.times.parse import complete, read_time, without
+from skills.language.times.leads import Lead, read_leads
+from skills.language.times.parse import CharRange, complete, read_time, without
 from skills.language.times.result import AppliedRule, ParsedTime, Problem
 from skills.language.vocabulary import any_listed, leading_phrase, word_list
 from skills.language.words import words_of
@@ -57,10 +58,24 @@ def time_in(call: Call, tagged: Tagged, default_time: time) -> ParsedTime:
         is_whole = brief.spans and not any(word.is_number for word in words_of(brief.rest))
         if is_whole and not (is_bare and not waking):
             reading = replace(brief, spans=spans, rest=without(tagged.text, spans))
-    is_unread = tagged.named("lead") and not read_leads(tagged.text)[0]
+    if tagged.named("nag") and len(spans) > 1:
+        # In "morgen um 9 anrufen, und erinnere mich stündlich, bis ...", both times count.
+        together = read_time(tagged.joined("time"), call.now, default_time)
+        reading = replace(together, spans=spans, rest=without(tagged.text, spans))
+    is_unread = tagged.named("lead") and not leads_in(tagged)[0]
     if is_unread or any_listed(words_of(text), "reminder_lead"):
         return replace(reading, schedule=None, problem=Problem.LEAD, spans=spans, notes=())
     return reading
+
+
+def leads_in(tagged: Tagged) -> tuple[Sequence[Lead], Sequence[CharRange]]:
+    """The lead times and their places. Where the grammar finds none, it reads the tagger's."""
+    slots = tagged.named("lead")
+    leads, spans = read_leads(tagged.text)
+    each = [read_leads(words, brief=True)[0] for words in tagged.values("lead")]
+    if leads or not all(each):
+        return leads, spans
+    return [lead for some in each for lead in some], [(slot.start, slot.end) for slot in slots]
 
 
 def recipient_in(tagged: Tagged) -> str:
@@ -72,7 +87,7 @@ def recipient_in(tagged: Tagged) -> str:
 def _without_extras(tagged: Tagged) -> str:
     """The text as if it were for the sender and had no lead time. Every word keeps its place."""
     oneself = min(word_list("reminder_addressees"), key=lambda word: (len(word), word))
-    fillings = [(start, end, "") for start, end in read_leads(tagged.text)[1]]
+    fillings = [(start, end, "") for start, end in leads_in(tagged)[1]]
     fillings += [(slot.start, slot.end, "") for slot in tagged.named("nag")]
     fillings += [(slot.start, slot.end, oneself) for slot in tagged.named("who")]
     text = tagged.text
@@ -90,7 +105,7 @@ def subject_in(call: Call, tagged: Tagged, reading: ParsedTime) -> str:
         head, colon, _ = tagged.text[:start].partition(": ")
         if colon and any_listed(words_of(head)[-1:], "reminder_addressees"):
             start = len(head + colon)
-        times = [*reading.spans, *read_leads(tagged.text)[1]]
+        times = [*reading.spans, *leads_in(tagged)[1]]
         times += [(slot.start, slot.end) for slot in tagged.named("lead", "nag")]
         inside = [(max(a - start, 0), b - start) for a, b in sorted(times) if a < end and b > start]
         subject = tagged.text[start:end]

@@ -18,7 +18,7 @@ from skills.language.reply import Text
 from skills.language.times.parse import complete, revise, without
 from skills.language.times.result import ParsedTime
 from skills.language.times.schedule import Schedule
-from skills.language.vocabulary import word_list
+from skills.language.vocabulary import any_listed, word_list
 from skills.language.words import shorten, words_of
 from skills.reminders import completions, replies, store, time_argument
 from skills.reminders.arguments import Intent, description_in
@@ -239,7 +239,15 @@ async def understand(call: Call) -> Args | Ask | Result:
     once = not kept and means_one_occurrence(call, call.text, selected.reminders)
     if isinstance(once, Result):
         return once
+    if not kept and _says_done(call.text):
+        kept, once = {"done": LISTED}, False
     return ({"done": _SKIPPED} if once else kept) | {"ids": ids_of(selected.reminders)}
+
+
+def _says_done(text: str) -> bool:
+    """Whether it ends in "erledigt", other than as in "hat sich erledigt"."""
+    words = words_of(text)
+    return any_listed(words[-1:], "reminder_done") and not any_listed(words, "reminder_moot")
 
 
 async def lasting(call: Call) -> Args:

@@ -110,6 +110,8 @@ async def _propose(label: str, call: Call) -> Proposal:
     texts = shorten(", ".join(reminder.text for reminder in selected.reminders))
     action = call.language.say(f"reminders.action_{_name(label)}", text=texts)
     is_named = has_terms(which) and about(selected.reminders, which)
+    if label == Label.PAUSE and not (is_named or (await call.tagged(label)).named("time")):
+        return Proposal(action, Support.NONE, args)
     return Proposal(action, Support.MATCH if is_named else Support.OPEN, args)
 
 

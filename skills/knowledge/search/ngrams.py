@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from collections.abc import Set as AbstractSet
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _LENGTHS = (3, 4, 5)
 
@@ -39,8 +42,11 @@ class NgramIndex:
         return held
 
 
-def _incidence(rows: Iterable[Iterable[str]], numbers: dict[str, int]) -> csr_array:
+def _incidence(rows: Iterable[Iterable[str]], numbers: dict[str, int]) -> "csr_array":
     """Return a matrix with a column for each distinct string, and note its number in `numbers`."""
+    # Imported here, so that a start does not wait for SciPy.
+    from scipy.sparse import csr_array
+
     columns: list[int] = []
     starts = [0]
     for row in rows:

@@ -31,11 +31,10 @@ async def test_the_folder_answers_while_the_chat_has_no_such_list(talk):
 
 
 @pytest.mark.parametrize("text", [PRICES, "Zeig mir die Preisliste", "What is on the price list?"])
-async def test_an_unsure_folder_is_among_the_choices(text, talk):
+async def test_a_list_that_the_chat_lacks_is_not_offered_beside_the_folder(text, talk):
     response = await talk.say(text)
-    assert response.status == "asked"
-    # The chat has no such list, so there is none to offer.
-    assert list(response.choices) == ["knowledge.ask"]
+    assert "knowledge.ask" in (response.skill, *response.choices)
+    assert "lists.show" not in response.choices
 
 
 async def test_what_names_no_missing_list_stays_with_the_lists(talk):

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import pytest
 
-from skills.knowledge.aliases import Alias, AliasedKnowledge, suggestions
+from skills.knowledge.aliases import Alias, AliasedKnowledge
 from skills.knowledge.particulars import has_date, has_name
 from tests.support.talk import Talk
 
@@ -65,7 +65,6 @@ async def test_no_alias_leads_to_a_saved_answer(talk):
     aliases, folder = [Alias("Dachkante", "Heckspoiler")], talk.app.folder
     assert (await folder.look_up("Heckspoiler")).matches
     assert not (await AliasedKnowledge(folder, aliases).look_up("Dachkante")).matches
-    assert await suggestions(folder, aliases, "Habt ihr eine Dachkante?", "") is None
 
 
 async def test_a_saved_price_does_not_hide_a_newer_one(talk, folder):

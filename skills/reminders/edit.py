@@ -139,7 +139,11 @@ async def _understand_change(call: Call, label: str, args: dict[str, Value]) -> 
     if "value" not in args:
         # The grammar finds a lead time better than the tagger, which may cut it short.
         is_whole = label == Label.LEAD and leads.read(call.text)
-        args["value"] = call.text if is_whole else (await call.tagged(label)).stretch(slot)
+        tagged = await call.tagged(label)
+        args["value"] = call.text if is_whole else tagged.stretch(slot)
+        if label == Label.RENAME and not args["value"] and tagged.named("more"):
+            texts = [reminder.text for reminder in await _chosen(call, args)]
+            args["value"] = ", ".join((*texts, tagged.stretch("more")))
     for reminder in await _chosen(call, args):
         if reminder.feed and label != Label.LEAD:
             return Result(call.language.say("reminders.elsewhere"))

@@ -42,7 +42,7 @@ class Hearing:
         message, transcriber = turn.message, self._services.transcriber
         is_unheard = message.attachment is Attachment.VOICE and message.transcript is None
         is_wanted = message.addressed and not message.text.startswith(("/", "!"))
-        is_admitted = self._services.access.allows(message.sender, message.chat)
+        is_admitted = self._services.access.allows(message.origin.sender, message.origin.chat)
         if not (transcriber and message.file and is_unheard and is_wanted and is_admitted):
             return None
         try:

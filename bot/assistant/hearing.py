@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 from bot.assistant import own_words
 from bot.assistant.response import Response, Status
@@ -88,6 +89,9 @@ class Hearing:
         # A correction names the misheard word on purpose.
         if message.forwarded or swap_in(text):
             return text
+        for lesson in misheard:
+            if with_replaced(text, {lesson.text: lesson.says}) != text:
+                turn.writes.append(partial(services.lessons.count_hit, number=lesson.id))
         return with_replaced(text, {lesson.text: lesson.says for lesson in misheard})
 
 

@@ -11,9 +11,10 @@ from learning.routing.corrections import with_replaced_value
 from learning.utterances import Correction
 from skills.core.call import Call
 from skills.core.registry import SkillRegistry
+from skills.language.locale import Locale
 from skills.language.numbers import read_words
 from skills.language.vocabulary import content_words
-from skills.language.words import phrase_of, with_replaced, words_of
+from skills.language.words import phrase_of, spellings, with_replaced, words_of
 
 _SOUNDS_ALIKE = 0.5
 
@@ -55,11 +56,19 @@ async def mend(
     )
 
 
-def is_mishearing(said: Correction) -> bool:
+def is_mishearing(said: Correction, language: Locale) -> bool:
     """Whether it is worth a lesson. "nein, Butter, nicht Milch" is only a change of mind."""
     wrong, right = _folded(said.replaces), _folded(said.meant)
     has_words = all(content_words(text) and not read_words(text.split()) for text in (wrong, right))
-    return has_words and Indel.normalized_similarity(wrong, right) >= _SOUNDS_ALIKE
+    sounds = _sounds(wrong, language), _sounds(right, language)
+    return has_words and Indel.normalized_similarity(*sounds) >= _SOUNDS_ALIKE
+
+
+def _sounds(folded: str, language: Locale) -> str:
+    for first, *others in map(spellings, language.data["hear"]["alike_in_sound"]):
+        for other in others:
+            folded = folded.replace(other, first)
+    return folded.replace(" ", "")
 
 
 def _folded(text: str) -> str:

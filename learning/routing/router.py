@@ -315,10 +315,11 @@ class Router:
         )
         if not (request and mended):
             return None
+        teaches = request.own_words and is_mishearing(said, call.language)
         return RoutingResult(
             mended,
             None if request.id == _request_of(question) else question,
-            misheard=(request.id, said) if request.own_words and is_mishearing(said) else None,
+            misheard=(request.id, said) if teaches else None,
         )
 
     async def _reconsidered(

@@ -32,7 +32,10 @@ def as_written(transcript: str, language: str) -> str:
 
 def _mark_at(text: str, words: Sequence[Word], at: int, language: str) -> tuple[str, int] | None:
     """Return the mark that is dictated here, and the index of the word after it."""
-    if at == 0 or words[at - 1].folded in word_list("dictation_before_a_noun", language):
+    if at == 0:
+        return None
+    after_pause = text[words[at - 1].end] != " "
+    if not after_pause and words[at - 1].folded in word_list("dictation_before_a_noun", language):
         return None
     for mark, names in load_locale(language).data["dictation"].items():
         for name in map(fold, names):
@@ -44,7 +47,7 @@ def _mark_at(text: str, words: Sequence[Word], at: int, language: str) -> tuple[
             if mark == "," and read_words([words[at - 1].folded]) and read_words(following):
                 return None
             # "Treffen Punkt acht" and "ein guter Punkt" end no sentence.
-            is_set_off = text[words[at - 1].end] != " " and text[words[after - 1].end :][:1] != " "
+            is_set_off = after_pause and text[words[after - 1].end :][:1] != " "
             is_last = not following and not words[at - 1].text.islower()
             return (mark, after) if mark != "." or is_set_off or is_last else None
     return None

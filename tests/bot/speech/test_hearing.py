@@ -20,6 +20,7 @@ VOICE = {"attachment": Attachment.VOICE, "file": FileReference(source="clip")}
         ("de", "Wer kommt Fragezeichen?", "Wer kommt?"),
         ("de", "Es sind 2 Komma 5 Liter.", "Es sind 2,5 Liter"),
         ("de", "Es sind zwei Komma fünf Liter.", "Es sind zwei Komma fünf Liter"),
+        ("de", "Merk dir das, Doppelpunkt, Tor zu.", "Merk dir das: Tor zu"),
         ("de", "Da fehlt ein Komma.", "Da fehlt ein Komma"),
         ("de", "Treffen morgen Punkt acht.", "Treffen morgen Punkt acht"),
         ("de", "Ein guter Punkt.", "Ein guter Punkt"),

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 from bot.assistant import own_words
 from bot.assistant.response import Response, Status
@@ -42,7 +43,7 @@ class Hearing:
         message, transcriber = turn.message, self._services.transcriber
         is_unheard = message.attachment is Attachment.VOICE and message.transcript is None
         is_wanted = message.addressed and not message.text.startswith(("/", "!"))
-        is_admitted = self._services.access.allows(message.sender, message.chat)
+        is_admitted = self._services.access.allows(message.origin.sender, message.origin.chat)
         if not (transcriber and message.file and is_unheard and is_wanted and is_admitted):
             return None
         try:
@@ -90,6 +91,9 @@ class Hearing:
         # A correction names the misheard word on purpose.
         if message.forwarded or swap_in(text):
             return text
+        for lesson in misheard:
+            if with_replaced(text, {lesson.text: lesson.says}) != text:
+                turn.writes.append(partial(services.lessons.count_hit, number=lesson.id))
         return with_replaced(text, {lesson.text: lesson.says for lesson in misheard})
 
 

@@ -26,7 +26,7 @@ async def _propose(_: Call) -> Proposal:
 
 async def _run(call: Call) -> Result:
     named = read_time((await call.tagged(CLOCK)).stretch("time"), call.now, time.max).schedule
-    moment = named.first if named else call.now
-    key, spelled = ("now", spell) if moment.date() == call.now.date() else ("day", spell_day)
+    moment = named.first if named and named.first.date() != call.now.date() else call.now
+    key, spelled = ("now", spell) if moment == call.now else ("day", spell_day)
     when, week = spelled(moment, call.language), moment.isocalendar().week
     return Result(call.language.say(f"clock.{key}", when=when, week=week))

@@ -193,7 +193,8 @@ def _action_in_words(turn: Turn, action: Action) -> str:
     name = turn.skill_name(action.skill)
     skill = turn.services.all_skills.get(action.skill)
     # A built-in skill without arguments reads the explanation; an operator's does not.
-    if not values and action.text and skill and skill.proposers:
+    is_unreadable = not values or any(name.startswith("_") for name in values)
+    if is_unreadable and action.text and skill and skill.proposers:
         return shorten(action.text, _LONGEST_ACTION)
     detail = ", ".join(map(str, values.values()))
     return shorten(f"{name}: {detail}" if detail else name, _LONGEST_ACTION)

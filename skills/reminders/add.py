@@ -7,6 +7,7 @@ from functools import partial
 from skills.core import contacts, displays
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Preview, Proposal, Result, Support
+from skills.core.slots import Tagged
 from skills.core.values import SettledTime
 from skills.language.calendar import day_names, month_names
 from skills.language.reply import Text
@@ -14,7 +15,7 @@ from skills.language.times.format import spell
 from skills.language.times.parse import complete, revise
 from skills.language.times.result import AppliedRule, ParsedTime, Problem
 from skills.language.times.schedule import Schedule, between
-from skills.language.vocabulary import alike, any_listed, word_list
+from skills.language.vocabulary import alike, any_listed, is_content, word_list
 from skills.language.words import Word, is_overlong, shorten, words_of
 from skills.reminders import feed_events, leads, replies, store, time_argument
 from skills.reminders.arguments import (
@@ -170,7 +171,7 @@ class AddReminder:
             reading = replace(reading, schedule=Schedule.yearly(schedule.first))
         values: Args = {
             "text": subject,
-            contacts.WHO: recipient_in(tagged),
+            contacts.WHO: recipient_in(tagged) or await _contact_in(call, tagged),
             "_leads": leads.joined(leads_in(tagged)[0]),
             "_until_done": len(tagged.named("nag")),
             "_appointment": int(is_appointment(tagged, reading)),
@@ -178,6 +179,16 @@ class AddReminder:
         }
         found = {name: value for name, value in values.items() if value}
         return time_argument.with_reading(found, reading, call.text)
+
+
+async def _contact_in(call: Call, tagged: Tagged) -> str:
+    """Return a contact's name that the tagger passed over, as in "sag markus heute, dass ..."."""
+    unplaced = tagged.other_words()
+    if not any(map(is_content, unplaced)) or any_listed(unplaced, "oneself"):
+        return ""
+    others = [one for one in await call.groups.contacts(call) if one.id != call.sender]
+    first_names = {word.folded for one in others for word in words_of(one.name)[:1]}
+    return next((word.text for word in unplaced if word.folded in first_names), "")
 
 
 async def _new_reminder(call: Call, when: SettledTime) -> Reminder:

@@ -142,6 +142,10 @@ class MoveReminder:
             for w in reversed(words_of(text))
             if w.folded in word_list("reminder_to")
         )
+        # "übermorgen auf 17 Uhr" is one new time, and "morgen auf Freitag" is not.
+        together = tagged.joined("time")
+        if len(tagged.named("time")) > 1 and self._spans(call, together).schedule:
+            return description_in(tagged, "old"), together
         text = next(
             (tail for tail in islice(tails, _MOST_TAILS) if self._spans(call, tail).spans), text
         )

@@ -9,15 +9,16 @@ from datetime import time
 from functools import partial
 
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Proposal, Result, Support
+from skills.core.skill import Argument, Ask, Proposal, Result, Support
 from skills.core.values import Ids
 from skills.language.reply import Text
 from skills.language.times.format import explain
+from skills.language.times.leads import Lead
 from skills.language.times.parse import read_period, revise
 from skills.language.times.result import Problem
 from skills.language.times.schedule import Schedule
 from skills.language.vocabulary import any_listed
-from skills.language.words import shorten, words_of
+from skills.language.words import is_question, shorten, words_of
 from skills.reminders import feed_leads, leads, preferences, replies, store
 from skills.reminders.add import LONGEST_TEXT
 from skills.reminders.arguments import Label, subject_in_answer
@@ -32,6 +33,7 @@ from skills.reminders.select import (
     select,
 )
 from skills.reminders.store import Reminder
+from skills.reminders.time_argument import could_be_time
 
 Change = Callable[[Call, Reminder, str], Reminder | Text]
 """Takes the words for the new value. Returns the changed reminder, or why they will not do."""
@@ -39,6 +41,10 @@ Change = Callable[[Call, Reminder, str], Reminder | Text]
 
 def _add_leads(call: Call, reminder: Reminder, words: str) -> Reminder | Text:
     said = leads.read(words, brief=True)
+    if leads.is_unwanted(words):
+        return leads.without(
+            reminder, [Lead.parse(one) for one in said.split()] or reminder.lead_times
+        )
     if not said:
         return call.language.say("reminders.how_long_before", text=shorten(reminder.text))
     return leads.added(call, reminder, said)
@@ -90,6 +96,12 @@ _CHANGES: dict[str, tuple[str, Change]] = {
 }
 LABELS = (*_CHANGES, *preferences.LABELS)
 _OF_SERIES = (Label.PAUSE, Label.RESUME)
+ARGUMENTS = (
+    Argument(name="which", required=False),
+    Argument(name="lead", required=False, accepts=leads.could_be_lead),
+    Argument(name="new", required=False, accepts=lambda text: not is_question(text)),
+    Argument(name="time", required=False, accepts=could_be_time),
+)
 
 
 def proposers() -> dict[str, Callable[[Call], Awaitable[Proposal]]]:
@@ -136,19 +148,19 @@ async def _understand_change(call: Call, label: str, args: dict[str, Value]) -> 
         if not selected.certain:
             return ask_which(call, "reminders.edit_which", selected.reminders, args)
         args["ids"] = ids_of(selected.reminders)
-    if "value" not in args:
+    if slot not in args:
         # The grammar finds a lead time better than the tagger, which may cut it short.
-        is_whole = label == Label.LEAD and leads.read(call.text)
+        is_whole = label == Label.LEAD and (leads.read(call.text) or leads.is_unwanted(call.text))
         tagged = await call.tagged(label)
-        args["value"] = call.text if is_whole else tagged.stretch(slot)
-        if label == Label.RENAME and not args["value"] and tagged.named("more"):
+        args[slot] = call.text if is_whole else tagged.stretch(slot)
+        if label == Label.RENAME and not args[slot] and tagged.named("more"):
             texts = [reminder.text for reminder in await _chosen(call, args)]
-            args["value"] = ", ".join((*texts, tagged.stretch("more")))
+            args[slot] = ", ".join((*texts, tagged.stretch("more")))
     for reminder in await _chosen(call, args):
         if reminder.feed and label != Label.LEAD:
             return Result(call.language.say("reminders.elsewhere"))
-        if isinstance(question := change(call, reminder, str(args["value"])), Text):
-            return Ask(question, "value", {k: v for k, v in args.items() if k != "value"})
+        if isinstance(question := change(call, reminder, str(args[slot])), Text):
+            return Ask(question, slot, {k: v for k, v in args.items() if k != slot})
     return args
 
 
@@ -158,8 +170,8 @@ async def run(call: Call) -> Result:
         return await preferences.run(call, label)
     if feed_leads.SUBJECT in call.args:
         return await feed_leads.run(call)
-    _, change = _CHANGES[label]
-    results = (change(call, one, str(call.args["value"])) for one in await _chosen(call, call.args))
+    slot, change = _CHANGES[label]
+    results = (change(call, one, str(call.args[slot])) for one in await _chosen(call, call.args))
     changed = [
         planned(replace(one, changed_at=call.now.timestamp()), call.now)
         for one in results
@@ -177,10 +189,11 @@ async def amend(call: Call, meant: str) -> Args | None:
     """Read "nein, zwei Stunden vorher" as the new value."""
     label = str(call.args.get("_change"))
     if label not in _CHANGES or feed_leads.SUBJECT in call.args:
-        return {**call.args, "value": meant} if leads.read(meant, brief=True) else None
-    outcomes = [_CHANGES[label][1](call, one, meant) for one in await _chosen(call, call.args)]
+        return {**call.args, "lead": meant} if leads.read(meant, brief=True) else None
+    slot, change = _CHANGES[label]
+    outcomes = [change(call, one, meant) for one in await _chosen(call, call.args)]
     fits = outcomes and all(isinstance(outcome, Reminder) for outcome in outcomes)
-    return {**call.args, "value": meant} if fits else None
+    return {**call.args, slot: meant} if fits else None
 
 
 async def _chosen(call: Call, args: Args) -> Sequence[Reminder]:

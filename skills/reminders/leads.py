@@ -8,16 +8,33 @@ from skills.core.storage import OWN, Reader, Table, Writer
 from skills.language.reply import Text
 from skills.language.times.leads import Lead, read_leads
 from skills.language.times.schedule import is_after
+from skills.language.vocabulary import any_listed, is_negated
+from skills.language.words import words_of
 from skills.reminders.store import Reminder
 
 TABLES = (Table("default_leads", moves_with_chat=False, personal=OWN),)
 
 MOST_LEADS = 5
+_WORDS_OF_AN_ANSWER = 8
 
 
 def read(text: str, *, brief: bool = False) -> str:
     """Return the text's lead times as a reminder stores them."""
     return joined(read_leads(text)[0] or (read_leads(text, brief=True)[0] if brief else ()))
+
+
+def is_unwanted(text: str) -> bool:
+    """Whether it takes lead times away, as "keine Vorwarnung mehr" does."""
+    words = words_of(text)
+    is_off = any_listed((*words[:1], *words[-1:]), "reminder_off")
+    return is_off or (is_negated(words) and not read(text))
+
+
+def could_be_lead(text: str) -> bool:
+    """Whether the text can answer "Wie lange vorher?"."""
+    return len(words_of(text)) <= _WORDS_OF_AN_ANSWER and bool(
+        read(text, brief=True) or is_unwanted(text)
+    )
 
 
 def joined(leads: Iterable[Lead | str]) -> str:

@@ -8,8 +8,7 @@ from skills.core.call import Args, Call
 from skills.core.skill import Ask, Result
 from skills.core.storage import Writer
 from skills.language.reply import Text
-from skills.language.vocabulary import any_listed, is_negated
-from skills.language.words import shorten, words_of
+from skills.language.words import shorten
 from skills.reminders import leads, replies, store
 from skills.reminders.arguments import Label
 
@@ -19,12 +18,11 @@ LABELS = (Label.DEFAULT_LEAD, Label.REFUSE, Label.ACCEPT)
 async def understand(call: Call, label: str, args: Args) -> Args | Ask | Result:
     if label != Label.DEFAULT_LEAD:
         name = (await call.tagged(label)).joined(contacts.WHO)
-        return {**args, "value": name}
-    said = str(args.get("value", call.text))
-    words = words_of(said)
-    if leads.read(said, brief=True) or is_negated(words) or any_listed(words, "reminder_off"):
-        return {**args, "value": said}
-    return Ask(call.language.say("reminders.default_how_long"), "value", {"_change": label})
+        return {**args, "who": name}
+    said = str(args.get("lead", call.text))
+    if leads.read(said, brief=True) or leads.is_unwanted(said):
+        return {**args, "lead": said}
+    return Ask(call.language.say("reminders.default_how_long"), "lead", {"_change": label})
 
 
 async def run(call: Call, label: str) -> Result:
@@ -42,8 +40,8 @@ async def undo(call: Call) -> Result:
 
 
 async def _set_default(call: Call) -> Result:
-    said = str(call.args["value"])
-    chosen = "" if is_negated(words_of(said)) else leads.read(said, brief=True)
+    said = str(call.args["lead"])
+    chosen = "" if leads.is_unwanted(said) else leads.read(said, brief=True)
     chosen = leads.joined(chosen.split()[: leads.MOST_LEADS])
 
     async def write(writer: Writer) -> dict[str, Any]:
@@ -56,7 +54,7 @@ async def _set_default(call: Call) -> Result:
 
 
 async def _set_refusal(call: Call, label: str) -> Result:
-    say, name = call.language.say, str(call.args["value"])
+    say, name = call.language.say, str(call.args["who"])
     people = contacts.named(await call.groups.contacts(call), name) if name else []
     if name and not people:
         return Result(say("contacts.nobody", name=shorten(name)), failed=True)

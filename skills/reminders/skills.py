@@ -76,7 +76,7 @@ def reminder_skills(default_time: time) -> list[Skill]:
         ),
         writing(
             Intent.EDIT,
-            arguments=(which, Argument(name="value", required=False)),
+            arguments=edit.ARGUMENTS,
             proposers=edit.proposers(),
             understand=edit.understand,
             amend=edit.amend,

@@ -188,7 +188,7 @@ NOT_FOR_GUESTS = re.compile(
     r"(admit|learned|forget|restore|teach|why|origin|examples|unlearned|share|note|refusal|undo"
     r"|timezone|speak|terminal|reason)\.|help\.(?!example)|repair\.(?!noted)|code\.(used|not_needed)"
     r"|privacy\.\w+_other|access\.model_alert|hand_off\.(new|no_source)|live\.(message|split_off)"
-    r"|link\.(?!erase)|contacts\.(?!unknown|ambiguous)"
+    r"|link\.(?!erase)|contacts\.(?!unknown|ambiguous)|voice\.learned"
 )
 
 

@@ -14,6 +14,7 @@ from bot.config.loader import Config
 from bot.config.schema import NO_SPEECH_MODEL, LearningSettings, Settings, SpeechSettings
 from bot.errors import SetupError
 from bot.extensions import own_skills
+from bot.extensions.registry import is_displaced
 from bot.knowledge_setup import KnowledgeSetup, open_knowledge
 from bot.people.access import Access
 from bot.people.links import Links
@@ -100,7 +101,9 @@ async def open_app(
             knowledge = await stack.enter_async_context(
                 open_knowledge(config, skills, Overlay(database))
             )
-        skills += knowledge.skills
+        added = [*skills[len(local) :], *knowledge.skills]
+        local = [skill for skill in local if not is_displaced(skill, added)]
+        skills = [*local, *added]
         links = Links(access)
         feeds = Feeds(config, database, access, links)
         await feeds.load()

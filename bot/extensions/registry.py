@@ -7,6 +7,9 @@ from skills.help import HELP
 from skills.language.locale import LANGUAGES, load_locale
 from skills.language.words import phrase_of, words_of
 
+# These came after the first release, when an operator may already have used their key or name.
+_YIELDING = frozenset({"clock", "lists.edit", "notes.edit", "reminders.edit"})
+
 
 class ExtensionRegistry:
     """The skills added so far, and the problems. A key or a name belongs to its first user."""
@@ -14,7 +17,7 @@ class ExtensionRegistry:
     def __init__(self, built_in: Collection[str]) -> None:
         self.skills: list[Skill] = []
         self.problems: list[str] = []
-        self._keys = {key: f"the built-in skill {key}" for key in (*built_in, HELP)}
+        self._keys = {key: f"the built-in skill {key}" for key in {*built_in, HELP} - _YIELDING}
         worded = load_locale(LANGUAGES[0]).data["skills"]
         self._names = {
             _folded(name): owner
@@ -41,6 +44,15 @@ class ExtensionRegistry:
 
     def report(self, origin: str, cause: str) -> None:
         self.problems.append(f"{origin}: {cause}")
+
+
+def is_displaced(built_in: Skill, own: Collection[Skill]) -> bool:
+    """Whether one of the operator's skills takes this one's place, by its key or its name."""
+    names = {_folded(name) for wording in built_in.wordings.values() for name in wording.names}
+    return built_in.key in _YIELDING and any(
+        one.key == built_in.key or any(_folded(w.names[0]) in names for w in one.wordings.values())
+        for one in own
+    )
 
 
 def _folded(name: str) -> str:

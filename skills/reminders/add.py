@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from datetime import time
 from functools import partial
+from itertools import pairwise
 
 from skills.core import contacts, displays
 from skills.core.call import Args, Call, Value
 from skills.core.skill import Ask, Preview, Proposal, Result, Support
-from skills.core.slots import Tagged
+from skills.core.slots import Slot, Tagged
 from skills.core.values import SettledTime
 from skills.language.calendar import day_names, month_names
 from skills.language.reply import Text
@@ -158,7 +159,7 @@ class AddReminder:
         given = str(call.args.get("text", ""))
         labels = (Intent.ADD,) if given else (Intent.ADD, Label.BRIEFING)
         label = Label.BRIEFING if "_briefing" in call.args else await call.likeliest(labels)
-        tagged = await call.tagged(label)
+        tagged = await _with_contact(call, await call.tagged(label))
         reading = time_in(call, tagged, self.default_time)
         if label is Label.BRIEFING:
             found: Args = {"text": call.language.say("reminders.briefing").plain, "_briefing": 1}
@@ -171,7 +172,7 @@ class AddReminder:
             reading = replace(reading, schedule=Schedule.yearly(schedule.first))
         values: Args = {
             "text": subject,
-            contacts.WHO: recipient_in(tagged) or await _contact_in(call, tagged),
+            contacts.WHO: recipient_in(tagged),
             "_leads": leads.joined(leads_in(tagged)[0]),
             "_until_done": len(tagged.named("nag")),
             "_appointment": int(is_appointment(tagged, reading)),
@@ -181,14 +182,21 @@ class AddReminder:
         return time_argument.with_reading(found, reading, call.text)
 
 
-async def _contact_in(call: Call, tagged: Tagged) -> str:
-    """Return a contact's name that the tagger passed over, as in "sag markus heute, dass ..."."""
-    unplaced = tagged.other_words()
-    if not any(map(is_content, unplaced)) or any_listed(unplaced, "oneself"):
-        return ""
+async def _with_contact(call: Call, tagged: Tagged) -> Tagged:
+    """Add the slot for a contact's name that the tagger passed over, or took for a time."""
+    words, verbs = words_of(tagged.text), tuple(word_list("keywords_reminders"))
+    addressed = [word for verb, word in pairwise(words) if verb.folded.startswith(verbs)]
+    candidates = [word for word in (*addressed, *tagged.other_words()) if is_content(word)]
+    if tagged.named("who") or any_listed(tagged.other_words(), "oneself") or not candidates:
+        return tagged
     others = [one for one in await call.groups.contacts(call) if one.id != call.sender]
     first_names = {word.folded for one in others for word in words_of(one.name)[:1]}
-    return next((word.text for word in unplaced if word.folded in first_names), "")
+    name = next((word for word in candidates if word.folded in first_names), None)
+    # In "Erinnerung: Ben anrufen", the name is the subject's.
+    if name is None or any(s.start <= name.start < s.end for s in tagged.named("what")):
+        return tagged
+    slots = sorted((*tagged.slots, Slot("who", name.start, name.end)), key=lambda s: s.start)
+    return replace(tagged, slots=tuple(slots))
 
 
 async def _new_reminder(call: Call, when: SettledTime) -> Reminder:

@@ -143,3 +143,37 @@ def test_a_chats_name_does_not_reach_a_private_chat(environment):
         {"text": "suche: Geschenk", "sender": "anna", "chat": "anna"},
     )
     assert ["kaufen" in reply["text"] for reply in (foreign, own)] == [False, True]
+
+
+def test_a_familys_week(environment):
+    def on(day, hour, sender, text, **fields):
+        return {"at": f"2027-03-{day}T{hour}:00", "sender": sender, "text": text, **fields}
+
+    family = {"chat": "Familie", "group": True}
+    # The clocks change on Sunday the 28th.
+    week = [
+        (on(22, "08:00", "ben", "hallo", **family), "Hallo", ()),
+        (on(22, "08:01", "ben", "hallo"), "Hallo", ()),
+        (on(22, "08:02", "anna", "Elternabend Donnerstag 19 Uhr", **family), "19:00 Uhr", ()),
+        (on(22, "09:00", "anna", "Erinnere Ben morgen um 17 Uhr an das Paket"), "für Ben", ()),
+        (
+            on(22, "09:01", "anna", "Brunch am Sonntag um 11, erinnere mich am Abend vorher"),
+            "11:00",
+            (),
+        ),
+        (on(22, "09:02", "anna", "Schick mir jeden Morgen um 7 meinen Tag"), "Tagesübersicht", ()),
+        (on(23, "17:01", "ben", "erledigt"), "Erledigt: Paket", ("Paket", "Ben hat erledigt")),
+        (on(24, "12:00", "anna", "Was steht diese Woche an?"), "Elternabend (Gruppe Familie)", ()),
+        (on(24, "12:01", "ben", "Was steht am Sonntag an?", **family), "nichts", ()),
+        (on(25, "07:01", "anna", "Wie spät ist es?"), "07:01", ("Elternabend",)),
+        (on(25, "19:01", "ben", "Wir brauchen 6 Eier", **family), "6 Eier", ("Elternabend",)),
+        (on(26, "10:00", "anna", "Mach aus den 6 Eiern 10", **family), "10 Eier", ()),
+        (on(27, "19:01", "anna", "Verschieb den Brunch auf 12 Uhr"), "12:00", ("Bald: Brunch",)),
+        (on(28, "07:01", "anna", "danke"), "", ("12:00 Uhr: Brunch",)),
+        (on(28, "12:01", "anna", "erledigt"), "Erledigt: Brunch", ("Brunch",)),
+    ]
+    replies = script(environment, *(line for line, _, _ in week))
+    for (line, said, due), reply in zip(week, replies, strict=True):
+        assert said in reply["text"], line
+        assert len(reply["due"]) == len(due), line
+        assert all(part in text for part, text in zip(due, reply["due"], strict=True)), line

@@ -44,7 +44,11 @@ async def test_a_released_database_opens_whole(file, tmp_path):
             assert "Eier" in (await say("2 erledigt", "carla")).text.plain
             assert "dann jeden Montag: Tonne" in (await say("Erinnerungen", "carla")).text.plain
             assert "privat" in (await say("hilfe", "dirk")).text.plain
-        if file.name == "format-11.db.gz":
+        if file.name == "format-18.db.gz":
+            agenda = (await say("Zeig meine Erinnerungen", "frida")).text.plain
+            assert "15:00 Uhr bis 16:00 Uhr: Zahnarzt (1 Stunde vorher)" in agenda
+            assert "Paket (von Gustav)" in agenda
+        if file.name in ("format-11.db.gz", "format-18.db.gz"):
             assert "wieder weg" in (await say("rückgängig", "emil", "#shop")).text.plain
             assert "14:10 Uhr: Reis" in (await say("Reis ticktack", "ben", "#shop")).text.plain
             assert "17:30" in (await say("Erinnere mich zum Feierabend an Brot", "emil")).text.plain

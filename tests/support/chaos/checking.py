@@ -32,6 +32,9 @@ class Findings:
     shown_twice: int
     outcome_unknown: int
     """Calls that a kill interrupted, and whose senders were told so."""
+    reminders: int = 0
+    reminders_lost: int = 0
+    reminders_twice: int = 0
 
     def faults(self, *, may_show_twice):
         counts = {
@@ -40,6 +43,8 @@ class Findings:
             "chats_out_of_order": self.chats_out_of_order,
             "stray": self.stray,
             "shown_twice": 0 if may_show_twice else self.shown_twice,
+            "reminders_lost": self.reminders_lost,
+            "reminders_twice": 0 if may_show_twice else self.reminders_twice,
         }
         return {name: count for name, count in counts.items() if count}
 

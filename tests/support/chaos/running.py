@@ -5,8 +5,10 @@ import contextlib
 import json
 import random
 import time
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
+from tests.support.chaos.appointments import NAME, Appointments
 from tests.support.chaos.checking import check
 from tests.support.chaos.matrix import matrix_side
 from tests.support.chaos.telegram import telegram_side
@@ -56,6 +58,7 @@ class _Run:
         self._traffic = [Traffic(side, size.messages, self._chance) for side in sides]
         self._restarts = self._chance.sample(range(size.kills), size.restarts)
         self._outcome = Outcome()
+        self._appointments = Appointments(folder / "data", random.Random(seed))
         allowed = json.dumps([sender for side in sides for sender in side.senders])
         self._config = f"[access]\nallow = {allowed}\nmessages_per_minute = 1000000\n" + "".join(
             part.config for part in (*sides, service)
@@ -89,6 +92,8 @@ class _Run:
         process.kill()
         await process.wait()
         self._outcome.kills_with_work += self._has_work()
+        for traffic in self._traffic:
+            self._appointments.plant(traffic.side)
 
     async def _meet(self, process):
         log = self._folder / "bot.log"
@@ -139,7 +144,9 @@ class _Run:
         return bool(self._query(sql, messenger))
 
     def _is_done(self):
-        return all(self._handled(t) >= t.released for t in self._traffic) and not self._has_work()
+        soon = self._query("SELECT 1 FROM reminders WHERE send_at < ?", time.time() + 900)
+        handled = all(self._handled(t) >= t.released for t in self._traffic)
+        return handled and not (soon or self._has_work())
 
     def _query(self, sql, *parameters):
         return query(self._folder / "data", sql, *parameters)
@@ -147,15 +154,17 @@ class _Run:
     async def _judge(self):
         outcome = self._outcome
         for traffic in self._traffic:
-            side = traffic.side
+            side, reminders = traffic.side, Counter()
             for number, chat in enumerate(traffic.chats):
                 sql = "SELECT text FROM notes WHERE chat = ? ORDER BY id"
                 chat.notes = [text for (text,) in self._query(sql, side.chats[number])]
                 chat.calls = [
                     t for t in self._service.tickets if t.startswith(traffic.prefix(number))
                 ]
-                chat.shown = await side.shown(number)
-            findings = outcome.findings[side.name] = check(traffic.chats)
+                shown = await side.shown(number)
+                chat.shown = [text for text in shown if not NAME.search(text)]
+                reminders.update(self._appointments.count(side.chats[number], shown))
+            findings = outcome.findings[side.name] = replace(check(traffic.chats), **reminders)
             outcome.faults_met[side.name] = side.faults_met
             if faults := findings.faults(may_show_twice=side.may_show_twice):
                 outcome.faults[side.name] = faults

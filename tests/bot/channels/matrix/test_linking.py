@@ -45,6 +45,16 @@ async def test_a_telegram_and_a_matrix_account_become_one_person(program, accoun
         assert "Kuchen" in reminder.body
         assert reminder.source["content"]["m.mentions"] == {"user_ids": [anna.id]}
 
+        await ben.say(club, f"{account.id}: hallo", mention_of(account))
+        while "Hallo" not in (await ben.hear(club)).body:
+            pass
+        asked = await phone.ask("Erinnere Ben in 8 Sekunden an das Paket")
+        assert "wo es alle sehen" in asked.text
+        assert "(für " in (await phone.ask("ja")).text
+        reminder = await ben.hear(club)
+        assert "Paket" in reminder.body
+        assert reminder.source["content"]["m.mentions"] == {"user_ids": [ben.id]}
+
         assert "Hier bleiben" in await anna.ask(room, "!trennen")
         await anna.ask(room, "ja")
         assert "getrennt" in (await phone.chat.reply()).text

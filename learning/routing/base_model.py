@@ -200,6 +200,8 @@ class BaseStage:
         skill = self._skills[label]
         await give_way(call.text)
         proposal = await skill.proposers[label](call)
+        if proposal.instead in self._skills:
+            return await self._weighed(proposal.instead, prior, call, asks=asks)
         await give_way(call.text)
         explicit = _is_explicit(family_of(label), call.text)
         weight = (_WEIGHTS_IF_EXPLICIT if explicit else _WEIGHTS)[proposal.support]

@@ -50,9 +50,11 @@ class CorrectionReader:
     ) -> Run | Offer | Remark | NotLearned:
         meant = said.meant
         is_name = self._names_skills(meant)
+        # "nicht am Freitag" says only what was not meant.
+        is_denial = is_negated(words_of(meant)[:1]) and not self.classifier.names_a_skill(meant)
         told = (
             None
-            if is_name or not meant
+            if is_name or is_denial or not meant
             else await self.explanations.read(meant, request, call, None)
         )
         if isinstance(told, Explanation) and told.is_outright:

@@ -75,6 +75,11 @@ class TeachingStage:
             is_request = bool(meaning) and text.startswith(meaning)
             if is_short or is_request or priors[labels[0]] < _PLAINLY_DEFINES:
                 return None
+        # "Gieß die Blumen, wenn Zeit ist" is a request, unlike "..., wenn ich Zeit sage".
+        is_request_first = phrase and meaning and text.find(meaning) < text.find(phrase)
+        is_marked = any_listed(words_of(text), "defining") or "=" in text or _QUOTED.search(text)
+        if is_request_first and not is_marked:
+            return None
         # The verb of "... und du notierst: Blumen gegossen" belongs to the request.
         head = text.partition(f": {meaning}")[0]
         verb = [word for word in words_of(head)[-2:] if self.base.names_a_skill(word.text)]

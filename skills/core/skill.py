@@ -133,6 +133,8 @@ class Proposal:
     """How sure the tagger is of the text that would be written."""
     complete: bool = True
     """False if the skill would have to ask for a value."""
+    instead: str = ""
+    """Another label, if the chat's data shows that these words mean that one."""
     unanswered: bool = False
     """It asks for something that the skill does not have. A knowledge folder may have it."""
 

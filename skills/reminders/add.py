@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from skills.core import contacts, displays
 from skills.core.call import Args, Call, Value
-from skills.core.skill import Ask, Preview, Proposal, Result, Support
+from skills.core.skill import Ask, Preview, Proposal, Result
 from skills.core.slots import Slot, Tagged
 from skills.core.values import SettledTime
 from skills.language.calendar import day_names, month_names
@@ -53,9 +53,8 @@ class AddReminder:
         reading = time_in(call, tagged, self.default_time)
         text = subject_in(call, tagged, reading)
         is_only_lead = text and reading.schedule is None and leads.read(call.text)
-        if is_only_lead and any(feed_events.events(call.feeds, text, call.now)):
-            # A feed knows when it is, so there is no time to ask for.
-            return Proposal(support=Support.NONE, complete=False)
+        if is_only_lead and not reading.spans and await _is_known(call, text):
+            return Proposal(instead=Label.LEAD)
         if reading.schedule is None or not text:
             return Proposal(
                 say("reminders.action_add_later", text=text) if text else Text(), complete=False
@@ -180,6 +179,12 @@ class AddReminder:
         }
         found = {name: value for name, value in values.items() if value}
         return time_argument.with_reading(found, reading, call.text)
+
+
+async def _is_known(call: Call, subject: str) -> bool:
+    """Whether a reminder or a feed says when the thing is."""
+    pending = await store.pending(call.database, call.chat)
+    return bool(about(pending, subject)) or any(feed_events.events(call.feeds, subject, call.now))
 
 
 async def _with_contact(call: Call, tagged: Tagged) -> Tagged:

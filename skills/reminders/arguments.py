@@ -151,7 +151,7 @@ def description_in(tagged: Tagged, *times: str) -> str:
     if not tagged.named("what"):
         others = [(s.start, s.end) for s in tagged.slots if s.name not in times]
         return without(tagged.text, others)
-    pieces = [(s.start, tagged.text[s.start : s.end]) for s in tagged.named("what", *times)]
+    pieces = [(s.start, tagged.text[s.start : s.end]) for s in tagged.named("what", "who", *times)]
     pieces += [
         (word.start, word.text)
         for word in tagged.other_words()

@@ -162,7 +162,11 @@ def test_a_familys_week(environment):
             (),
         ),
         (on(22, "09:02", "anna", "Schick mir jeden Morgen um 7 meinen Tag"), "Tagesübersicht", ()),
-        (on(23, "17:01", "ben", "erledigt"), "Erledigt: Paket", ("Paket", "Ben hat erledigt")),
+        (
+            on(23, "17:01", "ben", "erledigt"),
+            "Erledigt: Paket",
+            ("heute", "Von Anna", "Ben hat erledigt"),
+        ),
         (on(24, "12:00", "anna", "Was steht diese Woche an?"), "Elternabend (Gruppe Familie)", ()),
         (on(24, "12:01", "ben", "Was steht am Sonntag an?", **family), "nichts", ()),
         (on(25, "07:01", "anna", "Wie spät ist es?"), "07:01", ("Elternabend",)),

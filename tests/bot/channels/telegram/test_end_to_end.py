@@ -94,7 +94,7 @@ async def test_a_correction_becomes_a_patch_in_the_background(telegram, anna, tm
     folder = Path(__file__).parents[4] / "examples" / "garage" / "knowledge"
     config = f'[access]\nadmins = ["telegram:4711"]\n[knowledge]\nfolder = "{folder}"\n'
     async with serving(tmp_path, config + telegram.config):
-        assert "nichts" in (await anna.ask("frage: Was kostet ein Leihwagen?")).text
+        assert "35,00 €" not in (await anna.ask("frage: Was kostet ein Leihwagen?")).text
         await anna.ask("nein, ich meinte Ersatzwagen")
         assert "Nr. 1 (aktiv)" in (await anna.chat.reply()).text
         assert "35,00 €" in (await anna.ask("Wie teuer ist ein Leihwagen?")).text

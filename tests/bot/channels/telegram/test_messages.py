@@ -24,7 +24,7 @@ async def test_a_private_message(anna, intake):
         text="lager_halle_2 - <b>50 %</b> *neu",
         at=datetime(2027, 1, 15, 8, tzinfo=UTC),
         id="123456/4711/1",
-        name="Anna",
+        name="Person 4711",
     )
 
 

@@ -23,8 +23,8 @@ from skills.core.registry import SkillRegistry
 from skills.core.scheduling import give_way
 from skills.core.skill import Risk, Skill, Support
 from skills.language.templates import SLOT
-from skills.language.vocabulary import content_words, reads_as_enquiry
-from skills.language.words import is_question, shorten, words_of
+from skills.language.vocabulary import any_listed, content_words, reads_as_enquiry, word_list
+from skills.language.words import is_question, phrase_of, shorten, words_of
 
 MOST_CHOICES = 3
 _SURER_THAN_THE_FOLDER = 0.95
@@ -235,7 +235,7 @@ class Classifier:
     ) -> Classification | Utterance:
         """Weigh the base model against the sender's examples, own skills and the folder."""
         sure = self._base.sure(call.text, readings)
-        if sure and sure.proposal and sure.proposal.unanswered and self.fallbacks.knowledge:
+        if sure and self.fallbacks.knowledge and _may_be_for_folder(call.text, sure):
             sure, hinted = None, [self.fallbacks.knowledge, *hinted]
         if sure and sure.explicit:
             return _by_base(request, sure)
@@ -306,6 +306,19 @@ def _run(
     request: Request, skill: Skill, reason: Reason, args: dict[str, Value] | None = None
 ) -> Run:
     return Run(replace(request, skill=skill.key, reason=reason, args=args or {}), reason.via)
+
+
+def _may_be_for_folder(text: str, reading: Reading) -> bool:
+    """Whether the skill lacks what is asked for, or a customer could ask the question as well."""
+    if reading.proposal and reading.proposal.unanswered:
+        return True
+    if reading.skill is None or reading.support is Support.MATCH or not is_question(text):
+        return False
+    words = words_of(text)
+    if any_listed(words, "enquiry_own"):
+        return False
+    is_guessed_write = reading.skill.risk is not Risk.READS and not reading.explicit
+    return is_guessed_write or phrase_of(words[:2]) in word_list("enquiry_addressing")
 
 
 def _is_actionable(reading: Reading, *, in_folder: bool) -> bool:

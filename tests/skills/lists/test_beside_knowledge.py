@@ -44,6 +44,19 @@ async def test_what_names_no_missing_list_stays_with_the_lists(talk):
     assert both.text.plain.endswith("Packliste:\n1. Milch")
 
 
+@pytest.mark.parametrize(
+    ("text", "skill"),
+    [
+        ("Welpenstunde am Samstag um 10?", "knowledge.ask"),
+        ("Haben Sie nächste Woche noch Termine frei?", "knowledge.ask"),
+        ("Erinnerst du mich am Samstag um 10 an die Welpenstunde?", "reminders.add"),
+        ("Welche Termine habe ich nächste Woche?", "reminders.list"),
+    ],
+)
+async def test_a_customers_question_from_a_member_goes_to_the_folder(text, skill, talk):
+    assert (await talk.say(text)).skill == skill
+
+
 async def test_without_a_folder_the_lists_answer(tmp_path):
     async with Talk(tmp_path) as talk:
         response = await talk.say(PRICES)

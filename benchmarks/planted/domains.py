@@ -122,7 +122,7 @@ PRACTICE = Domain(
         "vague": Case("Ultraschall", "62,00 Euro", ("2",), "Ultraschall Bauchorgane", "36,20"),
         "slip": Case("Ultraschall", "62,00 Euro", ("7", "2"), "Ultraschall Bauchorgane", "36,20"),
         "neither": Case("Ultraschall", replies=("Kniegelenk",)),
-        "unknown": Case("Zahnreinigung"),
+        "unknown": Case("Logopädie"),
         "twice": Case("Tauchtauglichkeit"),
         "word": Case("Nadeltherapie", "42,00 Euro je Sitzung", listed_as="Akupunktur"),
         "word2": Case("Spirometrie", "32,50 Euro", listed_as="Lungenfunktionstest"),

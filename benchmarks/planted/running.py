@@ -7,6 +7,7 @@ from typing import Any
 from benchmarks.planted.asking import Flaws, ask, converse, is_broken, leave, probe
 from benchmarks.planted.faults import Fault, Sign
 from benchmarks.planted.installation import Site, installed
+from bot.assistant.response import Status
 from learning.repair.reports import GateResult, Report
 
 Row = dict[str, Any]
@@ -111,6 +112,9 @@ async def fail(site: Site) -> Flaws:
         case Sign.REPLY:
             response = await say(case.listed_as)
         case Sign.SOURCE:
+            if response.status is Status.ASKED:
+                # The admin hears of a question only once its suggestions are declined.
+                response = await say("nein")
             listing = (await say("/offen", "admin")).text.plain.splitlines()
             [line] = [line for line in listing if line.startswith("Nr.") and case.words in line]
             await say(f"/quelle {line.split()[1]} {case.listed_as}", "admin")

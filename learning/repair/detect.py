@@ -73,6 +73,8 @@ class IncidentDetector:
     async def _is_near(self, missed: StoredRun, run: StoredRun) -> bool:
         """Whether what the sender wrote next is near in meaning to the missed question."""
         then = " ".join(run.trace.replies) if run is missed else run.trace.question
+        if run is missed and _names_the_item(then, missed.trace.question):
+            return True
         return await asyncio.to_thread(is_near, missed.trace.question, then, self.encoder())
 
     async def _resolved_before(self, run: StoredRun) -> tuple[StoredRun, Cause] | None:
@@ -108,6 +110,12 @@ def _resolved_within(run: StoredRun) -> tuple[StoredRun, Cause] | None:
     if first.suggested:
         return run, Cause.CHOSEN if run.trace.is_picked else Cause.FOLLOWED
     return None if first.outcome is SearchOutcome.SEVERAL else (run, Cause.REPHRASED)
+
+
+def _names_the_item(reply: str, question: str) -> bool:
+    """Whether someone who asked in a sentence replies to the suggestions with a bare name."""
+    said, asked = query_of(reply), query_of(question)
+    return said.is_bare and not (said.asks or said.aspects or asked.is_bare)
 
 
 def _may_rephrase(earlier: StoredRun, run: StoredRun) -> bool:

@@ -103,6 +103,14 @@ async def test_a_new_question_in_place_of_a_pick_gets_its_own_suggestions(tmp_pa
         assert await patches(talk) == []
 
 
+async def test_a_bare_name_in_place_of_a_pick_is_a_rephrasing(tmp_path, settings):
+    async with Talk(tmp_path, **settings) as talk:
+        assert options(await reply(talk, MISSED, "guest"))
+        assert "149,00 €" in await reply(talk, "Inspektion", "guest")
+        await talk.repair()
+        assert await talk.column("SELECT cause FROM incidents") == ["followed"]
+
+
 async def test_the_models_choice_is_quoted_and_becomes_an_alias(tmp_path, settings, llm):
     question = "Was kostet eine Durchsicht?"
     async with Talk(tmp_path, **settings) as talk:

@@ -15,19 +15,20 @@ from skills.knowledge.search.columns import (
     is_unit,
     prices_of,
     sizes_of,
+    times_of,
 )
 from skills.knowledge.search.dates import ANY_DAY, BY_DATE, day_fit
 from skills.knowledge.search.expand import PART
 from skills.knowledge.search.items import RowItem, heading_of, is_tier
 from skills.knowledge.search.prose import TermWeights
 from skills.knowledge.search.segments import LONGEST_EXCERPT, LONGEST_RULE
-from skills.knowledge.search.terms import Aspect, is_day, keys_of, shows
+from skills.knowledge.search.terms import Aspect, is_day, keys_of, stem
 from skills.knowledge.sources.cells import Cell, is_column, mentions
 from skills.knowledge.sources.sheets import TITLE_SEPARATOR
 from skills.knowledge.types import Match, Passage
 from skills.language.times.date_ranges import date_ranges
 from skills.language.vocabulary import any_listed
-from skills.language.words import shorten, words_of
+from skills.language.words import fold, shorten, words_of
 
 
 def row_match(item: RowItem, label: str, term_weights: TermWeights) -> Match:
@@ -100,8 +101,8 @@ def _line(item: RowItem, term_weights: TermWeights) -> str:
     units = [cell for cell in values if is_unit(cell)]
     values = [cell for cell in values if cell not in (*traits, *units)]
     facts = [cell for cell in values if not is_remark(cell[0])]
-    if not aspects and any_listed(term_weights.query.words, "search_when"):
-        asked = [cell for cell in facts if shows(Aspect.HOURS, cell[1])]
+    if term_weights.query.asks_when:
+        asked = [cell for cell in facts if cell in times_of(item.row)]
     asked = asked or _named(facts, item, term_weights) or prices or facts or values
     is_priced = any(is_price(cell, item.row) for cell in asked)
 
@@ -195,7 +196,8 @@ def _own_terms(text: str, item: RowItem, term_weights: TermWeights) -> dict[str,
 
 def _labelled(cell: Cell) -> str:
     header, value = cell
-    return f"{header}: {value}" if header and not is_self_evident(header) else value
+    is_plain = is_self_evident(header) or is_day(stem(fold(value)))
+    return f"{header}: {value}" if header and not is_plain else value
 
 
 def _unit(cell: Cell) -> str:

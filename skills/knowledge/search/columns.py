@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from skills.knowledge.search.terms import MONEY, Aspect, keys_of
+from skills.knowledge.search.terms import MONEY, Aspect, is_day, keys_of, shows
 from skills.knowledge.sources.cells import Cell, is_amount, is_column, is_value, mentions
 from skills.knowledge.types import Passage
 from skills.language.vocabulary import any_listed
@@ -66,6 +66,26 @@ def sizes_of(row: Passage) -> list[Cell]:
             and Aspect.DURATION not in keys_of(cell[0])
         )
     ]
+
+
+def times_of(row: Passage) -> list[Cell]:
+    """Return the cells that say when the item takes place."""
+    return [
+        cell
+        for cell in row.cells
+        if cell[1]
+        and not is_price(cell, row)
+        and (
+            is_column(cell[0], "search_time_columns")
+            or shows(Aspect.HOURS, cell[1])
+            or any(map(is_day, keys_of(cell[1])))
+        )
+    ]
+
+
+def is_on_request(value: str) -> bool:
+    """Whether the cell says no more than "nach Vereinbarung"."""
+    return any_listed(words_of(value)[1:], "search_on_request") and len(value.split()) == 2
 
 
 def is_buying_price(header: str) -> bool:

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from textwrap import shorten
 
 from skills.knowledge.search.answers import cells_for, label_among, row_match
+from skills.knowledge.search.columns import times_of
 from skills.knowledge.search.dates import dating_texts, is_exception
+from skills.knowledge.search.expand import SAME
 from skills.knowledge.search.items import all_keys, heading_of, is_tier, item_of, question_of
 from skills.knowledge.search.ngrams import ngrams_of, share_in
 from skills.knowledge.search.prose import TermWeights, excerpt_at
@@ -14,7 +17,7 @@ from skills.knowledge.search.scope import Scope
 from skills.knowledge.search.segments import LONGEST_EXCERPT
 from skills.knowledge.search.terms import Aspect, states_amount
 from skills.knowledge.types import Finding, Guess, Match, Passage, SearchOutcome
-from skills.language.words import shorten, words_of
+from skills.language.words import words_of
 
 _CLEAR, _CLEAR_BY_WORDS_ALONE = 0.8, 0.85
 _DOUBTFUL, _COMPLETE = 0.6, 0.85
@@ -53,7 +56,21 @@ def is_clear_first(first: Ranked, term_weights: TermWeights) -> bool:
         return has_value and _is_brief(passage)
     item = item_of(passage)
     has_values = all(cells_for(aspect, item, term_weights) for aspect in query.aspects)
-    return has_values and not (is_tier(item.name) or _may_be_other_item(passage, query))
+    has_values &= not query.asks_when or bool(times_of(passage))
+    is_other = _may_be_other_item(passage, query) or _names_other_row(first, term_weights)
+    return has_values and not (is_tier(item.name) or is_other)
+
+
+def _names_other_row(first: Ranked, term_weights: TermWeights) -> bool:
+    """Whether a noun is missing here and in another row's name: "EKG" in "Langzeit-EKG"."""
+    scope = term_weights.scope
+    held = {ngram for key in all_keys(first.passage) for ngram in ngrams_of(key)}
+    return any(
+        share_in(term.stem, held) < _SAID
+        and (scope.strengths(matches, "name")[scope.is_row] == SAME).any()
+        for term, matches in zip(term_weights.query.terms, term_weights.stem_matches, strict=False)
+        if term.is_noun and term.is_subject and not term.is_measure
+    )
 
 
 def _may_be_other_item(row: Passage, query: Query) -> bool:
@@ -75,7 +92,8 @@ def _may_be_other_item(row: Passage, query: Query) -> bool:
     was_refused = all(share_in(key, asked) >= _NAMED for key in item.core)
     # They have also refused a lone word that only begins the name: "Milch" for "Milchreis".
     was_refused |= len(query.terms) == 1 and query.terms[0].stem in " ".join(item.core)
-    return not is_said or lacks_job or has_other_code or was_refused
+    lacks_group = any(share_in(term.stem, held) < _NAMED for term in query.groups)
+    return not is_said or lacks_group or lacks_job or has_other_code or was_refused
 
 
 def may_be_doubted(finding: Finding, query: Query) -> bool:
@@ -122,5 +140,6 @@ def _label(scope: Scope, position: int, excerpt: str) -> str:
     beside = (scope.passage(n) for n in (position - 1, position + 1) if 0 <= n < scope.size)
     if question_of(passage) and all(question_of(other) != name for other in beside):
         return name
-    opening = _FIGURES.sub("…", " ".join(excerpt.lstrip("-* ").split()))
-    return ": ".join(filter(None, (name, shorten(opening, _LONGEST_OPENING))))
+    opening = _FIGURES.sub("…", excerpt.lstrip("-* "))
+    opening = shorten(opening, _LONGEST_OPENING, placeholder=" …").replace("… …", "…")
+    return ": ".join(filter(None, (name, opening)))

@@ -29,7 +29,7 @@ from skills.language.words import storable
 
 log = logging.getLogger(__name__)
 
-_VERSION = 6
+_VERSION = 7
 """To be raised whenever the same file would be read or indexed differently."""
 _SCHEMA = """
 CREATE TABLE files (source TEXT PRIMARY KEY, stamp TEXT NOT NULL);

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from skills.knowledge.search.columns import is_price, is_remark, is_unit, prices_of
+from skills.knowledge.search.columns import is_on_request, is_price, is_remark, is_unit, prices_of
 from skills.knowledge.search.segments import sentences_of
-from skills.knowledge.search.terms import Aspect, is_day, is_keyword, keys_of, stem
+from skills.knowledge.search.terms import Aspect, is_day, is_keyword, keys_of, search_words, stem
 from skills.knowledge.sources.cells import Cell, is_column, is_value, mentions
 from skills.knowledge.sources.sheets import TITLE_SEPARATOR
 from skills.knowledge.types import Passage
@@ -37,7 +37,7 @@ class RowItem:
     def core(self) -> frozenset[str]:
         """The stems that a question must have to name the item in full."""
         core: set[str] = set()
-        for word in words_of(_BRACKETS.sub(" ", self.name)):
+        for word in search_words(_BRACKETS.sub(" ", self.name)):
             if core and word.folded in word_list("search_additions"):
                 break
             if is_keyword(word):
@@ -98,6 +98,8 @@ def _may_name(cell: Cell, row: Passage) -> bool:
     header, value = cell
     if not value or is_value(value):
         return not is_remark(header) and bool(date_ranges(value))
+    if cell != row.cells[0] and is_on_request(value):
+        return False
     if is_column(header, "search_name_columns"):
         return True
     if len(value) > _LONGEST_NAME or is_remark(header) or is_unit(cell) or is_price(cell, row):

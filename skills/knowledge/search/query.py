@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
-from skills.knowledge.search.segments import Clause, clauses_of, opening
+from skills.knowledge.search.segments import Clause, clauses_of, opening, says
 from skills.knowledge.search.terms import (
     Aspect,
     aspect_at,
@@ -15,12 +15,13 @@ from skills.knowledge.search.terms import (
     is_keyword,
     plain_verbs,
     qualifiers,
+    search_words,
     stem,
 )
 from skills.knowledge.sources.cells import is_column, mentions
 from skills.language.calendar import day_names
 from skills.language.vocabulary import any_listed, word_list
-from skills.language.words import Word, is_question, phrase_of, words_of
+from skills.language.words import Word, is_question, phrase_of
 
 LONGEST_QUESTION = 500
 _MOST_TERMS = 24
@@ -83,6 +84,25 @@ class Query:
         )
 
     @property
+    def asks_when(self) -> bool:
+        """Whether it asks for nothing but the time of something."""
+        return not self.aspects and says(self.words, "search_when")
+
+    @property
+    def groups(self) -> list[Term]:
+        """The plurals in "für Kinder" or "bei Katzen", for whom a price may be another."""
+        starts = {b.start for a, b in pairwise(self.words) if opening([a], "search_circumstances")}
+        return [
+            term
+            for term in self.terms
+            if term.word.start in starts
+            and term.is_circumstance
+            and term.word.text.istitle()
+            and term.word.folded.endswith(tuple(word_list("search_plural_endings")))
+            and not (term.is_measure or term.is_qualifier or is_chatter(term.word))
+        ]
+
+    @property
     def asks_usual_hours(self) -> bool:
         """Whether it asks for the opening hours, and names at most days of the week."""
         days = (is_day(t.stem) or any_listed([t.word], "search_weekend") for t in self.terms)
@@ -97,7 +117,7 @@ class Query:
 
 def query_of(text: str) -> Query:
     text = text[:LONGEST_QUESTION]
-    words = _without_greeting(words_of(text))
+    words = _without_greeting(search_words(text))
     has_capitals = any(word.text[0].isupper() and word.text != "I" for word in words[1:])
     terms: dict[str, Term] = {}
     aspects: set[Aspect] = set()

@@ -11,7 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skills.knowledge.search.answers import cells_for, is_same_table
-from skills.knowledge.search.columns import is_buying_price, prices_of, sizes_of
+from skills.knowledge.search.columns import (
+    is_buying_price,
+    is_remark,
+    prices_of,
+    sizes_of,
+    times_of,
+)
 from skills.knowledge.search.conflicts import by_item
 from skills.knowledge.search.dates import (
     ANY_DAY,
@@ -155,7 +161,8 @@ def _candidates(term_weights: TermWeights) -> Iterator[list[int]]:
     held = term_weights.strengths >= _LEAST_STRENGTH
     counts = held[: terms or None].sum(axis=0) * (scope.is_row & held[terms:].all(axis=0))
     most = _CANDIDATES * (4 if term_weights.query.days else 1)
-    fewest = terms - _MOST_SPARE_WORDS if term_weights.query.aspects else terms
+    may_spare = term_weights.query.aspects or term_weights.query.asks_when
+    fewest = terms - _MOST_SPARE_WORDS if may_spare else terms
     for count in range(counts.max(), max(fewest, 1) - 1, -1):
         positions = np.flatnonzero(counts == count)
         if len(positions) > most:
@@ -233,6 +240,8 @@ def _asks_for_gap(term_weights: TermWeights, item: RowItem) -> bool:
 def _is_answered_anyway(term: Term, term_weights: TermWeights, item: RowItem) -> bool:
     """Whether the answer does without a term, since it states its own unit, column or tiers."""
     query = term_weights.query
+    if query.asks_when and times_of(item.row):
+        return is_chatter(term.word) or any_listed([term.word], "search_happening")
     if Aspect.PRICE not in query.aspects:
         return False
     at = query.terms.index(term)
@@ -263,6 +272,8 @@ def _has_aspects(item: RowItem, term_weights: TermWeights) -> bool:
         return mentions(f"{item.row.title} {item.row.text}", "search_hours") or not (
             is_item or prices_of(item.row)
         )
+    if query.asks_when and prices_of(item.row) and not times_of(item.row):
+        return any(is_remark(header) and value for header, value in item.row.cells)
     aspects = query.aspects - {Aspect.HOURS}
     return all(cells_for(aspect, item, term_weights) for aspect in aspects)
 
@@ -303,7 +314,7 @@ def _may_ignore(spare: list[Term], query: Query, *, in_full: bool) -> bool:
 
 def _is_incidental(term: Term, query: Query) -> bool:
     if term.is_qualifier or term.is_noun:
-        return term.is_circumstance and not term.is_qualifier
+        return term.is_circumstance and not (term.is_qualifier or term in query.groups)
     # `reinigen` is another job, but in "einen gründlichen Ölwechsel" a noun follows.
     is_adjective = query.text[term.word.end : term.word.end + 2].removeprefix(" ")[:1].isupper()
     is_job = term.word.folded.endswith(tuple(word_list("search_job_endings"))) and not is_adjective

@@ -13,6 +13,7 @@ from skills.knowledge.search.conflicts import (
     sentences_disagree,
 )
 from skills.knowledge.search.dates import on_days
+from skills.knowledge.search.expand import REARRANGED
 from skills.knowledge.search.guesses import guesses_of, is_clear_first, is_doubtful, may_be_doubted
 from skills.knowledge.search.items import RowItem, heading_of, item_of, question_of
 from skills.knowledge.search.prose import (
@@ -255,7 +256,8 @@ def _from_prose(term_weights: TermWeights, fits: list[ProseFit], near: list[Pros
             matches.append(
                 Match(other.passage, other.excerpt(term_weights), heading_of(other.passage))
             )
-    is_name = query.is_bare and best.is_complete and (best.heading_share == 1 or not query.terms)
+    is_heading = best.heading_share > REARRANGED or not query.terms
+    is_name = query.is_bare and best.is_complete and is_heading
     return Finding(
         outcome=SearchOutcome.CONFLICT if len(matches) > 1 else SearchOutcome.FOUND,
         question=query.text,

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from enum import StrEnum
 from functools import cache, lru_cache
 
+from skills.knowledge.search.segments import clauses_of
 from skills.knowledge.sources.cells import HOURS, PHONE
 from skills.language.calendar import short_weekdays, weekdays
 from skills.language.locale import DEFAULT_LANGUAGE, LANGUAGES, load_locale
@@ -75,6 +77,19 @@ def stem(folded: str) -> str:
     return min((folded.removesuffix(ending) for ending in endings), key=len, default=folded)
 
 
+def search_words(text: str) -> list[Word]:
+    """Return the text's words, with "Check-in" as one word, since it is no "Check-out"."""
+    words: list[Word] = []
+    for word in words_of(text):
+        if word.after_hyphen and any_listed([word], "search_particles"):
+            first = words.pop()
+            typed, folded = text[first.start : word.end], first.folded + word.folded
+            words.append(replace(first, text=typed, folded=folded, end=word.end))
+        else:
+            words.append(word)
+    return words
+
+
 def is_keyword(word: Word) -> bool:
     """Whether the word is worth indexing and searching for."""
     if word.folded in word_list("search_qualifiers"):
@@ -104,13 +119,14 @@ def fittings() -> frozenset[str]:
 
 
 def stems_of(text: str) -> frozenset[str]:
-    return frozenset(stem(word.folded) for word in words_of(text) if is_keyword(word))
+    return frozenset(stem(word.folded) for word in search_words(text) if is_keyword(word))
 
 
 @lru_cache(maxsize=2048)
 def keys_of(text: str) -> frozenset[str]:
-    words = words_of(text)
+    words = search_words(text)
     keys = {stem(w.folded) for w in words if is_keyword(w) or any_listed([w], "search_sizes")}
+    keys.update(_separated_verbs(text, words))
     keys.update([aspect for key in keys if (aspect := _named_aspect(key))])
     keys.update(aspect for aspect, pattern in _VALUE_PATTERNS.items() if pattern.search(text))
     return frozenset(keys.union(_days_in(text, words)))
@@ -174,6 +190,16 @@ def _aspects() -> Mapping[str, Aspect]:
         for aspect in Aspect
         for phrase in word_list(f"search{aspect}")
     }
+
+
+def _separated_verbs(text: str, words: Sequence[Word]) -> Iterator[str]:
+    """Yield the stem of `abholen` for "Bitte holen Sie das Paket bis 11 Uhr ab"."""
+    if not any_listed(words, "search_verb_prefixes"):
+        return
+    for *before, last in clauses_of(text, words):
+        if last.text in word_list("search_verb_prefixes"):
+            verbs = [word for word in before if word.text.islower() and is_keyword(word)]
+            yield from (stem(last.folded + verb.folded) for verb in verbs[:1])
 
 
 def _days_in(text: str, words: Sequence[Word]) -> Iterator[str]:

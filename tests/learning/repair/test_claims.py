@@ -162,7 +162,9 @@ async def test_a_wrong_draft_that_only_one_sender_provokes_switches_nothing_off(
 ):
     llm.default = guessing(distort=lambda price, prompt: "7 €" if "Ratefüchse" in prompt else price)
     async with Talk(tmp_path, **settings) as talk:
-        assert "89,00 €" in await reply(talk, "Was kostet ein Ölwechsel für Ratefüchse?", "guest")
+        assert "89,00 €" in await reply(
+            talk, "Was kostet ein Ölwechsel für uns Ratefüchse?", "guest"
+        )
         [report] = await talk.repair()
         assert await patches(talk) == []
     assert report.candidates[0].trial.ruling == "costs_wording"

@@ -14,7 +14,7 @@ HOUSE = """# Haus
 
 Der Check-in ist ab 15 Uhr möglich.
 
-## Abreise
+## Auszug
 
 Die Wohnung ist bis 10 Uhr zu räumen.
 """
@@ -27,7 +27,7 @@ async def test_an_alias_for_a_hyphenated_word_leaves_its_opposite_alone(tmp_path
     async with Talk(tmp_path, **settings) as talk:
         for text in ("Wann ist Check-out?", "das stimmt nicht"):
             await talk.say(text, "guest")
-        for text in ("/quelle 1 Abreise", "ja"):
+        for text in ("/quelle 1 Auszug", "ja"):
             await talk.say(text, "admin")
         await talk.repair()
         assert [patch.change.alias.words for patch in await patches(talk)] == ["Check-out"]

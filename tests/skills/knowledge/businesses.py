@@ -142,6 +142,30 @@ Sa 28.03.2026;geschlossen
         "extra.csv": "Leistung;Preis\nAnfahrt;0,50 € pro km\nBeratung;auf Anfrage\n",
         "fragen.csv": "Frage;Antwort\nGibt es Duschen?;Ja, zwei.\n",
     },
+    "kennel": {
+        "kurse.csv": """Kurs;Wochentag;Uhrzeit;Gebühr
+Agility;Donnerstag;17:30;95 €
+Einzeltraining;nach Vereinbarung;;65 €
+""",
+        "salon.csv": """Leistung;Preis
+Krallen schneiden;10 €
+Trimmen;60 €
+Welpen-Bad;20 €
+Intensiv-Fellpflege;70 €
+""",
+        "info.md": """# Check-in
+
+Der Check-in ist ab 14 Uhr möglich.
+
+# Ende des Aufenthalts
+
+Bitte holen Sie Ihren Hund bis 11 Uhr ab.
+
+# Buchung
+
+Reservierungen nehmen wir telefonisch entgegen.
+""",
+    },
     "pool": {
         "bad.md": """# Öffnungszeiten
 

@@ -78,7 +78,7 @@ def test_text_without_empty_lines_is_split_between_sentences(read, between):
 
 
 def test_one_endless_word_is_split_too(read):
-    assert [len(one.text) for one in read("a.txt", "x" * 2500)] == [1000, 1000, 500]
+    assert [len(one.text) for one in read("a.txt", "x" * 3500)] == [1000, 1000, 1000, 500]
 
 
 @pytest.mark.parametrize(

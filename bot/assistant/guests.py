@@ -150,9 +150,11 @@ async def _intent(turn: Turn, decision: Decision) -> Intent | None:
     if isinstance(decision, Run) and decision.via is Via.CORRECTION:
         # "Nein, ich meinte ..." is no complaint.
         return intent if intent is Intent.PERSON else None
-    # "Danke, und der Ölwechsel" is a question after all.
-    is_small_talk = intent is not None and intent not in FOR_A_PERSON
-    return None if is_small_talk and await _folder_answers(turn) else intent
+    # "Danke, und der Ölwechsel" and "Ist ein Meister vor Ort?" may be questions after all.
+    may_ask = intent is not None and (
+        intent not in FOR_A_PERSON or reads_as_enquiry(turn.message.text)
+    )
+    return None if may_ask and await _folder_answers(turn) else intent
 
 
 async def _outside_live_chat(

@@ -78,7 +78,7 @@ class TeachingStage:
         # "Gieß die Blumen, wenn Zeit ist" is a request, unlike "..., wenn ich Zeit sage".
         is_request_first = phrase and meaning and text.find(meaning) < text.find(phrase)
         is_marked = any_listed(words_of(text), "defining") or "=" in text or _QUOTED.search(text)
-        if is_request_first and not is_marked:
+        if is_request_first and not (is_marked or self.base.names_a_skill(text)):
             return None
         # The verb of "... und du notierst: Blumen gegossen" belongs to the request.
         head = text.partition(f": {meaning}")[0]

@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from bot.background import in_background
 from bot.calendars import subscriptions
 from bot.calendars.source import fetch
 from bot.config.calendar_schema import FeedSettings
@@ -181,9 +182,5 @@ async def keep_fresh(feeds: Feeds) -> AsyncIterator[None]:
             await feeds.refresh(datetime.now(UTC))
             await asyncio.sleep(_TICK.total_seconds())
 
-    task = asyncio.create_task(work())
-    try:
+    async with in_background(work()):
         yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
+from bot.background import in_background
 from bot.privacy import personal_data, saved_answers
 from bot.storage.database import Database
 from skills.core.storage import Table
@@ -59,9 +60,5 @@ async def keep_tidy(housekeeper: Housekeeper) -> AsyncIterator[None]:
             await housekeeper.tidy_if_due(datetime.now(UTC))
             await asyncio.sleep(60)
 
-    task = asyncio.create_task(work())
-    try:
+    async with in_background(work()):
         yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])

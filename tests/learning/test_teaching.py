@@ -4,7 +4,6 @@ import json
 import random
 import re
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
@@ -90,14 +89,31 @@ async def test_the_export_holds_template_and_action(tmp_path):
 
 
 @pytest.mark.parametrize("with_encoder", [False, True])
-async def test_the_readmes_example(tmp_path, encoder, with_encoder):
-    readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
-    turns = re.findall(r"^> (.*)\n((?:(?!> ).*\n)*)", readme.split("```\n")[1], re.MULTILINE)
-    assert len(turns) >= 3
+async def test_the_conversation_in_the_readmes_screenshot(tmp_path, encoder, with_encoder):
+    turns = [
+        (
+            "Klopapier ist alle",
+            "Neue Liste angelegt: Einkaufsliste\nAuf Einkaufsliste gesetzt: Klopapier",
+        ),
+        (
+            "Zahnarzt Freitag 14 Uhr, erinnere mich am Abend vorher",
+            "Erinnerung für Freitag, 27.03.2026, 14:00 Uhr: Zahnarzt (am Vorabend um 19:00 Uhr)",
+        ),
+        ("Nudeln sind drin", "Da bin ich nicht sicher. Was meinst du?"),
+        (
+            "nein, ich meinte erinnere mich in 9 Minuten an die Nudeln",
+            "Erinnerung für Mittwoch, 25.03.2026, 14:09 Uhr: Nudeln\n\nGemerkt: „… sind drin“ heißt"
+            " für mich ab jetzt Erinnerung in 9 Minuten: …",
+        ),
+        (
+            "so, Kartoffeln sind jetzt auch drin",
+            "Erinnerung für Mittwoch, 25.03.2026, 14:09 Uhr: Kartoffeln",
+        ),
+    ]
     async with Talk(tmp_path, encoder=encoder if with_encoder else None) as talk:
         for text, shown in turns:
             reply = (await talk.say(text)).text.plain
-            assert reply.startswith(shown.strip().removesuffix("\n..."))
+            assert reply.startswith(shown)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -103,9 +103,10 @@ class Call(Viewer):
         await give_way(self.text)
         return await self.tagger.tag(label, self.text)
 
-    async def earlier_change(self) -> dict[str, Any]:
-        """The undo state of an earlier try at this request, which a correction will take back."""
-        row = await self.database.row("SELECT state FROM changes WHERE request = ?", self.request)
+    async def earlier_change(self, skill: str) -> dict[str, Any]:
+        """The undo state of the skill's earlier try at this request, which is to be taken back."""
+        sql = "SELECT state FROM changes WHERE request = ? AND skill = ?"
+        row = await self.database.row(sql, self.request, skill)
         state = json.loads(row["state"]) if row else None
         return state if isinstance(state, dict) else {}
 

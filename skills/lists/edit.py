@@ -130,7 +130,7 @@ async def _change(call: Call) -> Result:
         return Result(say("lists.item_out_of_reach"), failed=True)
     [(target, [item])] = found.items()
     # After a correction, the first try is about to be taken back.
-    state = await call.earlier_change()
+    state = await call.earlier_change(Intent.EDIT)
     old = state["before"][0]["text"] if state.get("before") else item.text
     new, title = changed(old, str(call.args["new"])), replies.title(call, target)
     if refusal := add.past_limits(call, [new]):
@@ -155,7 +155,7 @@ async def _rename(call: Call) -> Result:
     lists = await store.lists_in(call.database, target.chat)
     if any(name.fits(name_of(one.name)) for one in lists if one.id != target.id):
         return Result(say("lists.name_taken", name=name.shown), failed=True)
-    old = (await call.earlier_change()).get("list", target.name)
+    old = (await call.earlier_change(Intent.EDIT)).get("list", target.name)
 
     async def write(writer: Writer) -> dict[str, Any]:
         await writes.rename(writer, target.id, name.shown)

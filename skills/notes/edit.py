@@ -148,7 +148,7 @@ async def _saved(call: Call, key: str, note: Note, text: str) -> Result:
 
 
 async def _text_before(call: Call, note: Note) -> str:
-    state = await call.earlier_change()
+    state = await call.earlier_change(EDIT)
     return str(state["before"][0]["text"]) if state.get("before") else note.text
 
 

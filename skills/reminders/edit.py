@@ -129,7 +129,9 @@ async def _propose(label: str, call: Call) -> Proposal:
 
 async def understand(call: Call) -> Args | Ask | Result:
     args: dict[str, Value] = dict(call.args)
-    label = str(args.setdefault("_change", await call.likeliest(LABELS)))
+    # A model's tool call has no sentence, only the argument for one of the changes.
+    given = [label for label, (slot, _) in _CHANGES.items() if slot in args and not call.text]
+    label = str(args.setdefault("_change", await call.likeliest(given or LABELS)))
     if label in preferences.LABELS:
         return await preferences.understand(call, label, args)
     if label == Label.LEAD and "ids" not in args:

@@ -213,7 +213,7 @@ async def with_ids(database: Reader, chat: str, ids: Collection[int]) -> list[Re
 
 async def as_before(call: Call, ids: Collection[int]) -> list[Reminder]:
     """Return the reminders without what an earlier try at this request changed."""
-    rows = (await call.earlier_change()).get("before", ())
+    rows = (await call.earlier_change("reminders.edit")).get("before", ())
     earlier = {fields["id"]: Reminder(**fields) for fields in rows}
     found = await with_ids(call.database, call.chat, ids)
     return [replace(earlier.get(r.id, r), chat=r.chat, origin=r.origin) for r in found]

@@ -8,6 +8,7 @@ import pytest
 
 from skills.lists.edit import changed
 from skills.notes.edit import edited
+from tests.support.scripted_llm import ScriptedLlm
 from tests.support.talk import Talk
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -110,3 +111,23 @@ def test_an_item_keeps_what_a_change_does_not_name(old, new, result):
 )
 def test_a_note_is_changed_only_where_it_is_clear(note, args, result):
     assert edited(note, args) == result
+
+
+async def test_a_model_changes_a_reminder_by_the_argument_that_it_gives(tmp_path):
+    async with (
+        ScriptedLlm() as llm,
+        Talk(tmp_path, llm={"base_url": llm.base_url, "model": "m"}) as talk,
+    ):
+        await talk.say("Erinnere mich am Freitag um 18 Uhr an Sport")
+        llm.call("reminders_edit", which="Sport", new="Schwimmen")
+        llm.answer("Erledigt.")
+        await talk.say("aufgabe: Mach aus dem Sport Schwimmen")
+        assert await talk.column("SELECT text FROM reminders") == ["Schwimmen"]
+
+
+async def test_an_edit_does_not_take_another_skills_first_try_for_its_own(family):
+    await family.say("notiz: Der Code ist 1234")
+    await family.say("Einkaufsliste: Code 1234")
+    await family.say("Änder auf der Einkaufsliste Code 1234 in Code 9876")
+    await family.say("nein, ich meinte Änder die Notiz zum Code auf 9876")
+    assert await family.column("SELECT text FROM notes") == ["Der Code ist 9876"]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from skills.core.encoder import TokenStates
 from skills.language.times.parse import read_time
 from skills.language.times.result import ParsedTime
-from skills.language.words import fold
+from skills.language.words import cached_by_text, fold
 
 Floats = NDArray[np.float32]
 BUCKETS = 2**20
@@ -54,6 +54,7 @@ def tokens_of(text: str) -> list[Token]:
     return [Token(m[0], _DIGITS.sub("0", fold(m[0])), *m.span()) for m in found]
 
 
+@cached_by_text
 def times_in(text: str) -> ParsedTime:
     return read_time(text[:CLASSIFIED_LENGTH], _NOW, time(9))
 

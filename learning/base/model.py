@@ -33,7 +33,7 @@ from skills.core.encoder import TokenEncoder, TokenStates
 from skills.core.slots import Slot, Tagged
 from skills.language.times.result import ParsedTime
 from skills.language.vocabulary import is_content
-from skills.language.words import is_overlong, words_of
+from skills.language.words import MESSAGES_IN_HAND, is_overlong, words_of
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +53,7 @@ _KEPT_FROM = {
     "item": 0.3,
     "task": 0.3,
 }
+_QUICKLY_TAGGED = 200
 _EVEN = 0.6
 _SAME_ENCODER = 0.98
 _CLEAR_LANGUAGE = 0.97
@@ -136,14 +137,20 @@ def shipped(name: str) -> Weights:
         return Weights(arrays)
 
 
+def _classify_by_letters(text: str) -> dict[str, float]:
+    features = sentence_features(tokens_of(text), times_in(text))
+    return shipped("letters").labels.chances(features, None)
+
+
 class BaseModel:
     """Answers from the first message on, and better once it has the default encoder."""
 
     def __init__(self) -> None:
         self._encoder: TokenEncoder | None = None
         # Several skills ask about the message in hand.
-        self._analysis = lru_cache(maxsize=8)(self._analyse)
-        self._tagged = lru_cache(maxsize=16)(self._tag)
+        self._analysis = lru_cache(MESSAGES_IN_HAND)(self._analyse)
+        self._tagged = lru_cache(MESSAGES_IN_HAND)(self._tag)
+        self._by_letters = lru_cache(MESSAGES_IN_HAND)(_classify_by_letters)
 
     async def use(self, encoder: TokenEncoder) -> None:
         if await asyncio.to_thread(_fits, encoder):
@@ -155,17 +162,22 @@ class BaseModel:
     def forget_cached_texts(self) -> None:
         self._analysis.cache_clear()
         self._tagged.cache_clear()
+        self._by_letters.cache_clear()
 
     async def classify(self, text: str) -> dict[str, float]:
         """The chance of each label."""
+        if self._encoder is None:
+            return self.classify_by_letters(text)
         return await asyncio.to_thread(self._classify, text)
 
     def classify_by_letters(self, text: str) -> dict[str, float]:
         """The chance of each label without the encoder, which is quick enough not to wait for."""
-        tokens = tokens_of(text[:CLASSIFIED_LENGTH])
-        return shipped("letters").labels.chances(sentence_features(tokens, times_in(text)), None)
+        return dict(self._by_letters(text[:CLASSIFIED_LENGTH]))
 
     async def tag(self, label: str, text: str) -> Tagged:
+        # A thread helps only the encoder, which releases the interpreter lock, and a long text.
+        if self._encoder is None and len(text) <= _QUICKLY_TAGGED:
+            return self._tagged(label, text)
         return await asyncio.to_thread(self._tagged, label, text)
 
     def language_of(self, text: str) -> str | None:

@@ -60,7 +60,11 @@ class CorrectionReader:
         if isinstance(told, Explanation) and told.is_outright:
             return await self._explained(request, told, call)
         named = self.registry.named(meant, exactly=not said.certain)
-        if len(named) == 1 and named[0].key != request.skill:
+        # Naming the look-up that was only guessed confirms it.
+        confirms = is_name and request.reason.ground is Ground.BASE
+        if len(named) == 1 and (
+            named[0].key != request.skill or (confirms and named[0].risk is Risk.READS)
+        ):
             return run_instead(request, named[0], Via.CORRECTION, self.registry)
         if not named and (amended := await self._with_new_value(request, said, call)):
             return amended

@@ -1,9 +1,10 @@
 """Splits a text into words, folds spellings for comparison, and shortens or cleans text."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar, cast
 
 import regex
 
@@ -19,6 +20,10 @@ _SURROGATE = regex.compile(r"[\ud800-\udfff]")
 _MOST_MARKS = 30
 _PILED_MARKS = regex.compile(rf"(\p{{M}}{{{_MOST_MARKS}}})\p{{M}}+")
 _LONGEST_SHORT = 200
+MESSAGES_IN_HAND = 256
+"""So many chats may be served at once, and each asks about its message many times."""
+_CACHES: list[Callable[[], None]] = []
+_Function = TypeVar("_Function", bound=Callable[..., object])
 LONGEST_SENTENCE = 1200
 """A longer text is stored or passed on, but only its beginning is interpreted."""
 _HYPHENS = ("-", "\u2010", "\u2011")
@@ -62,9 +67,16 @@ def words_of(text: str) -> list[Word]:
     return list((_cached_words if len(text) <= _LONGEST_SHORT else _cached_long_words)(text))
 
 
+def cached_by_text(function: _Function) -> _Function:
+    """Cache a function of a sender's text for the messages in hand. An erasure empties it."""
+    cached = lru_cache(maxsize=MESSAGES_IN_HAND)(function)
+    _CACHES.append(cached.cache_clear)
+    return cast("_Function", cached)
+
+
 def forget_cached_texts() -> None:
-    _cached_words.cache_clear()
-    _cached_long_words.cache_clear()
+    for clear in (_cached_words.cache_clear, _cached_long_words.cache_clear, *_CACHES):
+        clear()
 
 
 @lru_cache(maxsize=1024)

@@ -16,6 +16,7 @@ from skills.language.times.patterns import Captures, Grammar
 from skills.language.times.result import Problem, UnclearError
 from skills.language.times.schedule import instant, plus, wall_of
 from skills.language.times.tokens import TimeToken, tokenise
+from skills.language.words import cached_by_text
 
 _STORED = re.compile(r"(\d+)m|(?:(\d+)mo)?(\d+)d(?:@(\d\d:\d\d))?")
 _MOST_LISTED = 10
@@ -100,6 +101,7 @@ def _part_of_day(match: Captures) -> _Item:
     return _Item(Duration() if daypart is Daypart.MORNING else DAY, Parts(daypart=daypart))
 
 
+@cached_by_text
 def read_leads(
     text: str, *, brief: bool = False
 ) -> tuple[tuple[Lead, ...], tuple[tuple[int, int], ...]]:

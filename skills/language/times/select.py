@@ -28,7 +28,7 @@ from skills.language.times.result import Problem, UnclearError
 from skills.language.times.series import as_series, is_bound
 from skills.language.times.tokens import TimeToken, tokenise
 from skills.language.times.zones import with_zones
-from skills.language.words import is_overlong
+from skills.language.words import cached_by_text, is_overlong
 
 # More phrases than any real sentence has. The limit bounds the work.
 _MOST_PIECES = 12
@@ -47,6 +47,7 @@ class TimeSelection:
     """The times that belong to the reminder's text."""
 
 
+@cached_by_text
 def choose(text: str, today: date, *, brief: bool = False, series: bool = False) -> TimeSelection:
     """Select the time in a text.
 

@@ -158,7 +158,11 @@ class BaseStage:
         if situation.is_request:
             readings = [replace(r, chance=r.chance * _weight_as_meaning(r)) for r in readings]
         total = sum(reading.chance for reading in readings)
-        readings = [replace(reading, chance=reading.chance / total) for reading in readings]
+        # Not `replace`, which is slow for some fifty labels a message.
+        readings = [
+            Reading(r.label, r.chance / total, r.prior, r.skill, r.proposal, r.explicit)
+            for r in readings
+        ]
         return sorted(readings, key=lambda reading: -reading.chance)
 
     def sure(self, text: str, readings: Sequence[Reading]) -> Reading | None:

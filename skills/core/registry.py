@@ -90,7 +90,11 @@ class SkillRegistry:
 
     def by_rule(self, text: str) -> ExactMatch | None:
         words = without_fillers(words_of(text))
-        return next(filter(None, (rule.apply(text, words) for rule in self._rules)), None)
+        said = {word.folded for word in words}
+        rules = (
+            r for r in self._rules if not r.template.words or r.template.words[0].folded in said
+        )
+        return next(filter(None, (rule.apply(text, words) for rule in rules)), None)
 
     def named(self, text: str, *, exactly: bool = False) -> list[Skill]:
         """Return the skills whose names occur in the text.

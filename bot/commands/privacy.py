@@ -57,6 +57,10 @@ async def _subject(turn: Turn, command: Command) -> str | Response:
     message, services = turn.message, turn.services
     if message.group:
         return turn.answer("privacy.in_private")
+    # Blocking a stolen account must keep it from the data of its person.
+    is_usable = [not services.access.blocks(a) for a in services.links.accounts_of(message.sender)]
+    if services.access.blocks(message.origin.sender) and any(is_usable):
+        return turn.answer("privacy.other_account")
     if command.argument in ("", message.sender):
         return message.sender
     account = id_in(command.argument, message.channel)

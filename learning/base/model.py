@@ -30,6 +30,7 @@ from learning.base.features import (
     word_vectors,
 )
 from skills.core.encoder import TokenEncoder, TokenStates
+from skills.core.scheduling import aside
 from skills.core.slots import Slot, Tagged
 from skills.language.times.result import ParsedTime
 from skills.language.vocabulary import is_content
@@ -53,7 +54,6 @@ _KEPT_FROM = {
     "item": 0.3,
     "task": 0.3,
 }
-_QUICKLY_TAGGED = 200
 _EVEN = 0.6
 _SAME_ENCODER = 0.98
 _CLEAR_LANGUAGE = 0.97
@@ -167,7 +167,7 @@ class BaseModel:
     async def classify(self, text: str) -> dict[str, float]:
         """The chance of each label."""
         if self._encoder is None:
-            return self.classify_by_letters(text)
+            return await aside(text, lambda: self.classify_by_letters(text))
         return await asyncio.to_thread(self._classify, text)
 
     def classify_by_letters(self, text: str) -> dict[str, float]:
@@ -176,8 +176,8 @@ class BaseModel:
 
     async def tag(self, label: str, text: str) -> Tagged:
         # A thread helps only the encoder, which releases the interpreter lock, and a long text.
-        if self._encoder is None and len(text) <= _QUICKLY_TAGGED:
-            return self._tagged(label, text)
+        if self._encoder is None:
+            return await aside(text, lambda: self._tagged(label, text))
         return await asyncio.to_thread(self._tagged, label, text)
 
     def language_of(self, text: str) -> str | None:

@@ -9,6 +9,7 @@ import regex
 from learning.routing.base_model import TEACHING, BaseStage, Label, Situation, weight_in
 from learning.utterances import Correction, Definition, parse_utterance
 from skills.core.call import Call
+from skills.core.scheduling import aside
 from skills.core.slots import Tagged
 from skills.language.vocabulary import any_listed, content_words, reads_as_question, word_list
 from skills.language.words import words_of
@@ -41,7 +42,7 @@ class TeachingStage:
             if is_faint and await self._explains(objection, text, chances, situation):
                 return objection
         # Most texts teach nothing, which letters alone tell in a tenth of the time.
-        rough = self.base.model.classify_by_letters(text)
+        rough = await aside(text, lambda: self.base.model.classify_by_letters(text))
         if sum(rough[label] * weight_in(situation, label) for label in TEACHING) < _MAY_TEACH:
             return None
         readings = await self.base.read(call, situation)

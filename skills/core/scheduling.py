@@ -2,6 +2,10 @@
 
 import asyncio
 import time
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _LONGEST_QUICK_TEXT = 200
 _SECONDS_OF_WORK = 0.01
@@ -16,3 +20,8 @@ async def give_way(text: str) -> None:
     if len(text) > _LONGEST_QUICK_TEXT and time.monotonic() - _resumed > _SECONDS_OF_WORK:
         await asyncio.sleep(_SECONDS_OF_PAUSE)
         _resumed = time.monotonic()
+
+
+async def aside(text: str, work: Callable[[], T]) -> T:
+    """Do one long step with this text. If the text is long, a thread does it."""
+    return await asyncio.to_thread(work) if len(text) > _LONGEST_QUICK_TEXT else work()

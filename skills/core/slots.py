@@ -29,9 +29,8 @@ class Tagged:
     def other_words(self, *names: str) -> list[Word]:
         """The words outside these slots, or outside all if none is named."""
         slots = self.named(*names) if names else self.slots
-        return [
-            w for w in words_of(self.text) if not any(s.start <= w.start < s.end for s in slots)
-        ]
+        inside = {at for slot in slots for at in range(slot.start, slot.end)}
+        return [word for word in words_of(self.text) if word.start not in inside]
 
     def values(self, *names: str) -> list[str]:
         return [self.text[slot.start : slot.end] for slot in self.named(*names)]

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from skills.core import contacts, displays
 from skills.core.call import Args, Call, Value
+from skills.core.scheduling import aside
 from skills.core.skill import Ask, Preview, Proposal, Result
 from skills.core.slots import Slot, Tagged
 from skills.core.values import SettledTime
@@ -50,7 +51,7 @@ class AddReminder:
 
     async def propose(self, call: Call) -> Proposal:
         say, tagged = call.language.say, await call.tagged(Intent.ADD)
-        reading = time_in(call, tagged, self.default_time)
+        reading = await aside(call.text, lambda: time_in(call, tagged, self.default_time))
         text = subject_in(call, tagged, reading)
         is_only_lead = text and reading.schedule is None and leads.read(call.text)
         if is_only_lead and not reading.spans and await _is_known(call, text):
@@ -159,7 +160,7 @@ class AddReminder:
         labels = (Intent.ADD,) if given else (Intent.ADD, Label.BRIEFING)
         label = Label.BRIEFING if "_briefing" in call.args else await call.likeliest(labels)
         tagged = await _with_contact(call, await call.tagged(label))
-        reading = time_in(call, tagged, self.default_time)
+        reading = await aside(call.text, lambda: time_in(call, tagged, self.default_time))
         if label is Label.BRIEFING:
             found: Args = {"text": call.language.say("reminders.briefing").plain, "_briefing": 1}
             return time_argument.with_reading(found, reading, call.text)

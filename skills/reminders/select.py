@@ -6,6 +6,7 @@ from datetime import datetime, time, timedelta
 
 from skills.core import displays
 from skills.core.call import Args, Call
+from skills.core.scheduling import aside
 from skills.core.skill import Ask, Result
 from skills.core.values import Ids
 from skills.language.numbers import read_position, read_selection
@@ -47,7 +48,7 @@ class ReminderSelection:
 async def select(call: Call, text: str, *, several: bool) -> ReminderSelection | Result:
     """Return the reminders that the text means, or a `Result` that says why there are none."""
     pending = await store.pending(call.database, call.chat)
-    reading = day_named(call, text)
+    reading = await aside(text, lambda: day_named(call, text))
     words = words_of(reading.rest)
     # The numbers of "2 bis 4 erledigt" could be hours too.
     if _is_only_numbers(text) or not (reading.spans or _terms(words)):

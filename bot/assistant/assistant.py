@@ -15,11 +15,11 @@ from bot.assistant import documents, feedback, guests, questions, run_skill, tea
 from bot.assistant.admission import Admission, Refusal
 from bot.assistant.commit import Deliver, commit, follow_up, is_unplaced
 from bot.assistant.handoff.notify import as_answer_command, hand_off
-from bot.assistant.hearing import Hearing
 from bot.assistant.response import Notice, Response, Status
 from bot.assistant.services import Services
 from bot.assistant.tasks.worker import TurnWorker
 from bot.assistant.turn import Turn
+from bot.assistant.voice_messages import Hearing
 from bot.people import limits, profiles
 from bot.people.links import LinkChangedError
 from bot.storage.database import StorageUnavailableError

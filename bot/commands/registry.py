@@ -10,7 +10,7 @@ from bot.assistant.response import Response
 from bot.assistant.teaching import accept_suggestion
 from bot.assistant.turn import Turn
 from bot.assistant.undo import undo
-from bot.commands import access, general, handoff, lessons, linking, privacy, repair, sharing
+from bot.commands import access, account_links, general, handoff, lessons, privacy, repair, sharing
 from bot.commands.calendar_import import import_calendar
 from bot.commands.documents import add_document
 from learning.decisions import Command
@@ -64,8 +64,8 @@ COMMANDS = {
     "export": ChatCommand(privacy.export, Audience.EVERYONE),
     "erase": ChatCommand(privacy.erase, Audience.EVERYONE),
     "pair": ChatCommand(access.pair, Audience.EVERYONE),
-    "link": ChatCommand(linking.link),
-    "unlink": ChatCommand(linking.unlink, takes_argument=False),
+    "link": ChatCommand(account_links.link),
+    "unlink": ChatCommand(account_links.unlink, takes_argument=False),
     "access": ChatCommand(access.show_access, Audience.ADMINS, takes_argument=False),
     "allow": ChatCommand(access.allow),
     "block": ChatCommand(access.block),

@@ -8,7 +8,7 @@ from skills.core.storage import OWN, Table, Writer
 from skills.language.reply import Text
 from skills.language.times.format import spell
 from skills.reminders import replies, store
-from skills.reminders.select import about
+from skills.reminders.select import about, start_of_day
 from skills.reminders.store import Reminder
 
 TABLES = (Table("completions", moves_with_chat=True, personal=OWN, expired="at < ?1"),)
@@ -45,7 +45,7 @@ async def status(call: Call, subject: str) -> Text:
 
     came = max((one.came_at or 0 for one in reminders), default=0)
     last = max((one.due for one in done), default=0)
-    midnight = call.now.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+    midnight = start_of_day(call.now).timestamp()
     text, before = (done or reminders)[0].text, say("reminders.last_done", when=spelled(last))
     if came > last:
         lines = [say("reminders.not_done", text=text, when=spelled(came)), before if last else ""]
